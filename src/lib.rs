@@ -1,0 +1,3 @@
+//! Self-service infrastructure for Crossplane.
+
+mod model;

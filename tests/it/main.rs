@@ -1,0 +1,8 @@
+//! Every integration test, in one binary so that it is linked once.
+//!
+//! The tests drive the real `claimdesk` program from outside. Those that need servers take them
+//! from `scripts/bed.sh`, which `scripts/test` starts.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod support;
