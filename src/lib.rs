@@ -1,3 +1,6 @@
 //! Self-service infrastructure for Crossplane.
 
+mod cli;
 mod model;
+
+pub use cli::run;
