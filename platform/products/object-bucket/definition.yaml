@@ -1,0 +1,92 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: objectbuckets.platform.example.com
+  annotations:
+    claimdesk.io/title: Object bucket
+    claimdesk.io/description: A private, encrypted and versioned S3 bucket.
+    claimdesk.io/aliases: bucket, s3
+    claimdesk.io/tags: aws, storage
+    claimdesk.io/holds-data: "true"
+spec:
+  group: platform.example.com
+  scope: Namespaced
+  names:
+    kind: ObjectBucket
+    plural: objectbuckets
+  defaultCompositionRef:
+    name: object-bucket-aws
+  versions:
+    - name: v1alpha1
+      served: true
+      referenceable: true
+      additionalPrinterColumns:
+        - {name: Region, type: string, jsonPath: .spec.region}
+        - {name: Bucket, type: string, jsonPath: .status.bucketName}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A private, encrypted and versioned S3 bucket.
+          properties:
+            spec:
+              type: object
+              description: What is wanted.
+              required: [region]
+              properties:
+                region:
+                  type: string
+                  description: The AWS region. It cannot change.
+                  example: eu-west-1
+                  maxLength: 32
+                  pattern: '^[a-z]{2}(-[a-z]+)+-[0-9]$'
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot change
+                environment:
+                  type: string
+                  description: The stage that this serves, which becomes a tag.
+                  enum: [development, staging, production]
+                  default: development
+                versionRetentionDays:
+                  type: integer
+                  description: How long an object's old versions are kept after it is replaced or deleted.
+                  default: 90
+                  minimum: 1
+                  maximum: 3650
+                expireAfterDays:
+                  type: integer
+                  description: Deletes objects at this age. Left out, they are kept.
+                  minimum: 1
+                  maximum: 36500
+                deletionProtection:
+                  type: boolean
+                  description: >-
+                    Keeps the bucket, its settings and its key in the cloud when this resource is deleted. To
+                    delete them too, empty the bucket and set this to false first.
+                  default: true
+                tags:
+                  type: object
+                  description: More tags for every cloud resource. The platform's own tags win over these.
+                  maxProperties: 20
+                  additionalProperties:
+                    type: string
+                    maxLength: 256
+                  x-kubernetes-validations:
+                    - rule: self.all(key, size(key) > 0 && size(key) <= 63 && !key.startsWith('aws:'))
+                      message: a tag's key has 1 to 63 characters and does not begin with "aws:"
+            status:
+              type: object
+              description: What exists.
+              properties:
+                bucketName:
+                  type: string
+                  description: The bucket's name in S3.
+                arn:
+                  type: string
+                  description: The bucket's ARN, for IAM policies.
+                endpoint:
+                  type: string
+                  description: The bucket's regional host name.
+                keyArn:
+                  type: string
+                  description: The KMS key, which readers and writers must be allowed to use.

@@ -1,0 +1,206 @@
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: postgresdatabases.platform.example.com
+  annotations:
+    claimdesk.io/title: PostgreSQL database
+    claimdesk.io/description: A private, encrypted PostgreSQL database with backups, on AWS, Google Cloud or Azure.
+    claimdesk.io/aliases: postgres, postgresql, database, db
+    claimdesk.io/tags: aws, gcp, azure, database
+    claimdesk.io/holds-data: "true"
+spec:
+  group: platform.example.com
+  scope: Namespaced
+  names:
+    kind: PostgresDatabase
+    plural: postgresdatabases
+  defaultCompositionRef:
+    name: postgres-database-aws
+  versions:
+    - name: v1alpha1
+      served: true
+      referenceable: true
+      additionalPrinterColumns:
+        - {name: Region, type: string, jsonPath: .spec.region}
+        - {name: Service, type: string, jsonPath: .status.service}
+        - {name: Endpoint, type: string, jsonPath: .status.endpoint}
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A private, encrypted PostgreSQL database with backups, on AWS, Google Cloud or Azure.
+          properties:
+            spec:
+              type: object
+              description: What is wanted.
+              required: [region]
+              x-kubernetes-validations:
+                - rule: has(self.network) == has(oldSelf.network)
+                  message: network cannot be added or removed later
+                  fieldPath: .network
+              properties:
+                region:
+                  type: string
+                  description: >-
+                    The region, as the chosen cloud names it: eu-west-1 on AWS, europe-west1 on Google Cloud,
+                    westeurope on Azure. It cannot change.
+                  example: eu-west-1
+                  maxLength: 32
+                  pattern: '^[a-z][-a-z0-9]*[a-z0-9]$'
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: region cannot change
+                environment:
+                  type: string
+                  description: The stage that this serves, which becomes a tag.
+                  enum: [development, staging, production]
+                  default: development
+                size:
+                  type: string
+                  description: The size of each server. Small has 2 CPUs and 4 to 8 GiB, medium 2 and 16, large 4 and 32, xlarge 8 and 64.
+                  enum: [small, medium, large, xlarge]
+                  default: small
+                version:
+                  type: string
+                  description: The major version of PostgreSQL. It cannot go down.
+                  enum: ["15", "16", "17"]
+                  default: "17"
+                  maxLength: 2
+                  x-kubernetes-validations:
+                    - rule: self >= oldSelf
+                      message: version cannot go down
+                storageGB:
+                  type: integer
+                  description: The disk, in GiB. It cannot shrink. Azure rounds it up to a size that it sells, and Aurora grows by itself.
+                  default: 20
+                  minimum: 20
+                  maximum: 16384
+                  x-kubernetes-validations:
+                    - rule: self >= oldSelf
+                      message: storageGB cannot shrink
+                highAvailability:
+                  type: boolean
+                  description: Keeps a standby in a second zone. With compliance hipaa there always is one.
+                  default: true
+                backupRetentionDays:
+                  type: integer
+                  description: How long backups are kept. With compliance hipaa it is always 35.
+                  default: 7
+                  minimum: 7
+                  maximum: 35
+                databaseName:
+                  type: string
+                  description: The database that is made on the server. It cannot change.
+                  default: app
+                  maxLength: 63
+                  pattern: '^[a-z][a-z0-9_]*$'
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: databaseName cannot change
+                    - rule: "!(self in ['postgres', 'template0', 'template1', 'rdsadmin', 'cloudsqladmin', 'azure_sys', 'azure_maintenance'])"
+                      message: this databaseName is taken by the server itself
+                deletionProtection:
+                  type: boolean
+                  description: >-
+                    Keeps the server, its key and its network in the cloud when this resource is deleted. To
+                    delete them too, set it to false first.
+                  default: true
+                network:
+                  type: object
+                  description: >-
+                    Where the database runs: a Network by name (AWS), or a network that exists already. Left
+                    out, it runs in the region's default VPC on AWS, and in a network of its own elsewhere. It
+                    cannot change.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: network cannot change
+                    - rule: "has(self.name) ? !has(self.id) && !has(self.subnetIds) : has(self.id)"
+                      message: give either name, or id with its subnetIds
+                  properties:
+                    name:
+                      type: string
+                      description: A Network in this namespace and region. A RegionalCluster names its own in status.network.
+                      maxLength: 63
+                      pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$'
+                    id:
+                      type: string
+                      description: >-
+                        The id of a VPC on AWS, projects/PROJECT/global/networks/NAME with private services
+                        access on Google Cloud, or the resource id of a virtual network on Azure.
+                      maxLength: 400
+                      pattern: '^[-A-Za-z0-9_.:/()]+$'
+                    subnetIds:
+                      type: array
+                      description: >-
+                        Private subnets in at least two zones on AWS, or one subnet that is delegated to
+                        flexible servers on Azure. Google Cloud takes none.
+                      minItems: 1
+                      maxItems: 6
+                      x-kubernetes-list-type: set
+                      items:
+                        type: string
+                        maxLength: 500
+                        pattern: '^[-A-Za-z0-9_.:/()]+$'
+                allowedCidrs:
+                  type: array
+                  description: >-
+                    The ranges that may connect, on AWS. Left out, it is the range of the
+                    database's VPC.
+                  maxItems: 20
+                  x-kubernetes-list-type: set
+                  items:
+                    type: string
+                    maxLength: 18
+                    pattern: '^((25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])/([89]|[12][0-9]|3[0-2])$'
+                publishCredentials:
+                  type: object
+                  description: >-
+                    Copies the credentials to a secret manager through an External Secrets PushSecret, for
+                    workloads on other clusters. status.remoteKey says where they are.
+                  required: [store]
+                  properties:
+                    store:
+                      type: string
+                      description: The name of the secret store.
+                      example: aws-secrets-manager
+                      maxLength: 253
+                      pattern: '^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$'
+                    storeKind:
+                      type: string
+                      description: Whether the store belongs to the cluster or to this namespace.
+                      enum: [ClusterSecretStore, SecretStore]
+                      default: ClusterSecretStore
+                tags:
+                  type: object
+                  description: More tags for every cloud resource. The platform's own tags win over these.
+                  maxProperties: 20
+                  additionalProperties:
+                    type: string
+                    maxLength: 256
+                  x-kubernetes-validations:
+                    - rule: self.all(key, size(key) > 0 && size(key) <= 63 && !key.startsWith('aws:'))
+                      message: a tag's key has 1 to 63 characters and does not begin with "aws:"
+            status:
+              type: object
+              description: What exists.
+              properties:
+                service:
+                  type: string
+                  description: The cloud service that runs the database. No other Composition will take it over.
+                endpoint:
+                  type: string
+                  description: The host name or private address of the primary.
+                readerEndpoint:
+                  type: string
+                  description: The host name that spreads reads over the replicas, on Aurora.
+                port:
+                  type: integer
+                  description: The port, which takes TLS only.
+                networkId:
+                  type: string
+                  description: The network from which the database can be reached.
+                secretName:
+                  type: string
+                  description: The Secret in this namespace that holds host, port, database, username and password.
+                remoteKey:
+                  type: string
+                  description: The key of the published credentials in the secret store.
