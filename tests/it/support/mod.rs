@@ -2,6 +2,7 @@
 
 pub mod cluster;
 pub mod needs;
+pub mod xcrd;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
