@@ -68,8 +68,8 @@ spec:
                 zones:
                   type: array
                   description: >-
-                    The letters of the availability zones to use. Left out, they are the first three that the
-                    region offers to new accounts. They cannot change.
+                    The letters of the availability zones to use. Left out, they are a, b and c, or the usual
+                    ones where a region lacks those. They cannot change.
                   minItems: 2
                   maxItems: 3
                   items:
@@ -90,14 +90,17 @@ spec:
                   default: shared
                 tags:
                   type: object
-                  description: More tags for every cloud resource. The platform's own tags win over these.
-                  maxProperties: 20
+                  description: >-
+                    More tags for every cloud resource. The platform's own tags win over these. A value may hold
+                    what every cloud takes: letters, digits, spaces and _.:/=+@-
+                  maxProperties: 10
                   additionalProperties:
                     type: string
                     maxLength: 256
+                    pattern: '^[\p{L}\p{N} _.:/=+@-]*$'
                   x-kubernetes-validations:
-                    - rule: self.all(key, size(key) > 0 && size(key) <= 63 && !key.startsWith('aws:'))
-                      message: a tag's key has 1 to 63 characters and does not begin with "aws:"
+                    - rule: self.all(key, key.matches('^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,62}$') && !key.startsWith('aws:'))
+                      message: a tag's key has 1 to 63 letters, digits and _.:/- and does not begin with "aws:"
             status:
               type: object
               description: What exists.

@@ -56,7 +56,9 @@ spec:
                   default: development
                 size:
                   type: string
-                  description: The size of each server. Small has 2 CPUs and 4 to 8 GiB, medium 2 and 16, large 4 and 32, xlarge 8 and 64.
+                  description: >-
+                    The size of each server. Small has 2 CPUs and 4 to 8 GiB, medium 2 CPUs, large 4 and xlarge
+                    8, each with 6.5 to 8 GiB for a CPU.
                   enum: [small, medium, large, xlarge]
                   default: small
                 version:
@@ -70,7 +72,9 @@ spec:
                       message: version cannot go down
                 storageGB:
                   type: integer
-                  description: The disk, in GiB. It cannot shrink. Azure rounds it up to a size that it sells, and Aurora grows by itself.
+                  description: >-
+                    The disk, in GiB. It cannot shrink, and RDS grows it by a tenth or more. Azure rounds it up
+                    to a size that it sells, and Aurora grows by itself.
                   default: 20
                   minimum: 20
                   maximum: 16384
@@ -101,8 +105,8 @@ spec:
                 deletionProtection:
                   type: boolean
                   description: >-
-                    Keeps the server, its key and its network in the cloud when this resource is deleted. To
-                    delete them too, set it to false first.
+                    Keeps the server running in the cloud when this resource is deleted. To delete the server
+                    too, set this to false first.
                   default: true
                 network:
                   type: object
@@ -171,14 +175,17 @@ spec:
                       default: ClusterSecretStore
                 tags:
                   type: object
-                  description: More tags for every cloud resource. The platform's own tags win over these.
-                  maxProperties: 20
+                  description: >-
+                    More tags for every cloud resource. The platform's own tags win over these. A value may hold
+                    what every cloud takes: letters, digits, spaces and _.:/=+@-
+                  maxProperties: 10
                   additionalProperties:
                     type: string
                     maxLength: 256
+                    pattern: '^[\p{L}\p{N} _.:/=+@-]*$'
                   x-kubernetes-validations:
-                    - rule: self.all(key, size(key) > 0 && size(key) <= 63 && !key.startsWith('aws:'))
-                      message: a tag's key has 1 to 63 characters and does not begin with "aws:"
+                    - rule: self.all(key, key.matches('^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,62}$') && !key.startsWith('aws:'))
+                      message: a tag's key has 1 to 63 letters, digits and _.:/- and does not begin with "aws:"
             status:
               type: object
               description: What exists.

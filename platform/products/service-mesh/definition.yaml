@@ -58,9 +58,9 @@ spec:
                 istioVersion:
                   type: string
                   description: The version of Istio's charts. Raise it by one minor version at a time.
-                  default: 1.28.1
+                  default: 1.30.3
                   maxLength: 10
-                  pattern: '^1\.(2[4-9]|[3-9][0-9])\.[0-9]+$'
+                  pattern: '^1\.(29|[3-9][0-9])\.[0-9]+$'
                 trustDomain:
                   type: string
                   description: The domain in every workload's SPIFFE identity. It cannot change.
@@ -77,14 +77,17 @@ spec:
                   default: strict
                 tags:
                   type: object
-                  description: More tags for every cloud resource. The platform's own tags win over these.
-                  maxProperties: 20
+                  description: >-
+                    More tags for every cloud resource. The platform's own tags win over these. A value may hold
+                    what every cloud takes: letters, digits, spaces and _.:/=+@-
+                  maxProperties: 10
                   additionalProperties:
                     type: string
                     maxLength: 256
+                    pattern: '^[\p{L}\p{N} _.:/=+@-]*$'
                   x-kubernetes-validations:
-                    - rule: self.all(key, size(key) > 0 && size(key) <= 63 && !key.startsWith('aws:'))
-                      message: a tag's key has 1 to 63 characters and does not begin with "aws:"
+                    - rule: self.all(key, key.matches('^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,62}$') && !key.startsWith('aws:'))
+                      message: a tag's key has 1 to 63 letters, digits and _.:/- and does not begin with "aws:"
             status:
               type: object
               description: What exists.

@@ -142,14 +142,17 @@ spec:
                       default: ClusterSecretStore
                 tags:
                   type: object
-                  description: More tags for every cloud resource. The platform's own tags win over these.
-                  maxProperties: 20
+                  description: >-
+                    More tags for every cloud resource. The platform's own tags win over these. A value may hold
+                    what every cloud takes: letters, digits, spaces and _.:/=+@-
+                  maxProperties: 10
                   additionalProperties:
                     type: string
                     maxLength: 256
+                    pattern: '^[\p{L}\p{N} _.:/=+@-]*$'
                   x-kubernetes-validations:
-                    - rule: self.all(key, size(key) > 0 && size(key) <= 63 && !key.startsWith('aws:'))
-                      message: a tag's key has 1 to 63 characters and does not begin with "aws:"
+                    - rule: self.all(key, key.matches('^[A-Za-z0-9][A-Za-z0-9_.:/-]{0,62}$') && !key.startsWith('aws:'))
+                      message: a tag's key has 1 to 63 letters, digits and _.:/- and does not begin with "aws:"
             status:
               type: object
               description: What exists.
