@@ -48,7 +48,7 @@ spec:
                 - rule: "self.targets.all(target, self.routing == 'accelerator' ? has(target.loadBalancerArn) : has(target.hostname))"
                   message: every target needs a hostname, or a loadBalancerArn when routing is accelerator
                   fieldPath: .targets
-                - rule: self.targets.all(target, !has(target.loadBalancerArn) || target.loadBalancerArn.contains(target.region))
+                - rule: self.targets.all(target, !has(target.loadBalancerArn) || target.loadBalancerArn.contains(':' + target.region + ':'))
                   message: a target's load balancer must be in its region
                   fieldPath: .targets
                 - rule: self.routing != 'accelerator' || self.mode == 'active-passive' || self.failover == 'automatic'
