@@ -15,8 +15,9 @@ pub struct Cluster {
 impl Cluster {
     pub async fn connect() -> Option<Self> {
         let file = Kubeconfig::read_from(needs::bed("BED_KUBECONFIG")?).unwrap();
-        let config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default());
-        let client = kube::Client::try_from(config.await.unwrap()).unwrap();
+        let options = KubeConfigOptions::default();
+        let config = kube::Config::from_custom_kubeconfig(file, &options).await.unwrap();
+        let client = kube::Client::try_from(config).unwrap();
         Some(Self { client })
     }
 
