@@ -1,6 +1,7 @@
 //! Self-service infrastructure for Crossplane.
 
 mod cli;
+mod manifest;
 mod model;
 
 pub use cli::run;

@@ -1,0 +1,35 @@
+//! Manifests as text: reading what people send, and writing what a person would have written.
+//!
+//! A manifest in Git reaches the cluster through kubectl's YAML reader (which Argo CD shares) or
+//! through kustomize's (which Flux shares), and the two differ. What is written here means the
+//! same to both.
+
+mod diff;
+mod document;
+mod edit;
+mod error;
+mod hazard;
+mod json;
+mod live;
+mod node;
+mod portability;
+mod scalar;
+mod source;
+mod write;
+mod yaml;
+
+pub use diff::diff;
+pub use document::{Document, read, read_json};
+pub use edit::{EditError, edit};
+pub use error::ReadError;
+pub use hazard::{shield_from_substitution, unwritable};
+pub use live::{is_live, strip_server_fields};
+pub use portability::Rewrite;
+pub use source::Position;
+pub use write::write;
+
+/// How many maps and lists may lie inside one another.
+const MAX_DEPTH: usize = 64;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,257 @@
+//! From the YAML parser's events to [`Node`]s, within the limits.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
+use serde_saphyr::granit_parser::{
+    ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag,
+};
+
+use super::MAX_DEPTH;
+use super::error::{Cause, ReadError};
+use super::node::{Entry, Form, Node, Style};
+use super::scalar::{self, Meaning};
+use super::source::Source;
+
+/// What all the aliases of one input may expand to.
+const MAX_ALIASED_VALUES: usize = 50_000;
+const MAX_ALIASED_MEBIBYTES: usize = 4;
+
+/// The root of every document in the text, empty ones too.
+pub fn parse(source: &Source) -> Result<Vec<Node>, ReadError> {
+    let mut options = Options::default();
+    options.set_emit_comments(false);
+    let mut reader = Reader {
+        source,
+        events: Parser::new_from_str_with_options(&source.text, options),
+        anchors: HashMap::new(),
+        aliased: Size::default(),
+    };
+    let mut roots = Vec::new();
+    loop {
+        match reader.next()? {
+            (Event::StreamEnd { .. }, _) => return Ok(roots),
+            (event, span) if event.is_node() => roots.push(reader.node(event, span, 0)?.0),
+            _ => {}
+        }
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    events: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, (Arc<Node>, Size)>,
+    aliased: Size,
+}
+
+/// How large a node is once its aliases are expanded, which is known without expanding them.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    values: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+impl Size {
+    const EMPTY_COLLECTION: Self = Self { values: 1, bytes: 0, depth: 1 };
+
+    fn hold(&mut self, child: Self) {
+        self.values += child.values;
+        self.bytes += child.bytes;
+        self.depth = self.depth.max(child.depth + 1);
+    }
+}
+
+type Measured = Result<(Node, Size), ReadError>;
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Result<(Event<'a>, Range<usize>), ReadError> {
+        match self.events.next() {
+            Some(Ok((event, span))) => Ok((event, span.byte_range().unwrap_or_default())),
+            Some(Err(error)) => Err(self.syntax_error(&error)),
+            None => Err(self.malformed(self.source.text.len(), "the input ends too early")),
+        }
+    }
+
+    /// Reads the node that `event` begins, which lies inside `depth` collections.
+    fn node(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Measured {
+        let anchor = event.anchor_id();
+        let (node, size) = match event {
+            Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
+            Event::Scalar { value, style, tag, .. } => {
+                let size = Size { values: 1, bytes: value.len(), depth: 0 };
+                (self.scalar(value, style_of(style, tag.is_some()), tag.as_deref(), span)?, size)
+            }
+            _ if depth >= MAX_DEPTH => return Err(ReadError::too_deep(self.source, span.start)),
+            Event::SequenceStart { style, .. } => {
+                self.list(span.start, style == StructureStyle::Flow, depth + 1)?
+            }
+            Event::MappingStart { style, .. } => {
+                self.map(span.start, style == StructureStyle::Flow, depth + 1)?
+            }
+            _ => return Err(self.malformed(span.start, "a value is missing")),
+        };
+        let Some(anchor) = anchor else { return Ok((node, size)) };
+        let node = Arc::new(node);
+        self.anchors.insert(anchor, (Arc::clone(&node), size));
+        Ok((Node { span: node.span.clone(), form: Form::Anchored(node) }, size))
+    }
+
+    fn alias(&mut self, anchor: usize, span: Range<usize>, depth: usize) -> Measured {
+        let Some((node, size)) = self.anchors.get(&anchor).cloned() else {
+            return Err(self.malformed(span.start, "an alias stands inside the value it names"));
+        };
+        if depth + size.depth > MAX_DEPTH {
+            return Err(ReadError::too_deep(self.source, span.start));
+        }
+        self.aliased.hold(size);
+        if self.aliased.values > MAX_ALIASED_VALUES
+            || self.aliased.bytes > MAX_ALIASED_MEBIBYTES << 20
+        {
+            let message = format!(
+                "aliases expand beyond the limit of {MAX_ALIASED_VALUES} values \
+                 or {MAX_ALIASED_MEBIBYTES} MiB"
+            );
+            return Err(self.source.error(Cause::TooManyAliases, span.start, message));
+        }
+        Ok((Node { span, form: Form::Alias(node) }, size))
+    }
+
+    fn list(&mut self, start: usize, flow: bool, depth: usize) -> Measured {
+        let (mut items, mut size) = (Vec::<Node>::new(), Size::EMPTY_COLLECTION);
+        loop {
+            let (event, span) = self.next()?;
+            if matches!(event, Event::SequenceEnd { .. }) {
+                let end = end_of(span, flow, items.last());
+                return Ok((Node { span: start..end, form: Form::List { items, flow } }, size));
+            }
+            let (item, item_size) = self.node(event, span, depth)?;
+            size.hold(item_size);
+            items.push(item);
+        }
+    }
+
+    fn map(&mut self, start: usize, flow: bool, depth: usize) -> Measured {
+        let (mut entries, mut size) = (Vec::<Entry>::new(), Size::EMPTY_COLLECTION);
+        loop {
+            let (event, key_span) = self.next()?;
+            if matches!(event, Event::MappingEnd { .. }) {
+                let end = end_of(key_span, flow, entries.last().map(|entry| &entry.value));
+                return Ok((Node::map(self.source, start..end, entries, flow)?, size));
+            }
+            let (key, key_style) = self.key(event, key_span.clone(), depth)?;
+            let (event, span) = self.next()?;
+            let (value, value_size) = self.node(event, span, depth)?;
+            size.hold(Size { bytes: value_size.bytes + key.len(), ..value_size });
+            let entry = Entry { key, key_span, key_style, value };
+            if entry.merged().iter().any(|map| !matches!(map.target().form, Form::Map { .. })) {
+                let message = "the merge key << takes a map or a list of maps";
+                return Err(self.malformed(entry.key_span.start, message));
+            }
+            entries.push(entry);
+        }
+    }
+
+    fn key(
+        &mut self,
+        event: Event<'a>,
+        span: Range<usize>,
+        depth: usize,
+    ) -> Result<(String, Style), ReadError> {
+        if let Event::Scalar { value, style, anchor_id: 0, tag, .. } = event {
+            return Ok((value.into_owned(), style_of(style, tag.is_some())));
+        }
+        let (node, _) = self.node(event, span.clone(), depth)?;
+        let Node { span: written, form } = node.target();
+        match form {
+            Form::Scalar { value: Value::String(text), style } => Ok((text.clone(), *style)),
+            Form::Scalar { style, .. } => Ok((self.source.text[written.clone()].into(), *style)),
+            _ => Err(self.malformed(
+                span.start,
+                "a key is a map or a list; if this is a template, render it first",
+            )),
+        }
+    }
+
+    fn scalar(
+        &self,
+        text: Cow<'_, str>,
+        style: Style,
+        tag: Option<&Tag>,
+        mut span: Range<usize>,
+    ) -> Result<Node, ReadError> {
+        if style == Style::Block {
+            // The parser's span runs on to the next token. Blank lines count only under `|+`.
+            let written = &self.source.text[span.clone()];
+            let content = match written.rsplit_once('\n') {
+                Some((kept, _)) if text.ends_with("\n\n") => kept.trim_end_matches('\r'),
+                _ => written.trim_end_matches([' ', '\t', '\r', '\n']),
+            };
+            span.end = span.start + content.len();
+        }
+        let tag = tag.and_then(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"));
+        let value = match tag.as_deref() {
+            None if style == Style::Plain => self.typed(text, span.start)?,
+            Some(tag @ ("null" | "bool" | "int" | "float")) => {
+                match (tag, self.typed(text, span.start)?) {
+                    ("null", value @ Value::Null)
+                    | ("bool", value @ Value::Bool(_))
+                    | ("float", value @ Value::Number(_)) => value,
+                    ("int", value) if value.is_i64() || value.is_u64() => value,
+                    _ => return Err(self.malformed(span.start, format!("this is no !!{tag}"))),
+                }
+            }
+            Some("binary") => BASE64_STANDARD
+                .decode(text.replace('\n', ""))
+                .map(|bytes| String::from_utf8_lossy(&bytes).into())
+                .map_err(|_| self.malformed(span.start, "a !!binary value is not base64"))?,
+            _ => text.into(),
+        };
+        Ok(Node { span, form: Form::Scalar { value, style } })
+    }
+
+    fn typed(&self, text: Cow<'_, str>, offset: usize) -> Result<Value, ReadError> {
+        Ok(match scalar::meaning(&text) {
+            Meaning::Text => text.into(),
+            Meaning::Null => Value::Null,
+            Meaning::Bool(value) => value.into(),
+            Meaning::Number(value) => value.into(),
+            Meaning::NotFinite => {
+                let message =
+                    format!("Kubernetes has no number {text}; for text, write \"{text}\"");
+                return Err(self.malformed(offset, message));
+            }
+        })
+    }
+
+    fn syntax_error(&self, error: &ScanError) -> ReadError {
+        let offset = error.marker().byte_offset().unwrap_or_default();
+        match error.kind() {
+            ErrorKind::RecursionLimitExceeded => ReadError::too_deep(self.source, offset),
+            kind => self.malformed(offset, format!("not valid YAML: {kind}")),
+        }
+    }
+
+    fn malformed(&self, offset: usize, message: impl Into<String>) -> ReadError {
+        self.source.error(Cause::MalformedYaml, offset, message)
+    }
+}
+
+fn style_of(style: ScalarStyle, tagged: bool) -> Style {
+    match style {
+        ScalarStyle::Plain { .. } if tagged => Style::Tagged,
+        ScalarStyle::Plain { .. } => Style::Plain,
+        ScalarStyle::SingleQuoted { .. } => Style::SingleQuoted,
+        ScalarStyle::DoubleQuoted { .. } => Style::DoubleQuoted,
+        _ => Style::Block,
+    }
+}
+
+/// A collection ends at its bracket, or else with its last value.
+fn end_of(closing: Range<usize>, flow: bool, last: Option<&Node>) -> usize {
+    last.filter(|_| !flow).map_or(closing.end, |last| last.span.end)
+}
