@@ -84,8 +84,11 @@ fn version(xrd: &Value, given: &Value, role: Role) -> Value {
     version["storage"] = json!(given["referenceable"] == true);
     version["subresources"] = pick(&given["subresources"], &["scale"]);
     version["subresources"]["status"] = json!({});
-    let schema = as_decoded(&given["schema"]["openAPIV3Schema"], Case::Ignored);
-    version["schema"] = json!({"openAPIV3Schema": root_schema(xrd, &schema, role)});
+    // Without a schema Crossplane makes no CRD at all. This one the API server refuses.
+    if let Some(schema) = given["schema"].get("openAPIV3Schema").filter(|it| it.is_object()) {
+        let schema = root_schema(xrd, &as_decoded(schema, Case::Ignored), role);
+        version["schema"] = json!({"openAPIV3Schema": schema});
+    }
     version
 }
 

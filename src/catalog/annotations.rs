@@ -1,0 +1,126 @@
+//! What a definition's author says about a product in `claimdesk.io/` annotations.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use serde_json::Value;
+
+use super::walk::schema_at;
+use crate::model::{Fault, FieldPath};
+
+const PREFIX: &str = "claimdesk.io/";
+const KNOWN: [&str; 8] = [
+    "title",
+    "description",
+    "aliases",
+    "tags",
+    "holds-data",
+    "hidden",
+    "region-field",
+    "address-ranges",
+];
+const USUAL_REGION_FIELDS: [&str; 6] = [
+    "spec.region",
+    "spec.parameters.region",
+    "spec.forProvider.region",
+    "spec.location",
+    "spec.parameters.location",
+    "spec.forProvider.location",
+];
+
+/// Reads the annotations, and collects what is wrong with them on the way.
+pub struct Annotations<'a> {
+    metadata: &'a ObjectMeta,
+    open_api: &'a Value,
+    faults: Vec<Fault>,
+}
+
+impl<'a> Annotations<'a> {
+    pub fn new(metadata: &'a ObjectMeta, open_api: &'a Value) -> Self {
+        // Only near misses are reported: any other name may belong to a later release.
+        let keys = metadata.annotations.iter().flat_map(|it| it.keys());
+        let faults = keys
+            .filter_map(|key| key.strip_prefix(PREFIX))
+            .filter(|name| !KNOWN.contains(name))
+            .map(|name| fault(name, "this annotation means nothing").suggesting(name, KNOWN))
+            .filter(|fault| fault.hint.is_some())
+            .collect();
+        Self { metadata, open_api, faults }
+    }
+
+    pub fn title(&self) -> Option<String> {
+        self.text("title").map(str::to_owned)
+    }
+
+    pub fn description(&self) -> String {
+        let own = self.text("description");
+        let of_kind = self.open_api["description"].as_str();
+        let of_spec = self.open_api["properties"]["spec"]["description"].as_str();
+        own.or(of_kind).or(of_spec).unwrap_or_default().trim().to_owned()
+    }
+
+    pub fn aliases(&self) -> Vec<String> {
+        self.list("aliases").map(str::to_lowercase).collect()
+    }
+
+    pub fn tags(&self) -> Vec<String> {
+        self.list("tags").map(str::to_owned).collect()
+    }
+
+    pub fn holds_data(&mut self) -> bool {
+        self.flag("holds-data")
+    }
+
+    pub fn hidden(&mut self) -> bool {
+        self.flag("hidden")
+    }
+
+    pub fn region_field(&mut self) -> Option<FieldPath> {
+        match self.text("region-field") {
+            Some(path) => self.field("region-field", path),
+            None => USUAL_REGION_FIELDS.into_iter().map(FieldPath::from).find(|path| {
+                schema_at(self.open_api, path).is_some_and(|it| it["type"] == "string")
+            }),
+        }
+    }
+
+    pub fn address_ranges(&mut self) -> Vec<FieldPath> {
+        self.list("address-ranges").filter_map(|path| self.field("address-ranges", path)).collect()
+    }
+
+    pub fn into_faults(self) -> Vec<Fault> {
+        self.faults
+    }
+
+    fn text(&self, name: &str) -> Option<&'a str> {
+        let value = self.metadata.annotations.as_ref()?.get(&format!("{PREFIX}{name}"))?;
+        Some(value.trim()).filter(|it| !it.is_empty())
+    }
+
+    fn list(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.text(name).unwrap_or_default().split(',').map(str::trim).filter(|it| !it.is_empty())
+    }
+
+    /// Both flags protect something, so one that cannot be read counts as set.
+    fn flag(&mut self, name: &str) -> bool {
+        let Some(text) = self.text(name) else { return false };
+        text.to_lowercase().parse().unwrap_or_else(|_| {
+            self.faults.push(fault(name, "must be \"true\" or \"false\"; taken as \"true\""));
+            true
+        })
+    }
+
+    fn field(&mut self, name: &str, text: &str) -> Option<FieldPath> {
+        let path = FieldPath::from(text);
+        let problem = match schema_at(self.open_api, &path) {
+            Some(schema) if schema["type"] == "string" => return Some(path),
+            Some(_) => format!("the field {text} is not a string"),
+            None => format!("the schema has no field {text}"),
+        };
+        self.faults.push(fault(name, &problem));
+        None
+    }
+}
+
+fn fault(name: &str, message: &str) -> Fault {
+    let field = FieldPath::from("metadata.annotations").key(&format!("{PREFIX}{name}"));
+    Fault::new(field, "invalid_annotation", message)
+}

@@ -1,0 +1,298 @@
+//! Which Composition Crossplane will use for an object.
+//!
+//! Crossplane takes the first of: the XRD's enforced one, the object's reference, a random match
+//! of the object's selector, the XRD's default, a random one. It then writes its pick into the
+//! live object and never picks again.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::definition::{Object, parse};
+use super::walk::{entries, fields_under, keys_upward};
+use super::{Product, Review, listed};
+use crate::model::{Fault, FieldPath};
+
+const REFERENCE: &str = "compositionRef";
+const SELECTOR: &str = "compositionSelector";
+const NOT_FOUND: &str = "composition_not_found";
+const AMBIGUOUS: &str = "ambiguous_composition";
+
+type Labels = BTreeMap<String, String>;
+
+/// One way in which a product can be built.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Composition {
+    pub name: String,
+    pub labels: BTreeMap<String, String>,
+    /// Used when a request makes no choice.
+    pub default: bool,
+    /// Used whatever a request chooses.
+    pub enforced: bool,
+}
+
+/// A choice of Composition, by name or by labels.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct CompositionChoice {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub labels: BTreeMap<String, String>,
+}
+
+/// A Composition as the catalog's source holds it.
+pub struct Published {
+    pub name: String,
+    labels: Labels,
+    composes: TypeReference,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CompositionSpec {
+    composite_type_ref: TypeReference,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TypeReference {
+    api_version: String,
+    kind: String,
+}
+
+impl Published {
+    pub fn read(object: &Value) -> Result<Self, String> {
+        let Object::<CompositionSpec> { metadata, spec } = parse(object)?;
+        Ok(Self {
+            name: metadata.name.ok_or("metadata: missing field `name`")?,
+            labels: metadata.labels.unwrap_or_default(),
+            composes: spec.composite_type_ref,
+        })
+    }
+}
+
+/// What Crossplane chooses from for one XRD.
+#[derive(Debug, Clone, Default)]
+pub struct Selection {
+    pub usable: Vec<Composition>,
+    pub enforced: Option<String>,
+    default: Option<String>,
+    /// False when the source holds no Compositions at all, so that none can be called missing.
+    is_known: bool,
+}
+
+/// The choice written in an object. An empty selector differs from none: it turns off the default.
+#[derive(PartialEq)]
+struct Written<'a> {
+    reference: Option<&'a str>,
+    selector: Option<BTreeMap<&'a str, &'a str>>,
+}
+
+impl Selection {
+    /// Only Compositions of the referenceable version count, so `composite` names that version.
+    pub fn new(
+        published: &[Published],
+        composite: (&str, &str),
+        default: Option<String>,
+        enforced: Option<String>,
+    ) -> Self {
+        let usable = published
+            .iter()
+            .filter(|it| (it.composes.api_version.as_str(), it.composes.kind.as_str()) == composite)
+            .map(|it| Composition {
+                name: it.name.clone(),
+                labels: it.labels.clone(),
+                default: default.as_ref() == Some(&it.name),
+                enforced: enforced.as_ref() == Some(&it.name),
+            })
+            .collect();
+        Self { usable, enforced, default, is_known: !published.is_empty() }
+    }
+
+    fn matching(&self, written: &Written) -> Vec<&Composition> {
+        self.usable.iter().filter(|it| written.selects(it)).collect()
+    }
+
+    /// The Composition of a new object. `None` when the source does not tell.
+    fn pick(&self, written: &Written, at: &FieldPath) -> Result<Option<String>, Fault> {
+        let default = self.default.as_deref().filter(|_| written.selector.is_none());
+        let named = match (self.enforced.as_deref(), written.reference, default) {
+            (Some(name), ..) => Some((name, "the enforced Composition", at.key(REFERENCE))),
+            (_, Some(name), _) => Some((name, "the Composition", at.key(REFERENCE).key("name"))),
+            (.., Some(name)) => Some((name, "the default Composition", at.key(REFERENCE))),
+            _ => None,
+        };
+        if let Some((name, role, field)) = named {
+            if self.is_known && self.usable.iter().all(|it| it.name != name) {
+                return Err(self
+                    .not_found(field, format!("{role} \"{name}\" does not exist for this kind")));
+            }
+            return Ok(Some(name.to_owned()));
+        }
+        let field = at.key(SELECTOR);
+        match self.matching(written)[..] {
+            [only] => Ok(Some(only.name.clone())),
+            [] if !self.is_known => Ok(None),
+            [] if self.usable.is_empty() => {
+                Err(self.not_found(field, "this kind has no Composition"))
+            }
+            [] => Err(self.not_found(field, "no Composition has all of these labels")),
+            ref several => {
+                let message = format!(
+                    "{} Compositions fit, and Crossplane would pick one at random",
+                    several.len()
+                );
+                let hint =
+                    format!("choose by name or by labels: {}", described(several.iter().copied()));
+                Err(Fault::new(field, AMBIGUOUS, message).with_hint(hint))
+            }
+        }
+    }
+
+    fn not_found(&self, field: FieldPath, message: impl Into<String>) -> Fault {
+        Fault::new(field, NOT_FOUND, message).with_hint(match self.usable[..] {
+            [] => {
+                "the platform team must install one for the XRD's referenceable version".to_owned()
+            }
+            _ => format!("these exist: {}", described(&self.usable)),
+        })
+    }
+}
+
+impl Written<'_> {
+    fn selects(&self, composition: &Composition) -> bool {
+        let mut wanted = self.selector.iter().flatten();
+        wanted.all(|(key, value)| composition.labels.get(*key).is_some_and(|it| it == value))
+    }
+}
+
+impl Product {
+    /// The choice that the example needs, if it is not valid without one.
+    pub fn example_composition(&self) -> Option<CompositionChoice> {
+        let no_choice = Written { reference: None, selector: None };
+        self.selection.pick(&no_choice, &FieldPath::root()).err()?;
+        let name = self.compositions.first()?.name.clone();
+        Some(CompositionChoice { name: Some(name), labels: Labels::new() })
+    }
+
+    /// Writes a choice where this shape keeps it, in place of any earlier one.
+    pub fn choose_composition(&self, object: &mut Value, choice: &CompositionChoice) {
+        let reference = choice.name.as_ref().map(|name| json!({"name": name}));
+        let selector = (!choice.labels.is_empty()).then(|| json!({"matchLabels": choice.labels}));
+        for (key, value) in [(REFERENCE, reference), (SELECTOR, selector)] {
+            self.write_machinery(object, key, value);
+        }
+    }
+
+    /// Pins the default by name when the selector matches it among others, since Crossplane would
+    /// pick at random. Call it on new objects only: a live one has its Composition already, and
+    /// pinning another would rebuild it.
+    pub fn settle_composition(&self, object: &mut Value) {
+        let written = self.written_choice(object);
+        let is_open = written.reference.is_none() && self.selection.enforced.is_none();
+        let matching = self.selection.matching(&written);
+        if is_open
+            && written.selector.is_some()
+            && matching.len() > 1
+            && let Some(default) = matching.iter().find(|it| it.default)
+        {
+            self.write_machinery(object, REFERENCE, Some(json!({"name": default.name})));
+        }
+    }
+
+    pub(super) fn review_composition(
+        &self,
+        object: &Value,
+        old: Option<&Value>,
+        review: &mut Review,
+    ) {
+        let at = self.shape.machinery_path();
+        // A choice that the schema refused, or that is in the wrong place, says nothing yet.
+        let is_choice =
+            |fault: &Fault| keys_upward(&fault.field).any(|it| matches!(it, REFERENCE | SELECTOR));
+        if review.errors.iter().any(is_choice) {
+            return;
+        }
+        let written = self.written_choice(object);
+        let before = old.map(|old| self.written_choice(old));
+        let is_unchanged = before.as_ref() == Some(&written);
+        match self.selection.pick(&written, &at) {
+            Ok(name) => review.composition = name,
+            // The pick was made long ago, and must not stand in the way of other changes.
+            Err(fault) if is_unchanged && fault.code == AMBIGUOUS => {}
+            Err(fault) if is_unchanged => review.warnings.push(fault),
+            Err(fault) => review.errors.push(fault),
+        }
+
+        if let Some(enforced) = &self.selection.enforced {
+            let message =
+                format!("the Composition \"{enforced}\" is enforced, whatever a request chooses");
+            review.warnings.push(Fault::new(at.key(REFERENCE), "composition_enforced", message));
+        } else if let Some(before) = before.filter(|_| !is_unchanged) {
+            self.review_new_choice(&written, &before, review);
+        } else if let Some(named) =
+            self.compositions.iter().find(|it| Some(&*it.name) == written.reference)
+            && !written.selects(named)
+        {
+            let message =
+                format!("the selector is ignored, because \"{}\" is chosen by name", named.name);
+            review.warnings.push(Fault::new(
+                at.key(SELECTOR),
+                "composition_selector_ignored",
+                message,
+            ));
+        }
+    }
+
+    fn review_new_choice(&self, written: &Written, before: &Written, review: &mut Review) {
+        let at = self.shape.machinery_path();
+        let current = self.selection.pick(before, &at).ok().flatten();
+        if written.reference.is_none() || written.reference == before.reference {
+            let message = "a selector or default counts only when a resource is created; \
+                           do not expect this one to change its Composition";
+            let warning = Fault::new(at.key(SELECTOR), "composition_selector_ignored", message);
+            review.warnings.push(warning.with_hint("to switch, choose a Composition by name"));
+            review.composition = current;
+        } else if written.reference != current.as_deref() {
+            let message = "on a switch of Composition, Crossplane deletes every resource that the \
+                           new one does not compose";
+            review.warnings.push(Fault::new(at.key(REFERENCE), "composition_changed", message));
+        }
+    }
+
+    fn written_choice<'a>(&self, object: &'a Value) -> Written<'a> {
+        let machinery = self.shape.machinery_path().find(object).unwrap_or(&Value::Null);
+        let labels = entries(&machinery[SELECTOR]["matchLabels"]);
+        let labels = labels.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)));
+        Written {
+            reference: machinery[REFERENCE]["name"].as_str(),
+            selector: machinery[SELECTOR].is_object().then(|| labels.collect()),
+        }
+    }
+
+    fn write_machinery(&self, object: &mut Value, key: &str, value: Option<Value>) {
+        let is_present = self.shape.machinery_path().key(key).find(object).is_some();
+        if (is_present || value.is_some())
+            && let Some(fields) = self.machinery_mut(object)
+        {
+            match value {
+                Some(value) => fields.insert(key.to_owned(), value),
+                None => fields.shift_remove(key),
+            };
+        }
+    }
+
+    fn machinery_mut<'a>(&self, object: &'a mut Value) -> Option<&'a mut Map<String, Value>> {
+        let spec = fields_under(object.as_object_mut()?, "spec")?;
+        if self.shape.nests_machinery() { fields_under(spec, "crossplane") } else { Some(spec) }
+    }
+}
+
+fn described<'a>(compositions: impl IntoIterator<Item = &'a Composition>) -> String {
+    listed(compositions.into_iter().map(|Composition { name, labels, .. }| {
+        let labels = listed(labels.iter().map(|(key, value)| format!("{key}={value}")));
+        if labels.is_empty() { name.clone() } else { format!("{name} [{labels}]") }
+    }))
+}

@@ -1,0 +1,176 @@
+//! The products on offer, worked out from XRDs, Compositions and CRDs.
+
+mod annotations;
+mod build;
+mod composition;
+mod crd_rules;
+mod credentials;
+mod definition;
+mod example;
+mod machinery;
+mod namespaces;
+mod product;
+mod refusals;
+#[cfg(test)]
+mod tests;
+mod walk;
+mod xcrd;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use composition::{Composition, CompositionChoice};
+pub use credentials::looks_like_credential;
+pub use machinery::Shape;
+pub use product::{Product, Review};
+pub use refusals::Allowances;
+
+use crate::model::Fault;
+
+/// An XRD, a Composition or a CRD. Other kinds are ignored.
+#[derive(Debug, Clone)]
+pub struct Definition {
+    /// The file or cluster object that it was read from.
+    pub origin: String,
+    pub object: Value,
+}
+
+#[derive(Debug, Default, Clone)]
+pub struct Options {
+    /// Names of CRDs to offer directly. `*` means every one that no XRD defines.
+    pub crds: Vec<String>,
+    /// Words pinned to product ids.
+    pub aliases: BTreeMap<String, String>,
+}
+
+/// A definition that is wholly or partly unusable.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
+pub struct Broken {
+    /// The file or cluster object at fault.
+    pub origin: String,
+    pub message: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    products: BTreeMap<String, Arc<Product>>,
+    /// The composite of each claim, with the claim's id. These are not on offer.
+    claimed: Vec<(Arc<Product>, String)>,
+    pinned: BTreeMap<String, String>,
+    broken: Vec<Broken>,
+}
+
+impl Catalog {
+    /// Sorted by id, hidden ones too.
+    pub fn products(&self) -> impl Iterator<Item = &Arc<Product>> {
+        self.products.values()
+    }
+
+    pub fn broken(&self) -> &[Broken] {
+        &self.broken
+    }
+
+    pub fn get(&self, id: &str) -> Option<&Arc<Product>> {
+        self.products.get(id)
+    }
+
+    /// The product that a caller means by an id, kind, plural or alias, in any letter case.
+    pub fn resolve(&self, word: &str) -> Result<&Arc<Product>, Fault> {
+        let lower = word.to_lowercase();
+        if let Some(product) = self.get(&lower) {
+            return Ok(product);
+        }
+        // A pin to a product that is gone must not fall through to another one.
+        if let Some(id) = self.pinned.get(&lower) {
+            let gone = format!("\"{word}\" stands for {id}, which is not in the catalog");
+            return self.get(id).ok_or_else(|| Fault::new("product", "unknown_product", gone));
+        }
+        let meant: Vec<_> = self.products().filter(|it| it.words().any(|it| it == lower)).collect();
+        match meant[..] {
+            [product] => Ok(product),
+            [] => Err(self.unknown_word(word)),
+            _ => {
+                let ids = listed(meant.iter().map(|it| it.id.as_str()));
+                let message = format!("\"{word}\" could mean several products");
+                Err(Fault::new("product", "ambiguous_product", message)
+                    .with_hint(format!("use one of these ids: {ids}")))
+            }
+        }
+    }
+
+    /// The product of a manifest. Its version is left for [`Product::check`] to judge.
+    pub fn product_of(&self, object: &Value) -> Result<&Arc<Product>, Fault> {
+        let text = |field: &str| {
+            let missing =
+                || Fault::new(field, "required", format!("a manifest needs {field} as text"));
+            object[field].as_str().filter(|it| !it.is_empty()).ok_or_else(missing)
+        };
+        let (api_version, kind) = (text("apiVersion")?, text("kind")?);
+        self.products().find(|it| it.describes(object)).ok_or_else(|| {
+            let message = format!("the catalog has no kind {kind} in {api_version}");
+            self.explain_kind(Fault::new("kind", "unknown_product", message), object, kind)
+        })
+    }
+
+    /// What checks a composite that was written by hand although its XRD offers a claim.
+    pub fn composite_of(&self, object: &Value) -> Option<&Arc<Product>> {
+        self.claimed.iter().map(|(composite, _)| composite).find(|it| it.describes(object))
+    }
+
+    fn shown(&self) -> impl Iterator<Item = &Arc<Product>> {
+        self.products().filter(|it| !it.hidden)
+    }
+
+    fn claim_for(&self, is_meant: impl Fn(&Product) -> bool) -> Option<String> {
+        let (_, id) = self.claimed.iter().find(|(composite, _)| is_meant(composite))?;
+        Some(format!("this composite is requested through its claim, {}", self.get(id)?.kind))
+    }
+
+    fn unknown_word(&self, word: &str) -> Fault {
+        let fault =
+            Fault::new("product", "unknown_product", format!("no product is called \"{word}\""));
+        let lower = word.to_lowercase();
+        if let Some(hint) = self.claim_for(|it| it.id == lower || it.kind.to_lowercase() == lower) {
+            return fault.with_hint(hint);
+        }
+        let words = self.shown().flat_map(|it| it.words()).chain(self.pinned.keys().cloned());
+        let words: Vec<_> = words.collect();
+        let fault = fault.suggesting(word, words.iter().map(String::as_str));
+        if fault.hint.is_some() || self.shown().next().is_none() {
+            return fault;
+        }
+        fault
+            .with_hint(format!("the catalog has {}", listed(self.shown().map(|it| it.id.as_str()))))
+    }
+
+    fn explain_kind(&self, fault: Fault, object: &Value, kind: &str) -> Fault {
+        if let Some(hint) = self.claim_for(|it| it.describes(object)) {
+            return fault.with_hint(hint);
+        }
+        let (group, _) = product::group_and_version(object);
+        let siblings = self.shown().filter(|it| it.group == group);
+        let fault = fault.suggesting(kind, siblings.map(|it| it.kind.as_str()));
+        if fault.hint.is_some() {
+            return fault;
+        }
+        match self.shown().find(|it| it.kind == kind) {
+            Some(namesake) => Fault { field: "apiVersion".into(), ..fault }
+                .with_hint(format!("did you mean \"{}\"?", namesake.api_version())),
+            None => fault.suggesting(kind, self.shown().map(|it| it.kind.as_str())),
+        }
+    }
+}
+
+/// Names for a message, cut short when they are many.
+fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const MOST: usize = 20;
+    let mut names = names.into_iter();
+    let first: Vec<_> = names.by_ref().take(MOST).map(|it| it.as_ref().to_owned()).collect();
+    match names.count() {
+        0 => first.join(", "),
+        more => format!("{} and {more} more", first.join(", ")),
+    }
+}

@@ -1,0 +1,36 @@
+//! References from a spec into other namespaces.
+
+use serde_json::Value;
+
+use super::Product;
+use super::walk::{keys_upward, values};
+use crate::model::FieldPath;
+use crate::schema::is_dns_label;
+
+/// Maps of free text, where a key called `namespace` points at nothing.
+const FREE_TEXT: [&str; 5] = ["tags", "labels", "annotations", "matchLabels", "nodeSelector"];
+
+impl Product {
+    /// Each namespace, other than the object's own, that the spec names. Schemas do not mark
+    /// references, so they are told by the field's name.
+    pub fn referenced_namespaces(&self, object: &Value) -> Vec<(FieldPath, String)> {
+        let own = object["metadata"]["namespace"].as_str().filter(|_| self.namespaced);
+        let reference = |(path, value): (FieldPath, &Value)| {
+            let name = value.as_str().filter(|it| is_dns_label(it) && Some(*it) != own)?;
+            let field =
+                FieldPath::from("spec").steps().iter().chain(path.steps()).cloned().collect();
+            names_namespace(&path).then(|| (field, name.to_owned()))
+        };
+        values(&object["spec"]).filter_map(reference).collect()
+    }
+}
+
+fn names_namespace(path: &FieldPath) -> bool {
+    let mut keys = keys_upward(path);
+    let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
+    let key = key.strip_suffix('s').unwrap_or(key);
+    // Clouds have namespaces of their own, such as S3's `bucketNamespace`.
+    let is_cloud_setting = matches!(parent, "forProvider" | "initProvider");
+    !FREE_TEXT.contains(&parent)
+        && (key == "namespace" || key.ends_with("Namespace") && !is_cloud_setting)
+}

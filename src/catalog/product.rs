@@ -1,0 +1,189 @@
+//! One kind that can be requested, and the check of an object against it.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+use serde_json::{Value, json};
+
+use super::composition::Selection;
+use super::{Composition, Shape, example, listed};
+use crate::model::{Fault, FieldPath};
+use crate::schema::{Schema, Verdict};
+
+pub struct Product {
+    /// `<kind>.<group>` in lower case.
+    pub id: String,
+    pub group: String,
+    pub kind: String,
+    pub plural: String,
+    pub title: String,
+    pub description: String,
+    pub aliases: Vec<String>,
+    pub tags: Vec<String>,
+    pub shape: Shape,
+    pub namespaced: bool,
+    pub holds_data: bool,
+    pub hidden: bool,
+    /// The served versions. There is at least one.
+    pub versions: Vec<Version>,
+    /// Sorted by name.
+    pub compositions: Vec<Composition>,
+    pub region_field: Option<FieldPath>,
+    pub address_ranges: Vec<FieldPath>,
+    /// The position in `versions` of the one used when a caller names none.
+    pub(super) preferred: usize,
+    pub(super) unserved: Vec<String>,
+    pub(super) selection: Selection,
+    pub(super) form: Value,
+    pub(super) example: OnceLock<Value>,
+}
+
+pub struct Version {
+    pub name: String,
+    /// The warning to give, if the version is deprecated.
+    pub deprecation: Option<String>,
+    pub(super) schema: Schema,
+    pub(super) open_api: Value,
+}
+
+/// What the API server and Crossplane would make of an object.
+#[derive(Debug, Clone, Default)]
+pub struct Review {
+    /// The object with its defaults.
+    pub effective: Value,
+    pub errors: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    /// Some rule could not be evaluated, so a person must look.
+    pub needs_review: bool,
+    /// The Composition that Crossplane will use, where that can be told.
+    pub composition: Option<String>,
+}
+
+impl Product {
+    /// The `group/version` to write when the caller names none, and to watch.
+    pub fn api_version(&self) -> String {
+        format!("{}/{}", self.group, self.preferred().name)
+    }
+
+    /// The schema of the spec for a form: of the preferred version, without machinery.
+    pub fn spec_schema(&self) -> &Value {
+        &self.form
+    }
+
+    /// A small spec that is valid as it stands, or the nearest to one that could be found.
+    pub fn example_spec(&self) -> Value {
+        let search = || {
+            let Version { schema, open_api, .. } = self.preferred();
+            let frame = json!({
+                "apiVersion": self.api_version(),
+                "kind": self.kind,
+                "metadata": {"name": "example"},
+            });
+            example::spec(frame, open_api, |object| schema.check(object, None).errors)
+        };
+        self.example.get_or_init(search).clone()
+    }
+
+    pub fn defaulted(&self, object: &Value) -> Value {
+        self.version_of(object).map_or_else(|_| object.clone(), |it| it.schema.defaulted(object))
+    }
+
+    /// Judges a new object, or a change to `old`. A missing namespace is left to the caller, who
+    /// may have a default for it.
+    pub fn check(&self, object: &Value, old: Option<&Value>) -> Review {
+        let version = match self.version_of(object) {
+            Ok(version) => version,
+            Err(fault) => {
+                return Review {
+                    effective: object.clone(),
+                    errors: vec![fault],
+                    ..Review::default()
+                };
+            }
+        };
+        let old = old.filter(|it| it.is_object()).map(|old| {
+            // The API server hands the rules the old object in the version of the request.
+            let mut old = self.as_stored(old);
+            old["apiVersion"] = object["apiVersion"].clone();
+            old
+        });
+        let Verdict { effective, errors, warnings, needs_review } =
+            version.schema.check(&self.as_stored(object), old.as_ref());
+        let mut review = Review { effective, errors, warnings, needs_review, composition: None };
+
+        review.warnings.extend(self.needless_namespace(object));
+        review.warnings.extend(self.deprecation(version));
+        self.shape.point_out_misplaced(object, &version.open_api, &mut review);
+        self.review_composition(object, old.as_ref(), &mut review);
+        review
+    }
+
+    pub(super) fn describes(&self, object: &Value) -> bool {
+        object["kind"] == self.kind.as_str() && group_and_version(object).0 == self.group
+    }
+
+    /// Everything that a caller may call this product, in lower case.
+    pub(super) fn words(&self) -> impl Iterator<Item = String> {
+        let qualified = format!("{}.{}", self.plural, self.group);
+        let own = [self.kind.to_lowercase(), self.plural.clone(), self.id.clone(), qualified];
+        own.into_iter().chain(self.aliases.iter().cloned())
+    }
+
+    pub(super) fn version_of(&self, object: &Value) -> Result<&Version, Fault> {
+        if object["kind"] != self.kind.as_str() {
+            return Err(Fault::new("kind", "wrong_kind", format!("must be {}", self.kind)));
+        }
+        let (group, name) = group_and_version(object);
+        let (code, problem) = if group != self.group {
+            ("unknown_version", format!("{} is in the group {}", self.kind, self.group))
+        } else if let Some(version) = self.versions.iter().find(|it| it.name == name) {
+            return Ok(version);
+        } else if self.unserved.iter().any(|it| it == name) {
+            ("unserved_version", format!("version {name} of {} is not served", self.kind))
+        } else {
+            ("unknown_version", format!("{} has no version \"{name}\"", self.kind))
+        };
+        let served = listed(self.versions.iter().map(|it| format!("{}/{}", self.group, it.name)));
+        Err(Fault::new("apiVersion", code, problem)
+            .with_hint(format!("the cluster serves {served}")))
+    }
+
+    fn preferred(&self) -> &Version {
+        &self.versions[self.preferred]
+    }
+
+    /// The API server drops the namespace of a cluster-scoped object before it validates.
+    fn as_stored(&self, object: &Value) -> Value {
+        let mut stored = object.clone();
+        if let Some(Value::Object(metadata)) = stored.get_mut("metadata") {
+            metadata.retain(|key, it| self.namespaced || key != "namespace" || !it.is_string());
+        }
+        stored
+    }
+
+    fn needless_namespace(&self, object: &Value) -> Option<Fault> {
+        object["metadata"]["namespace"].as_str().filter(|it| !self.namespaced && !it.is_empty())?;
+        let message = format!("{} is cluster-scoped, so the namespace is ignored", self.kind);
+        Some(Fault::new("metadata.namespace", "ignored_namespace", message))
+    }
+
+    fn deprecation(&self, version: &Version) -> Option<Fault> {
+        let warning = Fault::new("apiVersion", "deprecated_version", version.deprecation.as_ref()?);
+        let mut choices = [self.preferred()].into_iter().chain(&self.versions);
+        Some(match choices.find(|it| it.deprecation.is_none()) {
+            Some(current) => warning.with_hint(format!("use {}/{}", self.group, current.name)),
+            None => warning,
+        })
+    }
+}
+
+impl fmt::Debug for Product {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Product").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
+pub fn group_and_version(object: &Value) -> (&str, &str) {
+    let api_version = object["apiVersion"].as_str().unwrap_or_default();
+    api_version.split_once('/').unwrap_or(("", api_version))
+}

@@ -1,0 +1,53 @@
+//! The heuristics, measured on public XRDs, CRDs and manifests.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use super::*;
+
+/// Every object in a folder of the corpus, with its file's name.
+fn corpus(folder: &str) -> Option<Vec<(String, Value)>> {
+    let Some(shared) = env::var_os("CLAIMDESK_SHARED") else {
+        let missing = "a catalog test needs the corpus that CLAIMDESK_SHARED names";
+        assert!(env::var_os("TEST_NO_SKIPS").is_none(), "{missing}");
+        writeln!(std::io::stderr(), "skipped: {missing}").unwrap();
+        return None;
+    };
+    let files = fs::read_dir(PathBuf::from(shared).join("corpus").join(folder)).unwrap();
+    let objects = files.map(Result::unwrap).flat_map(|file| {
+        let documents = crate::manifest::read(&fs::read(file.path()).unwrap()).unwrap();
+        documents.into_iter().map(move |it| (file.file_name().into_string().unwrap(), it.object))
+    });
+    Some(objects.collect())
+}
+
+#[test]
+fn every_public_definition_gets_a_valid_example() {
+    let Some(xrds) = corpus("xrds") else { return };
+    let options = Options { crds: vec!["*".into()], ..Options::default() };
+    let (mut valid, mut invalid) = (0, Vec::new());
+    for (file, definition) in xrds.into_iter().chain(corpus("crds").unwrap()) {
+        for product in catalog_with([definition], &options).products() {
+            let own = json!({"apiVersion": product.api_version(), "kind": product.kind});
+            let object = patched(cache(product.example_spec()), own);
+            let mut faults = product.check(&object, None).errors;
+            faults.extend(product.refusals(&object, None, &Allowances::default()));
+            match faults.first() {
+                None => valid += 1,
+                Some(fault) => invalid.push(format!("{file}: {fault}")),
+            }
+        }
+    }
+    println!("{valid} valid examples");
+    assert!(valid > 0 && invalid.is_empty(), "{invalid:#?}");
+}
+
+#[test]
+fn no_public_manifest_is_taken_to_hold_a_credential() {
+    let Some(manifests) = corpus("examples") else { return };
+    assert!(!manifests.is_empty());
+    for (file, object) in manifests {
+        assert_eq!(credentials::find(&object, &Value::Null, &Allowances::default()), [], "{file}");
+    }
+}
