@@ -3,5 +3,6 @@
 mod cli;
 mod manifest;
 mod model;
+mod schema;
 
 pub use cli::run;

@@ -1,0 +1,181 @@
+//! `apiVersion`, `kind` and `metadata`, which every resource has whatever its schema says.
+
+use std::sync::LazyLock;
+
+use serde_json::{Map, Value, json};
+
+use super::compile;
+use super::names::{self, Syntax};
+use super::node::Node;
+use super::report::{Report, code, invalid, required};
+use crate::model::{Fault, FieldPath};
+
+const MOST_ANNOTATION_BYTES: usize = 256 * 1024;
+
+/// The name of an embedded resource, whose kind and so whose real rules are unknown.
+const PATH_SEGMENT: Syntax = Syntax {
+    admits: |text| !matches!(text, "." | "..") && !text.contains(['/', '%']),
+    in_words: "a name without '/' and '%', other than \".\" and \"..\"",
+};
+
+static IMPLICIT_FIELDS: LazyLock<Node> = LazyLock::new(|| {
+    let [text, integer, boolean] = ["string", "integer", "boolean"].map(|it| json!({"type": it}));
+    let text_map = json!({"type": "object", "additionalProperties": text});
+    let owner = json!({"type": "object", "properties": {
+        "apiVersion": text, "kind": text, "name": text, "uid": text,
+        "controller": boolean, "blockOwnerDeletion": boolean,
+    }});
+    resource_with(json!({"type": "object", "properties": {
+        "name": text, "generateName": text, "namespace": text,
+        "labels": text_map, "annotations": text_map,
+        "finalizers": {"type": "array", "items": text, "x-kubernetes-list-type": "set"},
+        "ownerReferences": {
+            "type": "array", "items": owner,
+            "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["uid"],
+        },
+        "uid": text, "resourceVersion": text, "selfLink": text, "generation": integer,
+        "creationTimestamp": text, "deletionTimestamp": text, "deletionGracePeriodSeconds": integer,
+        "managedFields": {"type": "array", "x-kubernetes-preserve-unknown-fields": true},
+    }}))
+});
+
+static FIELDS_SEEN_BY_RULES: LazyLock<Node> = LazyLock::new(|| {
+    let text = json!({"type": "string"});
+    resource_with(json!({"type": "object", "properties": {"name": text, "generateName": text}}))
+});
+
+fn resource_with(metadata: Value) -> Node {
+    let text = json!({"type": "string"});
+    compile::trusted(
+        &json!({"properties": {"apiVersion": text, "kind": text, "metadata": metadata}}),
+    )
+}
+
+/// What a CEL rule may read of `key`, if it is one of the three.
+pub fn field_seen_by_rules(key: &str) -> Option<&'static Node> {
+    FIELDS_SEEN_BY_RULES.properties.get(key)
+}
+
+/// The shape of `key`, if it is one of the three.
+pub fn implicit_field(key: &str) -> Option<&'static Node> {
+    IMPLICIT_FIELDS.properties.get(key)
+}
+
+/// A missing namespace is no fault: the tool that applies the manifest supplies one.
+pub fn check_root(object: &Value, report: &mut Report) {
+    let (metadata, at) = (&object["metadata"], FieldPath::root().key("metadata"));
+    if is_blank(&metadata["name"]) && (metadata.is_object() || metadata.is_null()) {
+        report.error(required(at.key("name")));
+    }
+    if metadata["managedFields"].is_array() {
+        let message = "is kept by the cluster and cannot be applied";
+        let fault = Fault::new(at.key("managedFields"), code::FORBIDDEN, message);
+        report.error(fault.with_hint("remove it"));
+    }
+    check_metadata(metadata, names::DNS_SUBDOMAIN, &at, report);
+}
+
+pub fn check_embedded(resource: &Map<String, Value>, at: &FieldPath, report: &mut Report) {
+    let field = |key: &str| resource.get(key).unwrap_or(&Value::Null);
+    for key in ["apiVersion", "kind"].into_iter().filter(|key| is_blank(field(key))) {
+        report.error(required(at.key(key)));
+    }
+    if text(field("apiVersion")).is_some_and(|it| it.matches('/').count() > 1) {
+        report.error(invalid(&at.key("apiVersion"), "must be a version or group/version"));
+    }
+    if text(field("kind")).is_some_and(|it| !(names::DNS_1035_LABEL.admits)(&it.to_lowercase())) {
+        report.error(invalid(&at.key("kind"), "must be the name of a kind, such as ConfigMap"));
+    }
+    check_metadata(field("metadata"), PATH_SEGMENT, &at.key("metadata"), report);
+}
+
+/// Values of the wrong type are passed over here, since the check of the shape reports them.
+fn check_metadata(metadata: &Value, name: Syntax, at: &FieldPath, report: &mut Report) {
+    check_syntax(&metadata["name"], name, &at.key("name"), report);
+    check_syntax(&metadata["namespace"], names::DNS_LABEL, &at.key("namespace"), report);
+    if text(&metadata["generateName"]).is_some_and(|prefix| !name.admits_prefix(prefix)) {
+        report.error(invalid(&at.key("generateName"), format!("must be {}", name.in_words)));
+    }
+    for (key, value) in entries(&metadata["labels"]) {
+        let at = at.key("labels").key(key);
+        check_key(key, &at, report);
+        check_syntax(value, names::LABEL_VALUE, &at, report);
+    }
+    check_annotations(&metadata["annotations"], &at.key("annotations"), report);
+    check_finalizers(items(&metadata["finalizers"]), &at.key("finalizers"), report);
+    check_owners(items(&metadata["ownerReferences"]), &at.key("ownerReferences"), report);
+}
+
+fn check_annotations(annotations: &Value, at: &FieldPath, report: &mut Report) {
+    let mut bytes = 0;
+    for (key, value) in entries(annotations) {
+        check_key(&key.to_lowercase(), &at.key(key), report);
+        bytes += key.len() + text(value).map_or(0, str::len);
+    }
+    if bytes > MOST_ANNOTATION_BYTES {
+        let message = format!("must hold at most {MOST_ANNOTATION_BYTES} bytes, but hold {bytes}");
+        report.error(Fault::new(at.clone(), code::OUT_OF_RANGE, message));
+    }
+}
+
+fn check_finalizers(finalizers: &[Value], at: &FieldPath, report: &mut Report) {
+    let Syntax { admits, in_words } = names::QUALIFIED_NAME;
+    for (index, finalizer) in finalizers.iter().enumerate() {
+        if finalizer.as_str().is_some_and(|it| !admits(it)) {
+            report.error(invalid(&at.index(index), format!("must be {in_words}")));
+        }
+    }
+    if ["orphan", "foregroundDeletion"].iter().all(|name| finalizers.iter().any(|it| it == name)) {
+        report.error(invalid(at, "must not hold both orphan and foregroundDeletion"));
+    }
+}
+
+fn check_owners(owners: &[Value], at: &FieldPath, report: &mut Report) {
+    for (index, owner) in owners.iter().enumerate().filter(|(_, owner)| owner.is_object()) {
+        let at = at.index(index);
+        for key in ["apiVersion", "kind", "name", "uid"] {
+            if is_blank(&owner[key]) {
+                report.error(required(at.key(key)));
+            }
+        }
+        let lacks_version = |it: &str| it.ends_with('/') || it.matches('/').count() > 1;
+        if text(&owner["apiVersion"]).is_some_and(lacks_version) {
+            report.error(invalid(&at.key("apiVersion"), "must be a version or group/version"));
+        }
+        if owner["apiVersion"] == "v1" && owner["kind"] == "Event" {
+            report.error(invalid(&at, "must not be an Event"));
+        }
+    }
+    if owners.iter().filter(|owner| owner["controller"] == true).count() > 1 {
+        report.error(invalid(at, "must name at most one controller"));
+    }
+}
+
+fn check_key(key: &str, at: &FieldPath, report: &mut Report) {
+    let Syntax { admits, in_words } = names::QUALIFIED_NAME;
+    if !admits(key) {
+        report.error(invalid(at, format!("the key must be {in_words}")));
+    }
+}
+
+fn check_syntax(value: &Value, syntax: Syntax, at: &FieldPath, report: &mut Report) {
+    if text(value).is_some_and(|text| !(syntax.admits)(text)) {
+        report.error(invalid(at, format!("must be {}", syntax.in_words)));
+    }
+}
+
+fn is_blank(value: &Value) -> bool {
+    value.is_null() || value == ""
+}
+
+fn text(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.is_empty())
+}
+
+fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}

@@ -1,0 +1,84 @@
+//! What kube-apiserver 1.34 does with a custom resource, done offline.
+//!
+//! The steps follow the server's: [`shape`] refuses what cannot be applied at all, [`defaults`]
+//! fills the object in, [`values`] holds it against the OpenAPI keywords, and [`rules`] runs
+//! `x-kubernetes-validations`. Where the server behaves oddly, so do we, and a comment says so.
+
+mod cel;
+mod compile;
+mod defaults;
+mod formats;
+mod go;
+mod history;
+mod metadata;
+mod names;
+mod node;
+mod report;
+mod rules;
+mod shape;
+mod structural;
+mod values;
+
+use serde_json::Value;
+
+use self::history::Before;
+pub use self::names::{is_dns_label, is_dns_subdomain};
+use self::node::Node;
+use self::report::Report;
+use crate::model::{Fault, FieldPath};
+
+/// The `openAPIV3Schema` of one version of a CRD, ready to check objects.
+#[derive(Debug)]
+pub struct Schema {
+    root: Node,
+    keeps_status: bool,
+}
+
+/// What the API server would make of an object.
+#[derive(Debug)]
+pub struct Verdict {
+    /// The object as it would be stored: with defaults, without `status`.
+    pub effective: Value,
+    pub errors: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    /// Some check could not be made here, so a person should look. The warnings say which.
+    pub needs_review: bool,
+}
+
+impl Schema {
+    /// Fails only for reasons that the API server shares. Fields are paths into the schema.
+    pub fn compile(open_api: &Value) -> Result<Self, Vec<Fault>> {
+        compile::root(open_api).map(|root| Self { root, keeps_status: false })
+    }
+
+    /// In a CRD without the status subresource, `status` is a field like any other.
+    pub fn keeping_status(self, keeps_status: bool) -> Self {
+        Self { keeps_status, ..self }
+    }
+
+    /// Checks a whole manifest. `old` is the one that it replaces, if any.
+    pub fn check(&self, object: &Value, old: Option<&Value>) -> Verdict {
+        let at = FieldPath::root();
+        let mut report = Report::default();
+        shape::check(&self.root, object, &at, &mut report);
+
+        let effective = self.defaulted(object);
+        let old = old.map(|old| self.defaulted(old));
+        let before = old.as_ref().map(|old| Before::new(&self.root, old));
+        metadata::check_root(&effective, &mut report);
+        values::check(&self.root, &effective, before, &at, &mut report);
+        rules::check(&self.root, &effective, before, &at, &mut report);
+        report.into_verdict(effective)
+    }
+
+    /// The object as it would be stored: with defaults, without `status`.
+    pub fn defaulted(&self, object: &Value) -> Value {
+        let mut object = object.clone();
+        defaults::normalize_numbers(&mut object);
+        defaults::fill(&self.root, &mut object);
+        if let Some(fields) = object.as_object_mut().filter(|_| !self.keeps_status) {
+            fields.shift_remove("status");
+        }
+        object
+    }
+}

@@ -1,0 +1,107 @@
+//! Collects faults, and words the ones that several checks share.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::Verdict;
+use super::node::Kind;
+use crate::model::{Fault, FieldPath};
+
+/// The codes are public API: docs/validation.md lists them.
+pub mod code {
+    pub const UNKNOWN_FIELD: &str = "unknown_field";
+    pub const REQUIRED: &str = "required";
+    pub const WRONG_TYPE: &str = "wrong_type";
+    pub const INVALID_VALUE: &str = "invalid_value";
+    pub const OUT_OF_RANGE: &str = "out_of_range";
+    pub const DUPLICATE: &str = "duplicate";
+    pub const FORBIDDEN: &str = "forbidden";
+    pub const RULE_FAILED: &str = "rule_failed";
+    pub const RULE_TOO_COSTLY: &str = "rule_too_costly";
+    pub const RULE_NOT_EVALUATED: &str = "rule_not_evaluated";
+    pub const INVALID_SCHEMA: &str = "invalid_schema";
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub errors: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+}
+
+impl Report {
+    pub fn error(&mut self, fault: Fault) {
+        self.errors.push(fault);
+    }
+
+    pub fn not_evaluated(&mut self, at: &FieldPath, message: String) {
+        let hint = "the cluster will decide, so have a person review this change";
+        self.warnings
+            .push(Fault::new(at.clone(), code::RULE_NOT_EVALUATED, message).with_hint(hint));
+    }
+
+    /// Turns the errors from index `first` on into warnings. Kubernetes calls this ratcheting.
+    pub fn forgive_from(&mut self, first: usize) {
+        let hint = "the cluster lets this stand until the value is changed";
+        self.warnings.extend(self.errors.drain(first..).map(|fault| fault.with_hint(hint)));
+    }
+
+    pub fn into_verdict(self, effective: Value) -> Verdict {
+        let mut seen = HashSet::new();
+        let mut is_new = |it: &Fault| seen.insert((it.field.clone(), it.message.clone()));
+        let errors = self.errors.into_iter().filter(&mut is_new).collect();
+        let warnings: Vec<_> = self.warnings.into_iter().filter(&mut is_new).collect();
+        let needs_review = warnings.iter().any(|it| it.code == code::RULE_NOT_EVALUATED);
+        Verdict { effective, errors, warnings, needs_review }
+    }
+}
+
+pub fn required(at: FieldPath) -> Fault {
+    Fault::new(at, code::REQUIRED, "is required")
+}
+
+pub fn invalid(at: &FieldPath, message: impl Into<String>) -> Fault {
+    Fault::new(at.clone(), code::INVALID_VALUE, message)
+}
+
+/// Never shows the value: parsing has made `1.30` into 1.3, and a string may be a secret.
+pub fn wrong_type(at: &FieldPath, wanted: Kind, value: &Value) -> Fault {
+    let wants_integer = matches!(wanted, Kind::Integer | Kind::IntOrString);
+    let found = match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(number) if wants_integer => match number.as_f64() {
+            Some(number) if number.fract() == 0.0 => "a number beyond 64 bits",
+            _ => "a fraction",
+        },
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "an object",
+    };
+    let reads_as_wanted =
+        |text: &str| serde_json::from_str(text).is_ok_and(|value| wanted.admits(&value));
+    let hint = match (wanted, value) {
+        (_, Value::Null) => Some("give it a value or leave it out"),
+        (Kind::String | Kind::IntOrString, Value::Number(_) | Value::Bool(_)) => {
+            Some("quote it, so that it stays exactly as written")
+        }
+        (Kind::Integer | Kind::Number | Kind::Boolean, Value::String(text))
+            if reads_as_wanted(text) =>
+        {
+            Some("remove the quotes")
+        }
+        (Kind::Array, _) => Some("a single item is written as a list too: [item]"),
+        _ => None,
+    };
+    let message = format!("must be {}, not {found}", wanted.in_words());
+    Fault { hint: hint.map(str::to_owned), ..Fault::new(at.clone(), code::WRONG_TYPE, message) }
+}
+
+/// Joins words for a message, cutting a long list short.
+pub fn listed(words: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    const MOST: usize = 20;
+    let hidden = words.len().saturating_sub(MOST);
+    let shown = words.take(MOST).map(|word| word.to_string()).collect::<Vec<_>>().join(", ");
+    if hidden == 0 { shown } else { format!("{shown} and {hidden} more") }
+}
