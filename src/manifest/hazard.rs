@@ -7,13 +7,30 @@ use crate::model::{Fault, FieldPath, Step};
 
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
+/// How the annotations begin that kustomize removes. For `local-config` it drops the object.
+const KUSTOMIZE_ANNOTATIONS: [&str; 7] = [
+    "config.kubernetes.io/index",
+    "config.kubernetes.io/local-config",
+    "config.kubernetes.io/origin",
+    "config.kubernetes.io/path",
+    "config.k8s.io/id",
+    "alpha.config.kubernetes.io/",
+    "internal.config.kubernetes.io/",
+];
+
 /// YAML looks 1024 characters ahead for the colon after a key.
 const LONGEST_KEY: usize = 1000;
 
 /// Why an object cannot be written to Git. An object that passes reads back equal.
 pub fn unwritable(object: &Value) -> Vec<Fault> {
     // Other control characters would arrive, but a reviewer could not see them.
-    hazards(object, |c| breaks_kustomize(c) || (c.is_control() && !matches!(c, '\t' | '\n' | '\r')))
+    let refused = |c| breaks_kustomize(c) || (c.is_control() && !matches!(c, '\t' | '\n' | '\r'));
+    let is_consumed = |key: &str| KUSTOMIZE_ANNOTATIONS.iter().any(|own| key.starts_with(own));
+    let consumed = annotations(object).filter(|(key, _)| is_consumed(key)).map(|(key, _)| {
+        let message = "is an instruction to kustomize, and would not reach the cluster";
+        Fault::new(annotation_field(key), "unwritable_key", message).with_hint("leave it out")
+    });
+    hazards(object, refused).into_iter().chain(consumed).collect()
 }
 
 /// The part of [`unwritable`] that holds for a file written by hand, too.
@@ -54,7 +71,23 @@ fn breaks_kustomize(c: char) -> bool {
 fn hazards(object: &Value, refused: fn(char) -> bool) -> Vec<Fault> {
     let mut search = Search { refused, path: Vec::new(), faults: Vec::new() };
     search.value(object);
-    search.faults
+    // kustomize writes annotations out again under `|`, and then cannot read a leading tab.
+    let is_torn = |text: &str| text.starts_with('\t') && text.contains('\n');
+    let torn = annotations(object).filter(|(_, text)| is_torn(text)).map(|(key, _)| {
+        let message = "kustomize fails on an annotation of several lines that begins with a tab";
+        Fault::new(annotation_field(key), "unwritable_character", message)
+            .with_hint("remove the tab")
+    });
+    search.faults.into_iter().chain(torn).collect()
+}
+
+fn annotations(object: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let all = object["metadata"]["annotations"].as_object().into_iter().flatten();
+    all.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
+}
+
+fn annotation_field(key: &str) -> FieldPath {
+    FieldPath::from("metadata.annotations").key(key)
 }
 
 struct Search {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Dice, corpus, document, folder_from, objects};
-use crate::manifest::{read, write};
+use crate::manifest::{read, unwritable, write};
 
 const HEAD: &str = "apiVersion: example.com/v1\nkind: Sample\nmetadata:\n  name: sample\n";
 
@@ -64,8 +64,12 @@ fn what_we_write_survives_both_tools() {
         let mut sample = |number: usize| {
             let mut object = document(HEAD).object;
             object["metadata"]["name"] = format!("sample-{number:03}").into();
-            object["metadata"]["annotations"] =
-                json!({"note": dice.value(0).as_str().unwrap_or("")});
+            // Annotations take a way of their own through kustomize.
+            let notes = (0..20).map(|key| (format!("k{key}"), dice.text()));
+            let passes = |(_, text): &(_, String)| {
+                unwritable(&json!({"metadata": {"annotations": {"k": text}}})).is_empty()
+            };
+            object["metadata"]["annotations"] = notes.filter(passes).collect();
             object["spec"] = (0..30).map(|key| (format!("k{key}"), dice.value(3))).collect();
             object
         };
@@ -130,6 +134,8 @@ fn we_object_to_a_file_exactly_when_the_tools_fail_or_disagree() {
         "spec: [::1]",
         "spec: [http://example.com/, 'a?b']",
         "spec:\ta",
+        r#"  annotations: {a: "\ta\nb"}"#,
+        r#"  annotations: {a: "a\n\tb", b: 2026-01-01}"#,
         "spec: 1\n--- {apiVersion: example.com/v1, kind: Sample, metadata: {name: two}}",
     ] {
         let text = format!("{HEAD}{spec}\n");

@@ -85,6 +85,8 @@ fn what_cannot_survive_is_refused_with_its_field() {
         ]
     );
     assert_eq!(unwritable(&json!({long: 1}))[0].code, "unwritable_key");
+    let local = json!({"metadata": {"annotations": {"config.kubernetes.io/local-config": "true"}}});
+    assert_eq!(unwritable(&local)[0].code, "unwritable_key");
     assert_eq!(unwritable(&deep), []);
     assert_eq!(unwritable(&json!([deep]))[0].code, "too_deep");
 }
