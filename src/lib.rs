@@ -1,5 +1,6 @@
 //! Self-service infrastructure for Crossplane.
 
+mod catalog;
 mod cli;
 mod manifest;
 mod model;

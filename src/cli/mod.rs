@@ -1,5 +1,8 @@
 //! The command line.
 
+mod files;
+mod validate;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -12,9 +15,14 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Check manifests offline, as the API server would
+    Validate(validate::Args),
+}
 
 /// Runs the `claimdesk` program with the arguments of this process.
 pub fn run() -> ExitCode {
-    match Cli::parse().command {}
+    match Cli::parse().command {
+        Command::Validate(args) => validate::run(&args),
+    }
 }

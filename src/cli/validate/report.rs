@@ -1,0 +1,130 @@
+//! What `validate` prints, for people and for programs.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::catalog::Broken;
+use crate::manifest::{Document, Position, ReadError};
+use crate::model::{Fault, FieldPath};
+
+#[derive(Serialize)]
+pub struct Report {
+    pub valid: bool,
+    manifests: Vec<Entry>,
+    broken: Vec<Broken>,
+}
+
+/// One document, or a file that could not be read into documents.
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub file: String,
+    pub line: usize,
+    pub api_version: Option<String>,
+    pub kind: Option<String>,
+    pub namespace: Option<String>,
+    pub name: Option<String>,
+    pub valid: bool,
+    pub skipped: bool,
+    pub errors: Vec<Located>,
+    pub warnings: Vec<Located>,
+}
+
+#[derive(Serialize)]
+pub struct Located {
+    #[serde(flatten)]
+    fault: Fault,
+    #[serde(flatten)]
+    position: Position,
+}
+
+impl Entry {
+    pub fn new(file: String, document: &Document) -> Self {
+        let text =
+            |pointer| document.object.pointer(pointer).and_then(Value::as_str).map(Into::into);
+        Self {
+            file,
+            line: document.position(&FieldPath::root()).line,
+            api_version: text("/apiVersion"),
+            kind: text("/kind"),
+            namespace: text("/metadata/namespace"),
+            name: text("/metadata/name"),
+            valid: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn unreadable(file: String, error: &ReadError) -> Self {
+        let position = error.position.unwrap_or(Position::START);
+        let fault = Fault::new(FieldPath::root(), error.code(), &error.message);
+        Self {
+            file,
+            line: position.line,
+            errors: vec![Located { fault, position }],
+            ..Self::default()
+        }
+    }
+
+    pub fn record(&mut self, document: &Document, errors: Vec<Fault>, warnings: Vec<Fault>) {
+        let locate = |faults: Vec<Fault>| {
+            let located = faults.into_iter().map(|fault| Located {
+                position: document.position(&fault.field),
+                fault: document.explain(fault),
+            });
+            let mut located: Vec<_> = located.collect();
+            located.sort_by_key(|it| it.position);
+            located
+        };
+        self.valid = errors.is_empty();
+        self.errors = locate(errors);
+        self.warnings = locate(warnings);
+    }
+
+    /// Such as `ValkeyCache payments/cart: `, with as much as the document says.
+    fn subject(&self) -> String {
+        match (&self.kind, &self.namespace, &self.name) {
+            (Some(kind), Some(namespace), Some(name)) => format!("{kind} {namespace}/{name}: "),
+            (Some(kind), None, Some(name)) => format!("{kind} {name}: "),
+            (Some(kind), _, None) => format!("{kind}: "),
+            (None, ..) => String::new(),
+        }
+    }
+}
+
+impl Report {
+    pub fn new(manifests: Vec<Entry>, broken: Vec<Broken>) -> Self {
+        Self { valid: manifests.iter().all(|entry| entry.valid), manifests, broken }
+    }
+
+    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)?;
+        out.flush()
+    }
+
+    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+        for entry in &self.manifests {
+            for (severity, faults) in [("error", &entry.errors), ("warning", &entry.warnings)] {
+                for Located { fault, position } in faults {
+                    let (file, subject) = (&entry.file, entry.subject());
+                    let line = format!("{file}:{position}: {severity}: {subject}{fault}");
+                    writeln!(out, "{}", on_one_line(&line))?;
+                }
+            }
+        }
+        let skipped = self.manifests.iter().filter(|entry| entry.skipped).count();
+        let invalid = self.manifests.iter().filter(|entry| !entry.valid).count();
+        let valid = self.manifests.len() - skipped - invalid;
+        writeln!(out, "{valid} valid, {invalid} invalid, {skipped} skipped")?;
+        out.flush()
+    }
+}
+
+/// Messages quote the file, whose text must neither break the line nor steer the terminal.
+fn on_one_line(text: &str) -> String {
+    let visible =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
+    text.chars().map(visible).collect()
+}
