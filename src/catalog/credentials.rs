@@ -11,7 +11,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::Allowances;
-use super::walk::{entries, keys_upward, values};
+use super::walk::{Trail, entries, search};
 use crate::model::{Fault, FieldPath};
 
 static FORMS: LazyLock<[(&str, Regex); 11]> = LazyLock::new(|| {
@@ -33,6 +33,9 @@ static FORMS: LazyLock<[(&str, Regex); 11]> = LazyLock::new(|| {
 
 static URL_PASSWORD: LazyLock<Regex> =
     LazyLock::new(|| compile(r#"[a-z0-9]://[^\s/?:@"',]*:([^\s/?@"',]+)@[\w\[$<{]"#));
+
+static PASSWORD_NAME: LazyLock<Regex> =
+    LazyLock::new(|| compile(r"(?i)(password(wo)?|passwd|passphrase|secret[_-]?access[_-]?key)$"));
 
 /// A variable, a template or a mask in the place of a password.
 static PLACEHOLDER: LazyLock<Regex> =
@@ -86,10 +89,10 @@ struct Sighting<'a> {
 }
 
 fn sightings<'a>(object: &'a Value, allowed: &Allowances) -> impl Iterator<Item = Sighting<'a>> {
-    values(object).filter_map(move |(field, value)| {
+    let found = search(object, |trail, value| {
         let (text, kind) = match value.as_str() {
             Some(text) => {
-                let by_name = || is_password(object, &field, text) && !allowed.allows_field(&field);
+                let by_name = || is_password(trail, text) && !allowed.allows_field(&trail.path());
                 (text, looks_like_credential(text).or_else(|| by_name().then_some("a password"))?)
             }
             // A key is reported at its parent, because its own path would repeat it.
@@ -97,26 +100,20 @@ fn sightings<'a>(object: &'a Value, allowed: &Allowances) -> impl Iterator<Item 
                 entries(value).find_map(|(key, _)| Some((&**key, looks_like_credential(key)?)))?
             }
         };
-        Some(Sighting { field, text, kind })
-    })
+        Some(Sighting { field: trail.path(), text, kind })
+    });
+    found.into_iter()
 }
 
-fn is_password(object: &Value, field: &FieldPath, text: &str) -> bool {
-    let mut keys = keys_upward(field);
-    let (key, parent) = (keys.next(), keys.next().unwrap_or_default());
-    // An environment variable or a Helm parameter carries its name beside its value.
-    let name = match (key, field.steps()) {
-        (Some("value"), [holder @ .., _]) => {
-            let holder = holder.iter().cloned().collect::<FieldPath>().find(object);
-            holder.and_then(|it| it["name"].as_str())
-        }
-        _ => key,
+fn is_password(trail: &Trail, text: &str) -> bool {
+    let (name, parent) = match trail.names() {
+        // An environment variable or a Helm parameter carries its name beside its value.
+        ("value", parent) => (trail.holder()["name"].as_str().unwrap_or_default(), parent),
+        names => names,
     };
-    let name = name.unwrap_or_default().to_lowercase().replace(['_', '-'], "");
-    let endings = ["password", "passwordwo", "passwd", "passphrase", "secretaccesskey"];
     // `secretKeys: {password: db-pass}` names a key within a Secret.
     let names_keys = ["Keys", "keys", "Ref", "Mapping"].iter().any(|it| parent.ends_with(it));
-    endings.iter().any(|it| name.ends_with(it))
+    PASSWORD_NAME.is_match(name.as_bytes())
         && !names_keys
         && !PLACEHOLDER.is_match(text.as_bytes())
         && !SETTING.is_match(text.as_bytes())

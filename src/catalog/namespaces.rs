@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Product;
-use super::walk::{keys_upward, values};
+use super::walk::{Trail, search};
 use crate::model::FieldPath;
 use crate::schema::is_dns_label;
 
@@ -15,19 +15,17 @@ impl Product {
     /// references, so they are told by the field's name.
     pub fn referenced_namespaces(&self, object: &Value) -> Vec<(FieldPath, String)> {
         let own = object["metadata"]["namespace"].as_str().filter(|_| self.namespaced);
-        let reference = |(path, value): (FieldPath, &Value)| {
+        let spec = FieldPath::from("spec");
+        search(object, |trail, value| {
             let name = value.as_str().filter(|it| is_dns_label(it) && Some(*it) != own)?;
-            let field =
-                FieldPath::from("spec").steps().iter().chain(path.steps()).cloned().collect();
-            names_namespace(&path).then(|| (field, name.to_owned()))
-        };
-        values(&object["spec"]).filter_map(reference).collect()
+            let field = names_namespace(trail).then(|| trail.path())?;
+            field.steps().starts_with(spec.steps()).then(|| (field, name.to_owned()))
+        })
     }
 }
 
-fn names_namespace(path: &FieldPath) -> bool {
-    let mut keys = keys_upward(path);
-    let (key, parent) = (keys.next().unwrap_or_default(), keys.next().unwrap_or_default());
+fn names_namespace(trail: &Trail) -> bool {
+    let (key, parent) = trail.names();
     let key = key.strip_suffix('s').unwrap_or(key);
     // Clouds have namespaces of their own, such as S3's `bucketNamespace`.
     let is_cloud_setting = matches!(parent, "forProvider" | "initProvider");

@@ -17,22 +17,62 @@ pub fn schema_below<'a>(schema: &'a Value, step: &Step) -> Option<&'a Value> {
     below.is_object().then_some(below)
 }
 
-/// Every value in a document, parents first, each with its path.
-pub fn values(root: &Value) -> impl Iterator<Item = (FieldPath, &Value)> {
-    let mut pending = vec![(FieldPath::root(), root)];
-    std::iter::from_fn(move || {
-        let (path, value) = pending.pop()?;
-        match value {
-            Value::Object(fields) => {
-                pending.extend(fields.iter().rev().map(|(key, it)| (path.key(key), it)));
+/// The way to a value. Unlike a [`FieldPath`] it costs nothing to extend, however long its keys.
+pub struct Trail<'a> {
+    /// Each step, with the object or list that it is taken in.
+    hops: Vec<(Hop<'a>, &'a Value)>,
+}
+
+enum Hop<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+impl<'a> Trail<'a> {
+    /// The name of the field that the value is in, and of the field that holds that one.
+    pub fn names(&self) -> (&'a str, &'a str) {
+        let mut keys = self.hops.iter().rev().filter_map(|(hop, _)| match hop {
+            Hop::Key(key) => Some(*key),
+            Hop::Index(_) => None,
+        });
+        (keys.next().unwrap_or_default(), keys.next().unwrap_or_default())
+    }
+
+    pub fn holder(&self) -> &'a Value {
+        self.hops.last().map_or(&Value::Null, |(_, holder)| holder)
+    }
+
+    /// An absurdly long path is cut to an ancestor's, or many of them could fill the memory.
+    pub fn path(&self) -> FieldPath {
+        let mut bytes_left = 1024_usize;
+        let step = |(hop, _): &(Hop, _)| match *hop {
+            Hop::Key(key) => {
+                bytes_left = bytes_left.checked_sub(key.len())?;
+                Some(Step::Key(key.to_owned()))
             }
-            Value::Array(items) => {
-                pending.extend(items.iter().enumerate().rev().map(|(at, it)| (path.index(at), it)));
-            }
-            _ => {}
+            Hop::Index(index) => Some(Step::Index(index)),
+        };
+        self.hops.iter().map_while(step).collect()
+    }
+
+    fn descend(&mut self, value: &'a Value, visit: &mut impl FnMut(&Self, &'a Value)) {
+        visit(self, value);
+        let fields = entries(value).map(|(key, it)| (Hop::Key(key), it));
+        for (hop, below) in
+            fields.chain(items(value).enumerate().map(|(at, it)| (Hop::Index(at), it)))
+        {
+            self.hops.push((hop, value));
+            self.descend(below, visit);
+            self.hops.pop();
         }
-        Some((path, value))
-    })
+    }
+}
+
+/// What `find` makes of each value in a document, parents first.
+pub fn search<'a, T>(root: &'a Value, find: impl Fn(&Trail<'a>, &'a Value) -> Option<T>) -> Vec<T> {
+    let mut found = Vec::new();
+    Trail { hops: Vec::new() }.descend(root, &mut |trail, value| found.extend(find(trail, value)));
+    found
 }
 
 /// The keys along a path, innermost first.

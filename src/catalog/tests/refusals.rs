@@ -223,3 +223,12 @@ fn references_into_other_namespaces_are_found() {
         "a cluster-scoped object owns no namespace"
     );
 }
+
+#[test]
+fn a_huge_key_is_not_copied_into_the_path_of_each_finding() {
+    let key = format!("{}Namespaces", "a".repeat(500_000));
+    let object = cache(json!({key: vec!["web"; 50_000]}));
+    let found = product([xrd(Shape::Claim, open())]).referenced_namespaces(&object);
+    assert_eq!(found, vec![("spec".into(), "web".to_owned()); 50_000]);
+    assert_eq!(refused(&object), NONE);
+}
