@@ -56,12 +56,6 @@ impl<'a> Keywords<'a> {
         self.faults.push(Fault::new(path, code::INVALID_SCHEMA, message).within(&self.at));
     }
 
-    fn value(&self, keyword: &str) -> Option<Value> {
-        let mut value = self.raw(keyword)?.clone();
-        defaults::normalize_numbers(&mut value);
-        Some(value)
-    }
-
     fn bound(&mut self, limit: &str, exclusive: &str) -> Option<Bound> {
         let exclusive = self.flag(exclusive);
         self.get(limit).map(|limit| Bound { limit, exclusive })
@@ -120,13 +114,12 @@ fn read_own_keywords(keywords: &mut Keywords) -> Node {
         Pattern::new(&source).map_err(refuse).ok()
     });
     let format_name = keywords.text("format").unwrap_or_default();
-    let mut choices: Vec<Value> = keywords.get("enum").unwrap_or_default();
-    choices.iter_mut().for_each(defaults::normalize_numbers);
+    let choices: Vec<Value> = keywords.get("enum").unwrap_or_default();
     Node {
         kind: keywords.flag("x-kubernetes-int-or-string").then_some(Kind::IntOrString).or(kind),
         nullable: keywords.flag("nullable"),
-        default: keywords.value("default"),
-        choices,
+        default: keywords.raw("default").map(defaults::with_plain_numbers),
+        choices: choices.iter().map(defaults::with_plain_numbers).collect(),
         format: formats::named(&format_name),
         format_name,
         pattern,
@@ -138,6 +131,7 @@ fn read_own_keywords(keywords: &mut Keywords) -> Node {
         field_count: keywords.count("minProperties", "maxProperties"),
         list_type: read_list_type(keywords),
         required: keywords.get("required").unwrap_or_default(),
+        is_atomic_map: keywords.raw("x-kubernetes-map-type").is_some_and(|it| it == "atomic"),
         preserves_unknown_fields: keywords.flag("x-kubernetes-preserve-unknown-fields"),
         is_resource: keywords.flag("x-kubernetes-embedded-resource"),
         ..Node::default()

@@ -32,7 +32,13 @@ pub fn fill(node: &Node, value: &mut Value) {
 }
 
 /// Makes `2.0` the integer 2, as the conversion from YAML to JSON on the way to the server does.
-pub fn normalize_numbers(value: &mut Value) {
+pub fn with_plain_numbers(value: &Value) -> Value {
+    let mut value = value.clone();
+    normalize_numbers(&mut value);
+    value
+}
+
+fn normalize_numbers(value: &mut Value) {
     match value {
         Value::Object(fields) => fields.values_mut().for_each(normalize_numbers),
         Value::Array(items) => items.iter_mut().for_each(normalize_numbers),

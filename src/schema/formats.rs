@@ -1,9 +1,10 @@
 //! The string formats that the API server checks. It ignores all others, and those of numbers.
+//! `k8s-short-name` and `k8s-long-name` are in the source of 1.34, but not yet in force there.
 
 use std::net::Ipv6Addr;
 
 use super::go::{net, regex, time, url};
-use super::names::{self, Syntax};
+use super::names::Syntax;
 
 /// Hyphens in the name do not count: `date-time` is `datetime`.
 pub fn named(name: &str) -> Option<Syntax> {
@@ -17,7 +18,7 @@ const fn format(name: &'static str, admits: fn(&str) -> bool, in_words: &'static
     (name, Syntax { admits, in_words })
 }
 
-static FORMATS: [Format; 25] = [
+static FORMATS: [Format; 23] = [
     format("bsonobjectid", |it| is_hex(it, &[24]), "24 hexadecimal digits"),
     format("byte", is_base64, "base64 with padding"),
     format("cidr", net::is_sloppy_cidr, "an address range such as 10.0.0.0/16"),
@@ -33,8 +34,6 @@ static FORMATS: [Format; 25] = [
     format("isbn", |it| is_isbn10(it) || is_isbn13(it), "an ISBN"),
     format("isbn10", is_isbn10, "an ISBN of 10 digits"),
     format("isbn13", is_isbn13, "an ISBN of 13 digits"),
-    ("k8slongname", names::DNS_SUBDOMAIN),
-    ("k8sshortname", names::DNS_LABEL),
     format("mac", net::is_mac_address, "a MAC address such as 00:00:5e:00:53:01"),
     format("rgbcolor", is_rgb_colour, "a colour such as rgb(0,255,127)"),
     format("ssn", is_social_security_number, "a number such as 123-45-6789"),

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Map, Value, json};
 
 use super::compile;
+use super::go::time::Time;
 use super::names::{self, Syntax};
 use super::node::Node;
 use super::report::{Report, code, invalid, required};
@@ -12,11 +13,20 @@ use crate::model::{Fault, FieldPath};
 
 const MOST_ANNOTATION_BYTES: usize = 256 * 1024;
 
-/// The name of an embedded resource, whose kind and so whose real rules are unknown.
-const PATH_SEGMENT: Syntax = Syntax {
-    admits: |text| !matches!(text, "." | "..") && !text.contains(['/', '%']),
-    in_words: "a name without '/' and '%', other than \".\" and \"..\"",
-};
+/// What `name` and `generateName` must be.
+const ROOT_NAMES: [Syntax; 2] = [
+    names::DNS_SUBDOMAIN,
+    Syntax { admits: |text| names::DNS_SUBDOMAIN.admits_prefix(text), ..names::DNS_SUBDOMAIN },
+];
+
+/// The same for an embedded resource, whose kind and so whose real rules are unknown.
+const EMBEDDED_NAMES: [Syntax; 2] = [
+    Syntax {
+        admits: |text| !matches!(text, "." | "..") && !text.contains(['/', '%']),
+        in_words: "a name without '/' and '%', other than \".\" and \"..\"",
+    },
+    Syntax { admits: |text| !text.contains(['/', '%']), in_words: "a name without '/' and '%'" },
+];
 
 static IMPLICIT_FIELDS: LazyLock<Node> = LazyLock::new(|| {
     let [text, integer, boolean] = ["string", "integer", "boolean"].map(|it| json!({"type": it}));
@@ -72,7 +82,7 @@ pub fn check_root(object: &Value, report: &mut Report) {
         let fault = Fault::new(at.key("managedFields"), code::FORBIDDEN, message);
         report.error(fault.with_hint("remove it"));
     }
-    check_metadata(metadata, names::DNS_SUBDOMAIN, &at, report);
+    check_metadata(metadata, ROOT_NAMES, &at, report);
 }
 
 pub fn check_embedded(resource: &Map<String, Value>, at: &FieldPath, report: &mut Report) {
@@ -86,15 +96,26 @@ pub fn check_embedded(resource: &Map<String, Value>, at: &FieldPath, report: &mu
     if text(field("kind")).is_some_and(|it| !(names::DNS_1035_LABEL.admits)(&it.to_lowercase())) {
         report.error(invalid(&at.key("kind"), "must be the name of a kind, such as ConfigMap"));
     }
-    check_metadata(field("metadata"), PATH_SEGMENT, &at.key("metadata"), report);
+    if field("metadata")["generation"].as_number().is_some_and(|it| !it.is_u64()) {
+        report.error(invalid(&at.key("metadata").key("generation"), "must be a count"));
+    }
+    check_metadata(field("metadata"), EMBEDDED_NAMES, &at.key("metadata"), report);
 }
 
 /// Values of the wrong type are passed over here, since the check of the shape reports them.
-fn check_metadata(metadata: &Value, name: Syntax, at: &FieldPath, report: &mut Report) {
+fn check_metadata(
+    metadata: &Value,
+    [name, prefix]: [Syntax; 2],
+    at: &FieldPath,
+    report: &mut Report,
+) {
     check_syntax(&metadata["name"], name, &at.key("name"), report);
     check_syntax(&metadata["namespace"], names::DNS_LABEL, &at.key("namespace"), report);
-    if text(&metadata["generateName"]).is_some_and(|prefix| !name.admits_prefix(prefix)) {
-        report.error(invalid(&at.key("generateName"), format!("must be {}", name.in_words)));
+    check_syntax(&metadata["generateName"], prefix, &at.key("generateName"), report);
+    for key in ["creationTimestamp", "deletionTimestamp"] {
+        if metadata[key].as_str().is_some_and(|it| Time::parse(it).is_none()) {
+            report.error(invalid(&at.key(key), "must be a time such as 2030-01-31T12:00:00Z"));
+        }
     }
     for (key, value) in entries(&metadata["labels"]) {
         let at = at.key("labels").key(key);

@@ -1,9 +1,11 @@
 //! What kube-apiserver 1.34 does with a custom resource, done offline.
 //!
-//! The steps follow the server's: [`shape`] refuses what cannot be applied at all, [`defaults`]
-//! fills the object in, [`values`] holds it against the OpenAPI keywords, and [`rules`] runs
-//! `x-kubernetes-validations`. Where the server behaves oddly, so do we, and a comment says so.
+//! The steps follow the server's: [`shape`] refuses what cannot be applied at all, [`apply`] merges
+//! an update, [`defaults`] fills the object in, [`values`] holds it against the OpenAPI keywords, and
+//! [`rules`] runs `x-kubernetes-validations`. Where the server behaves oddly, so do we, and a
+//! comment says so.
 
+mod apply;
 mod cel;
 mod compile;
 mod defaults;
@@ -17,6 +19,8 @@ mod report;
 mod rules;
 mod shape;
 mod structural;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use serde_json::Value;
@@ -58,23 +62,28 @@ impl Schema {
 
     /// Checks a whole manifest. `old` is the one that it replaces, if any.
     pub fn check(&self, object: &Value, old: Option<&Value>) -> Verdict {
-        let at = FieldPath::root();
-        let mut report = Report::default();
-        shape::check(&self.root, object, &at, &mut report);
+        let (at, mut report) = (FieldPath::root(), Report::default());
+        let manifest = defaults::with_plain_numbers(object);
+        shape::check(&self.root, &manifest, &at, &mut report);
 
-        let effective = self.defaulted(object);
-        let old = old.map(|old| self.defaulted(old));
-        let before = old.as_ref().map(|old| Before::new(&self.root, old));
+        let old = old.map(|old| (defaults::with_plain_numbers(old), self.defaulted(old)));
+        let effective = match &old {
+            Some((old, live)) => self.defaulted(&apply::update(&self.root, old, live, &manifest)),
+            None => self.defaulted(&manifest),
+        };
+        let before = old.as_ref().map(|(_, live)| Before::new(&self.root, live));
         metadata::check_root(&effective, &mut report);
         values::check(&self.root, &effective, before, &at, &mut report);
+        for fault in &mut report.errors {
+            apply::explain(fault, &manifest, &effective);
+        }
         rules::check(&self.root, &effective, before, &at, &mut report);
         report.into_verdict(effective)
     }
 
     /// The object as it would be stored: with defaults, without `status`.
     pub fn defaulted(&self, object: &Value) -> Value {
-        let mut object = object.clone();
-        defaults::normalize_numbers(&mut object);
+        let mut object = defaults::with_plain_numbers(object);
         defaults::fill(&self.root, &mut object);
         if let Some(fields) = object.as_object_mut().filter(|_| !self.keeps_status) {
             fields.shift_remove("status");

@@ -32,6 +32,8 @@ pub struct Node {
     pub properties: BTreeMap<String, Node>,
     pub required: Vec<String>,
     pub additional: Additional,
+    /// Whether an update replaces this object whole.
+    pub is_atomic_map: bool,
     pub preserves_unknown_fields: bool,
     /// The root or an embedded resource, which has `apiVersion`, `kind` and `metadata` unasked.
     pub is_resource: bool,

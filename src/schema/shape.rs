@@ -92,7 +92,15 @@ fn check_identities(node: &Node, items: &[Value], at: &FieldPath, report: &mut R
                 }
             }
             (list_type, _) => {
-                let Some(identity) = node.identity(item) else { continue };
+                let Some(identity) = node.identity(item) else {
+                    if let (ListType::Map(keys), Value::Object(fields)) = (list_type, item)
+                        && let [key] = &keys[..]
+                        && !fields.contains_key(key)
+                    {
+                        report.error(report::required(at().key(key)));
+                    }
+                    continue;
+                };
                 let first = *first_with.entry(identity).or_insert(index);
                 if first != index {
                     let message = match list_type {

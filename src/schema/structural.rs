@@ -85,7 +85,9 @@ fn check_nested(node: &Node, keywords: &mut Keywords) {
     forbidden.retain(|keyword| is_set(keywords.raw(keyword)));
     forbidden.extend(node.default.as_ref().map(|_| "default"));
     forbidden.extend(node.properties.get("metadata").map(|_| "properties.metadata"));
-    forbidden.extend(keywords.raw("additionalProperties").map(|_| "additionalProperties"));
+    if matches!(node.additional, Additional::Allowed | Additional::Schema(_)) {
+        forbidden.push("additionalProperties");
+    }
     for keyword in forbidden {
         keywords.refuse(keyword, "is not allowed beneath allOf, anyOf, oneOf or not");
     }
@@ -135,9 +137,7 @@ fn check_list(node: &Node, keywords: &mut Keywords) {
     let ListType::Map(keys) = &node.list_type else {
         let is_atomic = match items.kind {
             Some(Kind::Array) => items.list_type == ListType::Atomic,
-            Some(Kind::Object) => {
-                keywords.raw("items").is_some_and(|it| it["x-kubernetes-map-type"] == "atomic")
-            }
+            Some(Kind::Object) => items.is_atomic_map,
             _ => true,
         };
         if !is_atomic {

@@ -113,7 +113,10 @@ pub fn compile(source: &str, node: &Node) -> Lowered<Program> {
         // An environment without macros leaves them as the calls that they look like.
         let parser = ::cel::Env::default().parser().max_recursion_depth(MOST_DEPTH);
         let tree = parser.parse(source).map_err(|found| match found.errors.first() {
-            Some(first) => format!("{} at {}:{}", first.msg, first.pos.0, first.pos.1),
+            Some(first) => {
+                let what = first.msg.split(" expecting {").next().unwrap_or_default();
+                format!("{what} at {}:{}", first.pos.0, first.pos.1)
+            }
             None => found.to_string(),
         })?;
         let mut lowering = Lowering { node, scope: vec!["self", "oldSelf"], uses_old_self: false };

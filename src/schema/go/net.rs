@@ -41,7 +41,7 @@ fn mail_grammar() -> String {
     let quoted = r#"(?:[^\x00-\x08\x0a-\x1f\x7f"\\]|\\[^\x00-\x08\x0a-\x1f\x7f])"#;
     let comments = r"(?:[ \t]|\((?:[^()\\]|\\.|\([^()]*\))*\))*";
     let address = format!(r#"[ \t]*(?:{dotted}|"{quoted}+")@[ \t]*(?:{dotted}|\[([^\]]*)\])"#);
-    let phrase = format!(r#"(?:[ \t]*(?:{letter}|\.|"{quoted}*"))+[ \t]*"#);
+    let phrase = format!(r#"(?:[ \t]*(?:{letter}|\.|"{quoted}*"))+{comments}"#);
     let mailbox = format!(r"(?:{address}|(?:{phrase}|[ \t]*)<{address}>){comments}");
     format!("^(?:{mailbox}|{phrase}:{mailbox};{comments})$")
 }

@@ -158,7 +158,6 @@ impl<'a> Translator<'a> {
 
     /// No caller reads a capture, so no group captures.
     fn open_group(&mut self) -> Outcome {
-        self.last_repeats = None;
         let mut flags = String::new();
         if let Some(found) = self.take("?", regex!(r"^\?([imsU]*)(?:-([imsU]+))?([:)])")) {
             let (set, cleared) = (&found[1], found.get(2).map_or("", |it| it.as_str()));
@@ -168,6 +167,9 @@ impl<'a> Translator<'a> {
                 flags.extend("imsU".chars().filter(|c| cleared.contains(*c)));
             }
             if &found[3] == ")" {
+                // To Go, `a(?i)*` is `a*(?i)`.
+                self.repetition()?;
+                self.last_repeats = None;
                 if !flags.is_empty() {
                     self.out.push_str(&format!("(?{flags})"));
                 }
@@ -178,6 +180,7 @@ impl<'a> Translator<'a> {
             name.ok_or("Go has no look-ahead, look-behind or other such (? group")?;
         }
         self.out.push_str(&format!("(?{flags}:"));
+        self.last_repeats = None;
         self.open_groups.push(std::mem::replace(&mut self.group_repeats, 1));
         Ok(())
     }

@@ -92,13 +92,14 @@ impl Url {
 fn host_of(authority: &str) -> Option<String> {
     let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
     let is_valid_user = regex!("^[A-Za-z0-9._:~!$&'()*+,;=%@-]*$").is_match(user);
+    // Go loses whatever stands before a bracket.
+    let host = &host[host.rfind('[').unwrap_or(0)..];
     let port = match host.strip_prefix('[') {
         Some(rest) => {
             let (literal, port) = rest.rsplit_once(']')?;
             let address = literal.split_once("%25").map_or(literal, |(address, _zone)| address);
             address.parse::<std::net::Ipv6Addr>().ok().map(|_| port)?
         }
-        None if host.contains('[') => return None,
         None => host.rfind(':').map_or("", |colon| &host[colon..]),
     };
     // Of the ASCII characters only '%' itself may be escaped in a host.
