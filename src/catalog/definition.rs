@@ -202,6 +202,8 @@ fn compile(
         let faults = listed(faults.iter().map(Fault::to_string));
         format!("the schema of version {name} is invalid: {faults}")
     })?;
+    let drops_status = version.subresources.as_ref().is_some_and(|it| it.status.is_some());
+    let schema = schema.keeping_status(!drops_status);
     let deprecation = (version.deprecated == Some(true)).then(|| {
         let plain = || format!("{}/{name} {} is deprecated", crd.group, crd.names.kind);
         version.deprecation_warning.clone().unwrap_or_else(plain)
