@@ -6,7 +6,7 @@
 mod text;
 mod values;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -23,6 +23,7 @@ static FIELD_IN_RULE: LazyLock<Regex> =
 static LITERAL_IN_RULE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"'([^']*)'|"([^"]*)"|\b(\d+)\b"#).expect("a valid pattern"));
 
+#[derive(Clone)]
 struct Attempt {
     object: Value,
     faults: Vec<Fault>,
@@ -35,45 +36,49 @@ pub fn spec(mut frame: Value, open_api: &Value, check: impl Fn(&Value) -> Vec<Fa
     frame["spec"] = guess.unwrap_or_else(|| json!({}));
 
     let mut seen = HashSet::from([frame.to_string()]);
-    let mut tried = vec![Attempt { faults: check(&frame), object: frame }];
-    let mut unexplored = vec![0];
-    let fewest_faults = |tried: &[Attempt], at: usize| (tried[at].faults.len(), at);
-    while let Some(next) = unexplored.iter().copied().min_by_key(|at| fewest_faults(&tried, *at)) {
-        if tried[next].faults.is_empty() || tried.len() >= ATTEMPTS {
-            break;
-        }
-        unexplored.retain(|at| *at != next);
-        let variations = variations(&tried[next], open_api).into_iter();
-        for object in
-            variations.filter(|it| seen.insert(it.to_string())).take(ATTEMPTS - tried.len())
-        {
-            let faults = check(&object);
-            let is_valid = faults.is_empty();
-            unexplored.push(tried.len());
-            tried.push(Attempt { object, faults });
-            if is_valid {
+    let mut best = Attempt { faults: check(&frame), object: frame };
+    // Some rules need two changes, so a variation that is no worse is varied in its turn.
+    let mut no_worse = VecDeque::from([best.clone()]);
+    while let Some(attempt) = no_worse.pop_front() {
+        for object in variations(&attempt, open_api) {
+            if !seen.insert(object.to_string()) {
+                continue;
+            } else if seen.len() > ATTEMPTS {
+                return best.object["spec"].take();
+            }
+            let variation = Attempt { faults: check(&object), object };
+            if variation.faults.len() < best.faults.len() {
+                no_worse = VecDeque::from([variation.clone()]);
+                best = variation;
                 break;
+            } else if variation.faults.len() == best.faults.len() {
+                no_worse.push_back(variation);
             }
         }
     }
-    let best = tried.into_iter().min_by_key(|it| it.faults.len());
-    best.map_or_else(|| json!({}), |mut it| it.object["spec"].take())
+    best.object["spec"].take()
 }
 
 /// The objects that differ from a refused one in one field that may be to blame.
-fn variations(attempt: &Attempt, open_api: &Value) -> Vec<Value> {
+fn variations(attempt: &Attempt, open_api: &Value) -> impl Iterator<Item = Value> {
     let spec = FieldPath::from("spec");
-    let changes = attempt.faults.iter().flat_map(|fault| suspects(&fault.field, open_api));
-    changes
-        .filter(|(field, _)| field.steps().starts_with(spec.steps()))
-        .flat_map(|(field, literals)| {
+    // A provider's rules all hold for a resource that is only observed, but that creates nothing.
+    let loophole = spec.key("managementPolicies");
+    let faulty: BTreeSet<_> = attempt.faults.iter().map(|it| &it.field).take(ATTEMPTS).collect();
+    let mut changes = Vec::new();
+    for (field, literals) in faulty.into_iter().flat_map(|it| suspects(it, open_api)).take(ATTEMPTS)
+    {
+        if field.steps().starts_with(spec.steps()) && field != loophole {
             let schema = schema_at(open_api, &field).unwrap_or(&Value::Null);
             let name = keys_upward(&field).next().unwrap_or_default();
-            let choices = values::alternatives(schema, name, &literals).into_iter();
-            choices.filter_map(move |value| with_value(&attempt.object, open_api, &field, value))
-        })
-        .take(ATTEMPTS)
-        .collect()
+            let choices = values::alternatives(schema, name, &literals).into_iter().enumerate();
+            changes.extend(choices.map(|(rank, value)| (rank, field.clone(), value)));
+        }
+    }
+    // The likeliest value of every field comes before the second of any.
+    changes.sort_by_key(|(rank, ..)| *rank);
+    let apply = |(_, field, value)| with_value(&attempt.object, open_api, &field, value);
+    changes.into_iter().filter_map(apply)
 }
 
 /// The faulty field and those that rules at or above it read, each with the rules' literals.

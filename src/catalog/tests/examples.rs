@@ -92,3 +92,14 @@ fn a_schema_that_nothing_fits_gets_a_small_best_effort() {
         assert!(example.get("it").is_some() && example.to_string().len() < 100_000);
     }
 }
+
+#[test]
+fn a_providers_rule_is_met_by_the_field_not_by_observing() {
+    let text = json!({"type": "string"});
+    let fields = json!({"properties": {
+        "managementPolicies": {"type": "array", "maxItems": 5, "items": text, "default": ["*"]},
+        "engine": text,
+    }});
+    let rule = rule("!('*' in self.managementPolicies) || has(self.engine)");
+    assert_eq!(valid_example(patched(fields, rule)), json!({"engine": "example"}));
+}
