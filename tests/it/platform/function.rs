@@ -62,7 +62,11 @@ fn the_real_function_renders_what_helm_does() {
                 }
             }
         }
-        assert_eq!(by_function, by_helm, "{}", input.composite["metadata"]["name"]);
+        let name = &input.composite["metadata"]["name"];
+        for (part, child) in &by_helm.children {
+            assert_eq!(by_function.child(part), child, "{part} of {name}");
+        }
+        assert_eq!(by_function, by_helm, "{name}");
     }
     for (input, words) in &record.refusals {
         let fault = call(&address, platform, input).unwrap_err();

@@ -19,7 +19,7 @@ const CHART: &str = r#"
 {{- range $job.inputs }}
   {{- $documents := list }}
   {{- range tpl (get $job.templates .composition) .request | splitList "\n---\n" }}
-    {{- with fromYaml . }}{{ $documents = append $documents . }}{{ end }}
+    {{- with print . "\n" | fromYaml }}{{ $documents = append $documents . }}{{ end }}
   {{- end }}
   {{- $results = append $results $documents }}
 {{- end }}
