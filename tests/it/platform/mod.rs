@@ -6,6 +6,7 @@
 
 mod accepted;
 mod changes;
+mod conventions;
 mod function;
 mod layout;
 mod play;
