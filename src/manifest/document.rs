@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::error::{Cause, ReadError};
 use super::node::{Form, Node, Style};
 use super::source::{Position, Source};
-use super::{json, scalar, yaml};
+use super::{dialect, json, scalar, yaml};
 use crate::model::{Fault, FieldPath, Step};
 
 /// One document that is not empty, or one item of a `List`.
@@ -38,6 +38,15 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
     Ok(documents)
 }
 
+/// As [`read`], for a file that kubectl and kustomize will have to read as it stands.
+pub fn read_portable(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
+    let documents = read(bytes)?;
+    if let Some(document) = documents.first().filter(|it| it.syntax == Syntax::Yaml) {
+        dialect::check(&document.source)?;
+    }
+    Ok(documents)
+}
+
 /// Reads exactly one JSON value.
 pub fn read_json(bytes: &[u8]) -> Result<Document, ReadError> {
     let source = Arc::new(Source::decode(bytes)?);
@@ -58,7 +67,8 @@ fn parse(source: &Source) -> Result<(Vec<Node>, Syntax), ReadError> {
     let Some(inside) = source.text.trim_start().strip_prefix('{') else { return as_yaml() };
     match json::parse(source) {
         Err(as_json) if as_json.is(Cause::MalformedJson) => as_yaml().map_err(|error| {
-            let meant_json = inside.trim_start().starts_with('"') && !inside.contains("\n---");
+            let meant_json =
+                inside.trim_start().starts_with(['"', '/']) && !inside.contains("\n---");
             if meant_json && error.is(Cause::MalformedYaml) { as_json } else { error }
         }),
         result => result.map(|roots| (roots, Syntax::Json)),

@@ -19,6 +19,7 @@ pub enum Cause {
     BadEncoding,
     MalformedYaml,
     MalformedJson,
+    UnportableYaml,
     DuplicateKey,
     TooDeep,
     TooManyAliases,

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::MAX_DEPTH;
+use super::write::is_visible;
 use crate::model::{Fault, FieldPath, Step};
 
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
@@ -64,8 +65,9 @@ fn invites_substitution(value: &Value) -> bool {
 }
 
 /// kustomize prints JSON and reads it again as YAML, so what JSON leaves unescaped must be YAML.
+/// It takes U+2028 and U+2029 for line breaks, and after one can run two documents together.
 fn breaks_kustomize(c: char) -> bool {
-    matches!(c, '\u{7F}'..='\u{9F}' | '\u{FFFE}' | '\u{FFFF}')
+    matches!(c, '\u{7F}'..='\u{9F}' | '\u{2028}' | '\u{2029}' | '\u{FFFE}' | '\u{FFFF}')
 }
 
 fn hazards(object: &Value, refused: fn(char) -> bool) -> Vec<Fault> {
@@ -132,9 +134,9 @@ impl Search {
     fn key(&mut self, key: &str) {
         self.text(key);
         let escaped = |c| match c {
-            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' | '\u{FEFF}' => 6,
+            '<' | '>' | '&' => 6,
             '"' | '\\' | '\t' | '\n' | '\r' => 2,
-            _ if c.is_whitespace() && c != ' ' => 6,
+            _ if !is_visible(c) => 6,
             _ => 1,
         };
         if key == "<<" {

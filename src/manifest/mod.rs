@@ -4,6 +4,7 @@
 //! through kustomize's (which Flux shares), and the two differ. What is written here means the
 //! same to both.
 
+mod dialect;
 mod diff;
 mod document;
 mod edit;
@@ -19,7 +20,7 @@ mod write;
 mod yaml;
 
 pub use diff::diff;
-pub use document::{Document, read, read_json};
+pub use document::{Document, read, read_json, read_portable};
 pub use edit::{EditError, edit};
 pub use error::ReadError;
 pub use hazard::{shield_from_substitution, unwritable};

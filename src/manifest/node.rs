@@ -1,6 +1,6 @@
 //! A document as it was written: every value with its place in the text.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,9 +19,20 @@ pub struct Node {
 
 #[derive(Debug, Clone)]
 pub enum Form {
-    Scalar { value: Value, style: Style },
-    List { items: Vec<Node>, flow: bool },
-    Map { entries: Vec<Entry>, flow: bool },
+    Scalar {
+        value: Value,
+        style: Style,
+    },
+    List {
+        items: Vec<Node>,
+        flow: bool,
+    },
+    /// `by_key` holds the entries' indexes in the order of their keys.
+    Map {
+        entries: Vec<Entry>,
+        by_key: Box<[usize]>,
+        flow: bool,
+    },
     Anchored(Arc<Node>),
     Alias(Arc<Node>),
 }
@@ -51,15 +62,6 @@ impl Entry {
     pub fn is_merge(&self) -> bool {
         self.key == "<<" && self.key_style == Style::Plain
     }
-
-    /// What a merge key names, the one that wins first.
-    pub fn merged(&self) -> &[Node] {
-        match &self.value.form {
-            _ if !self.is_merge() => &[],
-            Form::List { items, .. } => items,
-            _ => std::slice::from_ref(&self.value),
-        }
-    }
 }
 
 impl Node {
@@ -70,15 +72,15 @@ impl Node {
         entries: Vec<Entry>,
         flow: bool,
     ) -> Result<Self, ReadError> {
-        let mut seen = HashMap::with_capacity(entries.len());
-        for Entry { key, key_span, .. } in &entries {
-            if let Some(first) = seen.insert(key.as_str(), key_span.start) {
-                let line = source.position(first).line;
-                let message = format!("duplicate key {key:?}, first given on line {line}");
-                return Err(source.error(Cause::DuplicateKey, key_span.start, message));
-            }
+        let mut by_key: Box<[usize]> = (0..entries.len()).collect();
+        by_key.sort_by_key(|at| &entries[*at].key);
+        let mut neighbours = by_key.windows(2).map(|pair| (&entries[pair[0]], &entries[pair[1]]));
+        if let Some((first, again)) = neighbours.find(|(a, b)| a.key == b.key) {
+            let line = source.position(first.key_span.start).line;
+            let message = format!("duplicate key {:?}, first given on line {line}", first.key);
+            return Err(source.error(Cause::DuplicateKey, again.key_span.start, message));
         }
-        Ok(Self { span, form: Form::Map { entries, flow } })
+        Ok(Self { span, form: Form::Map { entries, by_key, flow } })
     }
 
     /// The node itself, or the one that its anchor or alias stands for.
@@ -93,12 +95,27 @@ impl Node {
     pub fn entries(&self) -> Vec<&Entry> {
         let Form::Map { entries, .. } = &self.target().form else { return Vec::new() };
         let own = entries.iter().filter(|entry| !entry.is_merge());
-        let Some(merge) = entries.iter().find(|entry| entry.is_merge()) else {
+        if self.merged().is_empty() {
             return own.collect();
-        };
+        }
         let mut seen = HashSet::new();
-        let all = own.chain(merge.merged().iter().flat_map(Self::entries));
+        let all = own.chain(self.merged().iter().flat_map(Self::entries));
         all.filter(|entry| seen.insert(&entry.key)).collect()
+    }
+
+    /// The maps that this one names with its merge key, the one that wins first.
+    pub fn merged(&self) -> &[Self] {
+        let Some(merge) = self.written_entry("<<").filter(|it| it.is_merge()) else { return &[] };
+        match &merge.value.form {
+            Form::List { items, .. } => items,
+            _ => std::slice::from_ref(&merge.value),
+        }
+    }
+
+    fn written_entry(&self, key: &str) -> Option<&Entry> {
+        let Form::Map { entries, by_key, .. } = &self.target().form else { return None };
+        let found = by_key.binary_search_by_key(&key, |at| &entries[*at].key).ok()?;
+        Some(&entries[by_key[found]])
     }
 
     pub fn items(&self) -> &[Self] {
@@ -112,13 +129,10 @@ impl Node {
     pub fn child(&self, step: &Step) -> Option<(usize, &Self)> {
         match step {
             Step::Index(index) => self.items().get(*index).map(|item| (item.span.start, item)),
-            Step::Key(key) => {
-                let Form::Map { entries, .. } = &self.target().form else { return None };
-                let own = entries.iter().find(|entry| entry.key == *key && !entry.is_merge());
-                own.map(|entry| (entry.key_span.start, &entry.value)).or_else(|| {
-                    entries.iter().flat_map(Entry::merged).find_map(|map| map.child(step))
-                })
-            }
+            Step::Key(key) => match self.written_entry(key) {
+                Some(entry) => Some((entry.key_span.start, &entry.value)),
+                None => self.merged().iter().find_map(|map| map.child(step)),
+            },
         }
     }
 

@@ -21,6 +21,9 @@ use super::source::Source;
 const MAX_ALIASED_VALUES: usize = 50_000;
 const MAX_ALIASED_MEBIBYTES: usize = 4;
 
+/// Looking up a key goes through every map that was merged, directly or not.
+const MAX_MERGED_MAPS: usize = 64;
+
 /// The root of every document in the text, empty ones too.
 pub fn parse(source: &Source) -> Result<Vec<Node>, ReadError> {
     let mut options = Options::default();
@@ -141,19 +144,31 @@ impl<'a> Reader<'a> {
             let (event, key_span) = self.next()?;
             if matches!(event, Event::MappingEnd { .. }) {
                 let end = end_of(key_span, flow, entries.last().map(|entry| &entry.value));
-                return Ok((Node::map(self.source, start..end, entries, flow)?, size));
+                let map = Node::map(self.source, start..end, entries, flow)?;
+                return self.check_merges(&map).map(|()| (map, size));
             }
             let (key, key_style) = self.key(event, key_span.clone(), depth)?;
             let (event, span) = self.next()?;
             let (value, value_size) = self.node(event, span, depth)?;
             size.hold(Size { bytes: value_size.bytes + key.len(), ..value_size });
-            let entry = Entry { key, key_span, key_style, value };
-            if entry.merged().iter().any(|map| !matches!(map.target().form, Form::Map { .. })) {
-                let message = "the merge key << takes a map or a list of maps";
-                return Err(self.malformed(entry.key_span.start, message));
-            }
-            entries.push(entry);
+            entries.push(Entry { key, key_span, key_style, value });
         }
+    }
+
+    fn check_merges(&self, map: &Node) -> Result<(), ReadError> {
+        fn count(map: &Node) -> usize {
+            map.merged().iter().map(|merged| 1 + count(merged)).sum()
+        }
+        let is_map = |node: &Node| matches!(node.target().form, Form::Map { .. });
+        if let Some(other) = map.merged().iter().find(|node| !is_map(node)) {
+            let message = "the merge key << takes a map or a list of maps";
+            return Err(self.malformed(other.span.start, message));
+        }
+        if count(map) > MAX_MERGED_MAPS {
+            let message = format!("<< merges more than the limit of {MAX_MERGED_MAPS} maps");
+            return Err(self.source.error(Cause::TooManyAliases, map.span.start, message));
+        }
+        Ok(())
     }
 
     fn key(
@@ -232,12 +247,31 @@ impl<'a> Reader<'a> {
         let offset = error.marker().byte_offset().unwrap_or_default();
         match error.kind() {
             ErrorKind::RecursionLimitExceeded => ReadError::too_deep(self.source, offset),
-            kind => self.malformed(offset, format!("not valid YAML: {kind}")),
+            kind => {
+                let cause = likely_cause(&self.source.text, offset);
+                let cause = cause.map_or_else(|| kind.to_string(), str::to_owned);
+                self.malformed(offset, format!("not valid YAML: {cause}"))
+            }
         }
     }
 
     fn malformed(&self, offset: usize, message: impl Into<String>) -> ReadError {
         self.source.error(Cause::MalformedYaml, offset, message)
+    }
+}
+
+/// Names what text pasted from a web page or a chat brings along, if it is at or above `offset`.
+fn likely_cause(text: &str, offset: usize) -> Option<&'static str> {
+    let (before, after) = text.split_at_checked(offset)?;
+    let mut near = before.rsplit('\n').take(2).chain(after.lines().take(1));
+    if after.starts_with("```") {
+        Some("remove the Markdown fence (```) around it")
+    } else if near.any(|line| {
+        line.contains(":\u{A0}") || line.trim_start_matches([' ', '-']).starts_with('\u{A0}')
+    }) {
+        Some("a no-break space (U+00A0) on this line or the one above stands for a plain space")
+    } else {
+        None
     }
 }
 

@@ -182,6 +182,7 @@ fn a_manifest_must_pass_through_kubectl_and_through_kustomize() {
         ("public: yes", "errors 5:3 spec.public ambiguous_value"),
         ("expires: 2026-01-01", "errors 5:3 spec.expires ambiguous_value"),
         ("values: {a: yes}", "warnings 5:12 spec.values.a ambiguous_value"),
+        ("size: 1\n\t", "errors 6:1  unportable_yaml"),
         ("values: {80: http}", "errors 5:12 spec.values.80 ambiguous_key"),
         (r#"version: "\x7F""#, "errors 5:3 spec.version unwritable_character"),
     ] {

@@ -119,7 +119,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn check_file(&mut self, input: &Input) -> anyhow::Result<()> {
-        let documents = match manifest::read(&input.read()?) {
+        let documents = match manifest::read_portable(&input.read()?) {
             Ok(documents) => documents,
             Err(error) => {
                 self.entries.push(Entry::unreadable(input.name(), &error));

@@ -54,7 +54,7 @@ impl<'a> Editor<'a> {
         }
         match (&node.form, old, new) {
             (Form::Anchored(node), ..) => self.change(node, slot, old, new),
-            (Form::Map { entries, flow }, Value::Object(old), Value::Object(new))
+            (Form::Map { entries, flow, .. }, Value::Object(old), Value::Object(new))
                 if !entries.is_empty() && !new.is_empty() =>
             {
                 self.change_map(entries, *flow, old, new);
@@ -251,7 +251,7 @@ fn first_key(map: &Node) -> Option<usize> {
 
 /// How far the document indents its first block list, or its first block map, under a key.
 fn indent_step(lines: &Lines<'_>, node: &Node, of_list: bool) -> Option<usize> {
-    let Form::Map { entries, flow: false } = &node.form else { return None };
+    let Form::Map { entries, flow: false, .. } = &node.form else { return None };
     entries.iter().find_map(|Entry { key_span, value, .. }| {
         let first_member = match value.form {
             Form::List { flow: false, .. } if of_list => lines.next_dash(key_span.end),

@@ -4,6 +4,7 @@ use similar::{DiffTag, TextDiff};
 use super::{EditError, edit};
 use crate::manifest::node::Form;
 use crate::manifest::tests::{Dice, corpus, document, objects};
+use crate::manifest::write::Layout;
 use crate::manifest::{Document, read, write};
 use crate::model::{FieldPath, Step};
 
@@ -208,11 +209,37 @@ fn any_number_of_changes_can_be_made_at_once_in_any_style() {
         let old = json!({"kind": "A", "spec": {"a": dice.value(4), "b": dice.value(4)}});
         let mut new = old.clone();
         (0..=dice.below(6)).for_each(|_| _ = mutate(&mut new["spec"], &mut dice));
-        for text in [write(&old), write::flow(&old), format!("{old:#}")] {
+        let wide = Layout { map_step: 4, list_step: 0, text_blocks: false };
+        let commented = format!("kind: A\n{}\n", wide.entry("spec", &old["spec"], 0))
+            .replace('\n', " # why\r\n\r\n      # note\r\n");
+        for text in [write(&old), commented, write::flow(&old), format!("{old:#}")] {
             let edited =
                 edit(&text, &old, &new).unwrap_or_else(|error| panic!("{error}\n{text}\n{new}"));
             let found = document(&edited);
             assert_eq!((&found.object, found.syntax), (&new, document(&text).syntax));
         }
     }
+}
+
+#[test]
+fn odd_yaml_is_edited_correctly_or_refused() {
+    let base = "a: b\nl:\n- é\n-\n- k: !!str\n  ? j\n  : >\n   w\nf: [p: 1, {q, r: }, &s ]\nm: &m\n  e:\nu: *m\n";
+    let mut dice = Dice::new(6);
+    let mut edited = 0;
+    for _ in 0..10_000 {
+        let (before, after) = base.split_at(base.floor_char_boundary(dice.below(base.len())));
+        let text = format!("{before}{}{after}", dice.text());
+        let Some(old) =
+            read(text.as_bytes()).ok().filter(|all| all.len() == 1).and_then(|mut all| all.pop())
+        else {
+            continue;
+        };
+        let mut new = old.object.clone();
+        mutate(&mut new, &mut dice);
+        if let Ok(result) = edit(&text, &old.object, &new) {
+            assert_eq!(objects(&result), [new], "{text}");
+            edited += 1;
+        }
+    }
+    assert!(edited > 1_000, "only {edited} edits were made");
 }

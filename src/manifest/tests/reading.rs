@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{Dice, corpus, document, objects};
-use crate::manifest::{read, read_json, strip_server_fields};
+use crate::manifest::{read, read_json, read_portable, strip_server_fields};
 use crate::model::Fault;
 
 const CLEAN: &str = "kind: Cache\nspec:\n  note: |\n    café\n    🚀\n  size: 2\n";
@@ -71,7 +71,7 @@ fn bad_input_is_refused_by_name_and_place() {
     assert_eq!(refusal("a: 1\n b: 2\n"), "malformed_yaml 2:3");
     assert_eq!(refusal("a: .inf"), "malformed_yaml 1:4");
     assert_eq!(refusal("a: &a [*a]"), "malformed_yaml 1:8");
-    assert_eq!(refusal("<<: 1"), "malformed_yaml 1:1");
+    assert_eq!(refusal("<<: 1"), "malformed_yaml 1:5");
     assert_eq!(refusal("a: {{ .Values.a }}"), "malformed_yaml 1:5");
     assert_eq!(refusal("{\"a\": 1\n \"b\": 2}"), "malformed_json 2:2");
     assert_eq!(refusal(b"a: 1\nb: caf\xE9\n"), "bad_encoding 2:7");
@@ -79,6 +79,18 @@ fn bad_input_is_refused_by_name_and_place() {
     assert_eq!(read(&vec![b' '; (64 << 20) + 1]).unwrap_err().code(), "too_large");
     for text in ["", "a: 1", "{} {}", "{\"a\": 1,}", "\"\\ud83d\"", "1e999"] {
         assert_eq!(read_json(text.as_bytes()).unwrap_err().code(), "malformed_json", "{text}");
+    }
+}
+
+#[test]
+fn damage_from_pasting_is_named() {
+    for (text, cause) in [
+        ("```yaml\na: 1\n```\n", "Markdown fence"),
+        ("a:\u{A0}1\nb: 2\n", "no-break space"),
+        ("{\n  // why\n  \"a\": \"b\": 1\n}", "line 2, column 3: not valid JSON"),
+    ] {
+        let error = read(text.as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
     }
 }
 
@@ -102,7 +114,8 @@ fn aliases_cannot_blow_up_an_input() {
     let laughs = format!("a0: &a0 x\n{}", (1..30).map(level).collect::<String>());
     let long = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(50));
     let spread = format!("---\na0: &a0 x\n{}", (1..5).map(level).collect::<String>()).repeat(20);
-    for text in [laughs, long, spread] {
+    let merges = format!("<<: [{}]", "{<<: {}},".repeat(33));
+    for text in [laughs, long, spread, merges] {
         assert_eq!(read(text.as_bytes()).unwrap_err().code(), "too_many_aliases");
     }
 }
@@ -113,7 +126,7 @@ fn no_text_makes_the_reader_panic() {
     let mut readable = 0;
     for _ in 0..20_000 {
         let text = dice.text() + &dice.text() + &dice.text();
-        for document in read(text.as_bytes()).into_iter().flatten() {
+        for document in read_portable(text.as_bytes()).into_iter().flatten() {
             document.portability();
             readable += 1;
         }
@@ -209,7 +222,8 @@ fn what_a_person_wrote_is_not_stripped() {
 fn public_definitions_are_within_the_limits() {
     let Some(files) = corpus("xrds").zip(corpus("crds")) else { return };
     for (path, text) in files.0.iter().chain(&files.1) {
-        let documents = read(text.as_bytes()).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        let documents =
+            read_portable(text.as_bytes()).unwrap_or_else(|error| panic!("{path:?}: {error}"));
         assert!(documents.iter().any(|it| it.object["spec"]["group"].is_string()), "{path:?}");
     }
 }

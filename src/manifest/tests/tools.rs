@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{Dice, corpus, document, folder_from, objects};
-use crate::manifest::{read, unwritable, write};
+use crate::manifest::{read_portable, unwritable, write};
 
 const HEAD: &str = "apiVersion: example.com/v1\nkind: Sample\nmetadata:\n  name: sample\n";
 
@@ -133,18 +133,25 @@ fn we_object_to_a_file_exactly_when_the_tools_fail_or_disagree() {
         "spec: [http://example.com/?a=b]",
         "spec: [::1]",
         "spec: [http://example.com/, 'a?b']",
-        "spec:\ta",
+        "spec:\ta\t# b\tc",
+        "spec: 'a'\n\t\nother: b",
+        "spec: 'a'\n\t# b",
+        "spec:\n-\ta",
+        "spec: |\n  \ta\n  b",
+        "spec: |\n  a\n  \tb\n  \t\nother: [a,\n  \tb]",
+        "spec: &a.b c",
+        "spec: 1\n...\n%YAML 1.2\n---\napiVersion: a/v1\nkind: B\nmetadata: {name: two}",
         r#"  annotations: {a: "\ta\nb"}"#,
         r#"  annotations: {a: "a\n\tb", b: 2026-01-01}"#,
         "spec: 1\n--- {apiVersion: example.com/v1, kind: Sample, metadata: {name: two}}",
     ] {
         let text = format!("{HEAD}{spec}\n");
         let (kubectl, kustomize) = (tools.kubectl(&text), tools.kustomize(&text));
-        let documents = read(text.as_bytes()).unwrap();
-        let faults: Vec<_> = documents.iter().flat_map(|it| it.portability().faults).collect();
+        let passes = read_portable(text.as_bytes())
+            .is_ok_and(|all| all.iter().all(|it| it.portability().faults.is_empty()));
         let ours = Ok(objects(&text));
         let all_agree = kubectl == ours && kustomize == ours;
-        assert_eq!(faults.is_empty(), all_agree, "{spec}\n{faults:?}\n{kubectl:?}\n{kustomize:?}");
+        assert_eq!(passes, all_agree, "{spec}\n{kubectl:?}\n{kustomize:?}");
     }
 }
 

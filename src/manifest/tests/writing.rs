@@ -2,7 +2,7 @@ use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
 use super::{Dice, document};
-use crate::manifest::{shield_from_substitution, unwritable, write};
+use crate::manifest::{read_portable, shield_from_substitution, unwritable, write};
 
 fn shuffled(value: &Value, dice: &mut Dice) -> Value {
     match value {
@@ -63,6 +63,7 @@ fn any_accepted_spec_reads_back_equal_and_has_one_spelling() {
         let found = document(&text);
         assert_eq!(found.object, object, "{text}");
         assert_eq!(write(&shuffled(&object, &mut dice)), text);
+        assert!(read_portable(text.as_bytes()).is_ok(), "{text}");
         let portability = found.portability();
         assert!(portability.faults.is_empty() && portability.rewrites.is_empty(), "{text}");
     }
