@@ -19,7 +19,7 @@ struct Place<'a> {
     new: Option<&'a Value>,
 }
 
-/// `live` is `old` with its defaults.
+/// `live` is what the server has stored for `old`.
 pub fn update(root: &Node, old: &Value, live: &Value, new: &Value) -> Value {
     let whole = Place { old: Some(old), live: Some(live), new: Some(new) };
     let mut merged = merge(root, whole).filter(Value::is_object).unwrap_or_else(|| new.clone());
@@ -69,7 +69,7 @@ fn merge_fields(node: &Node, place: Place) -> Map<String, Value> {
     let merged = fields(place.new).chain(only_live).filter_map(|(key, _)| {
         let [old, live, new] = [place.old, place.live, place.new].map(|it| field(it, key));
         let is_claimed = |value: Option<&Value>| value.is_some_and(|it| claims(node, key, it));
-        if is_claimed(old) && !is_claimed(new) {
+        if is_claimed(old) && is_claimed(live) && !is_claimed(new) {
             return None;
         }
         Some((key.clone(), merge(node.field(key).unwrap_or(&anything), Place { old, live, new })?))

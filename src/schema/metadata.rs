@@ -13,14 +13,15 @@ use crate::model::{Fault, FieldPath};
 
 const MOST_ANNOTATION_BYTES: usize = 256 * 1024;
 
-/// What `name` and `generateName` must be.
-const ROOT_NAMES: [Syntax; 2] = [
+/// What `name` and `generateName` must be in a new custom resource.
+const NEW_NAMES: [Syntax; 2] = [
     names::DNS_SUBDOMAIN,
     Syntax { admits: |text| names::DNS_SUBDOMAIN.admits_prefix(text), ..names::DNS_SUBDOMAIN },
 ];
 
-/// The same for an embedded resource, whose kind and so whose real rules are unknown.
-const EMBEDDED_NAMES: [Syntax; 2] = [
+/// What they must be in any resource. No more is asked of an embedded one, or of the
+/// `generateName` of an update.
+const ANY_NAMES: [Syntax; 2] = [
     Syntax {
         admits: |text| !matches!(text, "." | "..") && !text.contains(['/', '%']),
         in_words: "a name without '/' and '%', other than \".\" and \"..\"",
@@ -72,17 +73,17 @@ pub fn implicit_field(key: &str) -> Option<&'static Node> {
 }
 
 /// A missing namespace is no fault: the tool that applies the manifest supplies one.
-pub fn check_root(object: &Value, report: &mut Report) {
+pub fn check_root(object: &Value, is_new: bool, report: &mut Report) {
     let (metadata, at) = (&object["metadata"], FieldPath::root().key("metadata"));
     if is_blank(&metadata["name"]) && (metadata.is_object() || metadata.is_null()) {
         report.error(required(at.key("name")));
     }
-    if metadata["managedFields"].is_array() {
+    for key in ["managedFields", "uid"].into_iter().filter(|key| !is_blank(&metadata[key])) {
         let message = "is kept by the cluster and cannot be applied";
-        let fault = Fault::new(at.key("managedFields"), code::FORBIDDEN, message);
-        report.error(fault.with_hint("remove it"));
+        report.error(Fault::new(at.key(key), code::FORBIDDEN, message).with_hint("remove it"));
     }
-    check_metadata(metadata, ROOT_NAMES, &at, report);
+    let [name, prefix] = NEW_NAMES;
+    check_metadata(metadata, [name, if is_new { prefix } else { ANY_NAMES[1] }], &at, report);
 }
 
 pub fn check_embedded(resource: &Map<String, Value>, at: &FieldPath, report: &mut Report) {
@@ -96,10 +97,17 @@ pub fn check_embedded(resource: &Map<String, Value>, at: &FieldPath, report: &mu
     if text(field("kind")).is_some_and(|it| !(names::DNS_1035_LABEL.admits)(&it.to_lowercase())) {
         report.error(invalid(&at.key("kind"), "must be the name of a kind, such as ConfigMap"));
     }
-    if field("metadata")["generation"].as_number().is_some_and(|it| !it.is_u64()) {
-        report.error(invalid(&at.key("metadata").key("generation"), "must be a count"));
+    let (metadata, at) = (field("metadata"), at.key("metadata"));
+    // At the root the server overwrites these.
+    if metadata["generation"].as_number().is_some_and(|it| !it.is_u64()) {
+        report.error(invalid(&at.key("generation"), "must be a count"));
     }
-    check_metadata(field("metadata"), EMBEDDED_NAMES, &at.key("metadata"), report);
+    for key in ["creationTimestamp", "deletionTimestamp"] {
+        if metadata[key].as_str().is_some_and(|it| Time::parse(it).is_none()) {
+            report.error(invalid(&at.key(key), "must be a time such as 2030-01-31T12:00:00Z"));
+        }
+    }
+    check_metadata(metadata, ANY_NAMES, &at, report);
 }
 
 /// Values of the wrong type are passed over here, since the check of the shape reports them.
@@ -112,11 +120,6 @@ fn check_metadata(
     check_syntax(&metadata["name"], name, &at.key("name"), report);
     check_syntax(&metadata["namespace"], names::DNS_LABEL, &at.key("namespace"), report);
     check_syntax(&metadata["generateName"], prefix, &at.key("generateName"), report);
-    for key in ["creationTimestamp", "deletionTimestamp"] {
-        if metadata[key].as_str().is_some_and(|it| Time::parse(it).is_none()) {
-            report.error(invalid(&at.key(key), "must be a time such as 2030-01-31T12:00:00Z"));
-        }
-    }
     for (key, value) in entries(&metadata["labels"]) {
         let at = at.key("labels").key(key);
         check_key(key, &at, report);

@@ -66,15 +66,19 @@ impl Schema {
         let manifest = defaults::with_plain_numbers(object);
         shape::check(&self.root, &manifest, &at, &mut report);
 
-        let old = old.map(|old| (defaults::with_plain_numbers(old), self.defaulted(old)));
+        let old = old.map(|old| {
+            let mut live = self.defaulted(old);
+            shape::prune(&self.root, &mut live, self.root.preserves_unknown_fields);
+            (defaults::with_plain_numbers(old), live)
+        });
         let effective = match &old {
             Some((old, live)) => self.defaulted(&apply::update(&self.root, old, live, &manifest)),
             None => self.defaulted(&manifest),
         };
         let before = old.as_ref().map(|(_, live)| Before::new(&self.root, live));
-        metadata::check_root(&effective, &mut report);
+        metadata::check_root(&effective, old.is_none(), &mut report);
         values::check(&self.root, &effective, before, &at, &mut report);
-        for fault in &mut report.errors {
+        for fault in report.errors.iter_mut().filter(|_| old.is_some()) {
             apply::explain(fault, &manifest, &effective);
         }
         rules::check(&self.root, &effective, before, &at, &mut report);

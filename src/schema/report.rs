@@ -23,6 +23,9 @@ pub mod code {
     pub const INVALID_SCHEMA: &str = "invalid_schema";
 }
 
+/// A long list of empty items could otherwise make millions.
+const MOST_FAULTS: usize = 1000;
+
 #[derive(Debug, Default)]
 pub struct Report {
     pub errors: Vec<Fault>,
@@ -31,7 +34,14 @@ pub struct Report {
 
 impl Report {
     pub fn error(&mut self, fault: Fault) {
-        self.errors.push(fault);
+        if !self.is_full() {
+            self.errors.push(fault);
+        }
+    }
+
+    /// Whether there is no point in looking further.
+    pub fn is_full(&self) -> bool {
+        self.errors.len() >= MOST_FAULTS
     }
 
     pub fn not_evaluated(&mut self, at: &FieldPath, message: String) {
@@ -43,7 +53,9 @@ impl Report {
     /// Turns the errors from index `first` on into warnings. Kubernetes calls this ratcheting.
     pub fn forgive_from(&mut self, first: usize) {
         let hint = "the cluster lets this stand until the value is changed";
-        self.warnings.extend(self.errors.drain(first..).map(|fault| fault.with_hint(hint)));
+        let room = MOST_FAULTS.saturating_sub(self.warnings.len());
+        self.warnings
+            .extend(self.errors.drain(first..).take(room).map(|fault| fault.with_hint(hint)));
     }
 
     pub fn into_verdict(self, effective: Value) -> Verdict {

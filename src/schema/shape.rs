@@ -48,6 +48,9 @@ fn check_fields(
     report: &mut Report,
 ) {
     for (key, value) in fields {
+        if report.is_full() {
+            return;
+        }
         let implicit = node.is_resource.then(|| metadata::implicit_field(key)).flatten();
         match (implicit.or_else(|| node.field(key)), &node.additional) {
             (Some(field), _) => check(field, value, &at.key(key), report),
@@ -56,6 +59,29 @@ fn check_fields(
             (None, Additional::Unset) if open => {}
             (None, _) => report.error(unknown_field(node, key, at)),
         }
+    }
+}
+
+/// Removes what the server does not store: unknown fields, and nulls that are not allowed.
+pub fn prune(node: &Node, value: &mut Value, open: bool) {
+    match (value, node.items.as_deref()) {
+        (Value::Object(fields), _) => fields.retain(|key, value| match node.field(key) {
+            _ if node.is_resource && metadata::implicit_field(key).is_some() => true,
+            Some(field) => {
+                prune(field, value, field.preserves_unknown_fields);
+                field.nullable || !value.is_null()
+            }
+            None if matches!(node.additional, Additional::Unset) => open,
+            None => {
+                prune(&Node::default(), value, false);
+                true
+            }
+        }),
+        (Value::Array(items), Some(schema)) => {
+            let open = open || schema.preserves_unknown_fields;
+            items.iter_mut().for_each(|item| prune(schema, item, open));
+        }
+        _ => {}
     }
 }
 

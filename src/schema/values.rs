@@ -17,6 +17,9 @@ pub fn check(
     at: &FieldPath,
     report: &mut Report,
 ) {
+    if report.is_full() {
+        return;
+    }
     if let Some(kind) = node.kind
         && !(kind.admits(value) || value.is_null() && node.nullable)
     {

@@ -134,6 +134,9 @@ struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     fn lower(&mut self, tree: &'a IdedExpr) -> Lowered {
         if let Some(name) = self.free_name(tree) {
+            if name.starts_with("google.protobuf.") && !TYPES.contains(&name.as_str()) {
+                return Ok(Expr::Unsupported(format!("the type {name}")));
+            }
             let known = TYPES.into_iter().find(|known| *known == name);
             let unknown = || format!("{name} is not declared; a field is written self.{name}");
             return known.map(|name| Expr::Literal(Val::Type(name))).ok_or_else(unknown);

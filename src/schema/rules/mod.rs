@@ -60,7 +60,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn visit(&mut self, node: &Node, site: Site) {
-        if site.value.is_null() || self.is_out_of_steps {
+        if site.value.is_null() || self.is_out_of_steps || self.report.is_full() {
             return;
         }
         if !node.rules.is_empty() {
@@ -129,7 +129,7 @@ impl Walk<'_> {
                 self.report.error(Fault { hint: message.clone(), ..fault });
             }
             Halt::Unsupported(what) => {
-                let text = format!("the rule {source} was not evaluated: we do not support {what}");
+                let text = format!("the rule {source} was not evaluated, since it uses {what}");
                 self.report.not_evaluated(at, text);
             }
             Halt::OutOfSteps => {

@@ -89,6 +89,17 @@ fn an_update_that_empties_an_object_is_told_why_it_fails() {
 }
 
 #[test]
+fn faults_are_capped_without_hiding_one_behind_forgiven_ones() {
+    let schema = "properties: {list: {type: array, items: {type: integer, minimum: 1}}, \
+                               last: {type: integer, minimum: 1}}";
+    let spec = |last| json!({"list": vec![0; 5000], "last": last});
+    assert_eq!(create(schema, spec(1)).errors.len(), 1000);
+    let verdict = update(schema, spec(1), spec(0));
+    assert_eq!(lines(&verdict.errors), ["[out_of_range] spec.last: must be at least 1"]);
+    assert_eq!(verdict.warnings.len(), 1000);
+}
+
+#[test]
 fn annotations_are_limited_in_bytes() {
     let errors_with = |characters| {
         let mut object = manifest(json!({}));

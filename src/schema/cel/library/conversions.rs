@@ -2,6 +2,7 @@
 
 use super::{Answer, Library, overflow};
 use crate::schema::cel::{Halt, Meter, Val, error};
+use crate::schema::go::regex;
 
 pub const LIBRARY: Library = Library { names: "bool bytes double dyn int string type uint", call };
 
@@ -70,8 +71,11 @@ fn spell_double(number: f64) -> String {
     }
 }
 
-/// Go refuses digits that are too large, which Rust reads as infinity.
+/// Go allows `_` between digits, and refuses a number so large that Rust reads it as infinity.
 fn parse_double(text: &str) -> Option<f64> {
     let has_digits = text.contains(|c: char| c.is_ascii_digit());
-    text.parse().ok().filter(|number: &f64| number.is_finite() || !has_digits)
+    if regex!("(^|[^0-9])_|_([^0-9]|$)").is_match(text) {
+        return None;
+    }
+    text.replace('_', "").parse().ok().filter(|number: &f64| number.is_finite() || !has_digits)
 }

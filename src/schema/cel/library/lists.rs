@@ -60,6 +60,7 @@ fn any<T>(
 }
 
 pub fn contains(items: &[Val], wanted: &Val, meter: &mut Meter) -> Outcome<bool> {
+    meter.steps(items.len())?;
     any(items, |item| item.equals(wanted, meter))
 }
 

@@ -48,7 +48,8 @@ fn whole_arithmetic<T: Into<i128> + TryFrom<i128>>(name: &str, a: T, b: T) -> Ou
         "_-_" => a.checked_sub(b),
         "_*_" => a.checked_mul(b),
         "_/_" => a.checked_div(b),
-        "_%_" => a.checked_rem(b),
+        // Go refuses the remainder where the quotient overflows.
+        "_%_" => a.checked_rem(b).filter(|_| T::try_from(a / b).is_ok()),
         _ => return Ok(None),
     };
     result.and_then(|it| T::try_from(it).ok()).map(Some).ok_or_else(overflow)
