@@ -7,5 +7,6 @@
 
 mod corpus;
 mod platform;
+mod differential;
 mod support;
 mod validate;
