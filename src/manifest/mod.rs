@@ -21,7 +21,7 @@ mod yaml;
 
 pub use diff::diff;
 pub use document::{Document, read, read_json, read_portable};
-pub use edit::{EditError, edit};
+pub use edit::edit;
 pub use error::ReadError;
 pub use hazard::{shield_from_substitution, unwritable};
 pub use live::{is_live, strip_server_fields};

@@ -1,20 +1,12 @@
 //! The heuristics, measured on public XRDs, CRDs and manifests.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
 
 use super::*;
 
 /// Every object in a folder of the corpus, with its file's name.
 fn corpus(folder: &str) -> Option<Vec<(String, Value)>> {
-    let Some(shared) = env::var_os("CLAIMDESK_SHARED") else {
-        let missing = "a catalog test needs the corpus that CLAIMDESK_SHARED names";
-        assert!(env::var_os("TEST_NO_SKIPS").is_none(), "{missing}");
-        writeln!(std::io::stderr(), "skipped: {missing}").unwrap();
-        return None;
-    };
-    let files = fs::read_dir(PathBuf::from(shared).join("corpus").join(folder)).unwrap();
+    let files = fs::read_dir(crate::needs::shared("corpus")?.join(folder)).unwrap();
     let objects = files.map(Result::unwrap).flat_map(|file| {
         let documents = crate::manifest::read(&fs::read(file.path()).unwrap()).unwrap();
         documents.into_iter().map(move |it| (file.file_name().into_string().unwrap(), it.object))

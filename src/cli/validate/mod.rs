@@ -87,7 +87,7 @@ fn load_catalog(folder: Option<&Path>) -> anyhow::Result<Checker> {
     };
     let checker = Checker::new(definitions, unreadable);
     for broken in checker.catalog().broken() {
-        eprintln!("{}: warning: left out of the catalog: {}", broken.origin, broken.message);
+        eprintln!("{}: warning: faulty definition: {}", broken.origin, broken.message);
     }
     ensure!(
         checker.catalog().products().next().is_some(),

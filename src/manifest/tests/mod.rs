@@ -4,9 +4,8 @@ mod reading;
 mod tools;
 mod writing;
 
-use std::io::Write;
+use std::fs;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -74,21 +73,8 @@ pub fn objects(input: impl AsRef<[u8]>) -> Vec<Value> {
 
 /// The text of every file in one folder of the public corpus.
 pub fn corpus(folder: &str) -> Option<Vec<(PathBuf, String)>> {
-    let folder = folder_from("CLAIMDESK_SHARED")?.join("corpus").join(folder);
+    let folder = crate::needs::shared("corpus")?.join(folder);
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
     paths.sort();
     Some(paths.into_iter().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect())
-}
-
-/// The folder that a variable names, or `None` after saying that the test is skipped.
-fn folder_from(variable: &str) -> Option<PathBuf> {
-    let folder = env::var_os(variable).map(PathBuf::from);
-    if folder.is_none() {
-        let thread = std::thread::current();
-        let test = thread.name().unwrap_or("a test");
-        assert!(env::var_os("TEST_NO_SKIPS").is_none(), "{test} needs {variable}");
-        // Not `eprintln!`, whose output the harness hides for a test that passes.
-        writeln!(std::io::stderr(), "skipped: {test} needs {variable}").unwrap();
-    }
-    folder
 }

@@ -1,25 +1,25 @@
 //! Our reading and writing against the real kubectl and kustomize.
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Dice, corpus, document, folder_from, objects};
+use super::{Dice, corpus, document, objects};
 use crate::manifest::{read_portable, unwritable, write};
+use crate::needs;
 
 const HEAD: &str = "apiVersion: example.com/v1\nkind: Sample\nmetadata:\n  name: sample\n";
 
 struct Tools {
-    programs: PathBuf,
     folder: TempDir,
 }
 
 impl Tools {
     fn find() -> Option<Self> {
-        let tools = Self { programs: folder_from("BED_BIN")?, folder: TempDir::new().unwrap() };
+        needs::bed_program("kubectl")?;
+        let tools = Self { folder: TempDir::new().unwrap() };
         fs::write(tools.folder.path().join("kustomization.yaml"), "resources: [in.yaml]").unwrap();
         Some(tools)
     }
@@ -37,7 +37,7 @@ impl Tools {
 
     fn run(&self, program: &str, arguments: &str, input: &str) -> Result<String, String> {
         fs::write(self.folder.path().join("in.yaml"), input).unwrap();
-        let output = Command::new(self.programs.join(program))
+        let output = Command::new(needs::bed_program(program).unwrap())
             .args(arguments.split(' '))
             .env("KUBECONFIG", self.folder.path().join("no-cluster"))
             .current_dir(&self.folder)
@@ -58,7 +58,7 @@ fn assert_all_equal(tool: &str, found: &[Value], expected: &[Value]) {
 #[test]
 fn what_we_write_survives_both_tools() {
     let Some(tools) = Tools::find() else { return };
-    let rounds = if std::env::var_os("TEST_FULL").is_some() { 50 } else { 1 };
+    let rounds = if needs::full_run() { 50 } else { 1 };
     for seed in 0..rounds {
         let mut dice = Dice::new(seed);
         let mut sample = |number: usize| {

@@ -1,5 +1,7 @@
 //! Things that a test needs and a machine may lack. Each function gives `None` after saying that
 //! the test is skipped. Under `CI=true scripts/test` a skip is a failure.
+//!
+//! The unit tests use this file too.
 
 use std::env;
 use std::io::Write;
@@ -28,11 +30,11 @@ pub fn full_run() -> bool {
     env::var_os("TEST_FULL").is_some()
 }
 
-fn skip<T>(missing: &str) -> Option<T> {
+pub fn skip<T>(missing: &str) -> Option<T> {
     let thread = std::thread::current();
     let test = thread.name().unwrap_or("a test");
     assert!(env::var_os("TEST_NO_SKIPS").is_none(), "{test} needs {missing}");
     // Not `eprintln!`, whose output the harness hides for a test that passes.
-    writeln!(std::io::stderr(), "skipped: {test} needs {missing}").unwrap();
+    std::io::stderr().write_all(format!("skipped: {test} needs {missing}\n").as_bytes()).unwrap();
     None
 }
