@@ -2,11 +2,14 @@
 
 mod catalog;
 mod cli;
+mod health;
 mod manifest;
 mod model;
 #[cfg(test)]
 #[path = "../tests/it/support/needs.rs"]
 mod needs;
+mod placement;
+mod policy;
 mod schema;
 
 pub use cli::run;

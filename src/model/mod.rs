@@ -1,5 +1,35 @@
 //! The words that every layer shares: names, requests, phases and problems.
 
+mod change;
+mod event;
+mod family;
 mod fault;
+mod health;
+mod names;
+mod page;
+mod phase;
+mod principal;
+mod problem;
+mod progress;
+mod request;
 
+pub use change::{Action, Change, FileChange, digest_of};
+pub use event::{Event, News};
+pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
+pub use health::{Diagnosis, Health, Status, WhoActs};
+pub use names::{Changed, RequestId, ResourceId, Scope, Target, product_id};
+pub use page::{Page, Paging};
+pub use phase::Phase;
+pub use principal::{Caller, Principal};
+pub use problem::{Problem, ProblemKind};
+pub use progress::{
+    Approval, Closing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
+};
+pub use request::{Request, Revision};
+
+/// The time, no finer than it is stored, so that a record reads back as it was first shown.
+pub fn now() -> jiff::Timestamp {
+    let exact = jiff::Timestamp::now();
+    exact.round(jiff::Unit::Millisecond).unwrap_or(exact)
+}

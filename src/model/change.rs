@@ -1,0 +1,57 @@
+//! What a request does to one resource, and to one file.
+
+use ipnet::IpNet;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
+
+use super::{ResourceId, Scope};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    #[default]
+    Create,
+    Update,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Change {
+    pub resource: ResourceId,
+    pub owner: Option<String>,
+    /// The file that holds the manifest, or will.
+    pub path: String,
+    /// The manifest that Git held when the request was made.
+    pub old: Option<Value>,
+    pub new: Value,
+    /// The address ranges that the new manifest has and the old one had not.
+    pub ranges: Vec<IpNet>,
+}
+
+impl Change {
+    pub fn action(&self) -> Action {
+        if self.old.is_some() { Action::Update } else { Action::Create }
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.resource.scope(self.owner.as_deref())
+    }
+}
+
+/// A file as a request leaves it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct FileChange {
+    pub path: String,
+    pub action: Action,
+    pub content: String,
+    /// A unified diff against the base branch.
+    pub diff: String,
+}
+
+/// A hash of the data, whatever the order of its keys.
+pub fn digest_of(mut data: Value) -> String {
+    data.sort_all_objects();
+    format!("sha256:{}", hex::encode(Sha256::digest(data.to_string())))
+}

@@ -1,0 +1,48 @@
+//! What listeners are told.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Health, Phase, RequestId, ResourceId, Scope};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Event {
+    /// Ids follow the order of commits, with no gaps.
+    pub id: i64,
+    pub at: Timestamp,
+    /// A listener must be allowed to read all of these.
+    pub scopes: Vec<Scope>,
+    pub news: News,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum News {
+    /// A request has moved on.
+    Request {
+        request: RequestId,
+        parent: Option<RequestId>,
+        phase: Phase,
+        done: bool,
+        health: Option<Health>,
+        message: String,
+        resources: Vec<ResourceId>,
+    },
+    /// A resource's health has changed. It is null once the resource is gone.
+    Resource { resource: ResourceId, health: Option<Health> },
+}
+
+impl News {
+    /// Whether this is about the request or one of its children.
+    pub fn concerns_request(&self, id: RequestId) -> bool {
+        matches!(self, Self::Request { request, parent, .. } if *request == id || *parent == Some(id))
+    }
+
+    pub fn concerns_resource(&self, id: &ResourceId) -> bool {
+        match self {
+            Self::Request { resources, .. } => resources.contains(id),
+            Self::Resource { resource, .. } => resource == id,
+        }
+    }
+}

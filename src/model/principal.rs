@@ -1,0 +1,55 @@
+//! Who is asking.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+/// A person or an agent.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Principal {
+    pub id: String,
+    pub name: Option<String>,
+    pub email: Option<String>,
+    #[serde(default)]
+    pub groups: Vec<String>,
+}
+
+impl Principal {
+    /// Issuers differ in the letter case that they give to one account.
+    pub fn is(&self, other: &Self) -> bool {
+        self.id.to_lowercase() == other.id.to_lowercase()
+    }
+
+    pub fn belongs_to(&self, group: &str) -> bool {
+        self.groups.iter().any(|own| own == group)
+    }
+}
+
+/// The holder of a valid token.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Caller {
+    pub requester: Principal,
+    /// The agent that acts for the requester.
+    pub actor: Option<Principal>,
+    /// When the token stops being valid.
+    pub expires: Option<Timestamp>,
+}
+
+impl Caller {
+    pub fn principals(&self) -> impl Iterator<Item = &Principal> {
+        std::iter::once(&self.requester).chain(&self.actor)
+    }
+
+    /// Tells callers apart: a person and their agent are two.
+    pub fn key(&self) -> String {
+        serde_json::Value::from_iter(self.principals().map(|it| it.id.as_str())).to_string()
+    }
+
+    /// How a timeline names the caller.
+    pub fn label(&self) -> String {
+        match &self.actor {
+            Some(actor) => format!("{} for {}", actor.id, self.requester.id),
+            None => self.requester.id.clone(),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Why a call was refused. Each door turns a problem into its own wire format.
+
+use std::time::Duration;
+
+use super::Fault;
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{detail}")]
+pub struct Problem {
+    pub kind: ProblemKind,
+    /// A stable word for programs.
+    pub code: String,
+    pub detail: String,
+    pub errors: Vec<Fault>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ProblemKind {
+    Unreadable,
+    Unauthenticated,
+    Forbidden,
+    NotFound,
+    Conflict,
+    TooLarge,
+    Invalid,
+    TooFast {
+        retry_after: Duration,
+    },
+    /// Something that we depend on is away. The same call may work later.
+    Unavailable,
+}
+
+impl Problem {
+    pub fn new(kind: ProblemKind, code: &str, detail: impl Into<String>) -> Self {
+        Self { kind, code: code.to_owned(), detail: detail.into(), errors: Vec::new() }
+    }
+
+    /// A problem that is told by its faults.
+    pub fn of(kind: ProblemKind, code: &str, errors: Vec<Fault>) -> Self {
+        const FAULTS_IN_DETAIL: usize = 3;
+        let mut told: Vec<_> = errors.iter().take(FAULTS_IN_DETAIL).map(Fault::to_string).collect();
+        if errors.len() > told.len() {
+            told.push(format!("and {} more", errors.len() - told.len()));
+        }
+        Self { errors, ..Self::new(kind, code, told.join("; ")) }
+    }
+
+    /// A problem with a single fault, whose code it shares.
+    pub fn about(kind: ProblemKind, fault: Fault) -> Self {
+        Self::of(kind, &fault.code.clone(), vec![fault])
+    }
+
+    pub fn invalid(errors: Vec<Fault>) -> Self {
+        Self::of(ProblemKind::Invalid, "invalid", errors)
+    }
+
+    pub fn bad_parameter(name: &str, message: impl Into<String>) -> Self {
+        Self::about(ProblemKind::Unreadable, Fault::new(name, "bad_parameter", message))
+    }
+
+    pub fn unauthenticated(detail: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Unauthenticated, "unauthenticated", detail)
+    }
+
+    pub fn forbidden(detail: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Forbidden, "forbidden", detail)
+    }
+
+    pub fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(ProblemKind::NotFound, "not_found", detail)
+    }
+
+    pub fn unavailable(detail: impl Into<String>) -> Self {
+        Self::new(ProblemKind::Unavailable, "unavailable", detail)
+    }
+
+    /// The same problem with each fault rewritten.
+    pub fn map_faults(self, rewrite: impl FnMut(Fault) -> Fault) -> Self {
+        if self.errors.is_empty() {
+            return self;
+        }
+        Self::of(self.kind, &self.code, self.errors.into_iter().map(rewrite).collect())
+    }
+}
+
+impl From<Fault> for Problem {
+    fn from(fault: Fault) -> Self {
+        Self::invalid(vec![fault])
+    }
+}

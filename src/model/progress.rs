@@ -1,0 +1,112 @@
+//! What has happened to a request since it was made.
+//!
+//! These types are stored as JSON, so a new field needs a default and none may be renamed.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{Child, FileChange, Phase, RequestId, Status};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Progress {
+    pub files: Vec<FileChange>,
+    pub proposal: Option<Proposal>,
+    pub pull_request: Option<PullRequest>,
+    pub approval: Option<Approval>,
+    pub closing: Option<Closing>,
+    /// Each change's manifest as it was merged, which a reviewer may have altered.
+    pub merged: Vec<Value>,
+    pub status: Option<Status>,
+    pub waiting_for: Option<WaitingFor>,
+    pub superseded_by: Option<RequestId>,
+    pub children: Vec<Child>,
+    pub timeline: Vec<TimelineEntry>,
+}
+
+/// Our commit. It is stored before it is pushed, so that a crash leaves no branch unaccounted for.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proposal {
+    pub branch: String,
+    pub head: String,
+    /// Our earlier commits, which alone a push may replace.
+    pub earlier: Vec<String>,
+}
+
+impl Proposal {
+    pub fn is_ours(&self, commit: &str) -> bool {
+        self.head == commit || self.earlier.iter().any(|earlier| earlier == commit)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct PullRequest {
+    pub number: u64,
+    pub url: String,
+    pub branch: String,
+    pub merge_commit: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Approval {
+    pub by: String,
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+    /// What was approved. It counts only while it is the request's digest.
+    pub digest: String,
+}
+
+/// A decision to end the request, which holds once the forge has confirmed the close.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Closing {
+    pub phase: Phase,
+    pub message: String,
+    pub by: Option<String>,
+}
+
+/// What stands between a request and its next phase.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct WaitingFor {
+    pub kind: Obstacle,
+    pub message: String,
+    /// True when nothing more will happen until somebody acts.
+    pub needs_person: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// The requests named in `after`, or a parent's children.
+    Requests,
+    PullRequest,
+    Review,
+    /// The request no longer fits the base branch or the cluster.
+    Conflict,
+    Merge,
+    Close,
+    Sync,
+    Crossplane,
+    /// A step failed, and will be tried again.
+    Retry,
+}
+
+impl Obstacle {
+    pub fn saying(self, message: impl Into<String>) -> WaitingFor {
+        let needs_person = matches!(self, Self::Review | Self::Conflict);
+        WaitingFor { kind: self, message: message.into(), needs_person }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct TimelineEntry {
+    #[schema(value_type = String, format = DateTime)]
+    pub at: Timestamp,
+    pub phase: Phase,
+    pub message: String,
+    /// Who did it, when it was not the service.
+    pub by: Option<String>,
+}
