@@ -11,5 +11,6 @@ mod needs;
 mod placement;
 mod policy;
 mod schema;
+mod store;
 
 pub use cli::run;

@@ -1,0 +1,132 @@
+//! The event log, and the health that it last announced for each resource.
+
+use std::collections::BTreeMap;
+
+use super::rows::{self, from_json, now, parse, time, to_json};
+use super::{Job, Result, Store, Writer, jobs};
+use crate::model::{Event, Health, News, Request, RequestId, ResourceId, Scope};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct HealthRecord {
+    pub health: Health,
+    pub scope: Scope,
+}
+
+impl Store {
+    const EVENTS_PER_READ: i64 = 500;
+
+    pub async fn last_event_id(&self) -> Result<i64> {
+        Ok(sqlx::query_scalar("SELECT last_id FROM event_clock").fetch_one(&self.pool).await?)
+    }
+
+    /// The next batch of events after `id`; with `request`, only its own and its children's.
+    pub async fn events_after(&self, id: i64, request: Option<RequestId>) -> Result<Vec<Event>> {
+        let query = match request {
+            None => sqlx::query_as(
+                "SELECT id, at, scopes, news FROM events WHERE id > $1 ORDER BY id LIMIT $2",
+            )
+            .bind(id),
+            Some(request) => sqlx::query_as(
+                "SELECT id, at, scopes, news FROM events
+                 WHERE id > $1 AND (request_id = $2 OR parent_id = $2) ORDER BY id LIMIT $3",
+            )
+            .bind(id)
+            .bind(request.to_string()),
+        };
+        let event = |(id, at, scopes, news): (i64, i64, String, String)| {
+            Ok(Event { id, at: time(at)?, scopes: from_json(&scopes)?, news: from_json(&news)? })
+        };
+        query
+            .bind(Self::EVENTS_PER_READ)
+            .fetch_all(&self.pool)
+            .await?
+            .into_iter()
+            .map(event)
+            .collect()
+    }
+
+    /// Whether every event after `id` can still be replayed.
+    pub async fn can_resume_after(&self, id: i64) -> Result<bool> {
+        let (oldest, last): (i64, i64) = sqlx::query_as(
+            "SELECT COALESCE((SELECT MIN(id) FROM events), last_id + 1), last_id FROM event_clock",
+        )
+        .fetch_one(&self.pool)
+        .await?;
+        Ok((oldest - 1..=last).contains(&id))
+    }
+
+    /// Forgets the events and idempotency keys from before `time`.
+    pub async fn prune(&self, time: jiff::Timestamp) -> Result<()> {
+        for delete in [
+            // By id, so that replicas' clocks cannot tear a gap into the log.
+            "DELETE FROM events WHERE id <= (SELECT MAX(id) FROM events WHERE at < $1)",
+            "DELETE FROM idempotency_keys WHERE created_at < $1",
+        ] {
+            sqlx::query(delete).bind(time.as_millisecond()).execute(&self.pool).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn announced_health(&self) -> Result<BTreeMap<ResourceId, HealthRecord>> {
+        let query = sqlx::query_as("SELECT resource, health, scope FROM resource_health");
+        let record = |(resource, health, scope): (String, String, String)| {
+            let record = HealthRecord { health: parse(&health)?, scope: from_json(&scope)? };
+            Ok((rows::resource(&resource)?, record))
+        };
+        query.fetch_all(&self.pool).await?.into_iter().map(record).collect()
+    }
+
+    /// Announces each resource's new health, or with none that it is gone.
+    pub async fn announce_health(
+        &self,
+        job: &Job,
+        changes: &[(ResourceId, Scope, Option<Health>)],
+    ) -> Result<()> {
+        let mut writer = self.write().await?;
+        jobs::fence(&mut writer, job).await?;
+        for (resource, scope, health) in changes {
+            let record = match health {
+                None => sqlx::query("DELETE FROM resource_health WHERE resource = $1")
+                    .bind(resource.key()),
+                Some(health) => sqlx::query(
+                    "INSERT INTO resource_health (resource, health, scope) VALUES ($1, $2, $3)
+                     ON CONFLICT (resource) DO UPDATE SET health = $2, scope = $3",
+                )
+                .bind(resource.key())
+                .bind(health.to_string())
+                .bind(to_json(scope)?),
+            };
+            record.execute(writer.db()).await?;
+            let news = News::Resource { resource: resource.clone(), health: *health };
+            append(&mut writer, std::slice::from_ref(scope), &news).await?;
+        }
+        self.commit(writer).await
+    }
+}
+
+pub(super) async fn announce(writer: &mut Writer, request: &Request) -> Result<()> {
+    for news in request.news() {
+        append(writer, &request.scopes(), &news).await?;
+    }
+    Ok(())
+}
+
+async fn append(writer: &mut Writer, scopes: &[Scope], news: &News) -> Result<()> {
+    let (request, parent) = match news {
+        News::Request { request, parent, .. } => (Some(*request), *parent),
+        News::Resource { .. } => (None, None),
+    };
+    sqlx::query("UPDATE event_clock SET last_id = last_id + 1").execute(writer.db()).await?;
+    sqlx::query(
+        "INSERT INTO events (id, at, request_id, parent_id, scopes, news)
+         SELECT last_id, $1, $2, $3, $4, $5 FROM event_clock",
+    )
+    .bind(now())
+    .bind(request.map(String::from))
+    .bind(parent.map(String::from))
+    .bind(to_json(&scopes)?)
+    .bind(to_json(news)?)
+    .execute(writer.db())
+    .await?;
+    Ok(())
+}

@@ -1,0 +1,174 @@
+//! What a request keeps others from taking: names, paths, address ranges and its idempotency key.
+
+use ipnet::IpNet;
+use sqlx::AnyConnection;
+
+use super::rows::{self, from_json, now, parse, to_json};
+use super::{Error, Result, Store, Writer};
+use crate::model::{Action, Change, Request, RequestId, ResourceId, Scope, Target};
+
+/// Another request that stands in the way of a change.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Hold {
+    Name(RequestId),
+    Path(RequestId),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct RangeHold {
+    pub request: RequestId,
+    pub resource: ResourceId,
+    pub scope: Scope,
+    pub network: IpNet,
+}
+
+#[derive(Debug, Clone)]
+pub struct IdempotencyKey {
+    pub caller: String,
+    pub name: String,
+    /// A digest of the body that the key came with.
+    pub fingerprint: String,
+}
+
+impl Store {
+    pub async fn hold_on(&self, target: &Target, change: &Change) -> Result<Option<Hold>> {
+        hold_on(&mut *self.pool.acquire().await?, target, change).await
+    }
+
+    /// The address ranges of all unfinished requests.
+    pub async fn range_holds(&self) -> Result<Vec<RangeHold>> {
+        range_holds(&mut *self.pool.acquire().await?).await
+    }
+
+    /// The request that a key was first used for, and the fingerprint that it had then.
+    pub async fn first_use(&self, key: &IdempotencyKey) -> Result<Option<(RequestId, String)>> {
+        let found: Option<(String, String)> = sqlx::query_as(
+            "SELECT request_id, fingerprint FROM idempotency_keys WHERE caller = $1 AND name = $2",
+        )
+        .bind(&key.caller)
+        .bind(&key.name)
+        .fetch_optional(&self.pool)
+        .await?;
+        found.map(|(id, fingerprint)| Ok((parse(&id)?, fingerprint))).transpose()
+    }
+}
+
+fn name_of(change: &Change) -> String {
+    format!("resource:{}", change.resource.key())
+}
+
+/// Only a new file is held: several updates may share one that has many documents.
+fn path_of(target: &Target, change: &Change) -> Option<String> {
+    let Target { repository, branch } = target;
+    (change.action() == Action::Create)
+        .then(|| format!("path:{repository}:{branch}:{}", change.path))
+}
+
+async fn hold_on(db: &mut AnyConnection, target: &Target, change: &Change) -> Result<Option<Hold>> {
+    if let Some(holder) = reserved_by(db, &name_of(change)).await? {
+        return Ok(Some(Hold::Name(holder)));
+    }
+    let Some(path) = path_of(target, change) else {
+        return Ok(None);
+    };
+    // A merge frees the name, but this replica may not have fetched that merge yet.
+    let merged: Option<String> = sqlx::query_scalar(
+        "SELECT r.id FROM requests r JOIN changes c ON c.request_id = r.id
+         WHERE c.resource = $1 AND r.phase = 'syncing'
+         AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)",
+    )
+    .bind(change.resource.key())
+    .fetch_optional(&mut *db)
+    .await?;
+    match merged {
+        Some(holder) => Ok(Some(Hold::Name(parse(&holder)?))),
+        None => Ok(reserved_by(db, &path).await?.map(Hold::Path)),
+    }
+}
+
+async fn reserved_by(db: &mut AnyConnection, name: &str) -> Result<Option<RequestId>> {
+    let query =
+        sqlx::query_scalar::<_, String>("SELECT request_id FROM reservations WHERE name = $1");
+    query.bind(name).fetch_optional(db).await?.as_deref().map(parse).transpose()
+}
+
+async fn range_holds(db: &mut AnyConnection) -> Result<Vec<RangeHold>> {
+    let query = sqlx::query_as("SELECT request_id, resource, scope, network FROM address_ranges");
+    let hold = |(request, resource, scope, network): (String, String, String, String)| {
+        Ok(RangeHold {
+            request: parse(&request)?,
+            resource: rows::resource(&resource)?,
+            scope: from_json(&scope)?,
+            network: parse(&network)?,
+        })
+    };
+    query.fetch_all(db).await?.into_iter().map(hold).collect()
+}
+
+pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
+    let id = request.id.to_string();
+    for change in &request.changes {
+        if hold_on(writer.db(), &request.target, change).await?.is_some() {
+            return Err(Error::Overtaken);
+        }
+        for name in std::iter::once(name_of(change)).chain(path_of(&request.target, change)) {
+            let insert = sqlx::query("INSERT INTO reservations (name, request_id) VALUES ($1, $2)");
+            insert.bind(name).bind(&id).execute(writer.db()).await?;
+        }
+        for network in &change.ranges {
+            take_range(writer, &id, change, network).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn take_range(writer: &mut Writer, id: &str, change: &Change, network: &IpNet) -> Result<()> {
+    let collides = |held: &RangeHold| {
+        change.resource.shares_addresses_with(&held.resource)
+            && (held.network.contains(network) || network.contains(&held.network))
+    };
+    if range_holds(writer.db()).await?.iter().any(collides) {
+        return Err(Error::Overtaken);
+    }
+    sqlx::query(
+        "INSERT INTO address_ranges (request_id, resource, scope, network) VALUES ($1, $2, $3, $4)",
+    )
+    .bind(id)
+    .bind(change.resource.key())
+    .bind(to_json(&change.scope())?)
+    .bind(network.to_string())
+    .execute(writer.db())
+    .await?;
+    Ok(())
+}
+
+pub(super) async fn take_key(
+    writer: &mut Writer,
+    key: &IdempotencyKey,
+    id: RequestId,
+) -> Result<()> {
+    let inserted = sqlx::query(
+        "INSERT INTO idempotency_keys (caller, name, fingerprint, request_id, created_at)
+         VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+    )
+    .bind(&key.caller)
+    .bind(&key.name)
+    .bind(&key.fingerprint)
+    .bind(id.to_string())
+    .bind(now())
+    .execute(writer.db())
+    .await?;
+    if inserted.rows_affected() == 0 { Err(Error::Overtaken) } else { Ok(()) }
+}
+
+/// Lets go of what the request's phase no longer holds.
+pub(super) async fn release(writer: &mut Writer, request: &Request) -> Result<()> {
+    let releases = [
+        (!request.phase.is_open(), "DELETE FROM reservations WHERE request_id = $1"),
+        (request.phase.is_done(), "DELETE FROM address_ranges WHERE request_id = $1"),
+    ];
+    for (_, delete) in releases.into_iter().filter(|(due, _)| *due) {
+        sqlx::query(delete).bind(request.id.to_string()).execute(writer.db()).await?;
+    }
+    Ok(())
+}

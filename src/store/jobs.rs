@@ -1,0 +1,158 @@
+//! Leased jobs. A job only names its subject; what to do is worked out when it runs.
+
+use std::time::Duration;
+
+use sqlx::AssertSqlSafe;
+use uuid::Uuid;
+
+use super::rows::now;
+use super::{Error, Result, Store, Writer};
+use crate::model::ResourceId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum JobKind {
+    /// Takes a request to its next phase.
+    Advance,
+    /// Announces changes of health. Its holder keeps it for as long as it lives.
+    Announce,
+}
+
+#[derive(Debug, Clone)]
+pub struct Job {
+    kind: JobKind,
+    pub subject: String,
+    /// How many runs in a row have failed.
+    pub failures: u32,
+    lease: String,
+    wakes: i64,
+}
+
+/// When a job runs again. A wake brings that forward, also one that came during the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Next {
+    Never,
+    After(Duration),
+    RetryAfter(Duration),
+}
+
+const HELD: &str = "kind = $1 AND subject = $2 AND lease = $3";
+
+impl Store {
+    /// Leases the job that has been due for longest.
+    pub async fn claim(&self, kind: JobKind, length: Duration) -> Result<Option<Job>> {
+        let lease = Uuid::new_v4().to_string();
+        // The outer test of the lease settles a race between two who picked the same row.
+        let claimed: Option<(String, i64, i64)> = sqlx::query_as(
+            "UPDATE jobs SET lease = $1, leased_until = $2
+             WHERE kind = $3 AND leased_until <= $4 AND subject = (
+                 SELECT subject FROM jobs WHERE kind = $3 AND run_at <= $4 AND leased_until <= $4
+                 ORDER BY run_at LIMIT 1)
+             RETURNING subject, failures, wakes",
+        )
+        .bind(&lease)
+        .bind(in_a(length))
+        .bind(kind.to_string())
+        .bind(now())
+        .fetch_all(&self.pool)
+        .await?
+        .pop();
+        Ok(claimed.map(|(subject, failures, wakes)| {
+            let failures = u32::try_from(failures).unwrap_or(u32::MAX);
+            Job { kind, subject, failures, lease, wakes }
+        }))
+    }
+
+    /// Extends a lease, or gives [`Error::Overtaken`] if the job has gone to somebody else.
+    pub async fn renew(&self, job: &Job, length: Duration) -> Result<()> {
+        let renew = job.query(format!("UPDATE jobs SET leased_until = $4 WHERE {HELD}"));
+        still_held(renew.bind(in_a(length)).execute(&self.pool).await?.rows_affected())
+    }
+
+    pub async fn finish(&self, job: &Job, next: Next) -> Result<()> {
+        let (pause, failures) = match next {
+            Next::Never => {
+                let delete = job.query(format!("DELETE FROM jobs WHERE {HELD} AND wakes = $4"));
+                if delete.bind(job.wakes).execute(&self.pool).await?.rows_affected() > 0 {
+                    return Ok(());
+                }
+                (Duration::ZERO, 0)
+            }
+            Next::After(pause) => (pause, 0),
+            Next::RetryAfter(pause) => (pause, i64::from(job.failures) + 1),
+        };
+        job.query(format!(
+            "UPDATE jobs SET lease = NULL, leased_until = 0, failures = $4,
+                 run_at = CASE WHEN wakes = $5 THEN $6 ELSE run_at END
+             WHERE {HELD}"
+        ))
+        .bind(failures)
+        .bind(job.wakes)
+        .bind(in_a(pause))
+        .execute(&self.pool)
+        .await?;
+        Ok(())
+    }
+
+    /// Wakes the requests that a change of these resources may move on. Ended ones are among
+    /// them, because their pull request may have been merged after all.
+    pub async fn wake_for(&self, resources: &[ResourceId]) -> Result<()> {
+        let concerned = "id IN (SELECT request_id FROM changes WHERE resource = $2) AND phase IN
+             ('in_review', 'syncing', 'provisioning', 'deleting', 'rejected', 'cancelled', 'failed')";
+        let mut writer = self.write().await?;
+        for resource in resources {
+            wake(&mut writer, concerned, &resource.key()).await?;
+        }
+        self.commit(writer).await
+    }
+
+    /// Wakes every request that still has a job.
+    pub async fn wake_all(&self) -> Result<()> {
+        let mut writer = self.write().await?;
+        let wake = sqlx::query("UPDATE jobs SET run_at = $1, wakes = wakes + 1 WHERE kind = $2");
+        wake.bind(now()).bind(JobKind::Advance.to_string()).execute(writer.db()).await?;
+        self.commit(writer).await
+    }
+
+    pub(super) async fn break_leases(&self) -> Result<()> {
+        sqlx::query("UPDATE jobs SET lease = NULL, leased_until = 0").execute(&self.pool).await?;
+        Ok(())
+    }
+}
+
+impl Job {
+    /// A statement that uses [`HELD`], with that clause's three values bound.
+    fn query(
+        &self,
+        sql: String,
+    ) -> sqlx::query::Query<'static, sqlx::Any, sqlx::any::AnyArguments> {
+        let query = sqlx::query(AssertSqlSafe(sql));
+        query.bind(self.kind.to_string()).bind(&self.subject).bind(&self.lease)
+    }
+}
+
+/// Makes the jobs due of the requests that `clause` picks, with `value` as its `$2`.
+pub(super) async fn wake(writer: &mut Writer, clause: &'static str, value: &str) -> Result<()> {
+    let kind = JobKind::Advance;
+    let sql = format!(
+        "INSERT INTO jobs (kind, subject, run_at) SELECT '{kind}', id, $1 FROM requests r
+         WHERE {clause} AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)
+         ON CONFLICT (kind, subject) DO UPDATE SET run_at = $1, wakes = jobs.wakes + 1"
+    );
+    sqlx::query(AssertSqlSafe(sql)).bind(now()).bind(value).execute(writer.db()).await?;
+    Ok(())
+}
+
+/// Fails unless the job is still ours, and keeps it so until the transaction ends.
+pub(super) async fn fence(writer: &mut Writer, job: &Job) -> Result<()> {
+    let lock = job.query(format!("UPDATE jobs SET lease = lease WHERE {HELD}"));
+    still_held(lock.execute(writer.db()).await?.rows_affected())
+}
+
+fn still_held(rows: u64) -> Result<()> {
+    if rows == 0 { Err(Error::Overtaken) } else { Ok(()) }
+}
+
+fn in_a(pause: Duration) -> i64 {
+    now().saturating_add(i64::try_from(pause.as_millis()).unwrap_or(i64::MAX))
+}

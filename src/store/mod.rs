@@ -1,0 +1,121 @@
+//! The database: who asked for what, and what is still to do.
+//!
+//! One set of queries serves SQLite and PostgreSQL. Every write that spans rows goes through
+//! [`Store::write`], which lets one writer in at a time. That keeps event ids in commit order, and
+//! makes "check, then insert" safe on both databases.
+
+mod events;
+mod holds;
+mod jobs;
+mod query;
+mod requests;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use sqlx::any::AnyPoolOptions;
+use sqlx::{Any, AnyConnection, AnyPool, Transaction};
+use tokio::sync::{Mutex, OwnedMutexGuard, watch};
+
+pub use events::HealthRecord;
+pub use holds::{Hold, IdempotencyKey, RangeHold};
+pub use jobs::{Job, JobKind, Next};
+pub use query::RequestFilter;
+
+use crate::model::Problem;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Somebody else wrote first. Read again and start over.
+    #[error("another writer came first")]
+    Overtaken,
+    #[error("the database failed")]
+    Database(#[from] sqlx::Error),
+    #[error("the database could not be migrated")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("a stored value cannot be read: {0}")]
+    Unreadable(String),
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        tracing::error!("{:#}", anyhow::Error::new(error));
+        Self::unavailable("the database did not answer")
+    }
+}
+
+#[derive(Clone)]
+pub struct Store {
+    pool: AnyPool,
+    /// This process's writers queue here, so that they do not use up the pool while they wait.
+    turn: Arc<Mutex<()>>,
+    committed: Arc<watch::Sender<()>>,
+}
+
+/// A transaction that has the database to itself.
+struct Writer {
+    transaction: Transaction<'static, Any>,
+    _turn: OwnedMutexGuard<()>,
+}
+
+impl Writer {
+    fn db(&mut self) -> &mut AnyConnection {
+        &mut self.transaction
+    }
+}
+
+impl Store {
+    /// Connects and migrates.
+    pub async fn open(url: &str) -> Result<Self> {
+        sqlx::any::install_default_drivers();
+        let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(10));
+        let is_sqlite = url.starts_with("sqlite:");
+        let options = options.after_connect(move |connection, _| {
+            Box::pin(async move {
+                // A process that hangs inside a write must not hold up the other replicas.
+                let settings = match is_sqlite {
+                    true => "PRAGMA busy_timeout = 20000; PRAGMA journal_mode = WAL",
+                    false => "SET idle_in_transaction_session_timeout = '20s'",
+                };
+                sqlx::Executor::execute(connection, settings).await.map(drop)
+            })
+        });
+        let pool = options.connect(url).await?;
+        sqlx::migrate!().run(&pool).await?;
+        let store = Self { pool, turn: Arc::default(), committed: Arc::default() };
+        if is_sqlite {
+            // One process uses a SQLite file, so any lease in it is that of a dead predecessor.
+            store.break_leases().await?;
+        }
+        Ok(store)
+    }
+
+    /// The URL of a SQLite file, which is created when missing. `path` must be absolute.
+    pub fn sqlite_url(path: &Path) -> Option<String> {
+        Some(format!("sqlite://{}?mode=rwc", url::Url::from_file_path(path).ok()?.path()))
+    }
+
+    /// Changes when this process has written. Other replicas' writes are found by polling.
+    pub fn commits(&self) -> watch::Receiver<()> {
+        self.committed.subscribe()
+    }
+
+    async fn write(&self) -> Result<Writer> {
+        let _turn = self.turn.clone().lock_owned().await;
+        let mut writer = Writer { transaction: self.pool.begin().await?, _turn };
+        sqlx::query("UPDATE event_clock SET last_id = last_id").execute(writer.db()).await?;
+        Ok(writer)
+    }
+
+    async fn commit(&self, writer: Writer) -> Result<()> {
+        writer.transaction.commit().await?;
+        self.committed.send_replace(());
+        Ok(())
+    }
+}

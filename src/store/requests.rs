@@ -1,0 +1,174 @@
+//! Writing requests. Each write carries its events, holds and jobs in one transaction.
+
+use jiff::Timestamp;
+
+use super::rows::{load_requests, to_json};
+use super::{Error, IdempotencyKey, Job, Result, Store, Writer, events, holds, jobs};
+use crate::model::{self, Request, RequestId};
+
+const FIRST_REVISION: i64 = 1;
+
+impl Store {
+    /// Stores a request, followed by its children if it has any.
+    ///
+    /// Gives [`Error::Overtaken`], and stores nothing, if the key, a name or an address range has
+    /// been taken since the caller looked.
+    pub async fn insert(&self, family: &mut [Request], key: Option<&IdempotencyKey>) -> Result<()> {
+        let mut writer = self.write().await?;
+        for request in family.iter() {
+            insert_rows(&mut writer, request).await?;
+            events::announce(&mut writer, request).await?;
+            if !request.is_parent() && !request.phase.is_done() {
+                holds::take(&mut writer, request).await?;
+                jobs::wake(&mut writer, "id = $2", &request.id.to_string()).await?;
+            }
+        }
+        if let (Some(key), Some(first)) = (key, family.first()) {
+            holds::take_key(&mut writer, key, first.id).await?;
+        }
+        self.commit(writer).await?;
+        family.iter_mut().for_each(|request| request.unannounced.clear());
+        Ok(())
+    }
+
+    /// Saves a request's phase and progress, unless it was saved since it was read or `job` has
+    /// lost its lease. A save from outside the request's job wakes that job.
+    pub async fn save(&self, request: &mut Request, job: Option<&Job>) -> Result<()> {
+        let id = request.id.to_string();
+        let mut writer = self.write().await?;
+        match job {
+            Some(job) => jobs::fence(&mut writer, job).await?,
+            None => jobs::wake(&mut writer, "id = $2", &id).await?,
+        }
+        let saved_at = update(&mut writer, request).await?;
+        holds::release(&mut writer, request).await?;
+        if let Some(successor) = request.progress.superseded_by {
+            for awaited in std::iter::once(request.id).chain(request.parent) {
+                pass_on_dependents(&mut writer, awaited, successor).await?;
+            }
+        }
+        if let Some(parent) = request.parent {
+            roll_up(&mut writer, parent).await?;
+        }
+        self.commit(writer).await?;
+        request.version += 1;
+        request.updated_at = saved_at;
+        request.unannounced.clear();
+        Ok(())
+    }
+}
+
+async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
+    let id = request.id.to_string();
+    let now = model::now();
+    let updated = sqlx::query(
+        "UPDATE requests SET phase = $1, progress = $2, updated_at = $3, version = version + 1
+         WHERE id = $4 AND version = $5",
+    )
+    .bind(request.phase.to_string())
+    .bind(to_json(&request.progress)?)
+    .bind(now.as_millisecond())
+    .bind(&id)
+    .bind(request.version)
+    .execute(writer.db())
+    .await?;
+    if updated.rows_affected() == 0 {
+        return Err(Error::Overtaken);
+    }
+    events::announce(writer, request).await?;
+    let dependents =
+        "phase = 'waiting' AND id IN (SELECT request_id FROM dependencies WHERE after_id = $2)";
+    jobs::wake(writer, dependents, &id).await?;
+    Ok(now)
+}
+
+async fn roll_up(writer: &mut Writer, parent: RequestId) -> Result<()> {
+    let id = [parent.to_string()];
+    let children = load_requests(writer.db(), "r.parent_id = $1 ORDER BY r.id", &id).await?;
+    for mut parent in load_requests(writer.db(), "r.id = $1", &id).await? {
+        let before = parent.progress.clone();
+        parent.roll_up(&children);
+        if parent.progress != before {
+            update(writer, &parent).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Whoever waited for a superseded request, or its parent, is now woken by its successor too.
+async fn pass_on_dependents(writer: &mut Writer, from: RequestId, to: RequestId) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO dependencies (request_id, after_id)
+         SELECT request_id, $1 FROM dependencies WHERE after_id = $2 ON CONFLICT DO NOTHING",
+    )
+    .bind(to.to_string())
+    .bind(from.to_string())
+    .execute(writer.db())
+    .await?;
+    Ok(())
+}
+
+async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
+    let id = request.id.to_string();
+    let created_at = request.created_at.as_millisecond();
+    sqlx::query(
+        "INSERT INTO requests (id, parent_id, phase, version, revision, requester_id, requester,
+             actor_id, actor, repository, base_branch, progress, created_at, updated_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $13)",
+    )
+    .bind(&id)
+    .bind(request.parent.map(String::from))
+    .bind(request.phase.to_string())
+    .bind(request.version)
+    .bind(FIRST_REVISION)
+    .bind(&request.requester.id)
+    .bind(to_json(&request.requester)?)
+    .bind(request.actor.as_ref().map(|actor| actor.id.clone()))
+    .bind(request.actor.as_ref().map(to_json).transpose()?)
+    .bind(&request.target.repository)
+    .bind(&request.target.branch)
+    .bind(to_json(&request.progress)?)
+    .bind(created_at)
+    .execute(writer.db())
+    .await?;
+
+    sqlx::query(
+        "INSERT INTO revisions (request_id, number, body, created_at) VALUES ($1, $2, $3, $4)",
+    )
+    .bind(&id)
+    .bind(FIRST_REVISION)
+    .bind(to_json(&request.revision)?)
+    .bind(created_at)
+    .execute(writer.db())
+    .await?;
+
+    for (position, change) in (0_i64..).zip(&request.changes) {
+        sqlx::query(
+            "INSERT INTO changes (request_id, revision, position, resource, control_plane, product,
+                 namespace, scope, body)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
+        )
+        .bind(&id)
+        .bind(FIRST_REVISION)
+        .bind(position)
+        .bind(change.resource.key())
+        .bind(&change.resource.control_plane)
+        .bind(&change.resource.product)
+        .bind(change.resource.namespace_segment())
+        .bind(to_json(&change.scope())?)
+        .bind(to_json(change)?)
+        .execute(writer.db())
+        .await?;
+    }
+
+    for after in &request.revision.after {
+        sqlx::query(
+            "INSERT INTO dependencies (request_id, after_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        )
+        .bind(&id)
+        .bind(after.to_string())
+        .execute(writer.db())
+        .await?;
+    }
+    Ok(())
+}
