@@ -1,7 +1,11 @@
 //! Self-service infrastructure for Crossplane.
 
+mod auth;
 mod catalog;
 mod cli;
+mod cluster;
+mod forge;
+mod git;
 mod health;
 mod manifest;
 mod model;
@@ -10,6 +14,7 @@ mod model;
 mod needs;
 mod placement;
 mod policy;
+mod sandbox;
 mod schema;
 mod store;
 

@@ -1,0 +1,81 @@
+//! A real Kubernetes API server.
+
+use std::path::Path;
+
+use anyhow::Context;
+use futures::StreamExt;
+use futures::stream::BoxStream;
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, TypeMeta};
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::runtime::watcher;
+use serde_json::Value;
+
+use super::{Kind, Source, WatchError, WatchEvent};
+
+pub struct ApiServer(kube::Client);
+
+impl ApiServer {
+    /// With no kubeconfig, uses the pod's service account. It never falls back to whichever
+    /// cluster the shell happens to point at.
+    pub async fn connect(
+        kubeconfig: Option<&Path>,
+        context: Option<String>,
+    ) -> anyhow::Result<Self> {
+        let config = match kubeconfig {
+            Some(path) => {
+                let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
+                kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
+            }
+            None => kube::Config::incluster()
+                .context("this is no pod, so set kubeconfig, or sandbox = true")?,
+        };
+        Ok(Self(config.try_into()?))
+    }
+}
+
+impl Source for ApiServer {
+    fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
+        let (group, version) = kind.api_version.rsplit_once('/').unwrap_or(("", &kind.api_version));
+        let gvk = GroupVersionKind::gvk(group, version, &kind.kind);
+        let resource = ApiResource::from_gvk_with_plural(&gvk, &kind.plural);
+        let api = Api::<DynamicObject>::all_with(self.0.clone(), &resource);
+        let field_selector = kind.only.as_ref().map(|name| format!("metadata.name={name}"));
+
+        let types = TypeMeta { api_version: kind.api_version.clone(), kind: kind.kind.clone() };
+        let plain = move |mut object: DynamicObject| {
+            // Items of built-in lists come without their type, and managed fields are bulky.
+            object.types = Some(types.clone());
+            object.metadata.managed_fields = None;
+            serde_json::to_value(object).map_err(|error| WatchError::Failed(error.to_string()))
+        };
+        let events = watcher(api, watcher::Config { field_selector, ..watcher::Config::default() });
+        let events = events.map(move |event| {
+            Ok(match event.map_err(classify)? {
+                WatchEvent::Init => WatchEvent::Init,
+                WatchEvent::InitApply(object) => WatchEvent::InitApply(plain(object)?),
+                WatchEvent::InitDone => WatchEvent::InitDone,
+                WatchEvent::Apply(object) => WatchEvent::Apply(plain(object)?),
+                WatchEvent::Delete(object) => WatchEvent::Delete(plain(object)?),
+            })
+        });
+        events.boxed()
+    }
+
+    fn is_simulated(&self) -> bool {
+        false
+    }
+}
+
+fn classify(error: watcher::Error) -> WatchError {
+    use watcher::Error::{InitialListFailed, WatchError as InStream, WatchStartFailed};
+    match error {
+        InitialListFailed(kube::Error::Api(status))
+        | WatchStartFailed(kube::Error::Api(status))
+        | InStream(status) => match status.code {
+            404 => WatchError::NotServed,
+            410 => WatchError::Expired,
+            _ => WatchError::Failed(status.message),
+        },
+        other => WatchError::Failed(other.to_string()),
+    }
+}

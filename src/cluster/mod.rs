@@ -1,0 +1,166 @@
+//! A control plane as we see it: its catalog, and a mirror of each product's objects.
+//!
+//! All that it takes is get, list and watch. Nothing here writes to a cluster.
+
+mod api_server;
+mod definitions;
+mod mirror;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures::stream::BoxStream;
+use parking_lot::RwLock;
+use serde_json::Value;
+use tokio::sync::broadcast;
+
+pub use api_server::ApiServer;
+pub use definitions::follow_definitions;
+pub use kube::runtime::watcher::Event as WatchEvent;
+pub use mirror::{Mirror, Sight};
+
+use crate::catalog::{Catalog, Product};
+use crate::model::{Changed, ResourceId};
+
+/// Where objects come from: an API server, or the sandbox.
+pub trait Source: Send + Sync {
+    /// Lists, then watches. The caller drops the stream after an error and asks anew.
+    fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
+
+    fn is_simulated(&self) -> bool;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Kind {
+    pub api_version: String,
+    pub kind: String,
+    pub plural: String,
+    /// Narrows the watch to one object, which RBAC can grant by name.
+    pub only: Option<String>,
+}
+
+impl Kind {
+    fn new(api_version: &str, kind: &str, plural: &str) -> Self {
+        let [api_version, kind, plural] = [api_version, kind, plural].map(str::to_owned);
+        Self { api_version, kind, plural, only: None }
+    }
+
+    fn of(product: &Product) -> Self {
+        Self::new(&product.api_version(), &product.kind, &product.plural)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WatchError {
+    NotServed,
+    /// The watch fell too far behind to go on, which is routine.
+    Expired,
+    Failed(String),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum NamespaceState {
+    Usable,
+    Missing,
+    Terminating,
+    Unknown(String),
+}
+
+pub struct ControlPlane {
+    pub name: String,
+    source: Arc<dyn Source>,
+    /// The catalog, or why there is none yet.
+    catalog: RwLock<Result<Arc<Catalog>, String>>,
+    mirrors: RwLock<BTreeMap<String, Arc<Mirror>>>,
+    /// None on the sandbox, where every namespace exists.
+    namespaces: Option<Mirror>,
+    changes: broadcast::Sender<Changed>,
+}
+
+impl ControlPlane {
+    pub fn start(name: String, source: Arc<dyn Source>) -> Arc<Self> {
+        let namespaces = (!source.is_simulated()).then(|| {
+            Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), |_| {})
+        });
+        Arc::new(Self {
+            name,
+            source,
+            catalog: RwLock::new(Err("it is still being read".to_owned())),
+            mirrors: RwLock::default(),
+            namespaces,
+            changes: broadcast::channel(4096).0,
+        })
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.source.is_simulated()
+    }
+
+    pub fn changes(&self) -> broadcast::Receiver<Changed> {
+        self.changes.subscribe()
+    }
+
+    pub fn catalog(&self) -> Result<Arc<Catalog>, String> {
+        self.catalog.read().clone()
+    }
+
+    /// Takes a new catalog, and from now on watches exactly its kinds.
+    pub fn set_catalog(&self, catalog: Catalog) {
+        for broken in catalog.broken() {
+            tracing::warn!(control_plane = self.name, "{}: {}", broken.origin, broken.message);
+        }
+        let mut mirrors = self.mirrors.write();
+        let kept_or_new = catalog.products().map(|product| {
+            let running = mirrors.get(&product.id).filter(|it| it.kind == Kind::of(product));
+            (product.id.clone(), running.cloned().unwrap_or_else(|| self.start_mirror(product)))
+        });
+        *mirrors = kept_or_new.collect();
+        *self.catalog.write() = Ok(Arc::new(catalog));
+        drop(mirrors);
+        let _ = self.changes.send(Changed::Everything);
+    }
+
+    fn start_mirror(&self, product: &Product) -> Arc<Mirror> {
+        let (control_plane, id) = (self.name.clone(), product.id.clone());
+        let changes = self.changes.clone();
+        Arc::new(Mirror::start(self.source.clone(), Kind::of(product), move |key| {
+            let changed = key.map_or(Changed::Everything, |(namespace, name)| {
+                let (control_plane, product) = (control_plane.clone(), id.clone());
+                Changed::Resource(ResourceId { control_plane, product, namespace, name })
+            });
+            let _ = changes.send(changed);
+        }))
+    }
+
+    pub fn mirror(&self, product: &str) -> Option<Arc<Mirror>> {
+        self.mirrors.read().get(product).cloned()
+    }
+
+    /// Whether the catalog and the first list of each kind have been answered, well or badly.
+    pub fn is_loaded(&self) -> bool {
+        let has_catalog = self.catalog.read().is_ok();
+        let mirrors = self.mirrors.read();
+        let mut all = mirrors.values().map(Arc::as_ref).chain(&self.namespaces);
+        has_catalog && all.all(|mirror| mirror.sight() != Sight::Loading)
+    }
+
+    pub fn namespace(&self, name: &str) -> Option<Arc<Value>> {
+        self.namespaces.as_ref()?.get(None, name)
+    }
+
+    pub fn namespace_names(&self) -> impl Iterator<Item = String> {
+        self.namespaces.iter().flat_map(Mirror::all).map(|((_, name), _)| name)
+    }
+
+    pub fn namespace_state(&self, name: &str) -> NamespaceState {
+        let Some(namespaces) = &self.namespaces else {
+            return NamespaceState::Usable;
+        };
+        match (namespaces.get(None, name), namespaces.sight().trouble()) {
+            (Some(it), _) if it["status"]["phase"] == "Terminating" => NamespaceState::Terminating,
+            (Some(_), _) => NamespaceState::Usable,
+            (None, None) => NamespaceState::Missing,
+            (None, Some(trouble)) => NamespaceState::Unknown(trouble),
+        }
+    }
+}

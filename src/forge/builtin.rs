@@ -1,0 +1,195 @@
+//! Pull requests for a bare repository on this machine, kept as files in its `pulls` folder.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use async_trait::async_trait;
+use git2::{Oid, Repository};
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Forge, Merge, NewPull, Pull, PullState, Result};
+use crate::git::Identity;
+
+pub struct Builtin(Arc<Mutex<Desk>>);
+
+struct Desk {
+    repository: Repository,
+    folder: PathBuf,
+    pulls: BTreeMap<u64, Record>,
+    committer: Identity,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Record {
+    number: u64,
+    url: String,
+    title: String,
+    body: String,
+    base: String,
+    branch: String,
+    /// The last head seen, which tells a merge from a close once the branch is deleted.
+    head: String,
+    closed: bool,
+}
+
+impl Builtin {
+    pub fn open(repository: &Path, committer: Identity) -> anyhow::Result<Self> {
+        let folder = repository.join("pulls");
+        fs::create_dir_all(&folder)?;
+        let mut pulls = BTreeMap::new();
+        for file in fs::read_dir(&folder)? {
+            let path = file?.path();
+            if path.extension().is_some_and(|it| it == "json") {
+                let record: Record = serde_json::from_slice(&fs::read(&path)?)
+                    .with_context(|| format!("{} is damaged", path.display()))?;
+                pulls.insert(record.number, record);
+            }
+        }
+        let repository = Repository::open_bare(repository)?;
+        Ok(Self(Arc::new(Mutex::new(Desk { repository, folder, pulls, committer }))))
+    }
+
+    async fn with_desk<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Desk) -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let desk = self.0.clone();
+        let done = tokio::task::spawn_blocking(move || work(&mut desk.lock())).await;
+        done.map_err(anyhow::Error::from).flatten().map_err(Error::Builtin)
+    }
+}
+
+#[async_trait]
+impl Forge for Builtin {
+    async fn find(&self, _base: &str, branch: &str) -> Result<Option<Pull>> {
+        let branch = branch.to_owned();
+        self.with_desk(move |desk| {
+            let number = desk.pulls.values().find(|it| it.branch == branch).map(|it| it.number);
+            number.map(|number| desk.pull(number)).transpose()
+        })
+        .await
+    }
+
+    async fn open(&self, new: &NewPull) -> Result<Pull> {
+        let NewPull { base, branch, title, body, request_url: url } = new.clone();
+        self.with_desk(move |desk| {
+            let number = desk.pulls.keys().last().map_or(1, |last| last + 1);
+            let head = desk.tip(&branch)?.to_string();
+            desk.keep(Record { number, url, title, body, base, branch, head, closed: false })?;
+            desk.pull(number)
+        })
+        .await
+    }
+
+    async fn get(&self, number: u64) -> Result<Pull> {
+        self.with_desk(move |desk| desk.pull(number)).await
+    }
+
+    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+        let head = head.to_owned();
+        self.with_desk(move |desk| desk.merge(number, head)).await
+    }
+
+    async fn close(&self, number: u64) -> Result<Pull> {
+        self.with_desk(move |desk| {
+            desk.keep(Record { closed: true, ..desk.record(number)? })?;
+            desk.pull(number)
+        })
+        .await
+    }
+}
+
+impl Desk {
+    fn record(&self, number: u64) -> anyhow::Result<Record> {
+        self.pulls.get(&number).cloned().with_context(|| format!("no pull request {number}"))
+    }
+
+    fn keep(&mut self, record: Record) -> anyhow::Result<()> {
+        let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        serde_json::to_writer_pretty(&mut file, &record)?;
+        file.as_file().sync_all()?;
+        file.persist(self.folder.join(format!("{}.json", record.number)))?;
+        self.pulls.insert(record.number, record);
+        Ok(())
+    }
+
+    fn tip(&self, branch: &str) -> Result<Oid, git2::Error> {
+        self.repository.refname_to_id(&format!("refs/heads/{branch}"))
+    }
+
+    fn contains(&self, tip: Oid, commit: Oid) -> Result<bool, git2::Error> {
+        Ok(tip == commit || self.repository.graph_descendant_of(tip, commit)?)
+    }
+
+    /// Whether it is merged is read from Git alone, so a merge by hand counts, and no crash can
+    /// set the record and the branch at odds.
+    fn pull(&mut self, number: u64) -> anyhow::Result<Pull> {
+        let mut record = self.record(number)?;
+        let branch_tip = self.tip(&record.branch).ok().map(|tip| tip.to_string());
+        if let Some(moved) = branch_tip.clone().filter(|tip| *tip != record.head) {
+            record.head = moved;
+            self.keep(record.clone())?;
+        }
+        let state = match self.merge_commit(&record.base, record.head.parse()?)? {
+            Some(commit) => PullState::Merged { commit: Some(commit.to_string()) },
+            None if record.closed || branch_tip.is_none() => PullState::Closed,
+            None => PullState::Open { head: record.head },
+        };
+        Ok(Pull { number, url: record.url, state })
+    }
+
+    /// The oldest commit in the base branch's own line that holds `head`.
+    fn merge_commit(&self, base: &str, head: Oid) -> anyhow::Result<Option<Oid>> {
+        let mut oldest = None;
+        let mut next = Some(self.tip(base)?);
+        while let Some(commit) = next {
+            if !self.contains(commit, head)? {
+                break;
+            }
+            oldest = Some(commit);
+            next = self.repository.find_commit(commit)?.parent_ids().next();
+        }
+        Ok(oldest)
+    }
+
+    fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
+        if self.pull(number)?.state != (PullState::Open { head }) {
+            return Ok(Merge::Busy("the pull request has changed".to_owned()));
+        }
+        let Record { base, branch, head, title, .. } = self.record(number)?;
+        let repository = &self.repository;
+        let ours = repository.find_commit(self.tip(&base)?)?;
+        let theirs = repository.find_commit(head.parse()?)?;
+        let merged = if self.contains(theirs.id(), ours.id())? {
+            theirs.id()
+        } else {
+            let mut index = repository.merge_commits(&ours, &theirs, None)?;
+            if index.has_conflicts() {
+                return Ok(Merge::Busy(format!("it conflicts with {base}")));
+            }
+            let tree = repository.find_tree(index.write_tree_to(repository)?)?;
+            let who = self.committer.signature(Timestamp::now())?;
+            let message = format!("Merge pull request {number}: {title}\n");
+            repository.commit(None, &who, &who, &message, &tree, &[&ours, &theirs])?
+        };
+        match repository.reference_matching(
+            &format!("refs/heads/{base}"),
+            merged,
+            true,
+            ours.id(),
+            "",
+        ) {
+            Err(error) if error.code() == git2::ErrorCode::Modified => {
+                return Ok(Merge::Busy(format!("{base} has moved")));
+            }
+            moved => moved?,
+        };
+        repository.find_reference(&format!("refs/heads/{branch}"))?.delete()?;
+        Ok(Merge::Done)
+    }
+}

@@ -1,0 +1,140 @@
+//! The bare clone. It has no work tree, and it is a cache: losing it costs one fetch.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use git2::build::TreeUpdateBuilder;
+use git2::{FileMode, Oid, Repository, RepositoryInitOptions, Signature, Time};
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::{Error, Remote, Result};
+use crate::model::{FileChange, Principal, Proposal};
+
+const FETCHED: &str = "refs/remotes/origin/base";
+/// Each fetch with news adds a pack, and libgit2 never repacks.
+const MOST_PACK_FILES: usize = 400;
+
+/// An author or committer.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Identity {
+    pub name: String,
+    pub email: String,
+}
+
+impl Identity {
+    pub fn of(principal: &Principal) -> Self {
+        let name = principal.name.clone().unwrap_or_else(|| principal.id.clone());
+        let own = principal
+            .email
+            .clone()
+            .or_else(|| principal.id.contains('@').then(|| principal.id.clone()));
+        Self { name, email: own.unwrap_or_else(|| format!("{}@users.invalid", principal.id)) }
+    }
+
+    pub fn signature(&self, at: Timestamp) -> Result<Signature<'static>, git2::Error> {
+        // These would end the field, or the line, of a commit's header.
+        let plain = |text: &str| {
+            let kept = text.replace(|c: char| c.is_control() || matches!(c, '<' | '>'), " ");
+            if kept.contains(char::is_alphanumeric) { kept } else { "unknown".to_owned() }
+        };
+        Signature::new(&plain(&self.name), &plain(&self.email), &Time::new(at.as_second(), 0))
+    }
+}
+
+impl Default for Identity {
+    fn default() -> Self {
+        Self { name: "Claimdesk".to_owned(), email: "claimdesk@users.invalid".to_owned() }
+    }
+}
+
+pub struct NewCommit {
+    pub base: Oid,
+    pub files: Vec<FileChange>,
+    pub message: String,
+    pub author: Identity,
+    pub committer: Identity,
+    pub at: Timestamp,
+}
+
+pub struct BareClone {
+    repository: Repository,
+    folder: PathBuf,
+    remote: Remote,
+    branch: String,
+}
+
+impl BareClone {
+    pub fn open(folder: PathBuf, remote: Remote, branch: String) -> Result<Self> {
+        let repository = Repository::open_bare(&folder).or_else(|_| start_afresh(&folder))?;
+        Ok(Self { repository, folder, remote, branch })
+    }
+
+    pub fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
+    /// Fetches the base branch and gives its head.
+    pub fn fetch(&mut self) -> Result<Oid> {
+        // A lock file is one that a killed process left, since only we use this clone.
+        let is_locked = self.folder.join(format!("{FETCHED}.lock")).exists();
+        let packs = fs::read_dir(self.folder.join("objects/pack")).map(Iterator::count);
+        if is_locked || !packs.is_ok_and(|files| files <= MOST_PACK_FILES) {
+            self.repository = start_afresh(&self.folder)?;
+        }
+        self.remote.fetch(&self.repository, &format!("+refs/heads/{}:{FETCHED}", self.branch))?;
+        self.repository.refname_to_id(FETCHED).map_err(|error| match error.code() {
+            git2::ErrorCode::NotFound => Error::NoSuchBranch(self.branch.clone()),
+            _ => error.into(),
+        })
+    }
+
+    pub fn commit(&self, new: &NewCommit) -> Result<Oid> {
+        let repository = &self.repository;
+        let base = repository.find_commit(new.base)?;
+        let base_tree = base.tree()?;
+        let mut update = TreeUpdateBuilder::new();
+        for file in &new.files {
+            let executable = i32::from(FileMode::BlobExecutable);
+            let mode = match base_tree.get_path(Path::new(&file.path)) {
+                Ok(entry) if entry.filemode() == executable => FileMode::BlobExecutable,
+                _ => FileMode::Blob,
+            };
+            update.upsert(file.path.as_str(), repository.blob(file.content.as_bytes())?, mode);
+        }
+        let tree = repository.find_tree(update.create_updated(repository, &base_tree)?)?;
+        let (author, committer) = (new.author.signature(new.at)?, new.committer.signature(new.at)?);
+        Ok(repository.commit(None, &author, &committer, &new.message, &tree, &[&base])?)
+    }
+
+    pub fn push(&self, proposal: &Proposal) -> Result<()> {
+        self.remote.push(&self.repository, proposal)
+    }
+
+    pub fn file_at(&self, commit: Oid, path: &str) -> Result<Vec<u8>> {
+        let entry = self.repository.find_commit(commit)?.tree()?.get_path(Path::new(path))?;
+        Ok(self.repository.find_blob(entry.id())?.content().to_vec())
+    }
+}
+
+fn start_afresh(folder: &Path) -> Result<Repository> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    Ok(Repository::init_bare(folder)?)
+}
+
+/// Creates a bare repository whose `branch` has one empty commit, unless it is there already.
+pub fn ensure_bare_repository(folder: &Path, branch: &str, committer: &Identity) -> Result<()> {
+    let repository = Repository::open_bare(folder).or_else(|_| {
+        Repository::init_opts(folder, RepositoryInitOptions::new().bare(true).initial_head(branch))
+    })?;
+    let reference = format!("refs/heads/{branch}");
+    if repository.find_reference(&reference).is_err() {
+        let empty = repository.find_tree(repository.treebuilder(None)?.write()?)?;
+        let who = committer.signature(Timestamp::now())?;
+        repository.commit(Some(&reference), &who, &who, "Start the repository\n", &empty, &[])?;
+    }
+    Ok(())
+}

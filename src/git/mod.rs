@@ -1,0 +1,164 @@
+//! A base branch: a bare clone of it, an index of its manifests, and commits on top of it.
+
+mod clone;
+mod index;
+mod remote;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use git2::Oid;
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+use tokio::sync::broadcast;
+
+pub use clone::{Identity, NewCommit, ensure_bare_repository};
+pub use index::{Entry, Index};
+pub use remote::{Remote, set_network_timeouts};
+
+use crate::model::{Proposal, Target};
+use clone::BareClone;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Git failed: {}", .0.message())]
+    Git(git2::Error),
+    #[error("the Git server refused our credentials")]
+    Credentials,
+    #[error("the repository has no branch {0}; push a first commit to it")]
+    NoSuchBranch(String),
+    #[error("the Git server refused the push: {0}")]
+    PushRefused(String),
+    #[error("somebody else has pushed to the branch {0}")]
+    ForeignCommit(String),
+    #[error("the clone cannot be written: {0}")]
+    Disk(#[from] std::io::Error),
+    #[error("a Git task ended early: {0}")]
+    Task(#[from] tokio::task::JoinError),
+}
+
+impl From<git2::Error> for Error {
+    fn from(error: git2::Error) -> Self {
+        match error.code() {
+            git2::ErrorCode::Auth => Self::Credentials,
+            _ => Self::Git(error),
+        }
+    }
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+pub struct Branch {
+    pub target: Target,
+    /// libgit2 blocks, and its objects are for one thread at a time.
+    bare: Mutex<BareClone>,
+    index: RwLock<Index>,
+    last_fetch: Mutex<Option<Fetch>>,
+    changes: broadcast::Sender<Arc<[Arc<Entry>]>>,
+}
+
+struct Fetch {
+    began: Instant,
+    failure: Option<String>,
+}
+
+impl Branch {
+    pub fn open(target: Target, remote: Remote, folder: PathBuf) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            bare: Mutex::new(BareClone::open(folder, remote, target.branch.clone())?),
+            target,
+            index: RwLock::default(),
+            last_fetch: Mutex::default(),
+            changes: broadcast::channel(64).0,
+        }))
+    }
+
+    /// Hold one of these at a time: a second would wait for a fetch that waits for the first.
+    pub fn index(&self) -> RwLockReadGuard<'_, Index> {
+        self.index.read()
+    }
+
+    /// Why the index may be out of date.
+    pub fn trouble(&self) -> Option<String> {
+        match &*self.last_fetch.lock() {
+            Some(fetch) => fetch.failure.clone(),
+            None => Some("it has not been fetched yet".to_owned()),
+        }
+    }
+
+    /// The manifests that each new commit adds, alters or removes.
+    pub fn changes(&self) -> broadcast::Receiver<Arc<[Arc<Entry>]>> {
+        self.changes.subscribe()
+    }
+
+    /// Keeps the index current, for ever.
+    pub async fn follow(self: Arc<Self>, every: Duration) {
+        loop {
+            let known = self.trouble();
+            if let Err(error) = self.refresh().await
+                && known != self.trouble()
+            {
+                tracing::warn!(repository = self.target.repository, "{error}");
+            }
+            tokio::time::sleep(every).await;
+        }
+    }
+
+    /// Returns once the index holds everything that was pushed before the call.
+    pub async fn refresh(self: &Arc<Self>) -> Result<()> {
+        let asked = Instant::now();
+        self.with_clone(move |branch, clone| {
+            // Callers who queued up behind one fetch share the next.
+            let serves = |it: &Fetch| it.failure.is_none() && it.began >= asked;
+            if branch.last_fetch.lock().as_ref().is_some_and(serves) {
+                return Ok(());
+            }
+            let began = Instant::now();
+            let outcome = branch.fetch_and_index(clone);
+            let failure = outcome.as_ref().err().map(Error::to_string);
+            *branch.last_fetch.lock() = Some(Fetch { began, failure });
+            outcome
+        })
+        .await
+    }
+
+    fn fetch_and_index(&self, clone: &mut BareClone) -> Result<()> {
+        let head = clone.fetch()?;
+        let indexed = self.index().commit;
+        if indexed != Some(head) {
+            let update = index::read_update(clone.repository(), indexed, head)?;
+            let touched = self.index.write().apply(update);
+            // Nobody listens before start-up is over.
+            let _ = self.changes.send(touched.into());
+        }
+        Ok(())
+    }
+
+    /// Writes a commit into the clone. The same input always gives the same id.
+    pub async fn commit(self: &Arc<Self>, commit: NewCommit) -> Result<String> {
+        self.with_clone(move |_, clone| Ok(clone.commit(&commit)?.to_string())).await
+    }
+
+    /// Points the proposal's branch at its head, unless somebody else has pushed there.
+    pub async fn push(self: &Arc<Self>, proposal: Proposal) -> Result<()> {
+        self.with_clone(move |_, clone| clone.push(&proposal)).await
+    }
+
+    /// The manifests in one file at one commit; none if the clone lacks either.
+    pub async fn entries_at(self: &Arc<Self>, commit: &str, path: &str) -> Result<Vec<Arc<Entry>>> {
+        let (commit, path) = (commit.parse::<Oid>()?, path.to_owned());
+        self.with_clone(move |_, clone| {
+            let bytes = clone.file_at(commit, &path).unwrap_or_default();
+            Ok(index::entries_in(&path, &bytes))
+        })
+        .await
+    }
+
+    async fn with_clone<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self, &mut BareClone) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let branch = self.clone();
+        tokio::task::spawn_blocking(move || work(&branch, &mut branch.bare.lock())).await?
+    }
+}
