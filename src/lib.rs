@@ -16,6 +16,8 @@ mod placement;
 mod policy;
 mod sandbox;
 mod schema;
+mod service;
 mod store;
+mod worker;
 
 pub use cli::run;

@@ -1,0 +1,115 @@
+//! The products that a caller is offered.
+
+use std::sync::Arc;
+
+use super::Service;
+use crate::catalog::{Broken, Product};
+use crate::cluster::ControlPlane;
+use crate::model::{Caller, Page, Paging, Problem, ProblemKind, ResourceId};
+use crate::policy::Right;
+
+/// A product on one control plane.
+pub struct Offer {
+    pub plane: Arc<ControlPlane>,
+    pub product: Arc<Product>,
+}
+
+impl Offer {
+    fn key(&self) -> (String, String) {
+        (self.plane.name.clone(), self.product.id.clone())
+    }
+}
+
+impl Service {
+    /// The products that are not hidden, and the definitions that could not become products.
+    pub fn offers(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        paging: &Paging,
+    ) -> Result<(Page<Offer>, Vec<Broken>), Problem> {
+        self.access.require_somewhere(caller, Right::Read)?;
+        let after =
+            paging.after(|key| key.split_once('/').map(|(a, b)| (a.to_owned(), b.to_owned())))?;
+        let (mut offers, mut broken) = (Vec::new(), Vec::new());
+        for plane in self.loaded_planes(control_plane)? {
+            let catalog = self.estate.catalog(plane)?;
+            let shown = |product: &str| self.access.shows_product(caller, &plane.name, product);
+            let products = catalog.products().filter(|it| !it.hidden && shown(&it.id));
+            offers.extend(products.map(|it| Offer { plane: plane.clone(), product: it.clone() }));
+            // A broken definition has no id to match, so it takes a grant for every product.
+            broken.extend(catalog.broken().iter().filter(|_| shown("")).cloned());
+        }
+        let total = offers.len();
+        let following = offers.into_iter().filter(|it| Some(it.key()) > after);
+        let key = |last: &Offer| format!("{}/{}", last.plane.name, last.product.id);
+        Ok((paging.page(following, total, key), broken))
+    }
+
+    pub fn offer(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        word: &str,
+    ) -> Result<Offer, Problem> {
+        self.access.require_somewhere(caller, Right::Read)?;
+        let missing = |fault| Problem::about(ProblemKind::NotFound, fault);
+        let plane = self.estate.plane(control_plane).map_err(missing)?.clone();
+        let product = self.estate.catalog(&plane)?.resolve(word).map_err(missing)?.clone();
+        if !self.access.shows_product(caller, &plane.name, &product.id) {
+            return Err(Problem::forbidden(format!("no grant of {} covers it", caller.label())));
+        }
+        Ok(Offer { plane, product })
+    }
+
+    /// A namespace for the product's example: one in which the caller's request would be taken.
+    pub fn example_namespace(&self, caller: &Caller, offer: &Offer) -> Option<String> {
+        let Offer { plane, product } = offer;
+        let default = self.estate.placements.default_namespace(&plane.name, &product.id);
+        let usable = |namespace: &String| {
+            let id = ResourceId::from_segments(&plane.name, &product.id, namespace, "example");
+            self.estate.placements.for_new(&id).is_some()
+                && self.access.allows(caller, Right::Request, &id.scope(None))
+        };
+        let likely = default.into_iter().chain(["default"]).map(str::to_owned);
+        let mut candidates = likely.chain(plane.namespace_names());
+        product.namespaced.then(|| candidates.find(usable).unwrap_or_else(|| "default".to_owned()))
+    }
+
+    /// The named control plane, or all that can answer. An empty list would pass for "nothing".
+    pub(super) fn loaded_planes(
+        &self,
+        name: Option<&str>,
+    ) -> Result<Vec<&Arc<ControlPlane>>, Problem> {
+        let asked = match name {
+            Some(_) => vec![self.estate.plane(name)?],
+            None => self.estate.planes.values().collect(),
+        };
+        let mut loaded = Vec::new();
+        let mut trouble = None;
+        for plane in asked {
+            match self.estate.catalog(plane).and_then(|_| self.estate.require_fetched(plane)) {
+                Ok(()) => loaded.push(plane),
+                Err(problem) => trouble = Some(problem),
+            }
+        }
+        trouble.filter(|_| loaded.is_empty()).map_or(Ok(loaded), Err)
+    }
+
+    /// The id of the product that a list is to be narrowed to.
+    pub(super) fn product_filter(
+        &self,
+        control_plane: Option<&str>,
+        word: Option<&str>,
+    ) -> Result<Option<String>, Problem> {
+        let Some(word) = word else { return Ok(None) };
+        let mut unknown = None;
+        for plane in self.loaded_planes(control_plane)? {
+            match self.estate.catalog(plane)?.resolve(word) {
+                Ok(product) => return Ok(Some(product.id.clone())),
+                Err(fault) => unknown = Some(fault),
+            }
+        }
+        unknown.map_or(Ok(None), |fault| Err(fault.into()))
+    }
+}

@@ -1,0 +1,168 @@
+//! What people decide about a request. A decision on a parent goes to each open child.
+
+use std::time::Duration;
+
+use super::Service;
+use super::submission::check_reason;
+use crate::model::{
+    self, Approval, Caller, Closing, Fault, Obstacle, Phase, Problem, ProblemKind, Request,
+    RequestId,
+};
+use crate::policy::Right;
+use crate::store;
+
+/// How long a reject or cancel waits for the forge, before it answers with the close pending.
+const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
+
+impl Service {
+    /// Has the request merged as soon as the forge's own rules allow.
+    pub async fn approve(
+        &self,
+        caller: &Caller,
+        id: RequestId,
+        digest: Option<&str>,
+    ) -> Result<Request, Problem> {
+        let request = self.request(caller, id).await?;
+        self.access.require_approver(caller, &request)?;
+        let fault = |code, message| {
+            Fault::new("digest", code, message)
+                .with_hint("read the request, and send the digest that it shows")
+        };
+        let digest = digest.ok_or_else(|| fault("required", "is required"))?;
+        if digest != request.revision.digest {
+            let stale = fault("stale_digest", "is not that of the request as it stands");
+            return Err(Problem::about(ProblemKind::Conflict, stale));
+        }
+        self.decide(&request, |member| {
+            if member.is_approved() && !member.phase.is_abandoned() {
+                return Outcome::AlreadySo;
+            }
+            if !member.phase.is_open() || member.progress.closing.is_some() {
+                return Outcome::TooLate;
+            }
+            let digest = member.revision.digest.clone();
+            member.progress.approval =
+                Some(Approval { by: caller.label(), at: model::now(), digest });
+            member.note("Approved", Some(caller.label()));
+            if member.phase == Phase::InReview {
+                member.wait_for(Obstacle::Merge.saying("the merge"));
+            }
+            Outcome::Decided
+        })
+        .await?;
+        self.request(caller, id).await
+    }
+
+    pub async fn reject(
+        &self,
+        caller: &Caller,
+        id: RequestId,
+        reason: Option<&str>,
+    ) -> Result<Request, Problem> {
+        let request = self.request(caller, id).await?;
+        self.access.require_reviewer(caller, &request)?;
+        self.close(caller, &request, Phase::Rejected, "Rejected", reason).await
+    }
+
+    pub async fn cancel(
+        &self,
+        caller: &Caller,
+        id: RequestId,
+        reason: Option<&str>,
+    ) -> Result<Request, Problem> {
+        self.access.require_somewhere(caller, Right::Request)?;
+        let request = self.request(caller, id).await?;
+        self.access.require_canceller(caller, &request)?;
+        self.close(caller, &request, Phase::Cancelled, "Cancelled", reason).await
+    }
+
+    async fn close(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        phase: Phase,
+        word: &str,
+        reason: Option<&str>,
+    ) -> Result<Request, Problem> {
+        reason.map(check_reason).transpose()?;
+        let message = reason.map_or_else(|| word.to_owned(), |reason| format!("{word}: {reason}"));
+        let by = Some(caller.label());
+        self.decide(request, |member| {
+            if member.phase == phase || member.progress.closing.is_some() {
+                return Outcome::AlreadySo;
+            }
+            if !member.phase.is_open() {
+                return Outcome::TooLate;
+            }
+            if member.progress.proposal.is_none() {
+                // Nothing has left this service, so there is nothing to close.
+                member.enter(phase, message.clone(), by.clone());
+            } else {
+                member.progress.closing =
+                    Some(Closing { phase, message: message.clone(), by: by.clone() });
+                member.wait_for(Obstacle::Close.saying("the forge to close the pull request"));
+            }
+            Outcome::Decided
+        })
+        .await?;
+        self.wait(caller, request.id, CLOSING_PATIENCE, |request| match request.is_parent() {
+            true => request.progress.children.iter().all(|child| !child.phase.is_open()),
+            false => !request.phase.is_open(),
+        })
+        .await
+    }
+
+    async fn decide(
+        &self,
+        request: &Request,
+        decision: impl Fn(&mut Request) -> Outcome,
+    ) -> Result<(), Problem> {
+        // Last first, so that a child is decided on before the one that it waits for ends.
+        let children = request.progress.children.iter().rev().map(|child| child.id);
+        let members: Vec<_> =
+            children.chain((!request.is_parent()).then_some(request.id)).collect();
+        let mut in_time = false;
+        for id in members {
+            in_time |= self.decide_one(id, &decision).await? != Outcome::TooLate;
+        }
+        if in_time {
+            return Ok(());
+        }
+        let detail = match request.phase {
+            phase if phase.is_open() => {
+                "the request has just been merged, or is being closed".to_owned()
+            }
+            phase => format!("the request is {phase}, and no longer open"),
+        };
+        Err(Problem::new(ProblemKind::Conflict, "not_open", detail))
+    }
+
+    async fn decide_one(
+        &self,
+        id: RequestId,
+        decision: &impl Fn(&mut Request) -> Outcome,
+    ) -> Result<Outcome, Problem> {
+        for _ in 0..Self::ATTEMPTS {
+            let Some(mut request) = self.store.request(id).await? else {
+                return Ok(Outcome::TooLate);
+            };
+            let outcome = decision(&mut request);
+            if outcome != Outcome::Decided {
+                return Ok(outcome);
+            }
+            match self.store.save(&mut request, None).await {
+                Err(store::Error::Overtaken) => {}
+                saved => return Ok(saved.map(|()| outcome)?),
+            }
+        }
+        Err(Problem::unavailable("the request kept changing"))
+    }
+}
+
+#[derive(PartialEq)]
+enum Outcome {
+    Decided,
+    /// A repeated call is answered like the first.
+    AlreadySo,
+    TooLate,
+}

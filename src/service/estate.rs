@@ -1,0 +1,196 @@
+//! Git and the clusters side by side: what is wanted and what exists, under one set of names.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream, Stream, StreamExt};
+use serde_json::Value;
+use tokio::sync::broadcast::{self, error::RecvError};
+
+use crate::catalog::Catalog;
+use crate::cluster::{ControlPlane, Sight};
+use crate::git::{Branch, Entry};
+use crate::model::{Changed, Fault, Problem, Request, ResourceId, Target};
+use crate::placement::Placements;
+use crate::policy::OwnerKey;
+
+pub struct Estate {
+    pub planes: BTreeMap<String, Arc<ControlPlane>>,
+    pub default_plane: String,
+    pub branches: BTreeMap<Target, Arc<Branch>>,
+    pub placements: Placements,
+    pub owner_key: OwnerKey,
+}
+
+/// A resource's manifest, and the branch that it is on.
+#[derive(Debug, Clone)]
+pub struct Manifest {
+    pub target: Target,
+    pub entry: Arc<Entry>,
+}
+
+impl Estate {
+    /// The named control plane, or the default one.
+    pub fn plane(&self, name: Option<&str>) -> Result<&Arc<ControlPlane>, Fault> {
+        let name = name.unwrap_or(&self.default_plane);
+        self.planes.get(name).ok_or_else(|| {
+            Fault::new("controlPlane", "unknown_control_plane", "there is no such control plane")
+                .suggesting(name, self.planes.keys().map(String::as_str))
+        })
+    }
+
+    pub fn catalog(&self, plane: &ControlPlane) -> Result<Arc<Catalog>, Problem> {
+        let unavailable =
+            |why| Problem::unavailable(format!("{} has no catalog: {why}", plane.name));
+        plane.catalog().map_err(unavailable)
+    }
+
+    pub fn branch(&self, target: &Target) -> Result<&Arc<Branch>, Problem> {
+        self.branches.get(target).ok_or_else(|| {
+            let Target { repository, branch } = target;
+            Problem::unavailable(format!("no placement names {branch} of {repository} any more"))
+        })
+    }
+
+    /// The resource that a manifest stands for, if its kind is in a catalog.
+    pub fn locate(&self, target: &Target, entry: &Entry) -> Option<ResourceId> {
+        let placement = self.placements.for_existing(target, &entry.path, &entry.product)?;
+        let catalog = self.planes.get(&placement.control_plane)?.catalog().ok()?;
+        let namespace = entry.namespace().or(placement.default_namespace.as_deref());
+        Some(ResourceId {
+            control_plane: placement.control_plane.clone(),
+            product: entry.product.clone(),
+            namespace: (catalog.get(&entry.product)?.namespaced)
+                .then(|| namespace.unwrap_or("default").to_owned()),
+            name: entry.name.clone(),
+        })
+    }
+
+    /// Every manifest of a resource. More than one is a fault in the repository.
+    pub fn manifests(&self, id: &ResourceId) -> Vec<Manifest> {
+        let mut found = Vec::new();
+        for (target, branch) in &self.branches {
+            for entry in branch.index().named(&id.product, &id.name) {
+                if self.locate(target, entry).as_ref() == Some(id) {
+                    found.push(Manifest { target: target.clone(), entry: entry.clone() });
+                }
+            }
+        }
+        found
+    }
+
+    pub fn manifests_of(
+        &self,
+        plane: &ControlPlane,
+        product: &str,
+    ) -> BTreeMap<ResourceId, Manifest> {
+        let mut found = BTreeMap::new();
+        for (target, branch) in &self.branches {
+            for entry in branch.index().of_product(product) {
+                if let Some(id) =
+                    self.locate(target, entry).filter(|it| it.control_plane == plane.name)
+                {
+                    found
+                        .entry(id)
+                        .or_insert(Manifest { target: target.clone(), entry: entry.clone() });
+                }
+            }
+        }
+        found
+    }
+
+    /// The live object, and how far that answer can be believed.
+    pub fn live(&self, id: &ResourceId) -> (Option<Arc<Value>>, Sight) {
+        match self.planes.get(&id.control_plane).and_then(|plane| plane.mirror(&id.product)) {
+            Some(mirror) => (mirror.get(id.namespace.as_deref(), &id.name), mirror.sight()),
+            None => (None, Sight::Blind(format!("{} is not in the catalog", id.product))),
+        }
+    }
+
+    /// The owner that the object names, else the one that its namespace names, else the namespace.
+    pub fn owner(&self, id: &ResourceId, object: &Value) -> Option<String> {
+        if let Some(named) = self.owner_key.read(object) {
+            return Some(named.to_owned());
+        }
+        let name = id.namespace.as_deref()?;
+        let namespace = self.planes.get(&id.control_plane).and_then(|plane| plane.namespace(name));
+        Some(namespace.as_deref().and_then(|it| self.owner_key.read(it)).unwrap_or(name).to_owned())
+    }
+
+    /// Whether the request is for the sandbox.
+    pub fn simulates(&self, request: &Request) -> bool {
+        let mut planes =
+            request.changes.iter().filter_map(|it| self.planes.get(&it.resource.control_plane));
+        planes.any(|plane| plane.is_simulated())
+    }
+
+    /// Whether all that is known of a control plane has been read at least once.
+    pub fn has_loaded(&self, plane: &ControlPlane) -> bool {
+        plane.is_loaded() && self.unfetched(plane).is_none()
+    }
+
+    /// A branch of this control plane that has never been fetched.
+    pub fn unfetched(&self, plane: &ControlPlane) -> Option<&Arc<Branch>> {
+        let own = self.placements.0.iter().filter(|it| it.control_plane == plane.name);
+        own.filter_map(|it| self.branches.get(&it.target)).find(|it| it.index().commit.is_none())
+    }
+
+    pub fn require_fetched(&self, plane: &ControlPlane) -> Result<(), Problem> {
+        self.unfetched(plane).map_or(Ok(()), |branch| {
+            let (name, why) = (&branch.target.repository, branch.trouble().unwrap_or_default());
+            Err(Problem::unavailable(format!("the repository {name} cannot be read: {why}")))
+        })
+    }
+
+    /// One control plane that works is enough to be of use.
+    pub(super) fn unreadiness(&self) -> Option<String> {
+        let loading = self.planes.values().filter(|plane| !self.has_loaded(plane));
+        let reasons: Vec<_> = loading
+            .map(|plane| match self.catalog(plane).and_then(|_| self.require_fetched(plane)) {
+                Err(problem) => problem.detail,
+                Ok(()) => format!("{} is still being listed", plane.name),
+            })
+            .collect();
+        (reasons.len() == self.planes.len()).then(|| reasons.join("; "))
+    }
+
+    /// Gives the first list of a product that has just appeared a moment to arrive.
+    pub async fn await_first_lists(&self) {
+        let is_listing = |plane: &Arc<ControlPlane>| plane.catalog().is_ok() && !plane.is_loaded();
+        let listed = async {
+            while self.planes.values().any(is_listing) {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
+        };
+        let _ = tokio::time::timeout(Duration::from_secs(3), listed).await;
+    }
+
+    /// Everything that changes from now on, in Git or on a cluster.
+    pub fn changes(&self) -> BoxStream<'_, Changed> {
+        let live = self.planes.values().map(|plane| {
+            received(plane.changes()).map(|it| it.unwrap_or(Changed::Everything)).boxed()
+        });
+        let wanted = self.branches.iter().map(|(target, branch)| {
+            let located = move |touched: Option<Arc<[Arc<Entry>]>>| {
+                let ids = touched
+                    .iter()
+                    .flat_map(|it| it.iter())
+                    .filter_map(|it| self.locate(target, it));
+                let changed: Vec<_> = ids.map(Changed::Resource).collect();
+                // A commit with no resource in it may be the first, or alter a kustomization.
+                if changed.is_empty() { vec![Changed::Everything] } else { changed }
+            };
+            received(branch.changes()).map(located).flat_map(stream::iter).boxed()
+        });
+        stream::select_all(live.chain(wanted)).boxed()
+    }
+}
+
+/// A channel's messages, with `None` where some were missed.
+fn received<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = Option<T>> {
+    stream::unfold(receiver, async |mut receiver| match receiver.recv().await {
+        Err(RecvError::Closed) => None,
+        message => Some((message.ok(), receiver)),
+    })
+}

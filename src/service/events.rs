@@ -1,0 +1,150 @@
+//! The stored events, delivered as they are committed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{Stream, StreamExt};
+use jiff::Timestamp;
+use tokio::sync::broadcast;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Service;
+use crate::model::{Caller, Event, Problem, RequestId, ResourceId};
+use crate::policy::Right;
+use crate::store::{self, Store};
+
+/// How soon another replica's events are noticed.
+const POLL: Duration = Duration::from_millis(200);
+
+/// Reads each new event once, for all listeners in this process.
+pub(super) struct Feed {
+    live: broadcast::Sender<Arc<Event>>,
+    _reader: AbortOnDropHandle<()>,
+}
+
+impl Feed {
+    pub async fn start(store: Store) -> store::Result<Self> {
+        let live = broadcast::channel(1024).0;
+        let reader = read_on(store.last_event_id().await?, store, live.clone());
+        Ok(Self { live, _reader: AbortOnDropHandle::new(tokio::spawn(reader)) })
+    }
+
+    pub fn subscribe(&self) -> broadcast::Receiver<Arc<Event>> {
+        self.live.subscribe()
+    }
+}
+
+async fn read_on(mut last: i64, store: Store, live: broadcast::Sender<Arc<Event>>) {
+    let mut commits = store.commits();
+    loop {
+        // While the database is away, the job loop says so in the log.
+        let events = store.events_after(last, None).await.unwrap_or_default();
+        if events.is_empty() {
+            let _ = tokio::time::timeout(POLL, commits.changed()).await;
+        }
+        for event in events {
+            last = event.id;
+            let _ = live.send(Arc::new(event));
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct EventFilter {
+    pub request: Option<RequestId>,
+    pub control_plane: Option<String>,
+    /// `product/namespace/name`
+    pub resource: Option<String>,
+    /// The last event that the listener has seen.
+    pub after: Option<i64>,
+}
+
+pub enum Notice {
+    Event(Arc<Event>),
+    /// Events were missed and are gone. Read the state again; the stream goes on from this id.
+    Reset(i64),
+}
+
+impl Service {
+    /// The events that the caller may read. A request's stream begins with its history; any
+    /// other begins now. It ends when the caller's token does.
+    pub async fn events(
+        self: Arc<Self>,
+        caller: Caller,
+        filter: EventFilter,
+    ) -> Result<impl Stream<Item = Notice> + Send + use<>, Problem> {
+        self.access.require_somewhere(&caller, Right::Read)?;
+        let resource = self.resource_filter(&caller, &filter)?;
+        let EventFilter { request, control_plane, after, .. } = filter;
+        if let Some(plane) = &control_plane {
+            self.estate.plane(Some(plane))?;
+        }
+        if let Some(id) = request {
+            self.request(&caller, id).await?;
+        }
+        let newest = self.store.last_event_id().await?;
+        let (start, reset) = match after {
+            Some(id) if self.store.can_resume_after(id).await? => (id, None),
+            Some(_) => (newest, Some(Notice::Reset(newest))),
+            None => (if request.is_some() { 0 } else { newest }, None),
+        };
+
+        let lifetime = caller.expires.map_or(Duration::MAX, |at| {
+            Timestamp::now().duration_until(at).try_into().unwrap_or_default()
+        });
+        let shutdown = self.shutdown.clone();
+        let end = async move { drop(tokio::time::timeout(lifetime, shutdown.cancelled()).await) };
+
+        let events = self.clone().events_after(start, request).filter(move |event| {
+            let on_plane =
+                |plane: &String| event.scopes.iter().any(|it| it.control_plane == *plane);
+            std::future::ready(
+                request.is_none_or(|id| event.news.concerns_request(id))
+                    && resource.as_ref().is_none_or(|id| event.news.concerns_resource(id))
+                    && control_plane.as_ref().is_none_or(on_plane)
+                    && self.access.allows_all(&caller, Right::Read, &event.scopes),
+            )
+        });
+        Ok(futures::stream::iter(reset).chain(events.map(Notice::Event)).take_until(end))
+    }
+
+    fn resource_filter(
+        &self,
+        caller: &Caller,
+        filter: &EventFilter,
+    ) -> Result<Option<ResourceId>, Problem> {
+        let Some(resource) = &filter.resource else { return Ok(None) };
+        let [product, namespace, name] = resource.split('/').collect::<Vec<_>>()[..] else {
+            return Err(Problem::bad_parameter("resource", "must be product/namespace/name"));
+        };
+        let offer = self.offer(caller, filter.control_plane.as_deref(), product)?;
+        Ok(Some(ResourceId::from_segments(&offer.plane.name, &offer.product.id, namespace, name)))
+    }
+
+    /// Catches up from the database, then follows the feed. A slow listener only falls back to
+    /// the database; it holds up nobody.
+    fn events_after(
+        self: Arc<Self>,
+        mut last: i64,
+        request: Option<RequestId>,
+    ) -> impl Stream<Item = Arc<Event>> {
+        async_stream::stream! {
+            let mut live = self.feed.subscribe();
+            // On an error the stream ends, and the client resumes it.
+            while let Ok(stored) = self.store.events_after(last, request).await {
+                if stored.is_empty() {
+                    while let Ok(event) = live.recv().await {
+                        if event.id > last {
+                            last = event.id;
+                            yield event;
+                        }
+                    }
+                }
+                for event in stored {
+                    last = event.id;
+                    yield Arc::new(event);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! The resources that exist or should, whoever wrote them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::estate::Manifest;
+use super::{Estate, Service};
+use crate::cluster::{ControlPlane, Sight};
+use crate::health;
+use crate::model::{Caller, Health, Page, Paging, Problem, ResourceId, Scope, Status};
+use crate::policy::Right;
+
+#[derive(Debug)]
+pub struct Resource {
+    pub id: ResourceId,
+    pub owner: Option<String>,
+    pub status: Status,
+    pub manifest: Option<Manifest>,
+    pub live: Option<Arc<Value>>,
+    /// Why this may be out of date.
+    pub stale: Option<String>,
+    pub simulated: bool,
+}
+
+impl Resource {
+    pub fn scope(&self) -> Scope {
+        self.id.scope(self.owner.as_deref())
+    }
+
+    /// Part of another resource, and made by Crossplane.
+    fn is_composed(&self) -> bool {
+        let owners = self.live.iter().filter_map(|it| it["metadata"]["ownerReferences"].as_array());
+        self.manifest.is_none() && owners.flatten().any(|owner| owner["controller"] == true)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct ResourceFilter {
+    pub control_plane: Option<String>,
+    pub product: Option<String>,
+    pub namespace: Option<String>,
+    pub owner: Option<String>,
+    pub health: Option<Health>,
+}
+
+impl Estate {
+    pub fn resource(&self, id: &ResourceId) -> Option<Resource> {
+        let manifest = self.manifests(id).into_iter().next();
+        let (live, sight) = self.live(id);
+        let wanted = manifest.as_ref().map(|it| &it.entry.object);
+        let owner = self.owner(id, wanted.or(live.as_deref())?);
+        let mut status = match (&live, &sight) {
+            (_, Sight::Loading | Sight::Blind(_)) => Health::Unknown.into(),
+            (None, _) => Health::Missing.into(),
+            (Some(live), _) => health::assess(live),
+        };
+        // What is ready there is the spec before this one.
+        let lags = wanted.zip(live.as_deref()).and_then(|(a, b)| health::first_difference(a, b));
+        if status.health == Health::Ready && lags.is_some() {
+            status = Health::Progressing.into();
+        }
+        let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));
+        let stale = sight.trouble().or_else(|| branch?.trouble());
+        let simulated = self.planes.get(&id.control_plane).is_some_and(|it| it.is_simulated());
+        Some(Resource { id: id.clone(), owner, status, manifest, live, stale, simulated })
+    }
+
+    /// A resource in its own right, not a part of another.
+    pub fn root(&self, id: &ResourceId) -> Option<Resource> {
+        self.resource(id).filter(|resource| !resource.is_composed())
+    }
+
+    /// The names of one product's resources, in Git or on the cluster.
+    pub fn names_of(&self, plane: &ControlPlane, product: &str) -> BTreeSet<ResourceId> {
+        let live = plane.mirror(product).map(|mirror| mirror.all()).unwrap_or_default();
+        let live = live.into_iter().map(|((namespace, name), _)| ResourceId {
+            control_plane: plane.name.clone(),
+            product: product.to_owned(),
+            namespace,
+            name,
+        });
+        self.manifests_of(plane, product).into_keys().chain(live).collect()
+    }
+
+    pub fn names(&self, plane: &ControlPlane) -> Vec<ResourceId> {
+        let catalog = plane.catalog().unwrap_or_default();
+        catalog.products().flat_map(|product| self.names_of(plane, &product.id)).collect()
+    }
+}
+
+impl Service {
+    pub fn resources(
+        &self,
+        caller: &Caller,
+        filter: &ResourceFilter,
+        paging: &Paging,
+    ) -> Result<Page<Resource>, Problem> {
+        self.access.require_somewhere(caller, Right::Read)?;
+        let after = paging.after(ResourceId::from_key)?;
+        let product =
+            self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
+        let planes = self.loaded_planes(filter.control_plane.as_deref())?;
+
+        let ids = planes.into_iter().flat_map(|plane| match &product {
+            Some(product) => self.estate.names_of(plane, product).into_iter().collect(),
+            None => self.estate.names(plane),
+        });
+        let matching: Vec<_> = ids
+            .filter(|id| filter.namespace.as_ref().is_none_or(|it| it == id.namespace_segment()))
+            .filter_map(|id| self.estate.root(&id))
+            .filter(|it| filter.owner.is_none() || filter.owner == it.owner)
+            .filter(|it| filter.health.is_none_or(|health| health == it.status.health))
+            .filter(|it| self.access.allows(caller, Right::Read, &it.scope()))
+            .collect();
+        let total = matching.len();
+        let following = matching.into_iter().filter(|it| Some(&it.id) > after.as_ref());
+        Ok(paging.page(following, total, |last| last.id.key()))
+    }
+
+    pub fn resource(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        [product, namespace, name]: [&str; 3],
+    ) -> Result<Resource, Problem> {
+        let offer = self.offer(caller, control_plane, product)?;
+        self.estate.require_fetched(&offer.plane)?;
+        let id = ResourceId::from_segments(&offer.plane.name, &offer.product.id, namespace, name);
+        if id.namespace.is_some() {
+            self.access.require(caller, Right::Read, &id.scope(None))?;
+        }
+        let found = self.estate.resource(&id);
+        found.filter(|it| self.access.allows(caller, Right::Read, &it.scope())).ok_or_else(|| {
+            match self.estate.live(&id).1.trouble() {
+                Some(why) => Problem::unavailable(format!("the cluster cannot be asked: {why}")),
+                None => Problem::not_found(format!("there is no {id}")),
+            }
+        })
+    }
+}

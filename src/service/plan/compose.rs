@@ -1,0 +1,122 @@
+//! From a wish to the manifest that it asks for.
+
+use serde_json::{Value, json};
+
+use crate::catalog::Product;
+use crate::manifest;
+use crate::model::{Fault, FieldPath, Step};
+use crate::service::submission::Wish;
+
+const MOST_PATCH_OPERATIONS: usize = 100;
+const LARGEST_MANIFEST: usize = 1 << 20;
+
+pub fn created(wish: &Wish, product: &Product, namespace: Option<&str>) -> Result<Value, Fault> {
+    let body = &wish.body;
+    if body.patch.is_some() {
+        let fault = Fault::new("patch", "unknown_field", "is only for an update");
+        return Err(fault.with_hint("set \"action\" to \"update\""));
+    }
+    let mut object = wish.manifest.clone().unwrap_or_else(|| {
+        let mut object = json!({
+            "apiVersion": product.api_version(),
+            "kind": product.kind,
+            "metadata": {"name": body.name.clone().unwrap_or_default()},
+        });
+        for (key, given) in [("labels", &body.labels), ("annotations", &body.annotations)] {
+            if let Some(given) = given.as_ref().filter(|it| !it.is_empty()) {
+                object["metadata"][key] = Value::Object(given.clone());
+            }
+        }
+        object["spec"] = Value::Object(body.spec.clone().unwrap_or_default());
+        object
+    });
+    // Written out even when it is the default, so that the file means the same anywhere.
+    if let (Some(namespace), Some(metadata)) = (namespace, object["metadata"].as_object_mut()) {
+        metadata.insert("namespace".to_owned(), namespace.into());
+    }
+    finish(&mut object, wish, product)?;
+    Ok(object)
+}
+
+pub fn updated(wish: &Wish, product: &Product, old: &Value) -> Result<Value, Fault> {
+    let body = &wish.body;
+    let mut object = old.clone();
+    let parts = [
+        ("spec", &body.spec),
+        ("metadata.labels", &body.labels),
+        ("metadata.annotations", &body.annotations),
+    ];
+    for (field, given) in parts {
+        if let Some(given) = given.as_ref().filter(|it| !it.is_empty()) {
+            merge_at(&mut object, &field.into(), Value::Object(given.clone()));
+        }
+    }
+    if let Some(patch) = &body.patch {
+        apply_patch(&mut object, patch)?;
+    }
+    for field in ["kind", "metadata.name", "metadata.namespace"].map(FieldPath::from) {
+        if field.find(&object) != field.find(old) {
+            return Err(Fault::new("patch", "identity_changed", format!("may not change {field}")));
+        }
+    }
+    finish(&mut object, wish, product)?;
+    Ok(object)
+}
+
+fn finish(object: &mut Value, wish: &Wish, product: &Product) -> Result<(), Fault> {
+    if let Some(version) = &wish.body.api_version {
+        let whole = if version.contains('/') {
+            version.clone()
+        } else {
+            format!("{}/{version}", product.group)
+        };
+        merge_at(object, &"apiVersion".into(), whole.into());
+    }
+    if let Some((_, own)) = &wish.region {
+        let field = product.region_field.as_ref().ok_or_else(|| {
+            Fault::new(
+                "regions",
+                "no_region_field",
+                format!("{} has no field for a region", product.kind),
+            )
+            .with_hint("its XRD can name one in the annotation claimdesk.io/region-field")
+        })?;
+        merge_at(object, field, own.region.as_str().into());
+    }
+    if let Some(choice) = &wish.body.composition {
+        product.choose_composition(object, choice);
+    }
+    Ok(())
+}
+
+fn merge_at(object: &mut Value, field: &FieldPath, value: Value) {
+    let patch = field.steps().iter().rev().fold(value, |inner, step| match step {
+        Step::Key(key) => json!({key: inner}),
+        Step::Index(_) => json!([inner]),
+    });
+    json_patch::merge(object, &patch);
+}
+
+fn apply_patch(object: &mut Value, patch: &json_patch::Patch) -> Result<(), Fault> {
+    if patch.len() > MOST_PATCH_OPERATIONS {
+        return Err(Fault::new(
+            "patch",
+            "too_long",
+            format!("may have at most {MOST_PATCH_OPERATIONS} operations"),
+        ));
+    }
+    for (index, operation) in patch.chunks(1).enumerate() {
+        let fault = |message: String| {
+            Fault::new(FieldPath::from("patch").index(index), "patch_failed", message)
+        };
+        json_patch::patch(object, operation)
+            .map_err(|error| fault(format!("{}: {}", error.path, error.kind)))?;
+        // Each "copy" can double the size or the depth, so the limits apply after every step.
+        let text = object.to_string();
+        if text.len() > LARGEST_MANIFEST {
+            return Err(fault("makes the manifest larger than 1 MiB".to_owned()));
+        }
+        manifest::read_json(text.as_bytes()).map_err(|error| fault(error.message))?;
+    }
+    Ok(())
+}

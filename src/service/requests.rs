@@ -1,0 +1,147 @@
+//! Submitting requests, reading them and waiting for them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{Service, Submission};
+use crate::model::{Caller, Fault, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId};
+use crate::policy::Right;
+use crate::store::{self, IdempotencyKey, RequestFilter};
+
+pub struct Submitted {
+    pub request: Request,
+    /// The idempotency key had been used before, and this is the request from then.
+    pub replayed: bool,
+}
+
+/// A point in a request's life that a call can wait for.
+#[derive(Debug, Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Milestone {
+    PullRequest,
+    Ready,
+}
+
+impl Milestone {
+    /// Whether there is no use in waiting longer.
+    pub fn ends_wait(self, request: &Request) -> bool {
+        let reached = match self {
+            Self::PullRequest => request.phase >= Phase::InReview,
+            Self::Ready => false,
+        };
+        reached || request.phase.is_done() || request.needs_person()
+    }
+}
+
+impl Service {
+    /// How often a write is tried while others keep coming first.
+    pub(super) const ATTEMPTS: usize = 8;
+
+    pub async fn submit(
+        self: &Arc<Self>,
+        caller: &Caller,
+        submission: Submission,
+        key: Option<String>,
+    ) -> Result<Submitted, Problem> {
+        let fingerprint = submission.fingerprint.clone();
+        let key = key.map(|name| IdempotencyKey { caller: caller.key(), name, fingerprint });
+        for _ in 0..Self::ATTEMPTS {
+            let planned = self.plan(caller, submission.clone()).await;
+            // After the plan, so that a twin that came first is not taken for a rival.
+            if let Some(request) = self.first_answer(caller, key.as_ref()).await? {
+                return Ok(Submitted { request, replayed: true });
+            }
+            let mut family = planned?.into_requests(caller)?;
+            match self.store.insert(&mut family, key.as_ref()).await {
+                // The next plan sees who came first, and says so.
+                Err(store::Error::Overtaken) => continue,
+                stored => stored?,
+            }
+            if let Some(request) = family.into_iter().next() {
+                return Ok(Submitted { request, replayed: false });
+            }
+        }
+        Err(Problem::unavailable("other requests kept coming first"))
+    }
+
+    async fn first_answer(
+        &self,
+        caller: &Caller,
+        key: Option<&IdempotencyKey>,
+    ) -> Result<Option<Request>, Problem> {
+        let Some(key) = key else { return Ok(None) };
+        match self.store.first_use(key).await? {
+            None => Ok(None),
+            Some((id, fingerprint)) if fingerprint == key.fingerprint => {
+                self.request(caller, id).await.map(Some)
+            }
+            Some((id, _)) => {
+                let message = format!("was used for request {id}, which had another body");
+                let fault = Fault::new("Idempotency-Key", "idempotency_key_reused", message);
+                Err(Problem::about(
+                    ProblemKind::Invalid,
+                    fault.with_hint("use a new key for a new request"),
+                ))
+            }
+        }
+    }
+
+    /// A request that the caller may not read is as good as absent.
+    pub async fn request(&self, caller: &Caller, id: RequestId) -> Result<Request, Problem> {
+        self.access.require_somewhere(caller, Right::Read)?;
+        let found = self.store.request(id).await?;
+        found
+            .filter(|request| self.access.allows_all(caller, Right::Read, &request.scopes()))
+            .ok_or_else(|| Problem::not_found(format!("there is no request {id}")))
+    }
+
+    pub async fn requests(
+        &self,
+        caller: &Caller,
+        mut filter: RequestFilter,
+        paging: &Paging,
+    ) -> Result<Page<Request>, Problem> {
+        self.access.require_somewhere(caller, Right::Read)?;
+        if let Some(plane) = &filter.control_plane {
+            self.estate.plane(Some(plane))?;
+        }
+        filter.product =
+            self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
+        let before = paging.after(|id| id.parse().ok())?;
+        let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
+        let (found, total) =
+            self.store.requests(&filter, readable, before, paging.limit + 1).await?;
+        Ok(paging.page(found, total, |last| last.id.to_string()))
+    }
+
+    /// The request once `enough` says so, or as it stands when patience runs out.
+    pub async fn wait(
+        &self,
+        caller: &Caller,
+        id: RequestId,
+        patience: Duration,
+        enough: impl Fn(&Request) -> bool,
+    ) -> Result<Request, Problem> {
+        let deadline = tokio::time::Instant::now() + patience;
+        let mut events = self.feed.subscribe();
+        loop {
+            let request = self.request(caller, id).await?;
+            if enough(&request) {
+                return Ok(request);
+            }
+            // Missed events may have been about it, too.
+            let news = async {
+                while events.recv().await.is_ok_and(|it| !it.news.concerns_request(id)) {}
+            };
+            tokio::select! {
+                biased;
+                () = tokio::time::sleep_until(deadline) => return Ok(request),
+                () = self.shutdown.cancelled() => return Ok(request),
+                () = news => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,260 @@
+//! What a caller sent, in one shape whether it came as a request body or as manifests.
+
+mod body;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+pub use body::RequestBody;
+
+use crate::model::{Fault, FieldPath, Problem, ProblemKind, RequestId, Step, digest_of};
+use crate::{catalog, manifest};
+use body::RegionBody;
+
+const MOST_CHANGES: usize = 100;
+const LONGEST_REASON: usize = 4000;
+
+#[derive(Debug, Clone)]
+pub struct Submission {
+    /// One for each pull request.
+    pub(super) parts: Vec<Part>,
+    pub(super) reason: Option<String>,
+    /// Equal for bodies that say the same, however they are laid out.
+    pub(super) fingerprint: String,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Part {
+    pub region: Option<String>,
+    pub wishes: Vec<Wish>,
+    pub after: Vec<(FieldPath, RequestId)>,
+    /// The positions of earlier parts that this one waits for.
+    pub after_parts: Vec<usize>,
+}
+
+/// One resource to create or change.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Wish {
+    pub body: RequestBody,
+    /// The whole manifest, when it came as one.
+    pub manifest: Option<Value>,
+    /// Where in the caller's input this wish stands.
+    at: FieldPath,
+    pub region: Option<(FieldPath, RegionBody)>,
+}
+
+/// What a manifest has no place for, and so comes beside it.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Defaults {
+    pub control_plane: Option<String>,
+    pub owner: Option<String>,
+    pub reason: Option<String>,
+}
+
+impl Submission {
+    pub fn of_manifests(manifests: Vec<Value>, defaults: &Defaults) -> Result<Self, Problem> {
+        check_count("", manifests.len())?;
+        let fingerprint = digest_of(json!([manifests, defaults]));
+        let several = manifests.len() > 1;
+        let wish = |(index, mut object): (usize, Value)| {
+            manifest::strip_server_fields(&mut object);
+            let at =
+                if several { FieldPath::from("changes").index(index) } else { FieldPath::root() };
+            Wish {
+                body: defaults.fill(RequestBody::default()),
+                manifest: Some(object),
+                at,
+                region: None,
+            }
+        };
+        let part = Part {
+            wishes: manifests.into_iter().enumerate().map(wish).collect(),
+            ..Part::default()
+        };
+        defaults.reason.as_deref().map(check_reason).transpose()?;
+        Ok(Self { parts: vec![part], reason: defaults.reason.clone(), fingerprint })
+    }
+
+    pub fn of_body(value: &Value, defaults: &Defaults) -> Result<Self, Problem> {
+        for list in ["changes", "regions"] {
+            value[list].as_array().map(|items| check_count(list, items.len())).transpose()?;
+        }
+        let mut faults = Vec::new();
+        let mut body = defaults.fill(RequestBody::read(value, &FieldPath::root(), &mut faults));
+        let reasons = std::iter::once(&body).chain(body.changes.iter().flatten());
+        let reasons: Vec<_> = reasons.filter_map(|it| it.reason.as_deref()).collect();
+        let reason = (!reasons.is_empty()).then(|| reasons.join("\n"));
+        faults.extend(reason.as_deref().and_then(|reason| check_reason(reason).err()));
+
+        let mut whole = Part::default();
+        whole.wait_for(body.after.as_deref(), &FieldPath::root(), &[], &mut faults);
+        let parts = match (body.changes.take(), body.regions.take()) {
+            (Some(changes), _) => vec![whole.with_changes(changes, &body)],
+            (None, Some(regions)) => whole.for_each_region(&regions, &body, &mut faults),
+            (None, None) => vec![Part { wishes: vec![Wish { body, ..Wish::default() }], ..whole }],
+        };
+        if !faults.is_empty() {
+            return Err(Problem::invalid(faults));
+        }
+        Ok(Self { parts, reason, fingerprint: digest_of(json!([value, defaults])) })
+    }
+}
+
+impl Defaults {
+    fn fill(&self, mut body: RequestBody) -> RequestBody {
+        body.control_plane = body.control_plane.or_else(|| self.control_plane.clone());
+        body.owner = body.owner.or_else(|| self.owner.clone());
+        body.reason = body.reason.or_else(|| self.reason.clone());
+        body
+    }
+}
+
+impl Part {
+    fn with_changes(self, changes: Vec<RequestBody>, shared: &RequestBody) -> Self {
+        let wish = |(index, mut body): (usize, RequestBody)| {
+            body.action = body.action.or(shared.action);
+            body.control_plane = body.control_plane.or_else(|| shared.control_plane.clone());
+            body.owner = body.owner.or_else(|| shared.owner.clone());
+            Wish { body, at: FieldPath::from("changes").index(index), ..Wish::default() }
+        };
+        Self { wishes: changes.into_iter().enumerate().map(wish).collect(), ..self }
+    }
+
+    fn for_each_region(
+        self,
+        regions: &[RegionBody],
+        shared: &RequestBody,
+        faults: &mut Vec<Fault>,
+    ) -> Vec<Self> {
+        let part = |(index, region): (usize, &RegionBody)| {
+            let at = FieldPath::from("regions").index(index);
+            let earlier = &regions[..index];
+            if region.region.is_empty() {
+                faults.push(Fault::new(at.key("region"), "required", "is required"));
+            } else if earlier.iter().any(|it| it.region == region.region) {
+                faults.push(Fault::new(
+                    at.clone(),
+                    "duplicate",
+                    "names a region for the second time",
+                ));
+            }
+            let named = shared.name.as_ref().map(|name| format!("{name}-{}", region.region));
+            let body = RequestBody {
+                name: region.name.clone().or(named),
+                spec: overlaid(&shared.spec, &region.spec),
+                labels: overlaid(&shared.labels, &region.labels),
+                annotations: overlaid(&shared.annotations, &region.annotations),
+                ..shared.clone()
+            };
+            let mut part = Self { region: Some(region.region.clone()), ..self.clone() };
+            part.wait_for(region.after.as_deref(), &at, earlier, faults);
+            part.wishes =
+                vec![Wish { body, region: Some((at, region.clone())), ..Wish::default() }];
+            part
+        };
+        regions.iter().enumerate().map(part).collect()
+    }
+
+    fn wait_for(
+        &mut self,
+        after: Option<&[String]>,
+        at: &FieldPath,
+        earlier: &[RegionBody],
+        faults: &mut Vec<Fault>,
+    ) {
+        let after = after.unwrap_or_default();
+        if after.len() > MOST_CHANGES {
+            let message = format!("may name at most {MOST_CHANGES} requests");
+            return faults.push(Fault::new(at.key("after"), "too_many_changes", message));
+        }
+        for (index, word) in after.iter().enumerate() {
+            let field = at.key("after").index(index);
+            match (earlier.iter().position(|it| it.region == *word), word.parse()) {
+                (Some(part), _) => self.after_parts.push(part),
+                (None, Ok(id)) => self.after.push((field, id)),
+                (None, Err(_)) => {
+                    let message = "is neither a request's id nor an earlier region of this request";
+                    faults.push(Fault::new(field, "unknown_request", message));
+                }
+            }
+        }
+    }
+}
+
+fn overlaid(
+    shared: &Option<Map<String, Value>>,
+    own: &Option<Map<String, Value>>,
+) -> Option<Map<String, Value>> {
+    let (Some(shared), Some(own)) = (shared, own) else {
+        return own.clone().or_else(|| shared.clone());
+    };
+    let mut merged = Value::Object(shared.clone());
+    json_patch::merge(&mut merged, &Value::Object(own.clone()));
+    serde_json::from_value(merged).ok()
+}
+
+impl Wish {
+    /// Moves a fault from its place in the manifest to where the caller wrote the value.
+    pub fn point_at_input(&self, mut fault: Fault, region_field: Option<&FieldPath>) -> Fault {
+        if self.manifest.is_none() {
+            fault.field = self.field_in_body(&fault.field);
+        }
+        if let Some((at, own)) = &self.region {
+            let overrides = json!({"name": own.name, "spec": own.spec, "labels": own.labels, "annotations": own.annotations});
+            if Some(&fault.field) == region_field {
+                fault.field = at.clone();
+            } else if fault.field.find(&overrides).is_some_and(|it| !it.is_null()) {
+                fault = fault.within(at);
+            }
+        }
+        fault.within(&self.at)
+    }
+
+    fn field_in_body(&self, field: &FieldPath) -> FieldPath {
+        let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
+        let choice = ["compositionRef", "compositionSelector"];
+        match field.steps() {
+            [first, second, ..]
+                if is(first, &["metadata"])
+                    && is(second, &["name", "namespace", "labels", "annotations"]) =>
+            {
+                field.steps()[1..].iter().cloned().collect()
+            }
+            steps if steps.iter().take(3).any(|it| is(it, &choice)) && !self.spec_has(field) => {
+                "composition".into()
+            }
+            _ => field.clone(),
+        }
+    }
+
+    fn spec_has(&self, field: &FieldPath) -> bool {
+        field.find(&json!({"spec": self.body.spec})).is_some()
+    }
+}
+
+fn check_count(field: &str, count: usize) -> Result<(), Problem> {
+    let fault = match count {
+        1..=MOST_CHANGES => return Ok(()),
+        0 => Fault::new(field, "required", "the request asks for nothing"),
+        _ => Fault::new(
+            field,
+            "too_many_changes",
+            format!("a request holds at most {MOST_CHANGES} changes"),
+        ),
+    };
+    Err(Problem::about(ProblemKind::Invalid, fault))
+}
+
+/// A reason is shown to others and kept for good.
+pub(super) fn check_reason(reason: &str) -> Result<(), Fault> {
+    if reason.chars().count() > LONGEST_REASON {
+        return Err(Fault::new(
+            "reason",
+            "too_long",
+            format!("may have at most {LONGEST_REASON} characters"),
+        ));
+    }
+    catalog::looks_like_credential(reason).map_or(Ok(()), |what| {
+        Err(Fault::new("reason", "credential", format!("seems to hold a credential: {what}")))
+    })
+}
