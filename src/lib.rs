@@ -4,9 +4,11 @@ mod auth;
 mod catalog;
 mod cli;
 mod cluster;
+mod config;
 mod forge;
 mod git;
 mod health;
+mod http;
 mod manifest;
 mod model;
 #[cfg(test)]

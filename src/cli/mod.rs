@@ -1,11 +1,19 @@
 //! The command line.
 
+mod dev;
 mod files;
+mod folder_catalog;
+mod serve;
 mod validate;
+mod wiring;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+/// The exit code of a command that could not do its work.
+const COULD_NOT_RUN: u8 = 2;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -16,13 +24,33 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the service with nothing else installed, on a simulated control plane
+    Dev(dev::Args),
+    /// Run the service
+    Serve(serve::Args),
     /// Check manifests offline, as the API server would
     Validate(validate::Args),
+    /// Print the OpenAPI document
+    Openapi,
 }
 
 /// Runs the `claimdesk` program with the arguments of this process.
 pub fn run() -> ExitCode {
-    match Cli::parse().command {
-        Command::Validate(args) => validate::run(&args),
-    }
+    let outcome = match Cli::parse().command {
+        Command::Dev(args) => dev::run(&args),
+        Command::Serve(args) => serve::run(&args),
+        Command::Validate(args) => return validate::run(&args),
+        Command::Openapi => print_openapi(),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("claimdesk: {error:#}");
+            COULD_NOT_RUN.into()
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn print_openapi() -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout(), "{}", crate::http::document().to_pretty_json()?)?)
 }

@@ -1,0 +1,221 @@
+//! The configuration, as `docs/configuration.md` describes it.
+
+mod load;
+mod secret;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+
+use anyhow::{Context, bail, ensure};
+use serde::Deserialize;
+use url::Url;
+
+pub use secret::Secret;
+
+use crate::forge::MergeMethod;
+use crate::git::Identity;
+use crate::model::Target;
+use crate::placement::{PathTemplate, Placement, Placements};
+use crate::policy::{Grant, OwnerKey, Patterns};
+use crate::{auth, schema};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    #[serde(default = "loopback")]
+    pub listen: SocketAddr,
+    pub public_url: Option<Url>,
+    #[serde(default = "data_dir")]
+    pub data_dir: PathBuf,
+    default_control_plane: Option<String>,
+    #[serde(default)]
+    pub owner_key: OwnerKey,
+    #[serde(default)]
+    pub database: Database,
+    pub control_planes: BTreeMap<String, ControlPlane>,
+    pub repositories: BTreeMap<String, Repository>,
+    #[serde(default)]
+    placements: Vec<PlacementRule>,
+    #[serde(default)]
+    pub auth: auth::Settings,
+    #[serde(default)]
+    pub grants: Vec<Grant>,
+    #[serde(default)]
+    pub allow: Allow,
+    #[serde(default)]
+    pub committer: Identity,
+    #[serde(default)]
+    pub limits: Limits,
+    #[serde(default)]
+    pub worker: Worker,
+}
+
+fn loopback() -> SocketAddr {
+    ([127, 0, 0, 1], 8080).into()
+}
+
+fn data_dir() -> PathBuf {
+    ".claimdesk".into()
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Database {
+    /// SQLite in the data folder when left out.
+    pub url: Option<Secret>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct ControlPlane {
+    pub sandbox: bool,
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+    pub catalog: Option<PathBuf>,
+    pub crds: Vec<String>,
+    pub aliases: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Repository {
+    pub forge: ForgeKind,
+    pub url: Option<Url>,
+    /// For the built-in forge: the bare repository.
+    pub path: Option<PathBuf>,
+    pub token: Option<Secret>,
+    #[serde(default)]
+    pub merge_method: MergeMethod,
+    pub poll_seconds: Option<NonZeroU64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ForgeKind {
+    Builtin,
+    Gitea,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct PlacementRule {
+    control_plane: Option<String>,
+    namespaces: Patterns,
+    products: Patterns,
+    repository: Option<String>,
+    branch: Option<String>,
+    path: PathTemplate,
+    default_namespace: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Allow {
+    pub fields: Vec<String>,
+    pub annotations: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Limits {
+    /// For each caller, on each replica. Zero turns the limit off.
+    pub calls_per_minute: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { calls_per_minute: 1200 }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Worker {
+    pub lease_seconds: Option<NonZeroU32>,
+}
+
+impl Config {
+    pub fn default_control_plane(&self) -> anyhow::Result<String> {
+        choose(self.default_control_plane.as_ref(), &self.control_planes)
+            .context("default_control_plane")
+    }
+
+    /// With none configured, everything goes to the default path of the only repository.
+    pub fn placements(&self) -> anyhow::Result<Placements> {
+        let implied = [PlacementRule::default()];
+        let rules = if self.placements.is_empty() { &implied } else { &self.placements[..] };
+        let placement = |(index, rule): (usize, &PlacementRule)| {
+            let key = |name| format!("placements[{index}].{name}");
+            let PlacementRule {
+                control_plane,
+                namespaces,
+                products,
+                repository,
+                branch,
+                path,
+                default_namespace,
+            } = rule.clone();
+            let branch = branch.unwrap_or_else(|| "main".to_owned());
+            ensure!(
+                git2::Branch::name_is_valid(&branch).unwrap_or(false),
+                "{} is no name for a Git branch",
+                key("branch")
+            );
+            ensure!(
+                default_namespace.as_deref().is_none_or(schema::is_dns_label),
+                "{} is no name for a namespace",
+                key("default_namespace")
+            );
+            let control_plane = control_plane.as_ref().or(self.default_control_plane.as_ref());
+            Ok(Placement {
+                control_plane: choose(control_plane, &self.control_planes)
+                    .with_context(|| key("control_plane"))?,
+                target: Target {
+                    repository: choose(repository.as_ref(), &self.repositories)
+                        .with_context(|| key("repository"))?,
+                    branch,
+                },
+                namespaces,
+                products,
+                path,
+                default_namespace,
+            })
+        };
+        rules.iter().enumerate().map(placement).collect::<anyhow::Result<_>>().map(Placements)
+    }
+
+    /// The rules that span several keys.
+    fn check(&self) -> anyhow::Result<()> {
+        // These names become parts of keys, paths and folder names.
+        let names = self.control_planes.keys().map(|name| ("control_planes", name));
+        for (table, name) in
+            names.chain(self.repositories.keys().map(|name| ("repositories", name)))
+        {
+            ensure!(
+                schema::is_dns_label(&name.replace('_', "-")),
+                "{table}.{name}: a name has only lower-case letters, digits, '-' and '_'"
+            );
+        }
+        for (name, plane) in &self.control_planes {
+            ensure!(
+                !(plane.sandbox && plane.kubeconfig.is_some()),
+                "control_planes.{name}: it is either the sandbox or has a kubeconfig"
+            );
+        }
+        self.default_control_plane()?;
+        self.placements().map(drop)
+    }
+}
+
+/// The named entry of a table, or its only one.
+fn choose<T>(name: Option<&String>, table: &BTreeMap<String, T>) -> anyhow::Result<String> {
+    let names: Vec<_> = table.keys().map(String::as_str).collect();
+    match (name, &names[..]) {
+        (Some(name), _) if table.contains_key(name) => Ok(name.clone()),
+        (None, [only]) => Ok((*only).to_owned()),
+        (_, []) => bail!("there is none to choose from"),
+        _ => bail!("must be one of: {}", names.join(", ")),
+    }
+}

@@ -1,0 +1,157 @@
+//! `/v1/catalog`
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
+
+use super::App;
+use crate::catalog::{Broken, Composition, Shape};
+use crate::model::{Caller, Page, Paging, Problem};
+use crate::service::Offer;
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct OnPlane {
+    /// Left out, it means the default control plane; a list then covers all.
+    pub control_plane: Option<String>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PageQuery {
+    /// Items on a page: 100 unless said otherwise, and 500 at most.
+    #[param(minimum = 1)]
+    limit: Option<usize>,
+    /// The `nextCursor` of the page before.
+    cursor: Option<String>,
+}
+
+impl PageQuery {
+    pub fn paging(&self) -> Result<Paging, Problem> {
+        Paging::new(self.limit, self.cursor.as_deref().filter(|it| !it.is_empty()))
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ProductSummary {
+    /// `<kind>.<group>` in lower case.
+    id: String,
+    control_plane: String,
+    /// True when the control plane is the sandbox.
+    simulated: bool,
+    kind: String,
+    /// What a request gets unless it names another.
+    api_version: String,
+    versions: Vec<ProductVersion>,
+    shape: Shape,
+    namespaced: bool,
+    title: String,
+    description: String,
+    aliases: Vec<String>,
+    tags: Vec<String>,
+    holds_data: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ProductVersion {
+    name: String,
+    /// Set when the version is deprecated.
+    deprecation: Option<String>,
+}
+
+impl From<&Offer> for ProductSummary {
+    fn from(Offer { plane, product }: &Offer) -> Self {
+        let versions = product.versions.iter().map(|it| ProductVersion {
+            name: it.name.clone(),
+            deprecation: it.deprecation.clone(),
+        });
+        Self {
+            id: product.id.clone(),
+            control_plane: plane.name.clone(),
+            simulated: plane.is_simulated(),
+            kind: product.kind.clone(),
+            api_version: product.api_version(),
+            versions: versions.collect(),
+            shape: product.shape,
+            namespaced: product.namespaced,
+            title: product.title.clone(),
+            description: product.description.clone(),
+            aliases: product.aliases.clone(),
+            tags: product.tags.clone(),
+            holds_data: product.holds_data,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ProductList {
+    #[serde(flatten)]
+    page: Page<ProductSummary>,
+    /// Definitions that could not become products, and why.
+    broken: Vec<Broken>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ProductDetail {
+    #[serde(flatten)]
+    summary: ProductSummary,
+    /// The OpenAPI schema of `spec`.
+    #[schema(value_type = Object)]
+    schema: Value,
+    compositions: Vec<Composition>,
+    /// A request body to start from.
+    #[schema(value_type = Object)]
+    example: Value,
+}
+
+/// List the products
+#[utoipa::path(get, path = "/v1/catalog", tag = "Catalog", params(OnPlane, PageQuery),
+    responses((status = OK, description = "The products that the caller is offered", body = ProductList)))]
+pub async fn list_products(
+    State(app): State<App>,
+    caller: Caller,
+    Query(on): Query<OnPlane>,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<ProductList>, Problem> {
+    let (offers, broken) =
+        app.service.offers(&caller, on.control_plane.as_deref(), &page.paging()?)?;
+    Ok(Json(ProductList { page: offers.map(|offer| (&offer).into()), broken }))
+}
+
+/// Read a product, with its schema and an example
+#[utoipa::path(get, path = "/v1/catalog/{product}", tag = "Catalog",
+    params(("product" = String, Path, description = "Its id, kind, plural or alias"), OnPlane),
+    responses((status = OK, description = "The product", body = ProductDetail)))]
+pub async fn get_product(
+    State(app): State<App>,
+    caller: Caller,
+    Path(word): Path<String>,
+    Query(on): Query<OnPlane>,
+) -> Result<Json<ProductDetail>, Problem> {
+    let offer = app.service.offer(&caller, on.control_plane.as_deref(), &word)?;
+    let product = &offer.product;
+    let mut example = json!({});
+    // A merge leaves out what is null.
+    json_patch::merge(
+        &mut example,
+        &json!({
+            "controlPlane": on.control_plane,
+            "product": product.id,
+            "namespace": app.service.example_namespace(&caller, &offer),
+            "name": "example",
+            "owner": caller.requester.groups.first().filter(|_| !product.namespaced),
+            "composition": product.example_composition(),
+        }),
+    );
+    example["spec"] = product.example_spec();
+    Ok(Json(ProductDetail {
+        summary: (&offer).into(),
+        schema: product.spec_schema().clone(),
+        compositions: product.compositions.clone(),
+        example,
+    }))
+}

@@ -1,0 +1,102 @@
+//! The REST door. A handler reads its input, calls one use case and shapes the answer.
+
+mod body;
+mod caller;
+mod catalog;
+mod decisions;
+mod events;
+mod openapi;
+mod plans;
+mod probes;
+mod problem;
+mod requests;
+mod resources;
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::Request;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{Redirect, Response};
+use axum::routing::get;
+use axum::{Router, middleware};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::limit::RequestBodyLimitLayer;
+use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
+use tower_http::sensitive_headers::SetSensitiveRequestHeadersLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+use tower_http::timeout::TimeoutLayer;
+use tower_http::trace::TraceLayer;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use utoipa_swagger_ui::SwaggerUi;
+
+pub use openapi::document;
+
+use crate::auth::Authenticator;
+use crate::service::Service;
+
+/// Above the longest `wait`, and below the 60 s after which proxies give up.
+const CALL_TIMEOUT: Duration = Duration::from_secs(58);
+
+#[derive(Clone)]
+struct App {
+    service: Arc<Service>,
+    authenticator: Arc<Authenticator>,
+    rate: Option<Arc<DefaultKeyedRateLimiter<String>>>,
+}
+
+fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(catalog::list_products))
+        .routes(routes!(catalog::get_product))
+        .routes(routes!(plans::create_plan))
+        .routes(routes!(requests::submit_request, requests::list_requests))
+        .routes(routes!(requests::get_request))
+        .routes(routes!(decisions::approve_request))
+        .routes(routes!(decisions::reject_request))
+        .routes(routes!(decisions::cancel_request))
+        .routes(routes!(resources::list_resources))
+        .routes(routes!(resources::get_resource))
+        .routes(routes!(events::stream_events))
+        .routes(routes!(probes::get_liveness))
+        .routes(routes!(probes::get_readiness))
+}
+
+pub fn router(
+    service: Arc<Service>,
+    authenticator: Authenticator,
+    calls_per_minute: Option<NonZeroU32>,
+) -> Router {
+    let rate = calls_per_minute.map(|calls| Arc::new(RateLimiter::keyed(Quota::per_minute(calls))));
+    let app = App { service, authenticator: Arc::new(authenticator), rate };
+    // Left on, the page would send the document's address to an online validator.
+    let page = utoipa_swagger_ui::Config::default().validator_url("none");
+    let docs = SwaggerUi::new("/docs").url("/openapi.json", document()).config(page);
+
+    let span = |request: &Request| {
+        let id = request.headers().get("x-request-id").and_then(|id| id.to_str().ok());
+        tracing::info_span!("call", method = %request.method(), path = request.uri().path(), id)
+    };
+    let log = |reply: &Response, took: Duration, _: &tracing::Span| {
+        tracing::debug!(status = reply.status().as_u16(), ?took);
+    };
+    // From the innermost layer to the outermost.
+    Router::from(routes().with_state(app))
+        .merge(docs)
+        .route("/", get(async || Redirect::temporary("docs/")))
+        .layer(RequestBodyLimitLayer::new(body::LARGEST_DRAINED))
+        .layer(TimeoutLayer::with_status_code(StatusCode::SERVICE_UNAVAILABLE, CALL_TIMEOUT))
+        .layer(CatchPanicLayer::new())
+        .layer(middleware::from_fn(problem::make_uniform))
+        .layer(SetResponseHeaderLayer::overriding(
+            header::X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ))
+        .layer(TraceLayer::new_for_http().make_span_with(span).on_response(log).on_failure(()))
+        .layer(PropagateRequestIdLayer::x_request_id())
+        .layer(SetRequestIdLayer::x_request_id(MakeRequestUuid))
+        .layer(SetSensitiveRequestHeadersLayer::new([header::AUTHORIZATION]))
+}

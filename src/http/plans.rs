@@ -1,0 +1,81 @@
+//! `/v1/plans`
+
+use axum::Json;
+use axum::extract::{Query, State};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::App;
+use super::body::{Beside, Body};
+use super::requests::ChangeRecord;
+use crate::model::{Caller, Fault, FileChange, Problem};
+use crate::service::{Plan, Planned, RequestBody};
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Plan)]
+pub struct PlanRecord {
+    /// Whether a submit of the same body would be accepted now.
+    valid: bool,
+    errors: Vec<Fault>,
+    warnings: Vec<Fault>,
+    /// A validation rule could not be evaluated, so a person has to check it.
+    needs_review: bool,
+    changes: Vec<PlannedChange>,
+    /// Exactly what a submit commits. With `regions`, the files of all their pull requests.
+    files: Vec<FileChange>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PlannedChange {
+    #[serde(flatten)]
+    change: ChangeRecord,
+    repository: String,
+    /// The manifest with its defaults, which are not committed.
+    #[schema(value_type = Object)]
+    effective: Value,
+    /// The Composition that Crossplane will use, where that can be told.
+    composition: Option<String>,
+}
+
+impl From<&Planned> for PlannedChange {
+    fn from(planned: &Planned) -> Self {
+        Self {
+            change: (&planned.change).into(),
+            repository: planned.target.repository.clone(),
+            effective: planned.effective.clone(),
+            composition: planned.composition.clone(),
+        }
+    }
+}
+
+/// See what a request would do
+///
+/// Takes the same body as a submit, and writes nothing.
+#[utoipa::path(post, path = "/v1/plans", tag = "Requests", params(Beside),
+    request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
+    responses((status = OK, description = "The plan, also of an invalid request", body = PlanRecord)))]
+pub async fn create_plan(
+    State(app): State<App>,
+    caller: Caller,
+    Query(beside): Query<Beside>,
+    body: Body,
+) -> Result<Json<PlanRecord>, Problem> {
+    app.service.admit(&caller)?;
+    let documents = body.documents()?;
+    let plan = match documents.submission(beside) {
+        Ok(submission) => app.service.plan(&caller, submission).await?,
+        Err(problem) => Plan::refused(problem),
+    };
+    let errors: Vec<_> = plan.errors().into_iter().map(|fault| documents.explain(fault)).collect();
+    let changes = || plan.parts.iter().flat_map(|part| &part.changes);
+    Ok(Json(PlanRecord {
+        valid: errors.is_empty(),
+        errors,
+        warnings: plan.warnings(),
+        needs_review: changes().any(|it| it.needs_review),
+        changes: changes().map(PlannedChange::from).collect(),
+        files: plan.parts.iter().flat_map(|part| part.files.clone()).collect(),
+    }))
+}

@@ -1,0 +1,242 @@
+//! `/v1/requests`
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{AppendHeaders, IntoResponse};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+
+use super::App;
+use super::body::{Beside, Body};
+use super::catalog::{OnPlane, PageQuery};
+use crate::model::{
+    Action, Approval, Caller, Change, Child, Diagnosis, Fault, FileChange, Health, Page, Phase,
+    Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
+};
+use crate::service::{Milestone, RequestBody, Submitted};
+use crate::store::RequestFilter;
+
+const LONGEST_WAIT: u64 = 50;
+const LONGEST_KEY: usize = 255;
+
+/// A request's record.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+#[schema(as = Request)]
+pub struct RequestRecord {
+    id: RequestId,
+    title: String,
+    phase: Phase,
+    /// Nothing more will happen.
+    done: bool,
+    /// It is done, and what was asked for is so.
+    succeeded: bool,
+    waiting_for: Option<WaitingFor>,
+    /// Covers the old and the new manifests. An approval has to quote it.
+    digest: String,
+    /// The person who asked.
+    requester: String,
+    /// The agent that asked for them.
+    actor: Option<String>,
+    reason: Option<String>,
+    changes: Vec<ChangeRecord>,
+    repository: String,
+    base_branch: String,
+    files: Vec<FileChange>,
+    warnings: Vec<Fault>,
+    /// A validation rule could not be evaluated, so a person has to check it.
+    needs_review: bool,
+    pull_request: Option<PullRequest>,
+    approval: Option<Approval>,
+    /// The worst health among its resources, from the merge until it is done.
+    health: Option<Health>,
+    diagnosis: Option<Diagnosis>,
+    /// True when its control plane is the sandbox.
+    simulated: bool,
+    after: Vec<RequestId>,
+    parent: Option<RequestId>,
+    /// One for each region, when it was made with `regions`.
+    children: Vec<Child>,
+    superseded_by: Option<RequestId>,
+    timeline: Vec<TimelineEntry>,
+    #[schema(value_type = String, format = DateTime)]
+    created_at: Timestamp,
+    #[schema(value_type = String, format = DateTime)]
+    updated_at: Timestamp,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Change)]
+pub struct ChangeRecord {
+    action: Action,
+    #[serde(flatten)]
+    resource: ResourceId,
+    owner: Option<String>,
+    path: String,
+    #[schema(value_type = Object)]
+    manifest: Value,
+}
+
+impl From<&Change> for ChangeRecord {
+    fn from(change: &Change) -> Self {
+        let Change { resource, owner, path, new: manifest, .. } = change.clone();
+        Self { action: change.action(), resource, owner, path, manifest }
+    }
+}
+
+impl App {
+    pub fn record(&self, request: Request) -> RequestRecord {
+        let (title, health) = (request.title(), request.health());
+        let simulated = self.service.estate.simulates(&request);
+        let Request { revision, progress, phase, .. } = request;
+        RequestRecord {
+            id: request.id,
+            title,
+            phase,
+            done: phase.is_done(),
+            succeeded: phase.is_success(),
+            waiting_for: progress.waiting_for,
+            digest: revision.digest,
+            requester: request.requester.id,
+            actor: request.actor.map(|actor| actor.id),
+            reason: revision.reason,
+            changes: request.changes.iter().map(ChangeRecord::from).collect(),
+            repository: request.target.repository,
+            base_branch: request.target.branch,
+            files: progress.files,
+            warnings: revision.warnings,
+            needs_review: revision.needs_review,
+            pull_request: progress.pull_request,
+            approval: progress.approval,
+            health,
+            diagnosis: progress.status.and_then(|status| status.diagnosis),
+            simulated,
+            after: revision.after,
+            parent: request.parent,
+            children: progress.children,
+            superseded_by: progress.superseded_by,
+            timeline: progress.timeline,
+            created_at: request.created_at,
+            updated_at: request.updated_at,
+        }
+    }
+
+    /// The record, after the wait that the caller asked for.
+    pub async fn record_after(
+        &self,
+        caller: &Caller,
+        request: Request,
+        wait: &Wait,
+    ) -> RequestRecord {
+        let Some(milestone) = wait.wait else { return self.record(request) };
+        let patience = Duration::from_secs(wait.timeout.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT));
+        let waited = self.service.wait(caller, request.id, patience, |it| milestone.ends_wait(it));
+        // What the call did is done, and must not look failed because the wait did.
+        self.record(waited.await.unwrap_or(request))
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Wait {
+    /// Answer when this point is reached, the request has ended or needs a person, or time is up.
+    #[param(inline)]
+    wait: Option<Milestone>,
+    /// Seconds to wait: 50 unless said otherwise, and 50 at most.
+    timeout: Option<u64>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    phase: Option<Phase>,
+    /// A person's id.
+    requester: Option<String>,
+    product: Option<String>,
+    /// `-` for cluster-scoped resources.
+    namespace: Option<String>,
+}
+
+pub fn request_id(text: &str) -> Result<RequestId, Problem> {
+    text.parse().map_err(|_| Problem::not_found("there is no request with such an id"))
+}
+
+fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
+    let usable = |key: &&str| (1..=LONGEST_KEY).contains(&key.len());
+    let read = |value: &header::HeaderValue| {
+        value.to_str().ok().filter(usable).map(str::to_owned).ok_or_else(|| {
+            Problem::bad_parameter(
+                "Idempotency-Key",
+                format!("must be 1 to {LONGEST_KEY} ASCII characters"),
+            )
+        })
+    };
+    headers.get("idempotency-key").map(read).transpose()
+}
+
+/// Submit a request
+///
+/// The body is a request, or one or more whole manifests to create.
+#[utoipa::path(post, path = "/v1/requests", tag = "Requests",
+    params(Wait, Beside, ("Idempotency-Key" = Option<String>, Header,
+        description = "The caller's own. The same key and body give the first request again, for 30 days.")),
+    request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
+    responses((status = ACCEPTED, description = "The request is stored", body = RequestRecord, headers(
+        ("Location" = String, description = "Where to read it"),
+        ("Idempotent-Replayed" = bool, description = "Present when the key had been used before")))))]
+pub async fn submit_request(
+    State(app): State<App>,
+    caller: Caller,
+    Query(wait): Query<Wait>,
+    Query(beside): Query<Beside>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<impl IntoResponse, Problem> {
+    app.service.admit(&caller)?;
+    let key = idempotency_key(&headers)?;
+    let documents = body.documents()?;
+    let submitted = async { app.service.submit(&caller, documents.submission(beside)?, key).await };
+    let Submitted { request, replayed } =
+        submitted.await.map_err(|problem| problem.map_faults(|fault| documents.explain(fault)))?;
+    let location = [(header::LOCATION, format!("/v1/requests/{}", request.id))];
+    let replayed = AppendHeaders(replayed.then_some(("idempotent-replayed", "true")));
+    Ok((
+        StatusCode::ACCEPTED,
+        location,
+        replayed,
+        Json(app.record_after(&caller, request, &wait).await),
+    ))
+}
+
+/// List requests, newest first
+#[utoipa::path(get, path = "/v1/requests", tag = "Requests", params(Filter, OnPlane, PageQuery),
+    responses((status = OK, description = "The requests that the caller may read", body = Page<RequestRecord>)))]
+pub async fn list_requests(
+    State(app): State<App>,
+    caller: Caller,
+    Query(Filter { phase, requester, product, namespace }): Query<Filter>,
+    Query(OnPlane { control_plane }): Query<OnPlane>,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<Page<RequestRecord>>, Problem> {
+    let filter = RequestFilter { phase, requester, control_plane, product, namespace };
+    let found = app.service.requests(&caller, filter, &page.paging()?).await?;
+    Ok(Json(found.map(|request| app.record(request))))
+}
+
+/// Read a request, or wait for it
+#[utoipa::path(get, path = "/v1/requests/{id}", tag = "Requests", params(("id" = RequestId, Path), Wait),
+    responses((status = OK, description = "The record", body = RequestRecord)))]
+pub async fn get_request(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(wait): Query<Wait>,
+) -> Result<Json<RequestRecord>, Problem> {
+    let request = app.service.request(&caller, request_id(&id)?).await?;
+    Ok(Json(app.record_after(&caller, request, &wait).await))
+}

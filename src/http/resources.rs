@@ -1,0 +1,116 @@
+//! `/v1/resources`
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+
+use super::App;
+use super::catalog::{OnPlane, PageQuery};
+use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId};
+use crate::service::{Resource, ResourceFilter};
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ResourceSummary {
+    #[serde(flatten)]
+    id: ResourceId,
+    owner: Option<String>,
+    health: Health,
+    diagnosis: Option<Diagnosis>,
+    /// Where its manifest is. Null when it is on the cluster only.
+    git: Option<Location>,
+    on_cluster: bool,
+    /// Set, to the reason, when this may be out of date.
+    stale: Option<String>,
+    /// True when its control plane is the sandbox.
+    simulated: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Location {
+    repository: String,
+    branch: String,
+    path: String,
+}
+
+impl From<Resource> for ResourceSummary {
+    fn from(resource: Resource) -> Self {
+        Self {
+            id: resource.id,
+            owner: resource.owner,
+            health: resource.status.health,
+            diagnosis: resource.status.diagnosis,
+            git: resource.manifest.map(|it| Location {
+                repository: it.target.repository,
+                branch: it.target.branch,
+                path: it.entry.path.clone(),
+            }),
+            on_cluster: resource.live.is_some(),
+            stale: resource.stale,
+            simulated: resource.simulated,
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct ResourceDetail {
+    #[serde(flatten)]
+    summary: ResourceSummary,
+    /// What Git wants.
+    #[schema(value_type = Option<Object>)]
+    manifest: Option<Value>,
+    /// The live object's `status`: its conditions, and outputs such as endpoints.
+    #[schema(value_type = Option<Object>)]
+    status: Option<Value>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    health: Option<Health>,
+    product: Option<String>,
+    /// `-` for cluster-scoped resources.
+    namespace: Option<String>,
+    owner: Option<String>,
+}
+
+/// List the resources
+///
+/// Those in Git and those on the cluster, whoever wrote them.
+#[utoipa::path(get, path = "/v1/resources", tag = "Resources", params(Filter, OnPlane, PageQuery),
+    responses((status = OK, description = "The resources that the caller may read", body = Page<ResourceSummary>)))]
+pub async fn list_resources(
+    State(app): State<App>,
+    caller: Caller,
+    Query(Filter { health, product, namespace, owner }): Query<Filter>,
+    Query(OnPlane { control_plane }): Query<OnPlane>,
+    Query(page): Query<PageQuery>,
+) -> Result<Json<Page<ResourceSummary>>, Problem> {
+    let filter = ResourceFilter { control_plane, product, namespace, owner, health };
+    Ok(Json(app.service.resources(&caller, &filter, &page.paging()?)?.map(ResourceSummary::from)))
+}
+
+/// Read a resource
+#[utoipa::path(get, path = "/v1/resources/{product}/{namespace}/{name}", tag = "Resources",
+    params(("product" = String, Path), ("namespace" = String, Path, description = "`-` for none"),
+        ("name" = String, Path), OnPlane),
+    responses((status = OK, description = "The resource", body = ResourceDetail)))]
+pub async fn get_resource(
+    State(app): State<App>,
+    caller: Caller,
+    Path((product, namespace, name)): Path<(String, String, String)>,
+    Query(on): Query<OnPlane>,
+) -> Result<Json<ResourceDetail>, Problem> {
+    let resource = app.service.resource(
+        &caller,
+        on.control_plane.as_deref(),
+        [&product, &namespace, &name],
+    )?;
+    Ok(Json(ResourceDetail {
+        manifest: resource.manifest.as_ref().map(|it| it.entry.object.clone()),
+        status: resource.live.as_ref().and_then(|it| it.get("status").cloned()),
+        summary: resource.into(),
+    }))
+}
