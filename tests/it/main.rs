@@ -5,8 +5,10 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod api;
 mod corpus;
-mod platform;
 mod differential;
+mod platform;
+mod servers;
 mod support;
 mod validate;

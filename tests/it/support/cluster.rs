@@ -38,10 +38,12 @@ impl Cluster {
         (status, serde_json::from_slice(&bytes).unwrap_or_default())
     }
 
-    /// Creates or updates the object at `path`, which must succeed.
+    /// Creates or updates the object at `path`, which gives it its name. It must succeed.
     pub async fn apply(&self, path: &str, object: &Value) -> Value {
+        let mut object = object.clone();
+        object["metadata"]["name"] = path.trim_end_matches("/status").rsplit('/').next().into();
         let path = format!("{path}?fieldManager=test&force=true&fieldValidation=Strict");
-        let (status, reply) = self.call(Method::PATCH, &path, Some(object)).await;
+        let (status, reply) = self.call(Method::PATCH, &path, Some(&object)).await;
         assert!(status < 300, "could not apply {path}: {reply}");
         reply
     }

@@ -1,7 +1,10 @@
 //! What the tests share.
 
+pub mod app;
 pub mod cluster;
+pub mod events;
 pub mod needs;
+pub mod repo;
 pub mod xcrd;
 
 use std::path::{Path, PathBuf};
@@ -24,4 +27,12 @@ pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Result<T,
             Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
         }
     }
+}
+
+/// Serves a router on a free port for the rest of the test. `build` is told its address.
+pub async fn serve_on_loopback(build: impl FnOnce(&str) -> axum::Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, build(&url)).into_future());
+    url
 }

@@ -1,0 +1,83 @@
+//! Grants, as the routes obey them.
+
+use serde_json::json;
+
+use crate::support::app::{App, SIMULATED, cache, each, faults, route, token, usual_access, with};
+use crate::support::events::Listener;
+use crate::support::project;
+
+/// `searcher` may request in the namespace `search`, and nothing else.
+fn two_teams(more: &str) -> App {
+    let grant =
+        "[[grants]]\ngroups = ['search']\nrights = ['request']\nnamespaces = ['search', '-']\n";
+    App::serve(&[more, &usual_access(&["*"]), &token("searcher", "search"), grant].concat())
+}
+
+#[tokio::test]
+async fn one_team_sees_nothing_of_another() {
+    let app = two_teams(SIMULATED);
+    let mut listener = Listener::open(&app, "searcher", "", None).await;
+    let network = json!({"product": "network", "spec": {"cidr": "10.1.0.0/16"}});
+    let secret = app.provision(&with(cache("payments", "secret"), network.clone())).await;
+    let shared =
+        app.submit(&json!({"changes": [cache("search", "a"), cache("payments", "secret")]})).await;
+    let own = app.post("searcher", "/v1/requests", &cache("search", "index")).await.expect(202);
+
+    assert_eq!(listener.next().await.unwrap().data["request"], own["id"]);
+    let requests = app.get("searcher", "/v1/requests").await.expect(200);
+    assert_eq!(
+        (each(&requests["items"], "title"), &requests["total"]),
+        (vec!["Create valkeycache search/index"], &json!(1))
+    );
+    assert_eq!(app.get("searcher", "/v1/resources").await.expect(200)["total"], 0);
+    for request in [&secret, &shared] {
+        app.get("searcher", &route(request, "")).await.expect_problem(404, "not_found");
+    }
+    // The answer is the same whether or not the name exists.
+    for name in ["secret", "nothing"] {
+        app.get("searcher", &format!("/v1/resources/network/payments/{name}"))
+            .await
+            .expect_problem(403, "forbidden");
+        app.post("searcher", "/v1/plans", &cache("payments", name))
+            .await
+            .expect_problem(403, "forbidden");
+    }
+    for body in [with(cache("search", "b"), network), cache("search", "a")] {
+        let plan = app.post("searcher", "/v1/plans", &body).await.expect(200);
+        let told = plan["errors"].to_string();
+        assert!(
+            plan["valid"] == false
+                && !told.contains("secret")
+                && !told.contains(shared["id"].as_str().unwrap()),
+            "{told}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_reference_may_not_point_into_another_teams_namespace() {
+    let catalog = project("tests/fixtures/examples/catalog");
+    let plane =
+        format!("[control_planes.sandbox]\nsandbox = true\ncatalog = {catalog:?}\ncrds = ['*']\n");
+    let allow = "[allow]\nannotations = ['crossplane.io/external-name']\n";
+    let app = two_teams(&format!("{plane}[repositories.repo]\nforge = 'builtin'\n{allow}"));
+    for (namespace, expected) in [
+        ("search", &[][..]),
+        ("payments", &["spec.writeConnectionSecretToRef.namespace foreign_namespace"]),
+    ] {
+        let bucket = json!({"product": "bucket", "name": "a", "owner": "search",
+            "annotations": {"crossplane.io/external-name": "allowed-here"},
+            "spec": {"forProvider": {"region": "us-east-1"}, "writeConnectionSecretToRef": {"name": "a", "namespace": namespace}}});
+        assert_eq!(faults(&app.post("searcher", "/v1/plans", &bucket).await.expect(200)), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_caller_over_the_rate_is_told_when_to_come_back_and_others_are_served() {
+    let app = two_teams(&format!("{SIMULATED}[limits]\ncalls_per_minute = 1\n"));
+    app.get("searcher", "/v1/catalog").await.expect(200);
+    let refused = app.get("searcher", "/v1/catalog").await;
+    assert!(refused.headers.contains_key("retry-after"));
+    refused.expect_problem(429, "rate_limited");
+    app.get("developer", "/v1/catalog").await.expect(200);
+}

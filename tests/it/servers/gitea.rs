@@ -1,0 +1,99 @@
+//! A repository on the bed's Gitea, as its owner sees it.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::app::{Reply, text};
+use crate::support::repo::Repo;
+use crate::support::{eventually, needs};
+
+pub struct Gitea {
+    pub url: String,
+    /// `owner/name`
+    pub repository: String,
+    /// The token of an ordinary account that may write to this repository, and no more.
+    pub service_token: String,
+    owner_token: String,
+    client: reqwest::Client,
+}
+
+impl Gitea {
+    pub async fn new_repository(name: &str) -> Option<Self> {
+        let mut gitea = Self {
+            url: needs::bed("BED_GITEA_URL")?,
+            repository: format!("{}/{name}", needs::bed("BED_GITEA_USER")?),
+            service_token: String::new(),
+            owner_token: needs::bed("BED_GITEA_TOKEN")?,
+            client: reqwest::Client::builder().no_proxy().build().unwrap(),
+        };
+        let repository =
+            json!({"name": name, "private": true, "auto_init": true, "default_branch": "main"});
+        gitea.call(Method::POST, "/user/repos", repository).await.expect(201);
+
+        let password = uuid::Uuid::new_v4().to_string();
+        let account = json!({"username": name, "email": format!("{name}@example.com"), "password": password, "must_change_password": false});
+        gitea.call(Method::POST, "/admin/users", account).await.expect(201);
+        gitea
+            .on_repository(
+                Method::PUT,
+                &format!("/collaborators/{name}"),
+                json!({"permission": "write"}),
+            )
+            .await
+            .expect(204);
+        let new_token = gitea
+            .client
+            .post(format!("{}/api/v1/users/{name}/tokens", gitea.url))
+            .basic_auth(name, Some(password));
+        let token = Reply::to(
+            new_token.json(&json!({"name": "claimdesk", "scopes": ["write:repository"]})),
+        )
+        .await
+        .expect(201);
+        gitea.service_token = text(&token["sha1"]).to_owned();
+        Some(gitea)
+    }
+
+    async fn call(&self, method: Method, path: &str, body: Value) -> Reply {
+        let call = self
+            .client
+            .request(method, format!("{}/api/v1{path}", self.url))
+            .bearer_auth(&self.owner_token);
+        Reply::to(if body.is_null() { call } else { call.json(&body) }).await
+    }
+
+    pub async fn on_repository(&self, method: Method, path: &str, body: Value) -> Reply {
+        self.call(method, &format!("/repos/{}{path}", self.repository), body).await
+    }
+
+    pub async fn on_pull(&self, request: &Value, method: Method, path: &str, body: Value) -> Reply {
+        self.on_repository(
+            method,
+            &format!("/pulls/{}{path}", request["pullRequest"]["number"]),
+            body,
+        )
+        .await
+    }
+
+    pub fn clone(&self) -> Repo {
+        let with_token = self.url.replace("://", &format!("://owner:{}@", self.owner_token));
+        Repo::at(&format!("{with_token}/{}.git", self.repository))
+    }
+
+    /// All pull requests, in any state.
+    pub async fn pulls(&self) -> Vec<Value> {
+        let listed =
+            self.on_repository(Method::GET, "/pulls?state=all&limit=50", Value::Null).await;
+        serde_json::from_value(listed.expect(200)).unwrap()
+    }
+
+    /// Merges a request's pull request as a person would. Gitea refuses while it is checking one.
+    pub async fn merge(&self, request: &Value, method: &str) {
+        eventually("Gitea to merge", async || {
+            let body = json!({"Do": method, "delete_branch_after_merge": true});
+            let reply = self.on_pull(request, Method::POST, "/merge", body).await;
+            if reply.status == 200 { Ok(()) } else { Err(reply.body.to_string()) }
+        })
+        .await;
+    }
+}

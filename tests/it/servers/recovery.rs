@@ -1,0 +1,114 @@
+//! Kills, lost replies and a second process.
+
+use serde_json::{Value, json};
+
+use super::gateway::{Fault, Gateway};
+use super::world::World;
+use crate::support::app::{App, cache, phases, route, text, with};
+use crate::support::events::Listener;
+use crate::support::eventually;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_kill_in_each_phase_leaves_one_pull_request_and_one_commit() {
+    let Some(world) = World::new().await else { return };
+    let (gateway, url) = Gateway::start(&world.gitea.url).await;
+    let mut app = App::serve(&world.config(&url)).ready().await;
+
+    // Queued, with the branch pushed; and another request waiting behind it.
+    *gateway.fault.lock() = Fault::Refuse;
+    let request = app.submit(&cache(&world.namespace, "cart")).await;
+    let behind = app
+        .submit(&with(cache(&world.namespace, "later"), json!({"after": [request["id"]]})))
+        .await;
+    let held = app.until(&route(&request, ""), |it| it["waitingFor"]["kind"] == "retry").await;
+    assert!(
+        held["phase"] == "queued" && text(&held["waitingFor"]["message"]).contains("502"),
+        "{held:#}"
+    );
+    app.restart();
+
+    // Queued, with a pull request that the service has not heard of.
+    *gateway.fault.lock() = Fault::LoseReply;
+    eventually("Gitea to open it", async || {
+        (gateway.opened() > 0).then_some(()).ok_or_else(String::new)
+    })
+    .await;
+    *gateway.fault.lock() = Fault::None;
+    app.restart();
+    let request = app.until_phase(&request, "in_review").await;
+
+    // In review, and merged while the service is down.
+    app.kill();
+    world.gitea.merge(&request, "merge").await;
+    app.restart();
+    app.until_phase(&request, "syncing").await;
+
+    app.kill();
+    let path = world.sync().await.remove(0);
+    world.reconcile(&path).await;
+    app.restart();
+    app.until_phase(&request, "provisioning").await;
+    assert_eq!((gateway.opened(), world.gitea.pulls().await.len()), (1, 1));
+
+    app.kill();
+    world.reconcile(&path).await;
+    app.restart();
+    let done = app.until_phase(&request, "ready").await;
+    assert_eq!(phases(&done), ["queued", "in_review", "syncing", "provisioning", "ready"]);
+    assert_eq!(
+        world
+            .gitea
+            .clone()
+            .commits_saying("main", &format!("Claimdesk-Request: {}", text(&done["id"])))
+            .len(),
+        1
+    );
+
+    app.restart();
+    assert_eq!(app.read(&request).await, done);
+    app.until_phase(&behind, "in_review").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn two_processes_open_one_pull_request_for_each_request() {
+    let Some(world) = World::new().await else { return };
+    let (gateway, url) = Gateway::start(&world.gitea.url).await;
+    let mut replicas = [
+        App::serve(&world.config(&url)).ready().await,
+        App::serve(&world.config(&url)).ready().await,
+    ];
+    let mut listener = Listener::open(&replicas[1], "admin", "", None).await;
+
+    // Each name goes to both at once.
+    let bodies: Vec<_> = (0..8).map(|n| cache(&world.namespace, &format!("cache-{n}"))).collect();
+    let calls = bodies.iter().flat_map(|body| {
+        replicas.iter().map(move |app| app.post("developer", "/v1/requests", body))
+    });
+    let replies = futures::future::join_all(calls).await;
+    let mut requests = Vec::new();
+    for pair in replies.chunks(2) {
+        assert!(matches!((pair[0].status, pair[1].status), (202, 409) | (409, 202)), "{pair:?}");
+        let accepted = pair.iter().find(|reply| reply.status == 202).unwrap();
+        requests.push(replicas[0].until_phase(&accepted.body, "in_review").await);
+    }
+    let sorted = |mut branches: Vec<String>| {
+        branches.sort();
+        branches
+    };
+    let branch = |value: &Value| text(value).to_owned();
+    assert_eq!(
+        sorted(world.gitea.pulls().await.iter().map(|it| branch(&it["head"]["ref"])).collect()),
+        sorted(requests.iter().map(|it| branch(&it["pullRequest"]["branch"])).collect()),
+    );
+    assert_eq!(gateway.opened(), requests.len());
+
+    // What one process began, the other finishes, and tells once.
+    replicas[0].approve(&requests[0]).await;
+    replicas[0].kill();
+    replicas[1].until_phase(&requests[0], "syncing").await;
+    world.sync_and_reconcile().await;
+    replicas[1].until_phase(&requests[0], "ready").await;
+    let events = listener.until(|it| it["type"] == "resource" && it["health"] == "ready").await;
+    let openings = events.iter().filter(|it| it.data["message"].to_string().contains("is open"));
+    assert_eq!(openings.count(), requests.len());
+}

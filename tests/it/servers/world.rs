@@ -1,0 +1,214 @@
+//! One test's share of the bed: a database, a repository, a namespace and a read-only account.
+//!
+//! No Crossplane or GitOps tool runs there. The test plays both, with the sandbox's own script.
+
+#[path = "../../../src/sandbox/crossplane.rs"]
+mod crossplane;
+
+use std::fs;
+
+use reqwest::Method;
+use serde_json::{Value, json};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use tempfile::TempDir;
+
+use super::gitea::Gitea;
+use crate::support::app::{App, text, usual_access};
+use crate::support::cluster::Cluster;
+use crate::support::xcrd::crds_of;
+use crate::support::{eventually, needs, project};
+
+const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
+const CROSSPLANE: &str = "/apis/apiextensions.crossplane.io/v1";
+
+pub struct World {
+    pub cluster: Cluster,
+    pub gitea: Gitea,
+    /// Also the name of the repository, the database and the roles.
+    pub namespace: String,
+    secrets: TempDir,
+}
+
+impl World {
+    pub async fn new() -> Option<Self> {
+        let cluster = Cluster::connect().await?;
+        let namespace = cluster.fresh_namespace().await;
+        let gitea = Gitea::new_repository(&namespace).await?;
+        let world = Self { cluster, gitea, namespace, secrets: TempDir::new().unwrap() };
+
+        static INSTALLED: tokio::sync::OnceCell<()> = tokio::sync::OnceCell::const_new();
+        INSTALLED.get_or_init(async || world.install_starter_products().await).await;
+        world.keep_secret("gitea-token", &world.gitea.service_token);
+        world.keep_secret("database-url", &world.new_database().await?);
+        world.keep_secret("kubeconfig", &world.read_only_kubeconfig().await?);
+        Some(world)
+    }
+
+    pub async fn serve(&self) -> App {
+        App::serve(&self.config(&self.gitea.url)).ready().await
+    }
+
+    pub fn config(&self, gitea_url: &str) -> String {
+        let secret = |name| self.secrets.path().join(name);
+        format!(
+            "database.url = {{ file = {:?} }}
+             worker.lease_seconds = 8
+             limits.calls_per_minute = 0
+             {}
+             [repositories.claims]
+             forge = 'gitea'
+             url = '{gitea_url}/{}.git'
+             token = {{ file = {:?} }}
+             poll_seconds = 2
+             [control_planes.test]
+             kubeconfig = {:?}
+            ",
+            secret("database-url"),
+            usual_access(&[&format!("{}*", self.namespace), "platform", "-"]),
+            self.gitea.repository,
+            secret("gitea-token"),
+            secret("kubeconfig"),
+        )
+    }
+
+    pub fn keep_secret(&self, name: &str, secret: &str) {
+        fs::write(self.secrets.path().join(name), format!("{secret}\n")).unwrap();
+    }
+
+    async fn new_database(&self) -> Option<String> {
+        let mut url: url::Url = needs::bed("BED_DATABASE_URL")?.parse().unwrap();
+        let mut server = PgConnection::connect(url.as_str()).await.unwrap();
+        let create = format!("CREATE DATABASE \"{}\"", self.namespace);
+        sqlx::raw_sql(AssertSqlSafe(create)).execute(&mut server).await.unwrap();
+        url.set_path(&self.namespace);
+        Some(url.into())
+    }
+
+    async fn read_only_kubeconfig(&self) -> Option<String> {
+        let account = format!("/api/v1/namespaces/{}/serviceaccounts/claimdesk", self.namespace);
+        self.cluster.apply(&account, &json!({"apiVersion": "v1", "kind": "ServiceAccount"})).await;
+        self.let_service_read("", "namespaces").await;
+        self.let_service_read("apiextensions.crossplane.io", "*").await;
+        self.let_service_read("platform.example.com", "*").await;
+        let (_, issued) = self
+            .cluster
+            .call(Method::POST, &format!("{account}/token"), Some(&json!({"spec": {}})))
+            .await;
+
+        let mut kubeconfig = yaml(&fs::read_to_string(needs::bed("BED_KUBECONFIG")?).unwrap());
+        kubeconfig["users"][0]["user"]["token"] = text(&issued["status"]["token"]).into();
+        Some(kubeconfig.to_string())
+    }
+
+    /// The only verbs that the service's account ever gets.
+    pub async fn let_service_read(&self, group: &str, resource: &str) {
+        let name = format!("{}-{group}", self.namespace);
+        let rules = json!([{"apiGroups": [group], "resources": [resource], "verbs": ["get", "list", "watch"]}]);
+        let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "rules": rules});
+        self.cluster.apply(&format!("{RBAC}/clusterroles/{name}"), &role).await;
+        let binding = json!({
+            "apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRoleBinding",
+            "roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "ClusterRole", "name": name},
+            "subjects": [{"kind": "ServiceAccount", "namespace": self.namespace, "name": "claimdesk"}],
+        });
+        self.cluster.apply(&format!("{RBAC}/clusterrolebindings/{name}"), &binding).await;
+    }
+
+    async fn install_starter_products(&self) {
+        for (kind, plural) in [
+            ("CompositeResourceDefinition", "compositeresourcedefinitions"),
+            ("Composition", "compositions"),
+        ] {
+            self.cluster.install(&open_crd("apiextensions.crossplane.io", kind, plural)).await;
+        }
+        let files =
+            walkdir::WalkDir::new(project("platform/products")).into_iter().map(Result::unwrap);
+        for file in files.filter(|it| it.path().extension().is_some_and(|it| it == "yaml")) {
+            let object = yaml(&fs::read_to_string(file.path()).unwrap());
+            if object["kind"] == "CompositeResourceDefinition" {
+                self.install_xrd(object).await;
+            } else if object["kind"] == "Composition" {
+                self.define("compositions", object).await;
+            }
+        }
+    }
+
+    /// Does for an XRD what Crossplane does: installs its CRDs and marks it established.
+    pub async fn install_xrd(&self, mut xrd: Value) {
+        for crd in crds_of(&xrd) {
+            self.cluster.install(&crd).await;
+        }
+        xrd["status"] = json!({"conditions": [{"type": "Established", "status": "True"}, {"type": "Offered", "status": "True"}]});
+        self.define("compositeresourcedefinitions", xrd).await;
+    }
+
+    pub async fn define(&self, plural: &str, mut object: Value) {
+        object["apiVersion"] = json!("apiextensions.crossplane.io/v1");
+        self.cluster
+            .apply(&format!("{CROSSPLANE}/{plural}/{}", text(&object["metadata"]["name"])), &object)
+            .await;
+    }
+
+    /// Plays the GitOps tool: applies what is on `main`. Gives each object's path.
+    pub async fn sync(&self) -> Vec<String> {
+        let mut paths = Vec::new();
+        for (_, manifest) in
+            self.gitea.clone().files("main").iter().filter(|(path, _)| path.starts_with("claims/"))
+        {
+            paths.push(self.apply(manifest).await);
+        }
+        paths
+    }
+
+    pub async fn apply(&self, manifest: &str) -> String {
+        let object = yaml(manifest);
+        let (name, namespace) =
+            (text(&object["metadata"]["name"]), text(&object["metadata"]["namespace"]));
+        let plural = format!("{}s", text(&object["kind"]).to_lowercase());
+        let path =
+            format!("/apis/{}/namespaces/{namespace}/{plural}/{name}", text(&object["apiVersion"]));
+        self.cluster.apply(&path, &object).await;
+        path
+    }
+
+    /// Plays Crossplane for one round. Says whether there was anything to do.
+    pub async fn reconcile(&self, path: &str) -> bool {
+        let (_, live) = self.cluster.call(Method::GET, path, None).await;
+        let Some(conditions) = crossplane::next_conditions(&live) else { return false };
+        let status = json!({"apiVersion": live["apiVersion"], "kind": live["kind"], "status": {"conditions": conditions}});
+        self.cluster.apply(&format!("{path}/status"), &status).await;
+        true
+    }
+
+    pub async fn sync_and_reconcile(&self) {
+        for path in self.sync().await {
+            while self.reconcile(&path).await {}
+        }
+    }
+
+    pub async fn delete(&self, path: &str) {
+        eventually(&format!("{path} to be gone"), async || {
+            match self.cluster.call(Method::DELETE, path, None).await {
+                (404, _) => Ok(()),
+                (_, reply) => Err(reply.to_string()),
+            }
+        })
+        .await;
+    }
+}
+
+fn yaml(text: &str) -> Value {
+    serde_saphyr::from_str(text).unwrap()
+}
+
+/// A cluster-scoped CRD that takes any content. It stands in for Crossplane's own.
+pub fn open_crd(group: &str, kind: &str, plural: &str) -> Value {
+    let spec = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
+    let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec, "status": spec}}});
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.{group}")},
+        "spec": {"group": group, "scope": "Cluster", "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}]},
+    })
+}

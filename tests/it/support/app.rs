@@ -1,0 +1,295 @@
+//! A running `claimdesk`, and calls to it.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use reqwest::header::HeaderMap;
+use reqwest::{Method, RequestBuilder};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::repo::Repo;
+use super::{BINARY, eventually};
+
+pub struct App {
+    /// Such as `http://127.0.0.1:41234`. It changes with each start.
+    pub url: String,
+    process: Child,
+    output: BufReader<ChildStdout>,
+    arguments: Vec<String>,
+    folder: TempDir,
+    client: reqwest::Client,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Value,
+}
+
+impl App {
+    pub fn dev() -> Self {
+        Self::dev_with(&[])
+    }
+
+    pub fn dev_with(arguments: &[&str]) -> Self {
+        Self::start(
+            TempDir::new().unwrap(),
+            &[&["dev", "--listen", "127.0.0.1:0"], arguments].concat(),
+        )
+    }
+
+    /// `serve`, in a folder of its own, on a free port.
+    pub fn serve(config: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        fs::write(
+            folder.path().join("claimdesk.toml"),
+            format!("listen = '127.0.0.1:0'\n{config}"),
+        )
+        .unwrap();
+        Self::start(folder, &["serve", "--config", "claimdesk.toml"])
+    }
+
+    fn start(folder: TempDir, arguments: &[&str]) -> Self {
+        let arguments: Vec<_> = arguments.iter().map(|it| (*it).to_owned()).collect();
+        let (process, output, url) = spawn(folder.path(), &arguments);
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        Self { url, process, output, arguments, folder, client }
+    }
+
+    /// Waits until it has loaded what it watches.
+    pub async fn ready(self) -> Self {
+        self.until("/readyz", |it| it == "ok\n").await;
+        self
+    }
+
+    /// Ends it with no chance to tidy up.
+    pub fn kill(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+
+    /// Asks it to stop, as a supervisor does, and says whether it ended well.
+    pub fn terminate(&mut self) -> bool {
+        let signal =
+            Command::new("sh").args(["-c", &format!("kill -TERM {}", self.process.id())]).status();
+        signal.unwrap().success() && self.process.wait().unwrap().success()
+    }
+
+    pub fn restart(&mut self) {
+        self.kill();
+        (self.process, self.output, self.url) = spawn(self.folder.path(), &self.arguments);
+    }
+
+    /// The next line that it has printed which holds `word`.
+    pub fn printed(&mut self, word: &str) -> String {
+        (&mut self.output).lines().map(Result::unwrap).find(|line| line.contains(word)).unwrap()
+    }
+
+    /// The folder that it runs in.
+    pub fn path(&self, inside: &str) -> PathBuf {
+        self.folder.path().join(inside)
+    }
+
+    /// The repository of `dev`.
+    pub fn repo(&self) -> Repo {
+        Repo::local(&self.path(".claimdesk/repo.git"))
+    }
+
+    pub fn call(&self, token: &str, method: Method, path: &str) -> RequestBuilder {
+        let call = self.client.request(method, format!("{}{path}", self.url));
+        if token.is_empty() { call } else { call.bearer_auth(token) }
+    }
+
+    pub async fn get(&self, token: &str, path: &str) -> Reply {
+        Reply::to(self.call(token, Method::GET, path)).await
+    }
+
+    pub async fn post(&self, token: &str, path: &str, body: &Value) -> Reply {
+        Reply::to(self.call(token, Method::POST, path).json(body)).await
+    }
+
+    pub async fn post_as(
+        &self,
+        content_type: &str,
+        path: &str,
+        body: impl Into<reqwest::Body>,
+    ) -> Reply {
+        Reply::to(
+            self.call("developer", Method::POST, path)
+                .header("content-type", content_type)
+                .body(body),
+        )
+        .await
+    }
+
+    /// Submits as `developer`, and gives the record as it was stored.
+    pub async fn submit(&self, body: &Value) -> Value {
+        self.post("developer", "/v1/requests", body).await.expect(202)
+    }
+
+    /// Submits, and gives the record once its pull request is open.
+    pub async fn open(&self, body: &Value) -> Value {
+        self.until_phase(&self.submit(body).await, "in_review").await
+    }
+
+    pub async fn approve(&self, request: &Value) -> Value {
+        let approval = json!({"digest": request["digest"]});
+        self.post("admin", &route(request, "/approve"), &approval).await.expect(200)
+    }
+
+    /// Takes a request all the way to `ready`.
+    pub async fn provision(&self, body: &Value) -> Value {
+        self.until_phase(&self.approve(&self.submit(body).await).await, "ready").await
+    }
+
+    pub async fn read(&self, request: &Value) -> Value {
+        self.get("admin", &route(request, "")).await.expect(200)
+    }
+
+    pub async fn until_phase(&self, request: &Value, phase: &str) -> Value {
+        self.until(&route(request, ""), |it| it["phase"] == phase).await
+    }
+
+    /// Reads a route as `admin` until its body passes the test.
+    pub async fn until(&self, path: &str, test: impl Fn(&Value) -> bool) -> Value {
+        eventually(path, async || {
+            let Reply { body, .. } = self.get("admin", path).await;
+            if test(&body) { Ok(body) } else { Err(format!("{body:#}")) }
+        })
+        .await
+    }
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        self.kill();
+        if std::thread::panicking() {
+            eprintln!(
+                "claimdesk's log:\n{}",
+                fs::read_to_string(self.path("log")).unwrap_or_default()
+            );
+        }
+    }
+}
+
+fn spawn(folder: &Path, arguments: &[String]) -> (Child, BufReader<ChildStdout>, String) {
+    let log = File::options().create(true).append(true).open(folder.join("log")).unwrap();
+    let mut command = Command::new(BINARY);
+    let mut process = command
+        .args(arguments)
+        .current_dir(folder)
+        .stdout(Stdio::piped())
+        .stderr(log)
+        .spawn()
+        .unwrap();
+    let mut output = BufReader::new(process.stdout.take().unwrap());
+    let mut first_line = String::new();
+    output.read_line(&mut first_line).unwrap();
+    let Some(url) = first_line.trim().strip_prefix("Claimdesk is listening on ") else {
+        process.wait().unwrap();
+        panic!("claimdesk did not start: {}", fs::read_to_string(folder.join("log")).unwrap());
+    };
+    (process, output, url.to_owned())
+}
+
+impl Reply {
+    pub async fn to(call: RequestBuilder) -> Self {
+        let reply = call.send().await.unwrap();
+        let (status, headers) = (reply.status().as_u16(), reply.headers().clone());
+        let text = reply.text().await.unwrap();
+        Self { status, headers, body: serde_json::from_str(&text).unwrap_or(Value::String(text)) }
+    }
+
+    #[track_caller]
+    pub fn expect(self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{:#}", self.body);
+        self.body
+    }
+
+    /// Checks that it is this problem, and gives its body.
+    #[track_caller]
+    pub fn expect_problem(self, status: u16, code: &str) -> Value {
+        let body = self.expect(status);
+        assert_eq!((&body["status"], &body["code"]), (&json!(status), &json!(code)), "{body:#}");
+        body
+    }
+}
+
+/// A request's route, and what follows it.
+pub fn route(request: &Value, rest: &str) -> String {
+    format!("/v1/requests/{}{rest}", text(&request["id"]))
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("{value} is no string"))
+}
+
+/// One field of each item.
+#[track_caller]
+pub fn each<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
+    items.as_array().unwrap().iter().map(|item| text(&item[field])).collect()
+}
+
+/// The phases that a request has been through.
+pub fn phases(request: &Value) -> Vec<&str> {
+    let mut phases = each(&request["timeline"], "phase");
+    phases.dedup();
+    phases
+}
+
+/// A problem's or a plan's errors as `field code`, sorted.
+pub fn faults(body: &Value) -> Vec<String> {
+    let pairs = each(&body["errors"], "field").into_iter().zip(each(&body["errors"], "code"));
+    let mut faults: Vec<_> = pairs.map(|(field, code)| format!("{field} {code}")).collect();
+    faults.sort();
+    faults
+}
+
+pub fn cache(namespace: &str, name: &str) -> Value {
+    json!({"product": "valkeycache", "namespace": namespace, "name": name, "spec": {"region": "eu-west-1"}})
+}
+
+pub fn cache_manifest(namespace: &str, name: &str) -> String {
+    format!(
+        "apiVersion: platform.example.com/v1alpha1\nkind: ValkeyCache\nmetadata:\n  name: {name}\n  \
+         namespace: {namespace}\nspec:\n  region: eu-west-1\n"
+    )
+}
+
+/// `body` with a JSON Merge Patch applied.
+pub fn with(mut body: Value, patch: Value) -> Value {
+    json_patch::merge(&mut body, &patch);
+    body
+}
+
+/// Configures a static token that is its holder's id.
+pub fn token(id: &str, group: &str) -> String {
+    use sha2::Digest;
+    let hash = hex::encode(sha2::Sha256::digest(id));
+    format!("[[auth.tokens]]\nsha256 = '{hash}'\nid = '{id}'\ngroups = ['{group}']\n")
+}
+
+/// `developer` and `admin`, with the rights that they have in `dev`, in these namespaces.
+pub fn usual_access(namespaces: &[&str]) -> String {
+    let grant = |group, right| {
+        format!(
+            "[[grants]]\ngroups = ['{group}']\nrights = ['{right}']\nnamespaces = {namespaces:?}\n"
+        )
+    };
+    [
+        token("developer", "developers"),
+        token("admin", "admins"),
+        grant("developers", "request"),
+        grant("admins", "admin"),
+    ]
+    .concat()
+}
+
+/// The sandbox and the built-in forge, where `App::repo` finds it.
+pub const SIMULATED: &str =
+    "[control_planes.sandbox]\nsandbox = true\n[repositories.repo]\nforge = 'builtin'\n";
