@@ -112,7 +112,7 @@ async fn make_cases(server: &Server<'_>, subject: &Subject, mutations: usize) ->
         let name = name(&object, cases.len());
         server.place(&mut object, &name);
         let (mut old, mut how) = (None, String::new());
-        if mutator.chance(0.45) {
+        if mutator.chance(0.45) && subject.is_stored_as_written(&object) {
             let mut earlier = object.clone();
             if mutator.chance(0.5) {
                 how = format!("before: {}; ", mutator.mutate_spec(&mut earlier));

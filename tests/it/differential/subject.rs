@@ -57,6 +57,12 @@ impl Subject {
         })
     }
 
+    /// Without its conversion webhook, an object of another version loses fields when it is stored.
+    pub fn is_stored_as_written(&self, object: &Value) -> bool {
+        let stored = items(&self.crd["spec"]["versions"]).iter().find(|it| it["storage"] == true);
+        stored.unwrap()["schema"]["openAPIV3Schema"] == *self.schema_of(object)
+    }
+
     pub fn schema_of(&self, object: &Value) -> &Value {
         let name = text(&object["apiVersion"]).rsplit('/').next().unwrap();
         let version = items(&self.crd["spec"]["versions"]).iter().find(|it| it["name"] == name);
