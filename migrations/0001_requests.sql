@@ -37,13 +37,13 @@ CREATE TABLE changes (
     control_plane TEXT NOT NULL,
     product       TEXT NOT NULL,
     namespace     TEXT NOT NULL, -- '-' for none
-    scope         TEXT NOT NULL, -- JSON
+    scopes        TEXT NOT NULL, -- JSON
     body          TEXT NOT NULL, -- JSON
     PRIMARY KEY (request_id, revision, position),
     FOREIGN KEY (request_id, revision) REFERENCES revisions (request_id, number)
 );
 CREATE INDEX changes_by_resource ON changes (resource);
-CREATE INDEX changes_by_scope ON changes (scope);
+CREATE INDEX changes_by_scopes ON changes (scopes);
 
 CREATE TABLE dependencies (
     request_id TEXT NOT NULL REFERENCES requests (id),

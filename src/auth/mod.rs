@@ -30,7 +30,17 @@ pub struct StaticToken {
     #[serde(default)]
     groups: Vec<String>,
     /// Makes the token's holder an agent of this person.
-    acts_for: Option<Principal>,
+    acts_for: Option<Person>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Person {
+    id: String,
+    name: Option<String>,
+    email: Option<String>,
+    #[serde(default)]
+    groups: Vec<String>,
 }
 
 pub struct Authenticator {
@@ -53,7 +63,11 @@ impl Authenticator {
             );
             let holder = Principal { id, name, email, groups };
             let caller = match acts_for {
-                Some(person) => Caller { requester: person, actor: Some(holder), expires: None },
+                Some(Person { id, name, email, groups }) => Caller {
+                    requester: Principal { id, name, email, groups },
+                    actor: Some(holder),
+                    expires: None,
+                },
                 None => Caller { requester: holder, actor: None, expires: None },
             };
             ensure!(

@@ -64,8 +64,18 @@ impl Issuer {
     }
 
     fn caller(&self, claims: &Value) -> Result<Caller, Problem> {
+        Ok(Caller {
+            requester: self
+                .principal(claims, self.settings.id_claim.as_deref().unwrap_or("sub"))?,
+            // RFC 8693: somebody else holds the token, and must not pass for the person.
+            actor: claims.get("act").map(|agent| self.principal(agent, "sub")).transpose()?,
+            expires: claims["exp"].as_i64().and_then(|it| Timestamp::from_second(it).ok()),
+        })
+    }
+
+    fn principal(&self, claims: &Value, id_claim: &str) -> Result<Principal, Problem> {
         let text = |claim: &str| claims[claim].as_str().map(str::to_owned);
-        let id_claim = self.settings.id_claim.as_deref().unwrap_or("sub");
+
         let id = text(id_claim).filter(|id| is_usable_id(id)).ok_or_else(|| {
             Problem::unauthenticated(format!("the token has no usable \"{id_claim}\" claim"))
         })?;
@@ -81,11 +91,7 @@ impl Issuer {
             single => single.as_str().map(Into::into).into_iter().collect(),
         };
         let email = text("email").filter(|_| !unverified);
-        Ok(Caller {
-            requester: Principal { id, name: text("name"), email, groups },
-            actor: None,
-            expires: claims["exp"].as_i64().and_then(|it| Timestamp::from_second(it).ok()),
-        })
+        Ok(Principal { id, name: text("name"), email, groups })
     }
 }
 

@@ -194,7 +194,14 @@ mod tests {
                 "[[placements]]\nrepository = 'other'",
                 "placements[0].repository: must be one of: team-claims",
             ),
-            ("[control_planes.test]", "default_control_plane: must be one of: prod, test"),
+            (
+                "[[placements]]\ncontrol_plane = 'prod'\n[[placements]]\ncontrol_plane = 'test'\n[control_planes.test]",
+                "placements: prod and test share a branch",
+            ),
+            (
+                "[[placements]]\ncontrol_plane = 'prod'\n[control_planes.test]",
+                "default_control_plane: must be one of: prod, test",
+            ),
             (
                 "[[grants]]\ngroups = ['a']\nrights = ['read']",
                 "grants[0]: missing field `namespaces`",

@@ -204,8 +204,12 @@ impl Config {
                 "control_planes.{name}: it is either the sandbox or has a kubeconfig"
             );
         }
-        self.default_control_plane()?;
-        self.placements().map(drop)
+        if let Some((one, other)) = self.placements()?.entangled() {
+            bail!(
+                "placements: {one} and {other} share a branch, so each needs a folder of its own at the start of its path, such as {{controlPlane}}/"
+            );
+        }
+        self.default_control_plane().map(drop)
     }
 }
 

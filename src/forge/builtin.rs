@@ -138,7 +138,7 @@ impl Desk {
         let state = match self.merge_commit(&record.base, record.head.parse()?)? {
             Some(commit) => PullState::Merged { commit: Some(commit.to_string()) },
             None if record.closed || branch_tip.is_none() => PullState::Closed,
-            None => PullState::Open { head: record.head },
+            None => PullState::Open { head: record.head, base: record.base },
         };
         Ok(Pull { number, url: record.url, state })
     }
@@ -158,7 +158,7 @@ impl Desk {
     }
 
     fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
-        if self.pull(number)?.state != (PullState::Open { head }) {
+        if !matches!(self.pull(number)?.state, PullState::Open { head: now, .. } if now == head) {
             return Ok(Merge::Busy("the pull request has changed".to_owned()));
         }
         let Record { base, branch, head, title, .. } = self.record(number)?;

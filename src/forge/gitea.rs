@@ -30,19 +30,21 @@ struct GiteaPull {
     state: String,
     merged: bool,
     merge_commit_sha: Option<String>,
-    head: Head,
+    head: End,
+    base: End,
 }
 
 #[derive(Deserialize)]
-struct Head {
+struct End {
     sha: String,
+    r#ref: String,
 }
 
 impl From<GiteaPull> for Pull {
     fn from(pull: GiteaPull) -> Self {
         let state = match pull.state.as_str() {
             _ if pull.merged => PullState::Merged { commit: pull.merge_commit_sha },
-            "open" => PullState::Open { head: pull.head.sha },
+            "open" => PullState::Open { head: pull.head.sha, base: pull.base.r#ref },
             _ => PullState::Closed,
         };
         Self { number: pull.number, url: pull.html_url, state }

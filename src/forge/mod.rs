@@ -44,7 +44,7 @@ pub struct Pull {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PullState {
-    Open { head: String },
+    Open { head: String, base: String },
     Merged { commit: Option<String> },
     Closed,
 }

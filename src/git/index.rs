@@ -8,6 +8,7 @@ use git2::{DiffFile, FileMode, Oid, Repository};
 use serde_json::Value;
 
 use super::Result;
+use super::kustomization::{Kustomization, Kustomizations};
 use crate::manifest;
 use crate::model::product_id;
 
@@ -35,6 +36,7 @@ impl Entry {
 pub struct Index {
     /// None until the first fetch.
     pub commit: Option<Oid>,
+    pub kustomizations: Kustomizations,
     files: BTreeMap<String, File>,
     by_name: BTreeMap<(String, String), Vec<Arc<Entry>>>,
 }
@@ -43,6 +45,9 @@ pub struct Index {
 struct File {
     text: Option<String>,
     entries: Vec<Arc<Entry>>,
+    is_unreadable: bool,
+    /// Only on its way into the index.
+    kustomization: Option<Kustomization>,
 }
 
 pub(super) struct Update {
@@ -67,7 +72,12 @@ impl Index {
         self.files.get(path)?.text.as_deref()
     }
 
-    pub fn has_file(&self, path: &str) -> bool {
+    /// Whether the file is there, but does not parse.
+    pub fn is_unreadable(&self, path: &str) -> bool {
+        self.files.get(path).is_some_and(|file| file.is_unreadable)
+    }
+
+    fn has_file(&self, path: &str) -> bool {
         self.files.contains_key(path)
     }
 
@@ -81,13 +91,18 @@ impl Index {
         })
     }
 
-    /// Gives the entries that went and those that came.
+    /// Gives the entries that went and those that came, or none if others may be affected too.
     pub(super) fn apply(&mut self, update: Update) -> Vec<Arc<Entry>> {
         let mut touched = Vec::new();
+        let mut moves_others = false;
         if update.whole {
             touched.extend(std::mem::take(self).by_name.into_values().flatten());
         }
-        for (path, file) in update.files {
+        for (path, mut file) in update.files {
+            if Kustomization::is_named(&path) {
+                let new = file.as_mut().and_then(|it| it.kustomization.take());
+                moves_others |= self.kustomizations.replace(&path, new);
+            }
             for gone in self.files.remove(&path).unwrap_or_default().entries {
                 let mut others = self.by_name.remove(&gone.key()).unwrap_or_default();
                 others.retain(|other| other.path != path);
@@ -104,7 +119,7 @@ impl Index {
             self.files.insert(path, file);
         }
         self.commit = Some(update.commit);
-        touched
+        if moves_others { Vec::new() } else { touched }
     }
 }
 
@@ -132,18 +147,27 @@ fn read_file(repository: &Repository, path: &str, file: &DiffFile) -> Result<Fil
         return Ok(File::default());
     }
     let blob = repository.find_blob(file.id())?;
-    let text = str::from_utf8(blob.content()).ok().map(str::to_owned);
-    Ok(File { text, entries: entries_in(path, blob.content()) })
+    let objects = objects_in(blob.content())
+        .inspect_err(|error| tracing::warn!(path, "left out of the index: {error}"));
+    let is_unreadable = objects.is_err();
+    let objects = objects.unwrap_or_default();
+    Ok(File {
+        text: str::from_utf8(blob.content()).ok().map(str::to_owned),
+        kustomization: Kustomization::is_named(path)
+            .then(|| Kustomization::new(path, objects.first().unwrap_or(&Value::Null))),
+        entries: entries_of(path, objects),
+        is_unreadable,
+    })
 }
 
-pub(super) fn entries_in(path: &str, bytes: &[u8]) -> Vec<Arc<Entry>> {
-    let documents = manifest::read(bytes).unwrap_or_else(|error| {
-        tracing::warn!(path, "left out of the index: {error}");
-        Vec::new()
-    });
+pub(super) fn objects_in(bytes: &[u8]) -> Result<Vec<Value>, manifest::ReadError> {
+    Ok(manifest::read(bytes)?.into_iter().map(|document| document.object).collect())
+}
+
+pub(super) fn entries_of(path: &str, objects: Vec<Value>) -> Vec<Arc<Entry>> {
     let entry = |object: Value| {
         let name = object["metadata"]["name"].as_str()?.to_owned();
         Some(Arc::new(Entry { path: path.to_owned(), product: product_id(&object)?, name, object }))
     };
-    documents.into_iter().filter_map(|document| entry(document.object)).collect()
+    objects.into_iter().filter_map(entry).collect()
 }

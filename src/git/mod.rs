@@ -2,6 +2,7 @@
 
 mod clone;
 mod index;
+mod kustomization;
 mod remote;
 
 use std::path::PathBuf;
@@ -86,7 +87,7 @@ impl Branch {
         }
     }
 
-    /// The manifests that each new commit adds, alters or removes.
+    /// The manifests that each new commit adds, alters or removes. An empty list means any.
     pub fn changes(&self) -> broadcast::Receiver<Arc<[Arc<Entry>]>> {
         self.changes.subscribe()
     }
@@ -149,7 +150,7 @@ impl Branch {
         let (commit, path) = (commit.parse::<Oid>()?, path.to_owned());
         self.with_clone(move |_, clone| {
             let bytes = clone.file_at(commit, &path).unwrap_or_default();
-            Ok(index::entries_in(&path, &bytes))
+            Ok(index::entries_of(&path, index::objects_in(&bytes).unwrap_or_default()))
         })
         .await
     }

@@ -22,8 +22,11 @@ pub fn assess(object: &Value) -> Status {
         ["Synced", "LastAsyncOperation"].into_iter().filter_map(|it| condition(object, it))
     {
         if failed["status"] == "False" {
+            // Most managed resources say this for a while on their way to being well.
             return match message_of(failed).contains("cannot resolve references") {
-                true => Health::Progressing.into(),
+                true => {
+                    diagnosed(object, Health::Progressing, "waits for a reference", Some(failed))
+                }
                 false => diagnosed(object, Health::Failing, "is failing", Some(failed)),
             };
         }
@@ -61,7 +64,7 @@ fn diagnosed(object: &Value, health: Health, state: &str, condition: Option<&Val
     let resource = format!("{}/{}", text(&object["kind"]), text(&object["metadata"]["name"]));
     let message = condition.map(message_of).unwrap_or_default();
     let summary = match message.lines().next() {
-        Some(line) if health == Health::Failing => {
+        Some(line) if health != Health::Paused => {
             format!("{resource} {state}: {}", line.chars().take(SUMMARY_LENGTH).collect::<String>())
         }
         _ => format!("{resource} {state}"),
@@ -69,9 +72,14 @@ fn diagnosed(object: &Value, health: Health, state: &str, condition: Option<&Val
     let about_composition = ["cannot select Composition", "cannot fetch Composition"]
         .iter()
         .any(|it| message.contains(it));
+    let (cause, who_acts) = match health {
+        Health::Progressing => ("waiting-on-reference", WhoActs::Nobody),
+        _ if about_composition => ("composition", WhoActs::Platform),
+        _ => ("unknown", WhoActs::Platform),
+    };
     let diagnosis = Diagnosis {
-        cause: if about_composition { "composition" } else { "unknown" }.to_owned(),
-        who_acts: WhoActs::Platform,
+        cause: cause.to_owned(),
+        who_acts,
         summary,
         resource,
         message: message.to_owned(),
@@ -119,6 +127,15 @@ mod tests {
         let diagnosis = assess(&object(&[("Synced", "False", None)])).diagnosis.unwrap();
         assert_eq!(diagnosis.summary, "Cache/cart is failing: no room");
         assert_eq!(diagnosis.message, "no room");
+    }
+
+    #[test]
+    fn an_unresolved_reference_is_told_but_is_no_failure() {
+        let mut waiting = object(&[("Synced", "False", None)]);
+        waiting["status"]["conditions"][0]["message"] = json!("cannot resolve references: no vpc");
+        let status = assess(&waiting);
+        assert_eq!((status.health, status.needs_person()), (Health::Progressing, false));
+        assert!(status.diagnosis.unwrap().summary.ends_with("no vpc"));
     }
 
     #[test]

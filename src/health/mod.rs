@@ -4,4 +4,4 @@ mod conditions;
 mod rollout;
 
 pub use conditions::assess;
-pub use rollout::{first_difference, first_leftover};
+pub use rollout::{first_difference, first_leftover, pending_choice};

@@ -11,19 +11,39 @@ const COMPARED: [&str; 3] = ["spec", "metadata.labels", "metadata.annotations"];
 
 /// The first field that `wanted` sets and `live` does not have so.
 pub fn first_difference(wanted: &Value, live: &Value) -> Option<FieldPath> {
-    compared(wanted, live).find_map(|at| difference(at.find(wanted)?, or_null(at.find(live)), &at))
+    let is_other_version = wanted["apiVersion"] != live["apiVersion"];
+    let mut differences = Vec::new();
+    for at in COMPARED.map(FieldPath::from) {
+        compare(or_null(at.find(wanted)), or_null(at.find(live)), &at, &mut differences);
+    }
+    // Seen through another API version, the live spec may have no place for a field.
+    let is_hidden = |at: &FieldPath| {
+        is_other_version
+            && at.steps().starts_with(FieldPath::from("spec").steps())
+            && at.find(live).is_none()
+    };
+    differences.into_iter().find(|at| !is_hidden(at))
 }
 
 /// The first field that was dropped between `before` and `wanted`, and that `live` still has.
 pub fn first_leftover(before: &Value, wanted: &Value, live: &Value) -> Option<FieldPath> {
-    compared(wanted, live)
+    let mut compared = COMPARED.into_iter().map(FieldPath::from);
+    compared
         .find_map(|at| leftover(at.find(before)?, or_null(at.find(wanted)), at.find(live)?, &at))
 }
 
-/// Another API version may spell its spec differently, so then only metadata is compared.
-fn compared(wanted: &Value, live: &Value) -> impl Iterator<Item = FieldPath> {
-    let other_version = wanted["apiVersion"] != live["apiVersion"];
-    COMPARED.into_iter().skip(usize::from(other_version)).map(FieldPath::from)
+/// A newly chosen Composition or pinned revision that `live` does not have yet.
+pub fn pending_choice(before: &Value, wanted: &Value, live: &Value) -> Option<FieldPath> {
+    ["spec", "spec.crossplane"].into_iter().map(FieldPath::from).find_map(|at| {
+        // Under the automatic policy, Crossplane keeps the revision at the newest.
+        let is_pinned =
+            at.key("compositionUpdatePolicy").find(wanted).is_some_and(|it| it == "Manual");
+        let mut choices = REWRITTEN.iter().take(1 + usize::from(is_pinned)).map(|key| at.key(key));
+        choices.find(|it| {
+            it.find(wanted)
+                .is_some_and(|new| Some(new) != it.find(before) && Some(new) != it.find(live))
+        })
+    })
 }
 
 fn or_null(value: Option<&Value>) -> &Value {
@@ -34,20 +54,22 @@ fn own_fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten().filter(|(key, _)| !REWRITTEN.contains(&key.as_str()))
 }
 
-fn difference(wanted: &Value, live: &Value, at: &FieldPath) -> Option<FieldPath> {
+fn compare(wanted: &Value, live: &Value, at: &FieldPath, differences: &mut Vec<FieldPath>) {
     match (wanted, live) {
         // The API server drops or defaults a null.
-        (Value::Null, _) => None,
+        (Value::Null, _) => {}
         (Value::Object(_), Value::Object(_) | Value::Null) => {
-            own_fields(wanted).find_map(|(key, value)| difference(value, &live[key], &at.key(key)))
+            own_fields(wanted)
+                .for_each(|(key, it)| compare(it, &live[key], &at.key(key), differences));
         }
         (Value::Array(wanted), Value::Array(live)) if wanted.len() == live.len() => {
-            let mut pairs = wanted.iter().zip(live).enumerate();
-            pairs.find_map(|(index, (wanted, live))| difference(wanted, live, &at.index(index)))
+            for (index, (wanted, live)) in wanted.iter().zip(live).enumerate() {
+                compare(wanted, live, &at.index(index), differences);
+            }
         }
-        (Value::Array(wanted), Value::Null) if wanted.is_empty() => None,
-        (Value::Number(wanted), Value::Number(live)) if wanted.as_f64() == live.as_f64() => None,
-        _ => (wanted != live).then(|| at.clone()),
+        (Value::Array(wanted), Value::Null) if wanted.is_empty() => {}
+        (Value::Number(wanted), Value::Number(live)) if wanted.as_f64() == live.as_f64() => {}
+        _ => differences.extend((wanted != live).then(|| at.clone())),
     }
 }
 
@@ -83,6 +105,30 @@ mod tests {
         let wanted = json!({"spec": {"pools": [{"max": 5}]}});
         let live = json!({"spec": {"pools": [{"max": 3}]}});
         assert_eq!(first_difference(&wanted, &live), Some("spec.pools[0].max".into()));
+    }
+
+    #[test]
+    fn another_version_is_compared_where_it_has_the_field() {
+        let wanted = json!({"apiVersion": "a/v1", "spec": {"onlyInV1": true, "size": 2}});
+        let live = |size| json!({"apiVersion": "a/v2", "spec": {"size": size}});
+        assert_eq!(first_difference(&wanted, &live(1)), Some("spec.size".into()));
+        assert_eq!(first_difference(&wanted, &live(2)), None);
+    }
+
+    #[test]
+    fn a_new_composition_or_pinned_revision_has_to_arrive() {
+        for (key, policy, is_awaited) in [
+            ("compositionRef", "Automatic", true),
+            ("compositionRevisionRef", "Manual", true),
+            ("compositionRevisionRef", "Automatic", false),
+        ] {
+            let with = |name| json!({"spec": {"crossplane": {key: {"name": name}, "compositionUpdatePolicy": policy}}});
+            assert_eq!(
+                pending_choice(&with("old"), &with("new"), &with("old")).is_some(),
+                is_awaited
+            );
+            assert_eq!(pending_choice(&with("old"), &with("new"), &with("new")), None);
+        }
     }
 
     #[test]

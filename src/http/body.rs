@@ -85,6 +85,15 @@ impl Body {
     }
 
     pub fn documents(&self) -> Result<Documents, Problem> {
+        // Parsing a large body takes long enough to hold up other calls.
+        if self.bytes.len() > LARGEST / 16 {
+            tokio::task::block_in_place(|| self.parse())
+        } else {
+            self.parse()
+        }
+    }
+
+    fn parse(&self) -> Result<Documents, Problem> {
         let fault = |code, message| Fault::new("", code, message);
         let documents = match self.is_yaml {
             _ if self.bytes.trim_ascii().is_empty() => Vec::new(),

@@ -6,6 +6,7 @@ mod catalog;
 mod decisions;
 mod events;
 mod openapi;
+mod parameters;
 mod plans;
 mod probes;
 mod problem;
@@ -85,6 +86,7 @@ pub fn router(
     };
     // From the innermost layer to the outermost.
     Router::from(routes().with_state(app))
+        .route_layer(middleware::from_fn(parameters::refuse_unknown))
         .merge(docs)
         .route("/", get(async || Redirect::temporary("docs/")))
         .layer(RequestBodyLimitLayer::new(body::LARGEST_DRAINED))

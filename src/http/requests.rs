@@ -62,7 +62,8 @@ pub struct RequestRecord {
     parent: Option<RequestId>,
     /// One for each region, when it was made with `regions`.
     children: Vec<Child>,
-    superseded_by: Option<RequestId>,
+    /// The requests that have changed its resources since. Empty when that was done by hand.
+    superseded_by: Vec<RequestId>,
     timeline: Vec<TimelineEntry>,
     #[schema(value_type = String, format = DateTime)]
     created_at: Timestamp,

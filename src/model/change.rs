@@ -21,6 +21,8 @@ pub enum Action {
 pub struct Change {
     pub resource: ResourceId,
     pub owner: Option<String>,
+    /// Set when the change gives the resource another owner.
+    pub old_owner: Option<String>,
     /// The file that holds the manifest, or will.
     pub path: String,
     /// The manifest that Git held when the request was made.
@@ -37,6 +39,12 @@ impl Change {
 
     pub fn scope(&self) -> Scope {
         self.resource.scope(self.owner.as_deref())
+    }
+
+    /// Both the old and the resulting object have to be authorized.
+    pub fn scopes(&self) -> Vec<Scope> {
+        let before = self.old_owner.as_deref().map(|owner| self.resource.scope(Some(owner)));
+        std::iter::once(self.scope()).chain(before).collect()
     }
 }
 

@@ -97,6 +97,14 @@ pub struct Scope {
     pub owner: Option<String>,
 }
 
+impl Scope {
+    /// Whether the two are in one namespace or, where there is none, of one owner.
+    pub fn adjoins(&self, other: &Self) -> bool {
+        (&self.control_plane, &self.namespace) == (&other.control_plane, &other.namespace)
+            && (self.namespace.is_some() || self.owner == other.owner)
+    }
+}
+
 /// What has to be looked at again.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Changed {

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// A person or an agent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Principal {
     pub id: String,
     pub name: Option<String>,

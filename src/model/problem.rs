@@ -31,12 +31,16 @@ pub enum ProblemKind {
 }
 
 impl Problem {
+    /// Nobody reads further, and a reply should not dwarf the body that it answers.
+    pub const MOST_FAULTS: usize = 500;
+
     pub fn new(kind: ProblemKind, code: &str, detail: impl Into<String>) -> Self {
         Self { kind, code: code.to_owned(), detail: detail.into(), errors: Vec::new() }
     }
 
     /// A problem that is told by its faults.
-    pub fn of(kind: ProblemKind, code: &str, errors: Vec<Fault>) -> Self {
+    pub fn of(kind: ProblemKind, code: &str, mut errors: Vec<Fault>) -> Self {
+        errors.truncate(Self::MOST_FAULTS);
         const FAULTS_IN_DETAIL: usize = 3;
         let mut told: Vec<_> = errors.iter().take(FAULTS_IN_DETAIL).map(Fault::to_string).collect();
         if errors.len() > told.len() {

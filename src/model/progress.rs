@@ -21,7 +21,7 @@ pub struct Progress {
     pub merged: Vec<Value>,
     pub status: Option<Status>,
     pub waiting_for: Option<WaitingFor>,
-    pub superseded_by: Option<RequestId>,
+    pub superseded_by: Vec<RequestId>,
     pub children: Vec<Child>,
     pub timeline: Vec<TimelineEntry>,
 }

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Action, Caller, Change, Fault, Health, News, Obstacle, Phase, Principal, Progress, RequestId,
@@ -90,6 +90,13 @@ impl Request {
         self.record(message.into(), by);
     }
 
+    /// Begins to follow these manifests, one for each change, to the cluster.
+    pub fn track(&mut self, manifests: Vec<Value>, message: impl Into<String>) {
+        self.progress.merged = manifests;
+        self.enter(Phase::Syncing, message, None);
+        self.wait_for(Obstacle::Sync.saying("the cluster to take it up"));
+    }
+
     /// Adds to the timeline, unless it would only repeat its last entry.
     pub fn note(&mut self, message: impl Into<String>, by: Option<String>) {
         let message = message.into();
@@ -138,7 +145,7 @@ impl Request {
     }
 
     pub fn scopes(&self) -> Vec<Scope> {
-        self.changes.iter().map(Change::scope).collect()
+        self.changes.iter().flat_map(Change::scopes).collect()
     }
 
     /// Such as "Create valkeycache payments/cart". It holds checked names and no free text.

@@ -28,6 +28,18 @@ impl Placements {
             .find(|it| it.namespaces.matches(resource.namespace_segment()))
     }
 
+    /// Two control planes whose files could not be told apart, since one's folder holds the other's.
+    pub fn entangled(&self) -> Option<(&str, &str)> {
+        let folder = |it: &Placement| it.path.fixed_folder(&it.control_plane);
+        let mut pairs = self.0.iter().flat_map(|a| self.0.iter().map(move |b| (a, b)));
+        let (a, b) = pairs.find(|(a, b)| {
+            a.control_plane != b.control_plane
+                && a.target == b.target
+                && folder(a).starts_with(&folder(b))
+        })?;
+        Some((&a.control_plane, &b.control_plane))
+    }
+
     /// The namespace for a request that names none.
     pub fn default_namespace(&self, control_plane: &str, product: &str) -> Option<&str> {
         self.offering(control_plane, product).find_map(|it| it.default_namespace.as_deref())

@@ -88,7 +88,7 @@ impl Service {
         let mut loaded = Vec::new();
         let mut trouble = None;
         for plane in asked {
-            match self.estate.catalog(plane).and_then(|_| self.estate.require_fetched(plane)) {
+            match self.estate.require_loaded(&plane.name) {
                 Ok(()) => loaded.push(plane),
                 Err(problem) => trouble = Some(problem),
             }

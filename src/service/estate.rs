@@ -10,8 +10,8 @@ use tokio::sync::broadcast::{self, error::RecvError};
 
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, Sight};
-use crate::git::{Branch, Entry};
-use crate::model::{Changed, Fault, Problem, Request, ResourceId, Target};
+use crate::git::{Branch, Entry, Index};
+use crate::model::{Change, Changed, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
 use crate::policy::OwnerKey;
 
@@ -54,10 +54,14 @@ impl Estate {
     }
 
     /// The resource that a manifest stands for, if its kind is in a catalog.
-    pub fn locate(&self, target: &Target, entry: &Entry) -> Option<ResourceId> {
+    pub fn locate(&self, target: &Target, index: &Index, entry: &Entry) -> Option<ResourceId> {
         let placement = self.placements.for_existing(target, &entry.path, &entry.product)?;
         let catalog = self.planes.get(&placement.control_plane)?.catalog().ok()?;
-        let namespace = entry.namespace().or(placement.default_namespace.as_deref());
+        let namespace = index
+            .kustomizations
+            .namespace_of(&entry.path)
+            .or(entry.namespace())
+            .or(placement.default_namespace.as_deref());
         Some(ResourceId {
             control_plane: placement.control_plane.clone(),
             product: entry.product.clone(),
@@ -71,8 +75,9 @@ impl Estate {
     pub fn manifests(&self, id: &ResourceId) -> Vec<Manifest> {
         let mut found = Vec::new();
         for (target, branch) in &self.branches {
-            for entry in branch.index().named(&id.product, &id.name) {
-                if self.locate(target, entry).as_ref() == Some(id) {
+            let index = branch.index();
+            for entry in index.named(&id.product, &id.name) {
+                if self.locate(target, &index, entry).as_ref() == Some(id) {
                     found.push(Manifest { target: target.clone(), entry: entry.clone() });
                 }
             }
@@ -87,9 +92,10 @@ impl Estate {
     ) -> BTreeMap<ResourceId, Manifest> {
         let mut found = BTreeMap::new();
         for (target, branch) in &self.branches {
-            for entry in branch.index().of_product(product) {
+            let index = branch.index();
+            for entry in index.of_product(product) {
                 if let Some(id) =
-                    self.locate(target, entry).filter(|it| it.control_plane == plane.name)
+                    self.locate(target, &index, entry).filter(|it| it.control_plane == plane.name)
                 {
                     found
                         .entry(id)
@@ -98,6 +104,15 @@ impl Estate {
             }
         }
         found
+    }
+
+    /// Whether a change's resource is gone from Git. It may also be out of sight only, while its
+    /// file does not parse or its product is not in the catalog.
+    pub fn has_lost(&self, target: &Target, Change { resource, path, .. }: &Change) -> bool {
+        let plane = self.planes.get(&resource.control_plane);
+        self.manifests(resource).is_empty()
+            && plane.is_some_and(|it| self.has_loaded(it) && it.mirror(&resource.product).is_some())
+            && self.branches.get(target).is_some_and(|branch| !branch.index().is_unreadable(path))
     }
 
     /// The live object, and how far that answer can be believed.
@@ -136,6 +151,12 @@ impl Estate {
         own.filter_map(|it| self.branches.get(&it.target)).find(|it| it.index().commit.is_none())
     }
 
+    /// Fails unless the control plane's catalog and branches have been read.
+    pub fn require_loaded(&self, name: &str) -> Result<(), Problem> {
+        let plane = self.plane(Some(name))?;
+        self.catalog(plane).and_then(|_| self.require_fetched(plane))
+    }
+
     pub fn require_fetched(&self, plane: &ControlPlane) -> Result<(), Problem> {
         self.unfetched(plane).map_or(Ok(()), |branch| {
             let (name, why) = (&branch.target.repository, branch.trouble().unwrap_or_default());
@@ -147,7 +168,7 @@ impl Estate {
     pub(super) fn unreadiness(&self) -> Option<String> {
         let loading = self.planes.values().filter(|plane| !self.has_loaded(plane));
         let reasons: Vec<_> = loading
-            .map(|plane| match self.catalog(plane).and_then(|_| self.require_fetched(plane)) {
+            .map(|plane| match self.require_loaded(&plane.name) {
                 Err(problem) => problem.detail,
                 Ok(()) => format!("{} is still being listed", plane.name),
             })
@@ -173,10 +194,11 @@ impl Estate {
         });
         let wanted = self.branches.iter().map(|(target, branch)| {
             let located = move |touched: Option<Arc<[Arc<Entry>]>>| {
+                let index = branch.index();
                 let ids = touched
                     .iter()
                     .flat_map(|it| it.iter())
-                    .filter_map(|it| self.locate(target, it));
+                    .filter_map(|it| self.locate(target, &index, it));
                 let changed: Vec<_> = ids.map(Changed::Resource).collect();
                 // A commit with no resource in it may be the first, or alter a kustomization.
                 if changed.is_empty() { vec![Changed::Everything] } else { changed }

@@ -1,12 +1,13 @@
 //! Submitting requests, reading them and waiting for them.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::{Service, Submission};
+use super::{Plan, Service, Submission};
 use crate::model::{Caller, Fault, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId};
 use crate::policy::Right;
 use crate::store::{self, IdempotencyKey, RequestFilter};
@@ -49,7 +50,7 @@ impl Service {
         let fingerprint = submission.fingerprint.clone();
         let key = key.map(|name| IdempotencyKey { caller: caller.key(), name, fingerprint });
         for _ in 0..Self::ATTEMPTS {
-            let planned = self.plan(caller, submission.clone()).await;
+            let planned = self.plan_for_good(caller, &submission).await;
             // After the plan, so that a twin that came first is not taken for a rival.
             if let Some(request) = self.first_answer(caller, key.as_ref()).await? {
                 return Ok(Submitted { request, replayed: true });
@@ -65,6 +66,21 @@ impl Service {
             }
         }
         Err(Problem::unavailable("other requests kept coming first"))
+    }
+
+    /// A change is checked again by its job, but "nothing to change" is final, so it takes a fetch.
+    async fn plan_for_good(
+        self: &Arc<Self>,
+        caller: &Caller,
+        submission: &Submission,
+    ) -> Result<Plan, Problem> {
+        let plan = self.plan(caller, submission.clone()).await?;
+        let idle = BTreeSet::from_iter(plan.idle_targets());
+        for target in &idle {
+            let fetched = self.estate.branch(target)?.refresh().await;
+            fetched.map_err(|error| Problem::unavailable(error.to_string()))?;
+        }
+        if idle.is_empty() { Ok(plan) } else { self.plan(caller, submission.clone()).await }
     }
 
     async fn first_answer(

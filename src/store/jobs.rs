@@ -99,9 +99,12 @@ impl Store {
     pub async fn wake_for(&self, resources: &[ResourceId]) -> Result<()> {
         let concerned = "id IN (SELECT request_id FROM changes WHERE resource = $2) AND phase IN
              ('in_review', 'syncing', 'provisioning', 'deleting', 'rejected', 'cancelled', 'failed')";
+        let dependent = "phase = 'waiting' AND id IN (SELECT d.request_id FROM dependencies d
+             JOIN changes c ON c.request_id = d.after_id WHERE c.resource = $2)";
         let mut writer = self.write().await?;
         for resource in resources {
             wake(&mut writer, concerned, &resource.key()).await?;
+            wake(&mut writer, dependent, &resource.key()).await?;
         }
         self.commit(writer).await
     }

@@ -2,7 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::rows::{from_json, load_requests};
+use super::rows::{self, from_json, load_requests};
 use super::{Result, Store};
 use crate::model::{Phase, Request, RequestId, ResourceId, Scope};
 
@@ -31,6 +31,18 @@ impl Store {
         self.load(clause, &[resource.key()]).await
     }
 
+    /// The resources whose latest request ended unmerged after `time`.
+    pub async fn abandoned_since(&self, time: jiff::Timestamp) -> Result<Vec<ResourceId>> {
+        let query = sqlx::query_scalar::<_, String>(
+            "SELECT DISTINCT c.resource FROM requests r JOIN changes c ON c.request_id = r.id
+             WHERE r.phase IN ('rejected', 'cancelled', 'failed') AND r.updated_at > $1
+             AND NOT EXISTS (SELECT 1 FROM changes later JOIN requests l ON l.id = later.request_id
+                 WHERE later.resource = c.resource AND l.created_at > r.updated_at)",
+        );
+        let keys = query.bind(time.as_millisecond()).fetch_all(&self.pool).await?;
+        keys.iter().map(|key| rows::resource(key)).collect()
+    }
+
     /// Up to `limit` requests older than `before`, newest first, and how many match in all. A
     /// request is left out unless `readable` accepts the scope of each of its changes.
     pub async fn requests(
@@ -48,9 +60,9 @@ impl Store {
         };
 
         let mut scopes = Vec::new();
-        let stored = sqlx::query_scalar::<_, String>("SELECT DISTINCT scope FROM changes");
+        let stored = sqlx::query_scalar::<_, String>("SELECT DISTINCT scopes FROM changes");
         for scope in stored.fetch_all(&self.pool).await? {
-            if readable(&from_json(&scope)?) {
+            if from_json::<Vec<Scope>>(&scope)?.iter().all(&readable) {
                 scopes.push(bind(scope));
             }
         }
@@ -58,7 +70,8 @@ impl Store {
             return Ok((Vec::new(), 0));
         }
         let scopes = scopes.join(", ");
-        let mut clause = format!("NOT EXISTS ({CHANGES_OF_REQUEST} AND c.scope NOT IN ({scopes}))");
+        let mut clause =
+            format!("NOT EXISTS ({CHANGES_OF_REQUEST} AND c.scopes NOT IN ({scopes}))");
 
         let mut equal = |columns: &[(&str, &Option<String>)]| -> String {
             let given =

@@ -18,8 +18,10 @@ impl Store {
         for request in family.iter() {
             insert_rows(&mut writer, request).await?;
             events::announce(&mut writer, request).await?;
-            if !request.is_parent() && !request.phase.is_done() {
+            if !request.is_parent() && request.phase.is_open() {
                 holds::take(&mut writer, request).await?;
+            }
+            if !request.is_parent() && !request.phase.is_done() {
                 jobs::wake(&mut writer, "id = $2", &request.id.to_string()).await?;
             }
         }
@@ -42,11 +44,6 @@ impl Store {
         }
         let saved_at = update(&mut writer, request).await?;
         holds::release(&mut writer, request).await?;
-        if let Some(successor) = request.progress.superseded_by {
-            for awaited in std::iter::once(request.id).chain(request.parent) {
-                pass_on_dependents(&mut writer, awaited, successor).await?;
-            }
-        }
         if let Some(parent) = request.parent {
             roll_up(&mut writer, parent).await?;
         }
@@ -76,8 +73,10 @@ async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
         return Err(Error::Overtaken);
     }
     events::announce(writer, request).await?;
-    let dependents =
-        "phase = 'waiting' AND id IN (SELECT request_id FROM dependencies WHERE after_id = $2)";
+    // By resource, so that a successor wakes those who waited for the request that it supersedes.
+    let dependents = "phase = 'waiting' AND id IN (SELECT d.request_id FROM dependencies d
+         JOIN changes theirs ON theirs.request_id = d.after_id
+         JOIN changes ours ON ours.resource = theirs.resource WHERE ours.request_id = $2)";
     jobs::wake(writer, dependents, &id).await?;
     Ok(now)
 }
@@ -92,19 +91,6 @@ async fn roll_up(writer: &mut Writer, parent: RequestId) -> Result<()> {
             update(writer, &parent).await?;
         }
     }
-    Ok(())
-}
-
-/// Whoever waited for a superseded request, or its parent, is now woken by its successor too.
-async fn pass_on_dependents(writer: &mut Writer, from: RequestId, to: RequestId) -> Result<()> {
-    sqlx::query(
-        "INSERT INTO dependencies (request_id, after_id)
-         SELECT request_id, $1 FROM dependencies WHERE after_id = $2 ON CONFLICT DO NOTHING",
-    )
-    .bind(to.to_string())
-    .bind(from.to_string())
-    .execute(writer.db())
-    .await?;
     Ok(())
 }
 
@@ -145,7 +131,7 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
     for (position, change) in (0_i64..).zip(&request.changes) {
         sqlx::query(
             "INSERT INTO changes (request_id, revision, position, resource, control_plane, product,
-                 namespace, scope, body)
+                 namespace, scopes, body)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         )
         .bind(&id)
@@ -155,7 +141,7 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
         .bind(&change.resource.control_plane)
         .bind(&change.resource.product)
         .bind(change.resource.namespace_segment())
-        .bind(to_json(&change.scope())?)
+        .bind(to_json(&change.scopes())?)
         .bind(to_json(change)?)
         .execute(writer.db())
         .await?;

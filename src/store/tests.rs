@@ -74,6 +74,7 @@ fn change(namespace: &str, name: &str) -> Change {
     Change {
         resource: ResourceId::from_segments("prod", "cache.example.com", namespace, name),
         owner: Some(namespace.into()),
+        old_owner: None,
         path: format!("{namespace}/{name}.yaml"),
         old: None,
         new: json!({"spec": {"size": 0.1, "note": "é\0"}}),
@@ -259,14 +260,19 @@ async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
     let waiting = [behind("a", parent.id), behind("b", children[0].id)];
     let mut all = [vec![parent], children.into(), waiting.to_vec()].concat();
     store.insert(&mut all, None).await.unwrap();
-    let mut fix = insert(&store, "fix").await;
     move_to(&store, &mut all[1], Phase::Syncing).await;
-    all[1].progress.superseded_by = Some(fix.id);
     move_to(&store, &mut all[1], Phase::Superseded).await;
+    let mut fix = insert(&store, "eu").await;
     drain(&store).await;
 
     move_to(&store, &mut fix, Phase::InReview).await;
     assert_eq!(drain(&store).await, [waiting[0].id, waiting[1].id, fix.id].map(String::from));
+    store.wake_for(&[fix.changes[0].resource.clone()]).await.unwrap();
+    assert_eq!(drain(&store).await.len(), 3);
+
+    move_to(&store, &mut fix, Phase::Cancelled).await;
+    let abandoned = store.abandoned_since(Timestamp::UNIX_EPOCH).await.unwrap();
+    assert_eq!(abandoned, [fix.changes[0].resource.clone()]);
 }
 
 async fn event_ids_have_no_gaps_and_pruning_is_noticed(store: Store) {
@@ -284,8 +290,10 @@ async fn event_ids_have_no_gaps_and_pruning_is_noticed(store: Store) {
 async fn lists_leave_out_what_may_not_be_read(store: Store) {
     let own = [insert(&store, "a").await.id, insert(&store, "b").await.id];
     try_insert(&store, [change("payments", "c"), change("search", "c")]).await.unwrap();
+    let handed_over = Change { old_owner: Some("search".into()), ..change("payments", "d") };
+    try_insert(&store, [handed_over]).await.unwrap();
     let list = async |filter: RequestFilter, before| {
-        let readable = |scope: &crate::model::Scope| scope.namespace.as_deref() == Some("payments");
+        let readable = |scope: &crate::model::Scope| scope.owner.as_deref() == Some("payments");
         let (found, total) = store.requests(&filter, readable, before, 1).await.unwrap();
         (found.first().map(|it| it.id), total)
     };

@@ -20,7 +20,7 @@ pub fn branch_name(request: &Request) -> String {
 pub fn commit_message(request: &Request) -> String {
     let mut message = format!("{}\n\nClaimdesk-Request: {}\n", request.title(), request.id);
     if let Some(actor) = &request.actor {
-        // An agent's id comes from the configuration, and is one line.
+        // An agent's id comes from the operator or the issuer, and is one line.
         let _ = writeln!(message, "Claimdesk-Actor: {}", actor.id);
     }
     message

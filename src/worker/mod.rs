@@ -23,7 +23,7 @@ pub use simulation::feed_sandbox;
 
 use crate::forge::Forge;
 use crate::git::Identity;
-use crate::model::{Obstacle, Phase, Progress, Request};
+use crate::model::{Obstacle, Phase, Progress, Request, WaitingFor};
 use crate::service::Service;
 use crate::store::{self, Job, JobKind, Next};
 
@@ -32,6 +32,8 @@ const POLL: Duration = Duration::from_millis(200);
 /// Changes wake a job. This only covers a wake that was lost while the database was away.
 const RECHECK: Next = Next::After(Duration::from_secs(60));
 const JOBS_AT_ONCE: usize = 8;
+/// With the pauses between them, these take about a minute.
+const PATIENT_TRIES: u32 = 8;
 
 pub struct Worker {
     pub service: Arc<Service>,
@@ -161,11 +163,20 @@ impl Step<'_> {
         Ok(())
     }
 
+    /// For what should pass by itself, and needs a person only once it has not.
+    fn wait_patiently(&mut self, waiting_for: WaitingFor) {
+        self.request.wait_for(WaitingFor { needs_person: !self.is_patient(), ..waiting_for });
+    }
+
+    fn is_patient(&self) -> bool {
+        self.job.failures < PATIENT_TRIES
+    }
+
     fn show_failure(&mut self, error: &anyhow::Error) {
         if !self.request.phase.is_done() {
             // The causes behind it hold addresses that are for the log alone.
             self.request.note(format!("A step failed, and will be tried again: {error}"), None);
-            self.request.wait_for(Obstacle::Retry.saying(format!("another try, because {error}")));
+            self.wait_patiently(Obstacle::Retry.saying(format!("another try, because {error}")));
         }
     }
 }

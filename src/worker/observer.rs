@@ -25,10 +25,17 @@ impl Worker {
             futures::stream::iter([Changed::Everything]).chain(changes).ready_chunks(BATCH);
         while let Some(batch) = batches.next().await {
             let (resources, everything) = sort_out(batch);
-            let resources = Vec::from_iter(resources);
             let wake = async || {
+                let mut resources = Vec::from_iter(resources.clone());
                 if everything {
                     store.wake_all().await?;
+                    // Ended requests have no job, and one may have been merged while we were away.
+                    let abandoned = store.abandoned_since(Timestamp::now() - RETENTION).await?;
+                    resources.extend(
+                        abandoned
+                            .into_iter()
+                            .filter(|id| !self.service.estate.manifests(id).is_empty()),
+                    );
                 }
                 store.wake_for(&resources).await
             };

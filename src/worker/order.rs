@@ -1,59 +1,101 @@
 //! `waiting`: holding a request until those that it comes after are ready.
 
+use std::collections::HashSet;
+
 use super::{AT_ONCE, RECHECK, Step};
-use crate::model::{Obstacle, Phase, Request, RequestId, WaitingFor};
-use crate::store::{self, Next, Store};
+use crate::model::{Change, Health, Obstacle, Phase, Problem, Request, Status, WaitingFor};
+use crate::service::Estate;
+use crate::store::Next;
+
+/// An earlier request that does not count as ready.
+struct Blocker {
+    request: Request,
+    /// How it stands, to follow "which".
+    state: String,
+    status: Option<Status>,
+    is_final: bool,
+}
 
 impl Step<'_> {
     pub(super) async fn await_turn(&mut self) -> anyhow::Result<Next> {
-        let mut unfinished = Vec::new();
-        for id in &self.request.revision.after {
-            unfinished.extend(unfinished_of(&self.worker.service.store, *id).await?);
-        }
-        if let Some(ended) = unfinished.iter().find(|it| it.phase.is_done()) {
-            let message =
-                format!("It was to come after {}, which is {}", name_of(ended), ended.phase);
+        let blockers = self.blockers().await?;
+        if let Some(ended) = blockers.iter().find(|it| it.is_final) {
+            let message = format!("It was to come after {}", self.describe(ended));
             self.request.enter(Phase::Failed, message, None);
             return Ok(Next::Never);
         }
-        if unfinished.is_empty() {
+        if blockers.is_empty() {
             // Opening the pull request begins with checking the request again.
             self.request.enter(Phase::Queued, "The requests before it are ready", None);
             self.request.wait_for(Request::waiting_for_pull_request());
             return Ok(AT_ONCE);
         }
-        let statuses = unfinished.iter().filter_map(|it| it.progress.status.as_ref());
-        let needs_person = statuses.into_iter().any(|status| status.needs_person());
-        let message = unfinished.iter().map(state_of).collect::<Vec<_>>().join("; ");
+        let needs_person =
+            blockers.iter().filter_map(|it| it.status.as_ref()).any(Status::needs_person);
+        let message = blockers.iter().map(|it| self.describe(it)).collect::<Vec<_>>().join("; ");
         self.request.wait_for(WaitingFor { needs_person, ..Obstacle::Requests.saying(message) });
         Ok(RECHECK)
     }
-}
 
-/// What keeps a request from counting as ready: itself, its successor, or some of its children.
-async fn unfinished_of(store: &Store, id: RequestId) -> store::Result<Vec<Request>> {
-    let mut unfinished = Vec::new();
-    let mut seen = std::collections::HashSet::new();
-    let mut to_read = vec![id];
-    while let Some(id) = to_read.pop() {
-        let Some(request) = store.request(id).await?.filter(|_| seen.insert(id)) else { continue };
-        let children = request.progress.children.iter().rev().map(|child| child.id);
-        let in_its_place: Vec<_> = children.chain(request.progress.superseded_by).collect();
-        if in_its_place.is_empty() && !request.phase.is_success() {
-            unfinished.push(request);
+    /// A parent stands for its children, and a superseded request for its successors.
+    async fn blockers(&self) -> anyhow::Result<Vec<Blocker>> {
+        let service = &self.worker.service;
+        let (mut blockers, mut seen) = (Vec::new(), HashSet::new());
+        let mut to_read: Vec<_> = self.request.revision.after.iter().rev().copied().collect();
+        while let Some(id) = to_read.pop() {
+            let Some(request) = service.store.request(id).await?.filter(|_| seen.insert(id)) else {
+                continue;
+            };
+            to_read.extend(request.progress.children.iter().rev().map(|child| child.id));
+            to_read.extend(&request.progress.superseded_by);
+            match request.phase {
+                _ if request.is_parent() => {}
+                Phase::Ready => {}
+                // These ends say nothing of the resources, so those are asked themselves.
+                Phase::Unchanged | Phase::Superseded => {
+                    blockers.extend(unready(&service.estate, request)?)
+                }
+                phase => blockers.push(Blocker {
+                    state: format!("is {phase}"),
+                    status: request.progress.status.clone(),
+                    is_final: phase.is_done(),
+                    request,
+                }),
+            }
         }
-        to_read.extend(in_its_place);
+        Ok(blockers)
     }
-    Ok(unfinished)
+
+    /// Those who read this request may be strangers to another namespace, and learn nothing of it.
+    fn describe(&self, Blocker { request, state, status, .. }: &Blocker) -> String {
+        let is_neighbour = |theirs: &Change| {
+            self.request.changes.iter().any(|own| own.scope().adjoins(&theirs.scope()))
+        };
+        let Some(first) =
+            request.changes.first().filter(|_| request.changes.iter().all(is_neighbour))
+        else {
+            return format!("request {}, which {state}", request.id);
+        };
+        let diagnosis = status.as_ref().and_then(|it| it.diagnosis.as_ref());
+        let trouble = diagnosis.map(|it| format!(": {}", it.summary)).unwrap_or_default();
+        format!("request {} ({}), which {state}{trouble}", request.id, first.resource)
+    }
 }
 
-fn name_of(request: &Request) -> String {
-    let resource = request.changes.first().map(|change| change.resource.to_string());
-    format!("request {} ({})", request.id, resource.unwrap_or_default())
-}
-
-fn state_of(request: &Request) -> String {
-    let diagnosis = request.progress.status.as_ref().and_then(|status| status.diagnosis.as_ref());
-    let trouble = diagnosis.map(|it| format!(": {}", it.summary)).unwrap_or_default();
-    format!("{}, which is {}{trouble}", name_of(request), request.phase)
+fn unready(estate: &Estate, request: Request) -> Result<Option<Blocker>, Problem> {
+    let phase = request.phase;
+    for change in &request.changes {
+        estate.require_loaded(&change.resource.control_plane)?;
+        let (state, status, is_final) = match estate.resource(&change.resource) {
+            _ if estate.has_lost(&request.target, change) => {
+                ("is no longer in Git".to_owned(), None, true)
+            }
+            Some(it) if it.status.health == Health::Ready && it.stale.is_none() => continue,
+            Some(it) => ("is not ready".to_owned(), Some(it.status), false),
+            None => ("is out of sight".to_owned(), None, false),
+        };
+        let state = format!("is {phase}, and whose resource {state}");
+        return Ok(Some(Blocker { state, status, is_final, request }));
+    }
+    Ok(None)
 }

@@ -13,9 +13,6 @@ use crate::model::{
 use crate::service::Draft;
 use crate::store::Next;
 
-/// After this many tries, "in a moment" has come to mean that somebody should look.
-const PATIENT_TRIES: u32 = 8;
-
 impl<'a> Step<'a> {
     pub(super) async fn open(&mut self) -> anyhow::Result<Next> {
         // An earlier run may have opened it and died before it could say so.
@@ -55,14 +52,14 @@ impl<'a> Step<'a> {
 
     pub(super) async fn follow_review(&mut self) -> anyhow::Result<Next> {
         let pull = self.find_pull().await?.context("the forge has lost the pull request")?;
-        let PullState::Open { head } = &pull.state else {
+        let PullState::Open { head, base } = &pull.state else {
             return self.settle(pull).await;
         };
         let proposal =
             self.request.progress.proposal.clone().context("the commit was not recorded")?;
-        if !proposal.is_ours(head) {
+        if !proposal.is_ours(head) || *base != self.request.target.branch {
             // We merge only what we have checked, and never overwrite a reviewer's work.
-            let message = "a merge on the forge, since somebody has pushed to the pull request";
+            let message = "a merge on the forge, since somebody has pushed to the pull request or retargeted it";
             return self.look_again_later(Obstacle::Review.saying(message));
         }
 
@@ -114,9 +111,7 @@ impl<'a> Step<'a> {
         match self.find_pull().await? {
             Some(pull @ Pull { state: PullState::Merged { .. }, .. }) => self.settle(pull).await,
             // Git can show a merge a moment before the forge does.
-            Some(_) if self.has_landed() && self.job.failures < PATIENT_TRIES => {
-                Ok(retry(self.job))
-            }
+            Some(_) if self.has_landed() && self.is_patient() => Ok(retry(self.job)),
             _ => Ok(Next::Never),
         }
     }
@@ -220,7 +215,7 @@ impl<'a> Step<'a> {
 
     /// The pull request stays open, since what is in its way may go away again.
     fn await_repair(&mut self, misfit: &Problem) -> anyhow::Result<Next> {
-        if self.has_landed() && self.job.failures < PATIENT_TRIES {
+        if self.has_landed() && self.is_patient() {
             return Ok(
                 self.try_again_soon(Obstacle::Merge.saying("the forge to confirm the merge"))
             );
@@ -233,10 +228,7 @@ impl<'a> Step<'a> {
     }
 
     fn try_again_soon(&mut self, waiting_for: WaitingFor) -> Next {
-        self.request.wait_for(WaitingFor {
-            needs_person: self.job.failures >= PATIENT_TRIES,
-            ..waiting_for
-        });
+        self.wait_patiently(waiting_for);
         retry(self.job)
     }
 

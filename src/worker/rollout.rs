@@ -1,14 +1,18 @@
 //! `syncing` and `provisioning`: from the merge until every resource is ready.
 
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::{AT_ONCE, RECHECK, Step};
 use crate::health;
-use crate::model::{
-    Change, Health, Obstacle, Phase, Problem, Request, RequestId, Status, WaitingFor,
-};
+use crate::model::{Change, Health, Obstacle, Phase, Request, Status, WaitingFor};
 use crate::service::Estate;
 use crate::store::Next;
+
+/// For this long after an update has arrived, a fault may be the one that it came to mend.
+const GRACE: SignedDuration = SignedDuration::from_secs(5);
 
 /// How one merged manifest is doing.
 struct Rollout {
@@ -29,43 +33,41 @@ impl Step<'_> {
         let mut merged = Vec::new();
         for Change { resource, path, .. } in &self.request.changes {
             // Without a catalog no manifest is found, and the merge would seem to lack it.
-            estate.catalog(estate.plane(Some(&resource.control_plane)).map_err(Problem::from)?)?;
+            estate.require_loaded(&resource.control_plane)?;
             let then = match &commit {
                 Some(commit) => base.entries_at(commit, path).await?,
                 None => Vec::new(),
             };
-            let then = then
-                .into_iter()
-                .find(|it| estate.locate(&base.target, it).as_ref() == Some(resource));
+            let then = then.into_iter().find(|it| {
+                estate.locate(&base.target, &base.index(), it).as_ref() == Some(resource)
+            });
             let found =
                 then.or_else(|| estate.manifests(resource).into_iter().next().map(|it| it.entry));
             merged.push(found.map(|entry| entry.object.clone()).unwrap_or_default());
         }
-        self.request.progress.merged = merged;
-        self.request.enter(Phase::Syncing, format!("Pull request {number} was merged"), None);
-        self.request.wait_for(Obstacle::Sync.saying("the merge to reach the cluster"));
+        self.request.track(merged, format!("Pull request {number} was merged"));
         Ok(AT_ONCE)
     }
 
     pub(super) async fn follow_rollout(&mut self) -> anyhow::Result<Next> {
-        if self.replaced().is_some() {
+        let mut sorted = self.sort_changes();
+        if !sorted.0.is_empty() {
             // This replica may simply not have fetched the merge yet.
             self.base()?.refresh().await?;
+            sorted = self.sort_changes();
         }
-        if let Some(change) = self.replaced().cloned() {
-            return self.give_way(&change).await;
-        }
-
-        let estate = &self.worker.service.estate;
-        let tracked = self.request.changes.iter().zip(&self.request.progress.merged);
-        let rollouts: Vec<_> =
-            tracked.map(|(change, merged)| rollout(estate, change, merged)).collect();
+        let (replaced, rollouts) = sorted;
         let pending = rollouts.iter().find_map(|it| it.pending.clone());
         let worst = rollouts.into_iter().map(|it| it.status).max_by_key(|status| status.health);
-        let status = worst.unwrap_or_else(|| Health::Unknown.into());
+        let status = worst.unwrap_or_else(|| Health::Ready.into());
+        // What was not replaced is followed to its end first, since nobody else follows it.
+        if !replaced.is_empty() && status.health == Health::Ready {
+            return self.give_way(&replaced).await;
+        }
 
-        let remark = if estate.simulates(&self.request) { " (simulated)" } else { "" };
         let request = &mut self.request;
+        let remark =
+            if self.worker.service.estate.simulates(request) { " (simulated)" } else { "" };
         if pending.is_none() && request.phase == Phase::Syncing {
             request.enter(
                 Phase::Provisioning,
@@ -80,79 +82,104 @@ impl Step<'_> {
                 request.enter(Phase::Ready, format!("Ready{remark}"), None);
                 return Ok(Next::Never);
             }
-            (None, Some(diagnosis)) => request.wait_for(WaitingFor {
-                needs_person: status.needs_person(),
-                ..Obstacle::Crossplane
-                    .saying(format!("a fault to be mended: {}", diagnosis.summary))
-            }),
+            (None, Some(diagnosis)) => {
+                let grace = grace_left(request);
+                request.wait_for(WaitingFor {
+                    needs_person: status.needs_person() && grace.is_none(),
+                    ..Obstacle::Crossplane
+                        .saying(format!("Crossplane, which says: {}", diagnosis.summary))
+                });
+                return Ok(grace.map_or(RECHECK, Next::After));
+            }
             (None, None) => request.wait_for(Obstacle::Crossplane.saying("Crossplane to finish")),
         }
         Ok(RECHECK)
     }
 
-    /// A change whose manifest is no longer in Git as it was merged.
-    fn replaced(&self) -> Option<&Change> {
+    /// The changes whose manifest is no longer in Git as it was merged, and how the others do.
+    fn sort_changes(&self) -> (Vec<Change>, Vec<Rollout>) {
         let estate = &self.worker.service.estate;
-        let mut tracked = self.request.changes.iter().zip(&self.request.progress.merged);
-        let is_gone = |(Change { resource, .. }, merged): &(&Change, &Value)| {
-            // With its product out of the catalog, a manifest is out of sight, not out of Git.
-            let plane = estate.planes.get(&resource.control_plane);
-            plane.is_some_and(|plane| plane.mirror(&resource.product).is_some())
-                && estate.manifests(resource).iter().all(|it| it.entry.object != **merged)
-        };
-        tracked.find(is_gone).map(|(change, _)| change)
+        let (mut replaced, mut rollouts) = (Vec::new(), Vec::new());
+        for (change, merged) in self.request.changes.iter().zip(&self.request.progress.merged) {
+            let now = estate.manifests(&change.resource);
+            if now.iter().any(|it| it.entry.object == *merged) {
+                rollouts.push(rollout(estate, change, merged));
+            } else if !now.is_empty() || estate.has_lost(&self.request.target, change) {
+                replaced.push(change.clone());
+            } else {
+                let why = format!("{} to be readable, and its product in the catalog", change.path);
+                rollouts.push(Rollout::pending(Health::Unknown, why));
+            }
+        }
+        (replaced, rollouts)
     }
 
-    async fn give_way(&mut self, change: &Change) -> anyhow::Result<Next> {
-        let resource = &change.resource;
-        let others = self.worker.service.store.requests_for(resource).await?;
-        let now: Vec<_> = self.worker.service.estate.manifests(resource);
-        let wrote_it = |other: &&Request| {
-            let written = other.changes.iter().map(|it| &it.new).chain(&other.progress.merged);
-            let was_merged = !other.progress.merged.is_empty();
-            other.id > self.request.id
-                && (was_merged
-                    || written.into_iter().any(|new| now.iter().any(|it| it.entry.object == *new)))
-                && !other.phase.is_abandoned()
-                && other.phase != Phase::Unchanged
-        };
-        let successor: Option<RequestId> = others.iter().rev().find(wrote_it).map(|other| other.id);
-        let message = match successor {
-            Some(successor) => format!("Request {successor} has changed {resource} since"),
-            None if now.is_empty() => format!("Git no longer has {resource}"),
-            None => format!("{resource} has been changed in Git since"),
-        };
-        self.request.progress.superseded_by = successor;
+    async fn give_way(&mut self, replaced: &[Change]) -> anyhow::Result<Next> {
+        let service = &self.worker.service;
+        let (mut successors, mut reasons) = (Vec::new(), Vec::new());
+        for Change { resource, .. } in replaced {
+            let now = service.estate.manifests(resource);
+            // A later request may be merged before its own job has noticed.
+            let has_landed = |change: &Change| now.iter().any(|it| it.entry.object == change.new);
+            let is_merged = |other: &Request| {
+                !other.progress.merged.is_empty()
+                    || (other.phase.is_open() && other.changes.iter().any(has_landed))
+            };
+            let others = service.store.requests_for(resource).await?;
+            let successor = others.iter().rev().find(|it| it.id > self.request.id && is_merged(it));
+            reasons.push(match successor {
+                Some(successor) => {
+                    format!("Request {} has changed {resource} since.", successor.id)
+                }
+                None if now.is_empty() => format!("Git no longer has {resource}."),
+                None => format!("Somebody has changed {resource} in Git since."),
+            });
+            successors.extend(successor.map(|it| it.id).filter(|id| !successors.contains(id)));
+        }
+        self.request.progress.superseded_by = successors;
         self.request.progress.status = None;
-        self.request.enter(Phase::Superseded, message, None);
+        self.request.enter(Phase::Superseded, reasons.join(" "), None);
         Ok(Next::Never)
+    }
+}
+
+fn grace_left(request: &Request) -> Option<Duration> {
+    let arrival = request.progress.timeline.iter().find(|it| it.phase == Phase::Provisioning)?;
+    let left = Timestamp::now().duration_until(arrival.at + GRACE).try_into().ok();
+    left.filter(|_| request.changes.iter().any(|change| change.old.is_some()))
+}
+
+impl Rollout {
+    fn pending(health: Health, why: String) -> Self {
+        Self { status: health.into(), pending: Some(why) }
     }
 }
 
 fn rollout(estate: &Estate, change: &Change, merged: &Value) -> Rollout {
     let id = &change.resource;
-    let pending =
-        |health: Health, why: String| Rollout { status: health.into(), pending: Some(why) };
     let (live, sight) = estate.live(id);
     if let Some(why) = sight.trouble() {
-        return pending(Health::Unknown, format!("the cluster to be in sight: {why}"));
+        return Rollout::pending(Health::Unknown, format!("the cluster to be in sight: {why}"));
     }
     let catalog = estate.planes.get(&id.control_plane).and_then(|plane| plane.catalog().ok());
     let (Some(live), Some(product)) = (live, catalog.as_ref().and_then(|it| it.get(&id.product)))
     else {
-        return pending(Health::Missing, format!("{id} to appear on the cluster"));
+        return Rollout::pending(Health::Missing, format!("{id} to appear on the cluster"));
     };
-    // With defaults on both sides, a field that went back to its default is compared too.
-    let (wanted, actual) = (product.defaulted(merged), product.defaulted(&live));
     let behind = health::first_difference(merged, &live).or_else(|| {
-        let before = product.defaulted(change.old.as_ref()?);
+        // With defaults on all sides, a field that went back to its default is compared too.
+        let [before, wanted, actual] =
+            [change.old.as_ref()?, merged, &live].map(|it| product.defaulted(it));
+        let is_enforced = product.compositions.iter().any(|it| it.enforced);
         health::first_difference(&wanted, &actual)
             .or_else(|| health::first_leftover(&before, &wanted, &actual))
+            .or_else(|| health::pending_choice(&before, &wanted, &actual).filter(|_| !is_enforced))
     });
     match behind {
-        Some(field) => {
-            pending(Health::Progressing, format!("{field} of {id} to change on the cluster"))
-        }
+        Some(field) => Rollout::pending(
+            Health::Progressing,
+            format!("{field} of {id} to change on the cluster"),
+        ),
         None => Rollout { status: health::assess(&live), pending: None },
     }
 }

@@ -51,6 +51,11 @@ pub fn updated(wish: &Wish, product: &Product, old: &Value) -> Result<Value, Fau
             merge_at(&mut object, &field.into(), Value::Object(given.clone()));
         }
     }
+    for part in ["spec", "metadata"] {
+        if let Some(value) = object.get_mut(part) {
+            drop_emptied(value, &old[part]);
+        }
+    }
     if let Some(patch) = &body.patch {
         apply_patch(&mut object, patch)?;
     }
@@ -95,6 +100,17 @@ fn merge_at(object: &mut Value, field: &FieldPath, value: Value) {
         Step::Index(_) => json!([inner]),
     });
     json_patch::merge(object, &patch);
+}
+
+/// A map goes with its last key. Left as `{}`, a server-side apply would make it null and refuse it.
+fn drop_emptied(new: &mut Value, old: &Value) {
+    let is_empty = |value: &Value| value.as_object().map(serde_json::Map::is_empty);
+    if let Some(fields) = new.as_object_mut() {
+        fields.retain(|key, value| {
+            drop_emptied(value, &old[key]);
+            (is_empty(&old[key]), is_empty(value)) != (Some(false), Some(true))
+        });
+    }
 }
 
 fn apply_patch(object: &mut Value, patch: &json_patch::Patch) -> Result<(), Fault> {

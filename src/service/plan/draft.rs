@@ -8,8 +8,6 @@ use crate::git::Index;
 use crate::manifest;
 use crate::model::{Action, Change, Fault, FileChange, Problem, ProblemKind};
 
-const KUSTOMIZATIONS: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
 #[derive(Debug)]
 pub struct Draft {
     pub base: git2::Oid,
@@ -52,20 +50,11 @@ impl Tree<'_> {
     fn create(&mut self, change: &Change) -> Result<(), Problem> {
         let Change { resource, path, new, .. } = change;
         if let Some(obstacle) = self.index.obstacle_to(path) {
-            // When the file holds this very resource, the clash of names says it better.
-            let is_namesake =
-                self.index.named(&resource.product, &resource.name).iter().any(|it| {
-                    it.path == obstacle && it.namespace() == resource.namespace.as_deref()
-                });
-            if !is_namesake {
-                return Err(conflict(
-                    "path_taken",
-                    format!("{resource} would go in {path}, but Git already has {obstacle}"),
-                ));
-            }
+            let message = format!("{resource} would go in {path}, but Git already has {obstacle}");
+            return Err(conflict("path_taken", message));
         }
         self.written.insert(path.clone(), manifest::write(new));
-        self.list_in_kustomization(path)
+        self.list_in_kustomization(change)
     }
 
     fn update(&mut self, change: &Change, old: &Value) -> Result<(), Problem> {
@@ -80,30 +69,39 @@ impl Tree<'_> {
     }
 
     /// Where a kustomization governs the folder, a file that it does not list is never applied.
-    fn list_in_kustomization(&mut self, path: &str) -> Result<(), Problem> {
-        let folders = path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]);
-        let mut candidates = folders.flat_map(|end| {
-            KUSTOMIZATIONS.map(|name| (format!("{}{name}", &path[..end]), &path[end..]))
-        });
-        let Some((kustomization, entry)) = candidates.find(|(file, _)| self.index.has_file(file))
-        else {
+    fn list_in_kustomization(
+        &mut self,
+        Change { resource, path, .. }: &Change,
+    ) -> Result<(), Problem> {
+        let all = &self.index.kustomizations;
+        let Some(nearest) = all.nearest(path) else { return Ok(()) };
+        let outer = all.including(nearest.folder()).filter(|it| it.path != nearest.path);
+        let governing: Vec<_> = std::iter::once(nearest).chain(outer).collect();
+        let moving = governing.iter().rfind(|it| it.namespace.is_some());
+        let moving =
+            moving.filter(|it| resource.namespace.is_some() && it.namespace != resource.namespace);
+        if let Some(overlay) = moving.or(governing.iter().find(|it| it.renames)) {
+            let message =
+                format!("{} would give {resource} another name or namespace", overlay.path);
+            return Err(conflict("overlay_conflict", message));
+        }
+        if nearest.lists(path) {
             return Ok(());
-        };
-        let documents = manifest::read(self.text(&kustomization)?.as_bytes())
-            .map_err(|error| uneditable(&kustomization, error))?;
+        }
+
+        let (kustomization, entry) = (nearest.path.as_str(), &path[nearest.folder().len()..]);
+        let documents = manifest::read(self.text(kustomization)?.as_bytes())
+            .map_err(|error| uneditable(kustomization, error))?;
         let old = match &documents[..] {
             [only] if only.object.is_object() => &only.object,
             _ => {
                 return Err(uneditable(
-                    &kustomization,
+                    kustomization,
                     "it does not hold exactly one kustomization",
                 ));
             }
         };
         let mut listed = old["resources"].as_array().cloned().unwrap_or_default();
-        if listed.iter().filter_map(Value::as_str).any(|it| it.trim_start_matches("./") == entry) {
-            return Ok(());
-        }
         // A sorted list stays sorted, which also spares most pull requests a conflict.
         let position = match listed.is_sorted_by_key(Value::as_str) {
             true => listed.partition_point(|it| it.as_str() < Some(entry)),
@@ -112,7 +110,7 @@ impl Tree<'_> {
         listed.insert(position, entry.into());
         let mut new = old.clone();
         json_patch::merge(&mut new, &json!({"resources": listed}));
-        self.edit(&kustomization, old, &new)
+        self.edit(kustomization, old, &new)
     }
 
     fn edit(&mut self, path: &str, old: &Value, new: &Value) -> Result<(), Problem> {

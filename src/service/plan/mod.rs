@@ -6,6 +6,7 @@ mod fit;
 mod ranges;
 mod review;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -46,6 +47,8 @@ pub struct Planned {
     /// The Composition that Crossplane will use, where that can be told.
     pub composition: Option<String>,
     pub needs_review: bool,
+    /// The resource exists, and is ready as it is.
+    is_ready: bool,
     warnings: Vec<Fault>,
     wish: Wish,
 }
@@ -76,12 +79,12 @@ impl Service {
             Err(_) => Err(Problem::unavailable("shutting down")),
         })?;
 
-        let mut problems = Vec::new();
+        let (mut problems, mut checked) = (Vec::new(), HashSet::new());
         for part in &plan.parts {
             for planned in &part.changes {
                 problems.extend(self.rival_of(caller, planned).await?);
             }
-            for (field, id) in &part.input.after {
+            for (field, id) in part.input.after.iter().filter(|(_, id)| checked.insert(*id)) {
                 problems
                     .extend(self.check_dependency(caller, field, *id).await?.map(Problem::from));
             }
@@ -126,7 +129,11 @@ impl Service {
                 .with_hint("make it a request of its own");
             return Err(other.wish.point_at_input(fault, None).into());
         }
-        let changes: Vec<_> = planned.iter().map(|it| it.change.clone()).collect();
+        // A name that is taken has been refused already, in better words than its file would be.
+        let is_taken =
+            |it: &&Change| it.old.is_none() && !self.estate.manifests(&it.resource).is_empty();
+        let changes: Vec<_> =
+            planned.iter().map(|it| &it.change).filter(|it| !is_taken(it)).cloned().collect();
         Ok(Draft::new(&self.estate.branch(&first.target)?.index(), &changes)?.files)
     }
 
@@ -202,6 +209,13 @@ impl Plan {
         distinct(self.parts.iter().flat_map(|part| &part.changes).flat_map(|it| &it.warnings))
     }
 
+    /// The branches on which the plan found nothing to change.
+    pub(super) fn idle_targets(&self) -> Vec<Target> {
+        let idle =
+            self.parts.iter().filter(|part| self.problems.is_empty() && part.files.is_empty());
+        idle.filter_map(|part| Some(part.changes.first()?.target.clone())).collect()
+    }
+
     /// The request to store, followed by its children if it has regions.
     pub(super) fn into_requests(self, caller: &Caller) -> Result<Vec<Request>, Problem> {
         let invalid = self.problems.iter().find(|it| it.kind == ProblemKind::Invalid);
@@ -223,8 +237,12 @@ impl Plan {
             let changes = changes.iter().map(|it| it.change.clone()).collect();
             let mut request = Request::new(caller, first.target.clone(), changes, revision);
             request.progress.files.clone_from(files);
-            if files.is_empty() {
-                request.enter(Phase::Unchanged, "Git already says this", None);
+            let said = "Git already says this";
+            if files.is_empty() && input.region.is_some() && !first.is_ready {
+                // Its parent must not be ready before this region is.
+                request.track(vec![first.change.new.clone()], said);
+            } else if files.is_empty() {
+                request.enter(Phase::Unchanged, said, None);
             }
             requests.push(request);
         }
@@ -240,6 +258,10 @@ impl Plan {
 
 /// A fault in what regions share is found once for each of them.
 fn distinct<'a>(faults: impl Iterator<Item = &'a Fault>) -> Vec<Fault> {
-    let mut seen = std::collections::HashSet::new();
-    faults.filter(|it| seen.insert((&it.field, &it.code, &it.message))).cloned().collect()
+    let mut seen = HashSet::new();
+    faults
+        .filter(|it| seen.insert((&it.field, &it.code, &it.message)))
+        .take(Problem::MOST_FAULTS)
+        .cloned()
+        .collect()
 }

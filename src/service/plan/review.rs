@@ -9,7 +9,9 @@ use super::ranges::{self, Claim};
 use super::{Planned, compose};
 use crate::catalog::{Allowances, Product};
 use crate::cluster::ControlPlane;
-use crate::model::{Action, Caller, Change, Fault, Problem, ProblemKind, ResourceId, Target};
+use crate::model::{
+    Action, Caller, Change, Fault, Health, Problem, ProblemKind, ResourceId, Target,
+};
 use crate::placement::PathValues;
 use crate::policy::Right;
 use crate::service::Service;
@@ -127,9 +129,19 @@ impl Review<'_> {
         let Some((target, path)) = self.place(&id, existing.as_ref(), &checked.effective) else {
             return Ok(None);
         };
-        let mut change =
-            Change { resource: id, owner, path, old: old.cloned(), new, ranges: Vec::new() };
         let estate = &self.service.estate;
+        let old_owner =
+            old.and_then(|old| estate.owner(&id, old)).filter(|it| Some(it) != owner.as_ref());
+        let is_ready = estate.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
+        let mut change = Change {
+            resource: id,
+            owner,
+            old_owner,
+            path,
+            old: old.cloned(),
+            new,
+            ranges: Vec::new(),
+        };
         let readable = |scope: &_| self.service.access.allows(self.caller, Right::Read, scope);
         let overlaps = ranges::claim(estate, product, &mut change, claims, readable);
         self.add_for_other_fields(overlaps);
@@ -146,6 +158,7 @@ impl Review<'_> {
             effective: checked.effective,
             composition: checked.composition,
             needs_review: checked.needs_review,
+            is_ready,
             warnings,
             wish: wish.clone(),
         }))

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::catalog::CompositionChoice;
-use crate::model::{Action, Fault, FieldPath};
+use crate::model::{Action, Fault, FieldPath, Problem};
 
 /// A request: one change, or several in `changes`.
 #[derive(Debug, Clone, Default, ToSchema)]
@@ -181,7 +181,8 @@ impl<'a> Fields<'a> {
 
     fn finish(self) {
         let keys = self.object.as_object().into_iter().flat_map(Map::keys);
-        for key in keys.filter(|key| !self.known.contains(&key.as_str())) {
+        let room = Problem::MOST_FAULTS.saturating_sub(self.faults.len());
+        for key in keys.filter(|key| !self.known.contains(&key.as_str())).take(room) {
             let fault = Fault::new(self.at.key(key), "unknown_field", "is not a field here");
             self.faults.push(fault.suggesting(key, self.known.iter().copied()));
         }

@@ -12,6 +12,7 @@ use crate::{catalog, manifest};
 use body::RegionBody;
 
 const MOST_CHANGES: usize = 100;
+const LARGEST_EXPANSION: usize = 1 << 20;
 const LONGEST_REASON: usize = 4000;
 
 #[derive(Debug, Clone)]
@@ -79,6 +80,7 @@ impl Submission {
         for list in ["changes", "regions"] {
             value[list].as_array().map(|items| check_count(list, items.len())).transpose()?;
         }
+        check_size_for_regions(value)?;
         let mut faults = Vec::new();
         let mut body = defaults.fill(RequestBody::read(value, &FieldPath::root(), &mut faults));
         let reasons = std::iter::once(&body).chain(body.changes.iter().flatten());
@@ -242,6 +244,24 @@ fn check_count(field: &str, count: usize) -> Result<(), Problem> {
             format!("a request holds at most {MOST_CHANGES} changes"),
         ),
     };
+    Err(Problem::about(ProblemKind::Invalid, fault))
+}
+
+/// What the regions share is checked and stored once for each of them.
+fn check_size_for_regions(body: &Value) -> Result<(), Problem> {
+    let Some(regions) = body["regions"].as_array() else { return Ok(()) };
+    let shared: usize = ["spec", "labels", "annotations", "patch", "after"]
+        .iter()
+        .map(|key| body[key].to_string().len())
+        .sum();
+    if shared * regions.len() <= LARGEST_EXPANSION {
+        return Ok(());
+    }
+    let fault = Fault::new(
+        "regions",
+        "too_large",
+        "make a request of more than 1 MiB, with the body repeated for each",
+    );
     Err(Problem::about(ProblemKind::Invalid, fault))
 }
 

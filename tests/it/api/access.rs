@@ -81,3 +81,13 @@ async fn a_caller_over_the_rate_is_told_when_to_come_back_and_others_are_served(
     refused.expect_problem(429, "rate_limited");
     app.get("developer", "/v1/catalog").await.expect(200);
 }
+
+#[tokio::test]
+async fn a_request_tells_nothing_of_one_that_it_waits_for_in_another_namespace() {
+    let app = two_teams(SIMULATED);
+    let first = app.open(&cache("payments", "secret")).await;
+    let second = app.submit(&with(cache("search", "index"), json!({"after": [first["id"]]}))).await;
+    app.until(&route(&second, ""), |it| it["waitingFor"].to_string().contains("in_review")).await;
+    let seen = app.get("searcher", &route(&second, "")).await.expect(200).to_string();
+    assert!(!seen.contains("secret"), "{seen}");
+}

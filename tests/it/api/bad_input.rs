@@ -47,7 +47,7 @@ async fn an_unreadable_body_is_refused_by_name() {
 async fn an_invalid_request_gets_every_fault_with_its_field() {
     let app = App::dev();
     let many: Vec<_> = (0..101).map(|n| cache("payments", &format!("c{n}"))).collect();
-    let cases: [(Value, &[&str]); 16] = [
+    let cases: [(Value, &[&str]); 17] = [
         (json!({"product": "valkycache"}), &["product unknown_product"]),
         (json!({"product": null}), &["product required"]),
         (json!({"controlPlane": "prod"}), &["controlPlane unknown_control_plane"]),
@@ -81,6 +81,10 @@ async fn an_invalid_request_gets_every_fault_with_its_field() {
         ),
         (json!({"after": ["01890000-0000-7000-8000-000000000000"]}), &["after[0] unknown_request"]),
         (json!({"patch": []}), &["patch unknown_field"]),
+        (
+            json!({"regions": ["a", "b"], "labels": {"a": "b".repeat(600_000)}}),
+            &["regions too_large"],
+        ),
         (json!({"regions": []}), &["regions required"]),
         (json!({"changes": many}), &["changes too_many_changes"]),
     ];
@@ -174,6 +178,7 @@ async fn every_error_has_the_same_body_and_a_request_id() {
         (Method::GET, "/v1/requests?cursor=zz", 400, "bad_parameter"),
         (Method::GET, "/v1/resources?health=great", 400, "bad_parameter"),
         (Method::POST, "/v1/requests?wait=forever", 400, "bad_parameter"),
+        (Method::POST, "/v1/requests?dryRun=true", 400, "bad_parameter"),
     ] {
         for (accept, content_type) in
             [("*/*", JSON), ("application/problem+json", "application/problem+json")]

@@ -92,11 +92,13 @@ async fn only_the_requester_or_an_admin_cancels() {
 }
 
 #[tokio::test]
-async fn a_merge_wins_even_after_a_cancel() {
-    let app = App::dev();
+async fn a_merge_wins_even_after_a_cancel_and_behind_our_back() {
+    let mut app = App::dev();
     let request = app.open(&cache("payments", "cart")).await;
     app.post("developer", &route(&request, "/cancel"), &json!({})).await.expect(200);
+    app.kill();
     app.repo().fast_forward_main_to(text(&request["pullRequest"]["branch"]));
+    app.restart();
     let done = app.until_phase(&request, "ready").await;
     assert_eq!(
         phases(&done),

@@ -13,7 +13,7 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::support::app::{App, SIMULATED, cache, text, usual_access, with};
+use crate::support::app::{App, SIMULATED, cache, route, text, usual_access, with};
 use crate::support::events::Listener;
 use crate::support::{eventually, serve_on_loopback};
 
@@ -92,6 +92,13 @@ async fn the_signed_in_person_is_the_requester_and_their_name_stays_a_name() {
     assert_eq!(request["requester"], "user-1");
     let author = app.repo().tip(text(&request["pullRequest"]["branch"])).author().to_string();
     assert_eq!(author, "User  one  parent 0 <one@example.com>");
+
+    let agent = json!({"groups": ["admins"], "act": {"sub": "helper", "groups": ["admins"]}});
+    let delegated = sign(Algorithm::ES256, "one", &key, &issuer.claims(agent));
+    let approval = json!({"digest": request["digest"]});
+    app.post(&delegated, &route(&request, "/approve"), &approval)
+        .await
+        .expect_problem(403, "agent_cannot_review");
 
     let outsider =
         sign(Algorithm::ES256, "one", &key, &issuer.claims(json!({"groups": ["guests"]})));

@@ -147,3 +147,25 @@ async fn placements_decide_where_a_manifest_goes() {
         assert_eq!(faults(&app.post("developer", "/v1/plans", &body).await.expect(200)), [fault]);
     }
 }
+
+#[tokio::test]
+async fn a_kustomizations_namespace_counts_and_may_not_move_a_new_resource() {
+    let app = App::dev();
+    let kustomization = "namespace: search\nresources: [cart.yaml]\n";
+    app.repo().write(
+        "main",
+        &[
+            ("claims/kustomization.yaml", kustomization),
+            ("claims/cart.yaml", &cache_manifest("payments", "cart")),
+        ],
+    );
+    let resources = app.until("/v1/resources", |it| it["total"] == 1).await;
+    assert_eq!(each(&resources["items"], "namespace"), ["search"]);
+    app.post("developer", "/v1/requests", &cache("search", "cart"))
+        .await
+        .expect_problem(409, "name_taken");
+    app.post("developer", "/v1/requests", &cache("payments", "a"))
+        .await
+        .expect_problem(409, "overlay_conflict");
+    app.provision(&cache("search", "a")).await;
+}
