@@ -147,6 +147,7 @@ fn an_unserved_referenceable_version_yields_to_the_most_stable() {
 fn documents_of_any_form_get_faults_not_panics() {
     let product = product([usual_xrd(json!({})), composition("aws", "Cache", json!({}))]);
     let choice = CompositionChoice { name: Some("aws".into()), ..Default::default() };
+    let sound = cache(json!({"crossplane": {"compositionUpdatePolicy": "Manual"}}));
     for odd in [json!(7), json!("text"), json!([1])] {
         let parts =
             [json!({"metadata": odd}), json!({"spec": odd}), json!({"spec": {"crossplane": odd}})];
@@ -155,7 +156,7 @@ fn documents_of_any_form_get_faults_not_panics() {
             product.choose_composition(&mut chosen, &choice);
             product.settle_composition(&mut chosen);
             assert_ne!(product.check(&chosen, None).errors, [], "{chosen}");
-            assert_eq!(product.check(&cache(json!({})), Some(&object)).errors, []);
+            assert_eq!(product.check(&sound, Some(&object)).errors, []);
             assert_eq!(product.refusals(&object, None, &Allowances::default()), []);
             assert_eq!(product.referenced_namespaces(&object), []);
         }
