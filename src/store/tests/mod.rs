@@ -1,5 +1,7 @@
 //! Every test here runs on SQLite and on PostgreSQL.
 
+mod releases;
+
 use std::time::Duration;
 
 use futures::future::join_all;
