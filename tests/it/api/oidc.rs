@@ -3,11 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use aws_lc_rs::encoding::AsDer;
+use aws_lc_rs::rsa;
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use axum::routing::get;
 use axum::{Json, Router};
 use base64::Engine;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use parking_lot::Mutex;
@@ -48,8 +50,11 @@ impl Issuer {
     }
 
     fn publish(&self, id: &str) -> EncodingKey {
-        let key = new_key();
-        let mut public = Jwk::from_encoding_key(&key, Algorithm::ES256).unwrap();
+        self.publish_key(id, Algorithm::ES256, new_key())
+    }
+
+    fn publish_key(&self, id: &str, algorithm: Algorithm, key: EncodingKey) -> EncodingKey {
+        let mut public = Jwk::from_encoding_key(&key, algorithm).unwrap();
         public.common.key_id = Some(id.to_owned());
         self.published.keys.lock().push(public);
         key
@@ -64,6 +69,16 @@ impl Issuer {
 fn new_key() -> EncodingKey {
     let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_FIXED_SIGNING).unwrap();
     EncodingKey::from_ec_der(pair.to_pkcs8v1().unwrap().as_ref())
+}
+
+fn new_rsa_key() -> EncodingKey {
+    let der = rsa::KeyPair::generate(rsa::KeySize::Rsa2048).unwrap().as_der().unwrap();
+    let label = "PRIVATE KEY";
+    let pem = format!(
+        "-----BEGIN {label}-----\n{}\n-----END {label}-----",
+        BASE64_STANDARD.encode(der.as_ref())
+    );
+    EncodingKey::from_rsa_pem(pem.as_bytes()).unwrap()
 }
 
 fn now() -> i64 {
@@ -147,7 +162,8 @@ async fn a_new_key_is_picked_up_without_flooding_the_issuer() {
     }
     assert!(issuer.published.fetches.load(Ordering::SeqCst) < 10);
 
-    let rotated = sign(Algorithm::ES256, "two", &issuer.publish("two"), &claims);
+    let key = issuer.publish_key("two", Algorithm::RS256, new_rsa_key());
+    let rotated = sign(Algorithm::RS256, "two", &key, &claims);
     eventually("the new key", async || match app.get(&rotated, "/v1/catalog").await {
         reply if reply.status == 200 => Ok(()),
         reply => Err(reply.body.to_string()),

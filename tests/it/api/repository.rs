@@ -169,3 +169,49 @@ async fn a_kustomizations_namespace_counts_and_may_not_move_a_new_resource() {
         .expect_problem(409, "overlay_conflict");
     app.provision(&cache("search", "a")).await;
 }
+
+#[tokio::test]
+async fn while_git_is_away_requests_are_taken_with_a_warning_and_go_on_afterwards() {
+    let app = App::dev();
+    app.provision(&cache("payments", "cart")).await;
+    let (here, away) = (app.path(".claimdesk/repo.git"), app.path("away.git"));
+    std::fs::rename(&here, &away).unwrap();
+    app.until("/v1/resources/valkeycache/payments/cart", |it| it["stale"].is_string()).await;
+
+    let request = app.submit(&cache("payments", "sessions")).await;
+    assert_eq!(each(&request["warnings"], "code"), ["stale_view"]);
+    app.until(&route(&request, ""), |it| it["waitingFor"]["kind"] == "retry").await;
+    std::fs::rename(&away, &here).unwrap();
+    app.until_phase(&request, "in_review").await;
+}
+
+#[tokio::test]
+async fn two_control_planes_on_one_branch_keep_their_own_resources() {
+    let planes = ["sandbox", "second"].map(|name| {
+        format!(
+            "[[placements]]\ncontrol_plane = '{name}'\npath = '{{controlPlane}}/{{name}}.yaml'\n"
+        )
+    });
+    let second = "[control_planes.second]\nsandbox = true\n";
+    let app = App::serve(&format!(
+        "default_control_plane = 'sandbox'\n{SIMULATED}{second}{}{}",
+        planes.concat(),
+        usual_access(&["*"])
+    ));
+    app.provision(&with(cache("payments", "cart"), json!({"controlPlane": "second"}))).await;
+    app.get("admin", "/v1/resources/valkeycache/payments/cart")
+        .await
+        .expect_problem(404, "not_found");
+    app.provision(&cache("payments", "cart")).await;
+
+    assert_eq!(
+        Vec::from_iter(app.repo().files("main").into_keys()),
+        ["sandbox/cart.yaml", "second/cart.yaml"]
+    );
+    for (query, expected) in
+        [("", &["sandbox", "second"][..]), ("?controlPlane=second", &["second"])]
+    {
+        let resources = app.get("admin", &format!("/v1/resources{query}")).await.expect(200);
+        assert_eq!(each(&resources["items"], "controlPlane"), expected);
+    }
+}

@@ -110,3 +110,22 @@ async fn the_catalog_follows_the_cluster() {
     until_faults(&app, &gadget, &[]).await;
     world.delete(&path).await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_product_from_a_folder_has_to_be_installed_on_the_cluster() {
+    let Some(world) = World::new().await else { return };
+    let group = format!("{}.example.com", world.namespace);
+    world.let_service_read(&group, "*").await;
+    let (folder, crd) = (tempfile::tempdir().unwrap(), open_crd(&group, "Gadget", "gadgets"));
+    std::fs::write(folder.path().join("gadget.json"), crd.to_string()).unwrap();
+    let app = App::serve(&format!(
+        "{}catalog = {:?}\ncrds = ['*']",
+        world.config(&world.gitea.url),
+        folder.path()
+    ));
+
+    let gadget = json!({"product": "gadget", "name": "one"});
+    until_faults(&app, &gadget, &["product not_installed"]).await;
+    world.cluster.install(&crd).await;
+    until_faults(&app, &gadget, &[]).await;
+}

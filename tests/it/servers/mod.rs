@@ -6,4 +6,5 @@ mod gateway;
 mod gitea;
 mod journey;
 mod recovery;
+mod relay;
 mod world;

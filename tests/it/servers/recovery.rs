@@ -112,3 +112,28 @@ async fn two_processes_open_one_pull_request_for_each_request() {
     let openings = events.iter().filter(|it| it.data["message"].to_string().contains("is open"));
     assert_eq!(openings.count(), requests.len());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_lost_cluster_is_said_and_a_lost_database_loses_nothing() {
+    let Some(world) = World::new().await else { return };
+    let (cluster, database) = (world.relay("kubeconfig").await, world.relay("database-url").await);
+    let app = world.serve().await;
+    let request = app.approve(&app.submit(&cache(&world.namespace, "cart")).await).await;
+    app.until_phase(&request, "syncing").await;
+    let path = world.sync().await.remove(0);
+    app.until_phase(&request, "provisioning").await;
+
+    cluster.set_cut(true);
+    app.until(&route(&request, ""), |it| it["health"] == "unknown").await;
+    let resource = format!("/v1/resources/valkeycache/{}/cart", world.namespace);
+    assert!(app.get("admin", &resource).await.expect(200)["stale"].is_string());
+    while world.reconcile(&path).await {}
+
+    // The news arrives while it cannot be written down.
+    database.set_cut(true);
+    cluster.set_cut(false);
+    app.until(&resource, |it| it["health"] == "ready" && it["stale"].is_null()).await;
+    app.get("admin", &route(&request, "")).await.expect_problem(503, "unavailable");
+    database.set_cut(false);
+    app.until_phase(&request, "ready").await;
+}

@@ -13,6 +13,7 @@ use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
 use super::gitea::Gitea;
+use super::relay::Relay;
 use crate::support::app::{App, text, usual_access};
 use crate::support::cluster::Cluster;
 use crate::support::xcrd::crds_of;
@@ -69,6 +70,15 @@ impl World {
             secret("gitea-token"),
             secret("kubeconfig"),
         )
+    }
+
+    /// Has the service reach the server that one of its secrets names through a relay.
+    pub async fn relay(&self, secret: &str) -> Relay {
+        let text = fs::read_to_string(self.secrets.path().join(secret)).unwrap();
+        let server = regex::Regex::new(r"127\.0\.0\.1:\d+").unwrap().find(&text).unwrap().as_str();
+        let relay = Relay::to(server.to_owned()).await;
+        self.keep_secret(secret, &text.replace(server, &relay.address));
+        relay
     }
 
     pub fn keep_secret(&self, name: &str, secret: &str) {
