@@ -206,7 +206,8 @@ impl Config {
         }
         if let Some((one, other)) = self.placements()?.entangled() {
             bail!(
-                "placements: {one} and {other} share a branch, so each needs a folder of its own at the start of its path, such as {{controlPlane}}/"
+                "placements: {one} and {other} share a branch, so each needs a folder of its own \
+                 at the start of its path, such as {{controlPlane}}/"
             );
         }
         self.default_control_plane().map(drop)

@@ -105,7 +105,7 @@ impl Body {
                 }
                 Ok(json) => vec![json],
                 Err(error) if String::from_utf8_lossy(&self.bytes).contains("apiVersion:") => {
-                    let hint = "send YAML with Content-Type: application/yaml, and with curl's --data-binary";
+                    let hint = "send YAML with Content-Type: application/yaml and --data-binary";
                     return Err(unreadable(error).map_faults(|fault| fault.with_hint(hint)));
                 }
                 Err(error) => return Err(unreadable(error)),

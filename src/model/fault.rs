@@ -87,6 +87,12 @@ pub enum Step {
     Index(usize),
 }
 
+impl Step {
+    pub fn is_among(&self, keys: &[&str]) -> bool {
+        matches!(self, Self::Key(key) if keys.contains(&key.as_str()))
+    }
+}
+
 impl FieldPath {
     pub fn root() -> Self {
         Self::default()

@@ -15,7 +15,8 @@ pub fn next_conditions(object: &Value) -> Option<Value> {
     let current = &object["status"]["conditions"];
     let existing = |kind: &str| current.as_array()?.iter().find(|it| it["type"] == kind);
     let condition = |kind: &str, status: &str, reason: &str, message: &str| {
-        let mut new = json!({"type": kind, "status": status, "reason": reason, "observedGeneration": generation});
+        let mut new = json!({"type": kind, "status": status, "reason": reason});
+        new["observedGeneration"] = generation.clone();
         if !message.is_empty() {
             new["message"] = message.into();
         }

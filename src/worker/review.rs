@@ -59,7 +59,7 @@ impl<'a> Step<'a> {
             self.request.progress.proposal.clone().context("the commit was not recorded")?;
         if !proposal.is_ours(head) || *base != self.request.target.branch {
             // We merge only what we have checked, and never overwrite a reviewer's work.
-            let message = "a merge on the forge, since somebody has pushed to the pull request or retargeted it";
+            let message = "a merge on the forge, since somebody has pushed to it or retargeted it";
             return self.look_again_later(Obstacle::Review.saying(message));
         }
 

@@ -30,9 +30,12 @@ pub fn created(wish: &Wish, product: &Product, namespace: Option<&str>) -> Resul
         object["spec"] = Value::Object(body.spec.clone().unwrap_or_default());
         object
     });
-    // Written out even when it is the default, so that the file means the same anywhere.
-    if let (Some(namespace), Some(metadata)) = (namespace, object["metadata"].as_object_mut()) {
-        metadata.insert("namespace".to_owned(), namespace.into());
+    if let Some(metadata) = object["metadata"].as_object_mut() {
+        match namespace {
+            // Written out even when it is the default, so that the file means the same anywhere.
+            Some(namespace) => metadata.insert("namespace".to_owned(), namespace.into()),
+            None => metadata.shift_remove("namespace"),
+        };
     }
     finish(&mut object, wish, product)?;
     Ok(object)

@@ -27,6 +27,7 @@ struct Review<'a> {
     plane: &'a ControlPlane,
     product: &'a Product,
     faults: Vec<Fault>,
+    warnings: Vec<Fault>,
 }
 
 impl Service {
@@ -48,6 +49,7 @@ impl Service {
                 plane,
                 product: &product,
                 faults: Vec::new(),
+                warnings: Vec::new(),
             };
             let planned = review.run(claims, &mut problems);
             if !review.faults.is_empty() {
@@ -145,7 +147,7 @@ impl Review<'_> {
         let readable = |scope: &_| self.service.access.allows(self.caller, Right::Read, scope);
         let overlaps = ranges::claim(estate, product, &mut change, claims, readable);
         self.add_for_other_fields(overlaps);
-        let mut warnings = checked.warnings;
+        let mut warnings = [std::mem::take(&mut self.warnings), checked.warnings].concat();
         for problem in estate.misfits(&target, &change, &mut warnings) {
             match problem.kind {
                 ProblemKind::Unavailable => return Err(problem),
@@ -187,11 +189,8 @@ impl Review<'_> {
             }
             (false, true) => None,
             (false, false) => {
-                let message = format!("{} is cluster-scoped, and has no namespace", product.kind);
-                self.faults.push(
-                    Fault::new("metadata.namespace", "unknown_field", message)
-                        .with_hint("leave it out"),
-                );
+                let message = format!("{} is cluster-scoped, so it is left out", product.kind);
+                self.warnings.push(Fault::new("metadata.namespace", "ignored_namespace", message));
                 None
             }
         };
@@ -244,14 +243,15 @@ impl Review<'_> {
         }
         let owner = estate.owner(id, new);
         let scope = id.scope(owner.as_deref());
-        let lacks_namespace = self.product.namespaced && id.namespace.is_none();
-        if lacks_namespace || self.faults.iter().any(|fault| fault.code == "reserved_key") {
+        if self.product.namespaced && id.namespace.is_none() {
             // It is refused already, and for a reason that says more.
             return Ok(owner);
         }
         let before = old.and_then(|old| estate.owner_key.read(old));
         let assigned = estate.owner_key.read(new).filter(|group| Some(*group) != before);
+        let is_refused = self.faults.iter().any(|fault| fault.code == "reserved_key");
         if assigned.is_some_and(|group| !self.caller.requester.belongs_to(group))
+            && !is_refused
             && !access.allows(self.caller, Right::Admin, &scope)
         {
             return Err(Problem::forbidden("the owner must be one of your own groups"));
@@ -291,12 +291,11 @@ impl Review<'_> {
             Some(placement) => {
                 placement.path.render(&values).map(|path| (placement.target.clone(), path))
             }
-            None => Err(Fault::new(
-                "product",
-                "no_placement",
-                format!("no placement says where {id} goes in Git"),
-            )
-            .with_hint("the platform team can add one to the configuration")),
+            None => {
+                let message = format!("no placement says where {id} goes in Git");
+                let hint = "the platform team can add one to the configuration";
+                Err(Fault::new("product", "no_placement", message).with_hint(hint))
+            }
         };
         placed.map_err(|fault| self.add_for_other_fields([fault])).ok()
     }

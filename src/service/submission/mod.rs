@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 pub use body::RequestBody;
 
-use crate::model::{Fault, FieldPath, Problem, ProblemKind, RequestId, Step, digest_of};
+use crate::model::{Fault, FieldPath, Problem, ProblemKind, RequestId, digest_of};
 use crate::{catalog, manifest};
 use body::RegionBody;
 
@@ -202,7 +202,9 @@ impl Wish {
             fault.field = self.field_in_body(&fault.field);
         }
         if let Some((at, own)) = &self.region {
-            let overrides = json!({"name": own.name, "spec": own.spec, "labels": own.labels, "annotations": own.annotations});
+            let RegionBody { name, spec, labels, annotations, .. } = own;
+            let overrides =
+                json!({"name": name, "spec": spec, "labels": labels, "annotations": annotations});
             if Some(&fault.field) == region_field {
                 fault.field = at.clone();
             } else if fault.field.find(&overrides).is_some_and(|it| !it.is_null()) {
@@ -213,16 +215,17 @@ impl Wish {
     }
 
     fn field_in_body(&self, field: &FieldPath) -> FieldPath {
-        let is = |step: &Step, keys: &[&str]| matches!(step, Step::Key(key) if keys.contains(&key.as_str()));
-        let choice = ["compositionRef", "compositionSelector"];
+        const FROM_METADATA: [&str; 4] = ["name", "namespace", "labels", "annotations"];
+        const CHOICE: [&str; 2] = ["compositionRef", "compositionSelector"];
         match field.steps() {
             [first, second, ..]
-                if is(first, &["metadata"])
-                    && is(second, &["name", "namespace", "labels", "annotations"]) =>
+                if first.is_among(&["metadata"]) && second.is_among(&FROM_METADATA) =>
             {
                 field.steps()[1..].iter().cloned().collect()
             }
-            steps if steps.iter().take(3).any(|it| is(it, &choice)) && !self.spec_has(field) => {
+            steps
+                if steps.iter().take(3).any(|it| it.is_among(&CHOICE)) && !self.spec_has(field) =>
+            {
                 "composition".into()
             }
             _ => field.clone(),

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::app::{App, each, faults};
+use crate::support::app::{App, each};
 use crate::support::project;
 
 #[tokio::test]
@@ -73,12 +73,10 @@ async fn a_cluster_scoped_resource_takes_an_owner_and_no_namespace() {
 
     let mut example =
         app.get("developer", "/v1/catalog/bucket").await.expect(200)["example"].take();
-    app.submit(&example).await;
     example["namespace"] = json!("payments");
-    assert_eq!(
-        faults(&app.post("developer", "/v1/plans", &example).await.expect(200)),
-        ["namespace unknown_field"]
-    );
+    let request = app.submit(&example).await;
+    assert_eq!(each(&request["warnings"], "code"), ["ignored_namespace"]);
+    assert!(!request["files"].to_string().contains("payments"));
 }
 
 #[tokio::test]
