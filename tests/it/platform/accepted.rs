@@ -54,20 +54,18 @@ fn qualified_kind(object: &Value) -> String {
     format!("{}.{}", text(&object["kind"]), group(object))
 }
 
-fn install(files: &BTreeSet<&PathBuf>) {
-    let verbs: [&[&str]; 2] = [
-        &["apply", "--server-side", "--force-conflicts"],
-        &["wait", "--for=condition=Established", "--timeout=300s"],
-    ];
+async fn install(cluster: &Cluster, files: &BTreeMap<String, &PathBuf>) {
     let cache = tempfile::tempdir().unwrap();
-    for verb in verbs {
-        let mut kubectl = Command::new(needs::bed_program("kubectl").unwrap());
-        kubectl.env("KUBECONFIG", needs::bed("BED_KUBECONFIG").unwrap());
-        kubectl.env("KUBECACHEDIR", cache.path()).args(verb);
-        for file in files {
-            kubectl.arg("-f").arg(file);
-        }
-        stdout(&mut kubectl).unwrap();
+    let mut kubectl = Command::new(needs::bed_program("kubectl").unwrap());
+    kubectl.env("KUBECONFIG", needs::bed("BED_KUBECONFIG").unwrap());
+    kubectl.env("KUBECACHEDIR", cache.path()).args(["apply", "--server-side", "--force-conflicts"]);
+    for file in files.values() {
+        kubectl.arg("-f").arg(file);
+    }
+    stdout(&mut kubectl).unwrap();
+    // Not `kubectl wait`, which fails on a CRD that has no conditions yet.
+    for name in files.keys() {
+        cluster.until_established(name).await;
     }
 }
 
@@ -78,13 +76,13 @@ async fn assert_accepted(platform: &Platform, objects: Vec<Value>) {
     let cluster = Cluster::connect().await.unwrap();
     let namespace = cluster.fresh_namespace().await;
 
-    let mut files = BTreeSet::new();
+    let mut files = BTreeMap::new();
     let mut runs = Vec::new();
     for mut object in objects {
         let kind = qualified_kind(&object);
         let plural = match (group(&object), crds.get(&kind)) {
             (_, Some(crd)) => {
-                files.insert(&crd.file);
+                files.insert(format!("{}.{}", crd.plural, group(&object)), &crd.file);
                 crd.plural.clone()
             }
             ("platform.example.com", _) => platform.plural(text(&object["kind"])).to_owned(),
@@ -103,7 +101,7 @@ async fn assert_accepted(platform: &Platform, objects: Vec<Value>) {
         }
         runs.push((plural, object));
     }
-    install(&files);
+    install(&cluster, &files).await;
     println!("{} objects, {} upstream CRDs", runs.len(), files.len());
 
     let verdicts = stream::iter(&runs).map(async |(plural, object)| {

@@ -75,7 +75,8 @@ async fn the_catalog_follows_the_cluster() {
         })
     };
     let composition = json!({"kind": "Composition", "metadata": {"name": group},
-        "spec": {"compositeTypeRef": {"apiVersion": format!("{group}/v1"), "kind": "XQueue"}}});
+        "spec": {"compositeTypeRef": {"apiVersion": format!("{group}/v1"), "kind": "XQueue"},
+            "pipeline": [{"step": "render", "functionRef": {"name": "any"}}]}});
     world.define("compositions", composition).await;
     world.install_xrd(xrd(100)).await;
 
@@ -100,10 +101,8 @@ async fn the_catalog_follows_the_cluster() {
     world.cluster.install(&open_crd(&group, "Gadget", "gadgets")).await;
     until_faults(&app, &gadget, &[]).await;
 
-    let path = format!(
-        "/apis/apiextensions.crossplane.io/v1/compositeresourcedefinitions/xqueues.{group}"
-    );
-    world.cluster.apply(&path, &with(xrd(10), json!({"spec": {"versions": []}}))).await;
+    let broken = with(xrd(10), json!({"spec": {"versions": []}}));
+    let path = world.define("compositeresourcedefinitions", broken).await;
     app.until("/v1/catalog", |it| it["broken"].to_string().contains(&format!("xqueues.{group}")))
         .await;
     until_faults(&app, &queue, &["product unknown_product"]).await;

@@ -20,7 +20,7 @@ use crate::support::xcrd::crds_of;
 use crate::support::{eventually, needs, project};
 
 const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
-const CROSSPLANE: &str = "/apis/apiextensions.crossplane.io/v1";
+const CROSSPLANE: &str = "apiextensions.crossplane.io/v1";
 
 pub struct World {
     pub cluster: Cluster,
@@ -129,7 +129,7 @@ impl World {
             ("CompositeResourceDefinition", "compositeresourcedefinitions"),
             ("Composition", "compositions"),
         ] {
-            self.cluster.install(&open_crd("apiextensions.crossplane.io", kind, plural)).await;
+            self.cluster.install(&crossplane_crd(kind, plural)).await;
         }
         let files =
             walkdir::WalkDir::new(project("platform/products")).into_iter().map(Result::unwrap);
@@ -144,19 +144,27 @@ impl World {
     }
 
     /// Does for an XRD what Crossplane does: installs its CRDs and marks it established.
-    pub async fn install_xrd(&self, mut xrd: Value) {
+    pub async fn install_xrd(&self, xrd: Value) {
         for crd in crds_of(&xrd) {
             self.cluster.install(&crd).await;
         }
-        xrd["status"] = json!({"conditions": [{"type": "Established", "status": "True"}, {"type": "Offered", "status": "True"}]});
-        self.define("compositeresourcedefinitions", xrd).await;
+        let kind = xrd["kind"].clone();
+        let path = self.define("compositeresourcedefinitions", xrd).await;
+        let conditions = ["Established", "Offered"].map(|kind| {
+            json!({"type": kind, "status": "True", "reason": "Watching",
+                "lastTransitionTime": "2026-01-01T00:00:00Z"})
+        });
+        let status =
+            json!({"apiVersion": CROSSPLANE, "kind": kind, "status": {"conditions": conditions}});
+        self.cluster.apply(&format!("{path}/status"), &status).await;
     }
 
-    pub async fn define(&self, plural: &str, mut object: Value) {
-        object["apiVersion"] = json!("apiextensions.crossplane.io/v1");
-        self.cluster
-            .apply(&format!("{CROSSPLANE}/{plural}/{}", text(&object["metadata"]["name"])), &object)
-            .await;
+    /// Stores an XRD or a Composition, and gives its path.
+    pub async fn define(&self, plural: &str, mut object: Value) -> String {
+        object["apiVersion"] = json!(CROSSPLANE);
+        let path = format!("/apis/{CROSSPLANE}/{plural}/{}", text(&object["metadata"]["name"]));
+        self.cluster.apply(&path, &object).await;
+        path
     }
 
     /// Plays the GitOps tool: applies what is on `main`. Gives each object's path.
@@ -211,7 +219,17 @@ fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap()
 }
 
-/// A cluster-scoped CRD that takes any content. It stands in for Crossplane's own.
+/// Crossplane's own CRD where the corpus is at hand, as other tests install it; else a stand-in.
+fn crossplane_crd(kind: &str, plural: &str) -> Value {
+    let group = "apiextensions.crossplane.io";
+    let Some(shared) = std::env::var_os("CLAIMDESK_SHARED") else {
+        return open_crd(group, kind, plural);
+    };
+    let file = format!("corpus/crds/crossplane__crossplane__{plural}.{group}.yaml");
+    yaml(&fs::read_to_string(std::path::Path::new(&shared).join(file)).unwrap())
+}
+
+/// A cluster-scoped CRD that takes any content.
 pub fn open_crd(group: &str, kind: &str, plural: &str) -> Value {
     let spec = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     let schema = json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec, "status": spec}}});
@@ -219,6 +237,7 @@ pub fn open_crd(group: &str, kind: &str, plural: &str) -> Value {
         "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
         "metadata": {"name": format!("{plural}.{group}")},
         "spec": {"group": group, "scope": "Cluster", "names": {"kind": kind, "plural": plural},
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}]},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema,
+                "subresources": {"status": {}}}]},
     })
 }

@@ -7,6 +7,8 @@ use serde_json::{Value, json};
 
 use super::{eventually, needs};
 
+const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
 #[derive(Clone)]
 pub struct Cluster {
     client: kube::Client,
@@ -51,8 +53,12 @@ impl Cluster {
     /// Installs a CRD and waits until its objects are served.
     pub async fn install(&self, crd: &Value) {
         let name = crd["metadata"]["name"].as_str().unwrap();
-        let path = format!("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{name}");
-        self.apply(&path, crd).await;
+        self.apply(&format!("{CRDS}/{name}"), crd).await;
+        self.until_established(name).await;
+    }
+
+    pub async fn until_established(&self, name: &str) {
+        let path = format!("{CRDS}/{name}");
         eventually(&format!("{name} to be established"), async || {
             let (_, live) = self.call(Method::GET, &path, None).await;
             let mut conditions = live["status"]["conditions"].as_array().into_iter().flatten();
