@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use git2::build::TreeUpdateBuilder;
-use git2::{FileMode, Oid, Repository, RepositoryInitOptions, Signature, Time};
+use git2::{ErrorClass, FileMode, Oid, Repository, RepositoryInitOptions, Signature, Time};
 use jiff::Timestamp;
 use serde::Deserialize;
 
@@ -83,7 +83,8 @@ impl BareClone {
         if is_locked || !packs.is_ok_and(|files| files <= MOST_PACK_FILES) {
             self.repository = start_afresh(&self.folder)?;
         }
-        self.remote.fetch(&self.repository, &format!("+refs/heads/{}:{FETCHED}", self.branch))?;
+        let refspec = format!("+refs/heads/{}:{FETCHED}", self.branch);
+        despite_vanishing_branches(|| self.remote.fetch(&self.repository, &refspec))?;
         self.repository.refname_to_id(FETCHED).map_err(|error| match error.code() {
             git2::ErrorCode::NotFound => Error::NoSuchBranch(self.branch.clone()),
             _ => error.into(),
@@ -109,13 +110,26 @@ impl BareClone {
     }
 
     pub fn push(&self, proposal: &Proposal) -> Result<()> {
-        self.remote.push(&self.repository, proposal)
+        despite_vanishing_branches(|| self.remote.push(&self.repository, proposal))
     }
 
     pub fn file_at(&self, commit: Oid, path: &str) -> Result<Vec<u8>> {
         let entry = self.repository.find_commit(commit)?.tree()?.get_path(Path::new(path))?;
         Ok(self.repository.find_blob(entry.id())?.content().to_vec())
     }
+}
+
+/// With a repository on this machine, libgit2 lists its branches and then reads each. It fails if
+/// one is deleted in between, as happens after every merge.
+fn despite_vanishing_branches(call: impl Fn() -> Result<()>) -> Result<()> {
+    const RETRIES: usize = 10;
+    for _ in 0..RETRIES {
+        match call() {
+            Err(Error::Git(error)) if error.class() == ErrorClass::Reference => {}
+            outcome => return outcome,
+        }
+    }
+    call()
 }
 
 fn start_afresh(folder: &Path) -> Result<Repository> {
@@ -137,4 +151,32 @@ pub fn ensure_bare_repository(folder: &Path, branch: &str, committer: &Identity)
         repository.commit(Some(&reference), &who, &who, "Start the repository\n", &empty, &[])?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fetch_survives_branches_being_deleted() {
+        let folder = tempfile::tempdir().unwrap();
+        let origin = folder.path().join("origin.git");
+        ensure_bare_repository(&origin, "main", &Identity::default()).unwrap();
+        let remote = Remote { url: origin.to_str().unwrap().to_owned(), token: None };
+        let mut clone =
+            BareClone::open(folder.path().join("clone.git"), remote, "main".into()).unwrap();
+        let head = clone.fetch().unwrap();
+
+        let server = Repository::open_bare(&origin).unwrap();
+        for _ in 0..40 {
+            let names = (0..5).map(|n| format!("refs/heads/merged-{n}"));
+            let branches: Vec<_> =
+                names.map(|it| server.reference(&it, head, true, "").unwrap()).collect();
+            std::thread::scope(|threads| {
+                let fetching = threads.spawn(|| clone.fetch());
+                branches.into_iter().for_each(|mut branch| branch.delete().unwrap());
+                assert_eq!(fetching.join().unwrap().unwrap(), head);
+            });
+        }
+    }
 }

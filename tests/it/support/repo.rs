@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use git2::build::TreeUpdateBuilder;
-use git2::{Commit, FetchOptions, FetchPrune, FileMode, PushOptions, Repository, Signature};
+use git2::{Commit, FetchOptions, FetchPrune, FileMode, Remote, Repository, Signature};
 use tempfile::TempDir;
 
 pub struct Repo {
@@ -29,14 +29,16 @@ impl Repo {
     }
 
     fn fetch(&self) {
-        let mut remote = self.clone.remote_anonymous(&self.url).unwrap();
-        remote
-            .fetch(
-                &["+refs/heads/*:refs/remotes/origin/*"],
-                Some(FetchOptions::new().prune(FetchPrune::On)),
-                None,
-            )
-            .unwrap();
+        let mut options = FetchOptions::new();
+        options.prune(FetchPrune::On);
+        let everything = ["+refs/heads/*:refs/remotes/origin/*"];
+        self.with_origin(|origin| origin.fetch(&everything, Some(&mut options), None));
+    }
+
+    /// Tries again when libgit2 trips over a branch that a merge has just deleted.
+    fn with_origin(&self, mut call: impl FnMut(&mut Remote) -> Result<(), git2::Error>) {
+        let mut attempt = || call(&mut self.clone.remote_anonymous(&self.url).unwrap());
+        (0..5).fold(attempt(), |outcome, _| outcome.or_else(|_| attempt())).unwrap();
     }
 
     pub fn tip(&self, branch: &str) -> Commit<'_> {
@@ -102,9 +104,6 @@ impl Repo {
     }
 
     fn push(&self, commit: git2::Oid, branch: &str) {
-        let mut remote = self.clone.remote_anonymous(&self.url).unwrap();
-        remote
-            .push(&[format!("{commit}:refs/heads/{branch}")], Some(&mut PushOptions::new()))
-            .unwrap();
+        self.with_origin(|origin| origin.push(&[format!("{commit}:refs/heads/{branch}")], None));
     }
 }
