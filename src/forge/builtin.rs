@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use async_trait::async_trait;
@@ -11,6 +12,7 @@ use git2::{Oid, Repository};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
 use super::{Error, Forge, Merge, NewPull, Pull, PullState, Result};
 use crate::git::Identity;
@@ -39,6 +41,7 @@ struct Record {
 
 impl Builtin {
     pub fn open(repository: &Path, committer: Identity) -> anyhow::Result<Self> {
+        remove_dead_locks(repository)?;
         let folder = repository.join("pulls");
         fs::create_dir_all(&folder)?;
         let mut pulls = BTreeMap::new();
@@ -62,6 +65,21 @@ impl Builtin {
         let done = tokio::task::spawn_blocking(move || work(&mut desk.lock())).await;
         done.map_err(anyhow::Error::from).flatten().map_err(Error::Builtin)
     }
+}
+
+/// A process that is killed while it moves a branch leaves a lock that would stop every merge.
+fn remove_dead_locks(repository: &Path) -> std::io::Result<()> {
+    let references =
+        WalkDir::new(repository.join("refs")).into_iter().flatten().map(DirEntry::into_path);
+    let files = references.chain([repository.join("packed-refs.lock")]);
+    for lock in files.filter(|it| it.extension().is_some_and(|it| it == "lock") && it.exists()) {
+        // Somebody's running `git push` holds its lock for far less than this.
+        std::thread::sleep(Duration::from_secs(1));
+        if lock.exists() {
+            fs::remove_file(lock)?;
+        }
+    }
+    Ok(())
 }
 
 #[async_trait]

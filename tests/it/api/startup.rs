@@ -69,3 +69,17 @@ async fn the_data_folder_may_have_any_name_and_lose_its_clone() {
         app.get("", probe).await.expect(200);
     }
 }
+
+#[tokio::test]
+async fn locks_that_a_kill_left_in_git_do_not_stop_a_merge() {
+    let mut app = App::dev();
+    let request = app.open(&cache("payments", "cart")).await;
+    app.kill();
+    for lock in
+        ["repo.git/refs/heads/main.lock", "clones/repo/main.git/refs/remotes/origin/base.lock"]
+    {
+        fs::write(app.path(".claimdesk").join(lock), "").unwrap();
+    }
+    app.restart();
+    app.until_phase(&app.approve(&request).await, "ready").await;
+}
