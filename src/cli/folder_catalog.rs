@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use walkdir::WalkDir;
-
 use super::files;
 use crate::catalog::{Catalog, Options};
 use crate::cluster::ControlPlane;
@@ -43,13 +41,11 @@ fn read(folder: &Path, options: &Options) -> anyhow::Result<Catalog> {
     Ok(Catalog::build(definitions, unreadable, options))
 }
 
-fn fingerprint(folder: &Path) -> Vec<(PathBuf, Option<SystemTime>, u64)> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    let shown = entries
-        .filter_entry(|it| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b"."));
-    let stamp = |entry: walkdir::DirEntry| {
-        let metadata = entry.metadata().ok()?;
-        Some((entry.into_path(), metadata.modified().ok(), metadata.len()))
+/// Of exactly the files that the catalog is read from. None while the folder cannot be walked.
+fn fingerprint(folder: &Path) -> Option<Vec<(PathBuf, Option<SystemTime>, u64)>> {
+    let stamp = |path: PathBuf| {
+        let metadata = path.metadata().ok()?;
+        Some((path, metadata.modified().ok(), metadata.len()))
     };
-    shown.flatten().filter_map(stamp).collect()
+    Some(files::manifest_files(folder).ok()?.into_iter().filter_map(stamp).collect())
 }

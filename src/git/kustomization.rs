@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde_json::Value;
 
+use crate::manifest::KUSTOMIZATION_FILES;
+
 /// By folder, which is empty or ends in a slash.
 #[derive(Default)]
 pub struct Kustomizations(BTreeMap<String, Kustomization>);
@@ -20,7 +22,7 @@ pub struct Kustomization {
 impl Kustomization {
     pub fn is_named(path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or_default();
-        matches!(name, "kustomization.yaml" | "kustomization.yml" | "Kustomization")
+        KUSTOMIZATION_FILES.contains(&name)
     }
 
     pub(super) fn new(path: &str, object: &Value) -> Self {

@@ -29,6 +29,10 @@ pub use portability::Rewrite;
 pub use source::Position;
 pub use write::write;
 
+/// The file names that kustomize reads as a folder's kustomization.
+pub const KUSTOMIZATION_FILES: [&str; 3] =
+    ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
 /// How many maps and lists may lie inside one another.
 const MAX_DEPTH: usize = 64;
 

@@ -58,6 +58,11 @@ pub struct FileChange {
     pub diff: String,
 }
 
+/// Two address ranges are either apart, or one holds the other.
+pub fn overlap(a: &IpNet, b: &IpNet) -> bool {
+    a.contains(b) || b.contains(a)
+}
+
 /// A hash of the data, whatever the order of its keys.
 pub fn digest_of(mut data: Value) -> String {
     data.sort_all_objects();

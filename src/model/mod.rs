@@ -13,7 +13,7 @@ mod problem;
 mod progress;
 mod request;
 
-pub use change::{Action, Change, FileChange, digest_of};
+pub use change::{Action, Change, FileChange, digest_of, overlap};
 pub use event::{Event, News};
 pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::manifest::KUSTOMIZATION_FILES;
 use crate::model::{Fault, FieldPath, ResourceId};
 
 /// No namespace can be called this, since none begins with an underscore.
@@ -59,7 +60,7 @@ impl PathTemplate {
             return Err(unusable("longer than 255 characters"));
         }
         match path.rsplit('/').next() {
-            Some("kustomization.yaml" | "kustomization.yml") => {
+            Some(name) if KUSTOMIZATION_FILES.contains(&name) => {
                 Err(unusable("that Kustomize reserves"))
             }
             _ => Ok(path),

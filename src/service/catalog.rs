@@ -89,7 +89,7 @@ impl Service {
         let mut trouble = None;
         for plane in asked {
             match self.estate.require_loaded(&plane.name) {
-                Ok(()) => loaded.push(plane),
+                Ok(_) => loaded.push(plane),
                 Err(problem) => trouble = Some(problem),
             }
         }

@@ -151,10 +151,12 @@ impl Estate {
         own.filter_map(|it| self.branches.get(&it.target)).find(|it| it.index().commit.is_none())
     }
 
-    /// Fails unless the control plane's catalog and branches have been read.
-    pub fn require_loaded(&self, name: &str) -> Result<(), Problem> {
+    /// A control plane's catalog, once it and the plane's branches have been read.
+    pub fn require_loaded(&self, name: &str) -> Result<Arc<Catalog>, Problem> {
         let plane = self.plane(Some(name))?;
-        self.catalog(plane).and_then(|_| self.require_fetched(plane))
+        let catalog = self.catalog(plane)?;
+        self.require_fetched(plane)?;
+        Ok(catalog)
     }
 
     pub fn require_fetched(&self, plane: &ControlPlane) -> Result<(), Problem> {
@@ -170,7 +172,7 @@ impl Estate {
         let reasons: Vec<_> = loading
             .map(|plane| match self.require_loaded(&plane.name) {
                 Err(problem) => problem.detail,
-                Ok(()) => format!("{} is still being listed", plane.name),
+                Ok(_) => format!("{} is still being listed", plane.name),
             })
             .collect();
         (reasons.len() == self.planes.len()).then(|| reasons.join("; "))
@@ -187,7 +189,7 @@ impl Estate {
         let _ = tokio::time::timeout(Duration::from_secs(3), listed).await;
     }
 
-    /// Everything that changes from now on, in Git or on a cluster.
+    /// What has to be looked at: first everything, then each change in Git or on a cluster.
     pub fn changes(&self) -> BoxStream<'_, Changed> {
         let live = self.planes.values().map(|plane| {
             received(plane.changes()).map(|it| it.unwrap_or(Changed::Everything)).boxed()
@@ -205,7 +207,7 @@ impl Estate {
             };
             received(branch.changes()).map(located).flat_map(stream::iter).boxed()
         });
-        stream::select_all(live.chain(wanted)).boxed()
+        stream::iter([Changed::Everything]).chain(stream::select_all(live.chain(wanted))).boxed()
     }
 }
 

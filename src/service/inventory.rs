@@ -57,8 +57,8 @@ impl Estate {
             (Some(live), _) => health::assess(live),
         };
         // What is ready there is the spec before this one.
-        let lags = wanted.zip(live.as_deref()).and_then(|(a, b)| health::first_difference(a, b));
-        if status.health == Health::Ready && lags.is_some() {
+        let lag = || wanted.zip(live.as_deref()).and_then(|(a, b)| health::first_difference(a, b));
+        if status.health == Health::Ready && lag().is_some() {
             status = Health::Progressing.into();
         }
         let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));

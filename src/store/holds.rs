@@ -5,7 +5,7 @@ use sqlx::AnyConnection;
 
 use super::rows::{self, from_json, now, parse, to_json};
 use super::{Error, Result, Store, Writer};
-use crate::model::{Action, Change, Request, RequestId, ResourceId, Scope, Target};
+use crate::model::{Action, Change, Request, RequestId, ResourceId, Scope, Target, overlap};
 
 /// Another request that stands in the way of a change.
 #[derive(Debug, PartialEq, Eq)]
@@ -124,8 +124,7 @@ pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
 
 async fn take_range(writer: &mut Writer, id: &str, change: &Change, network: &IpNet) -> Result<()> {
     let collides = |held: &RangeHold| {
-        change.resource.shares_addresses_with(&held.resource)
-            && (held.network.contains(network) || network.contains(&held.network))
+        change.resource.shares_addresses_with(&held.resource) && overlap(&held.network, network)
     };
     if range_holds(writer.db()).await?.iter().any(collides) {
         return Err(Error::Overtaken);

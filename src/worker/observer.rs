@@ -20,9 +20,7 @@ impl Worker {
     /// Every replica does this for its own view, since a job may have run on one that was behind.
     pub(super) async fn wake_on_changes(&self) {
         let store = &self.service.store;
-        let changes = self.service.estate.changes();
-        let mut batches =
-            futures::stream::iter([Changed::Everything]).chain(changes).ready_chunks(BATCH);
+        let mut batches = self.service.estate.changes().ready_chunks(BATCH);
         while let Some(batch) = batches.next().await {
             let (resources, everything) = sort_out(batch);
             let wake = async || {
@@ -64,9 +62,7 @@ impl Worker {
 
     async fn announce(&self, job: &Job) -> store::Result<()> {
         let (store, estate) = (&self.service.store, &self.service.estate);
-        let mut batches = futures::stream::iter([Changed::Everything])
-            .chain(estate.changes())
-            .ready_chunks(BATCH);
+        let mut batches = estate.changes().ready_chunks(BATCH);
         let mut announced = store.announced_health().await?;
         let mut surveyed = BTreeSet::new();
         let mut pruned: Option<Instant> = None;

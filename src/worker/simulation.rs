@@ -5,14 +5,12 @@ use std::sync::Arc;
 use futures::StreamExt;
 
 use crate::cluster::ControlPlane;
-use crate::model::Changed;
 use crate::sandbox::Sandbox;
 use crate::service::Service;
 
 pub async fn feed_sandbox(service: Arc<Service>, plane: Arc<ControlPlane>, sandbox: Sandbox) {
     let estate = &service.estate;
-    let changes = futures::stream::iter([Changed::Everything]).chain(estate.changes());
-    let mut batches = changes.ready_chunks(4096);
+    let mut batches = estate.changes().ready_chunks(4096);
     while batches.next().await.is_some() {
         let (Ok(catalog), None) = (plane.catalog(), estate.unfetched(&plane)) else { continue };
         let manifests =

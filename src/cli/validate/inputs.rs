@@ -11,8 +11,6 @@ use serde_json::Value;
 use crate::cli::files;
 use crate::manifest;
 
-const KUSTOMIZATION_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
 pub struct Input {
     path: PathBuf,
     /// The path without links, or `None` for standard input and pipes.
@@ -76,7 +74,8 @@ pub struct Kustomizations(HashMap<PathBuf, Option<HashSet<PathBuf>>>);
 impl Kustomizations {
     pub fn role_of(&mut self, input: &Input) -> Role {
         if let Some(path) = &input.real_path {
-            let is_kustomization = KUSTOMIZATION_FILES.iter().any(|name| path.ends_with(name));
+            let is_kustomization =
+                manifest::KUSTOMIZATION_FILES.iter().any(|name| path.ends_with(name));
             for folder in path.ancestors().skip(1) {
                 let known = self.0.entry(folder.to_owned()).or_insert_with(|| patches_in(folder));
                 if let Some(patches) = known {
@@ -90,7 +89,8 @@ impl Kustomizations {
 }
 
 fn patches_in(folder: &Path) -> Option<HashSet<PathBuf>> {
-    let bytes = KUSTOMIZATION_FILES.iter().find_map(|name| fs::read(folder.join(name)).ok())?;
+    let bytes =
+        manifest::KUSTOMIZATION_FILES.iter().find_map(|name| fs::read(folder.join(name)).ok())?;
     let kustomization = manifest::read(&bytes).ok()?.pop()?.object;
     let listed = ["patches", "patchesStrategicMerge", "patchesJson6902"]
         .into_iter()

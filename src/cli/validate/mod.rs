@@ -50,7 +50,7 @@ pub fn run(args: &Args) -> ExitCode {
         Ok(false) => ExitCode::from(1),
         Err(error) => {
             eprintln!("error: {error:#}");
-            ExitCode::from(2)
+            super::COULD_NOT_RUN.into()
         }
     }
 }

@@ -12,9 +12,7 @@ impl Estate {
     pub fn redraft(&self, request: &Request) -> Result<Draft, Problem> {
         let mut changes = request.changes.clone();
         for change in &mut changes {
-            let plane = self.plane(Some(&change.resource.control_plane))?;
-            let catalog = self.catalog(plane)?;
-            self.require_fetched(plane)?;
+            let catalog = self.require_loaded(&change.resource.control_plane)?;
             let product = catalog.product_of(&change.new)?;
             if change.old.is_some() {
                 // The file may have been moved.

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use serde_json::Value;
 
 use crate::catalog::Product;
-use crate::model::{Change, Fault, FieldPath, RequestId, ResourceId, Scope};
+use crate::model::{Change, Fault, FieldPath, RequestId, ResourceId, Scope, overlap};
 use crate::service::Estate;
 use crate::store::RangeHold;
 
@@ -130,10 +130,6 @@ fn in_use(estate: &Estate, own: &ResourceId) -> Vec<Claim> {
         }
     }
     claims
-}
-
-fn overlap(a: &IpNet, b: &IpNet) -> bool {
-    a.contains(b) || b.contains(a)
 }
 
 /// The first free range of the same size after `wanted`, going round to the start of its block.

@@ -74,8 +74,7 @@ impl Service {
 
     fn product_for(&self, wish: &Wish) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
         let plane = self.estate.plane(wish.body.control_plane.as_deref())?;
-        let catalog = self.estate.catalog(plane)?;
-        self.estate.require_fetched(plane)?;
+        let catalog = self.estate.require_loaded(&plane.name)?;
         let product = match (&wish.manifest, &wish.body.product) {
             (Some(object), _) => catalog.product_of(object)?,
             (None, Some(word)) => catalog.resolve(word)?,
