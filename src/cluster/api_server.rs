@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::Context;
+use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, TypeMeta};
@@ -10,7 +11,7 @@ use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::runtime::watcher;
 use serde_json::Value;
 
-use super::{Kind, Source, WatchError, WatchEvent};
+use super::{Kind, Served, Source, WatchError, WatchEvent};
 
 pub struct ApiServer(kube::Client);
 
@@ -33,7 +34,22 @@ impl ApiServer {
     }
 }
 
+#[async_trait]
 impl Source for ApiServer {
+    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
+        let listed = match api_version.contains('/') {
+            true => self.0.list_api_group_resources(api_version).await,
+            false => self.0.list_core_api_resources(api_version).await,
+        };
+        let resources = match listed {
+            Err(kube::Error::Api(status)) if status.code == 404 => return Ok(None),
+            listed => listed.map_err(|error| error.to_string())?.resources,
+        };
+        // A subresource, such as `status`, is listed under the same kind.
+        let found = resources.into_iter().find(|it| it.kind == kind && !it.name.contains('/'));
+        Ok(found.map(|it| Served { plural: it.name, namespaced: it.namespaced }))
+    }
+
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
         let (group, version) = kind.api_version.rsplit_once('/').unwrap_or(("", &kind.api_version));
         let gvk = GroupVersionKind::gvk(group, version, &kind.kind);

@@ -4,11 +4,14 @@
 
 mod api_server;
 mod definitions;
+mod deliverers;
 mod mirror;
+mod usages;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use futures::stream::BoxStream;
 use parking_lot::RwLock;
 use serde_json::Value;
@@ -21,13 +24,25 @@ pub use mirror::{Mirror, Sight};
 
 use crate::catalog::{Catalog, Product};
 use crate::model::{Changed, ResourceId};
+use deliverers::Deliverers;
+use usages::Usages;
 
 /// Where objects come from: an API server, or the sandbox.
+#[async_trait]
 pub trait Source: Send + Sync {
+    /// How a kind is served; none if it is not.
+    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String>;
+
     /// Lists, then watches. The caller drops the stream after an error and asks anew.
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
 
     fn is_simulated(&self) -> bool;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Served {
+    pub plural: String,
+    pub namespaced: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,6 +83,8 @@ pub enum NamespaceState {
 
 pub struct ControlPlane {
     pub name: String,
+    pub deliverers: Deliverers,
+    pub usages: Usages,
     source: Arc<dyn Source>,
     /// The catalog, or why there is none yet.
     catalog: RwLock<Result<Arc<Catalog>, String>>,
@@ -82,13 +99,16 @@ impl ControlPlane {
         let namespaces = (!source.is_simulated()).then(|| {
             Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), |_| {})
         });
+        let changes = broadcast::channel(4096).0;
         Arc::new(Self {
             name,
+            deliverers: Deliverers::start(&source, &changes),
+            usages: Usages::start(&source),
             source,
             catalog: RwLock::new(Err("it is still being read".to_owned())),
             mirrors: RwLock::default(),
             namespaces,
-            changes: broadcast::channel(4096).0,
+            changes,
         })
     }
 

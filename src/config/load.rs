@@ -7,11 +7,12 @@ use anyhow::{Context, anyhow, bail, ensure};
 use toml::{Table, Value};
 use url::Url;
 
-use super::{Config, Secret};
+use super::{Config, ControlPlane, Repository, Secret};
 
 /// Only these can be overridden. Other variables with our prefix are not meant for us: Kubernetes
 /// sets `CLAIMDESK_PORT` and more for a Service of that name.
-const TOP_LEVEL_KEYS: [&str; 15] = [
+const TOP_LEVEL_KEYS: &[&str] = &[
+    "status",
     "listen",
     "public_url",
     "data_dir",
@@ -72,22 +73,12 @@ impl Config {
 
     /// A relative path is relative to the file, wherever the service is started from.
     fn resolve_paths(&mut self, folder: &Path) {
-        let secrets = self
-            .repositories
-            .values_mut()
-            .flat_map(|it| &mut it.token)
-            .chain(&mut self.database.url);
-        for secret in secrets {
-            if let Secret::File { file } = secret {
-                *file = folder.join(&*file);
-            }
-        }
-        let of_planes = self
-            .control_planes
-            .values_mut()
-            .flat_map(|it| it.kubeconfig.iter_mut().chain(&mut it.catalog));
-        let of_repositories = self.repositories.values_mut().flat_map(|it| &mut it.path);
-        for path in of_planes.chain(of_repositories).chain([&mut self.data_dir]) {
+        let paths = (self.repositories.values_mut().flat_map(Repository::paths))
+            .chain(self.control_planes.values_mut().flat_map(ControlPlane::paths))
+            .chain(self.status.paths())
+            .chain(self.database.url.iter_mut().filter_map(Secret::path))
+            .chain([&mut self.data_dir]);
+        for path in paths {
             *path = folder.join(&*path);
         }
     }
@@ -124,10 +115,10 @@ fn refuse_written_secrets(table: &Table) -> anyhow::Result<()> {
         "keep secrets out of this file: write { file = \"PATH\" } or { env = \"VARIABLE\" }";
     let repositories = table.get("repositories").and_then(Value::as_table).into_iter().flatten();
     for (name, repository) in repositories {
-        ensure!(
-            !repository.get("token").is_some_and(Value::is_str),
-            "repositories.{name}.token: {ADVICE}"
-        );
+        for key in Repository::SECRETS {
+            let written = key.split('.').try_fold(repository, |table, step| table.get(step));
+            ensure!(!written.is_some_and(Value::is_str), "repositories.{name}.{key}: {ADVICE}");
+        }
     }
     let database =
         table.get("database").and_then(|it| it.get("url")?.as_str()?.parse::<Url>().ok());

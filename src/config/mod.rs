@@ -1,20 +1,23 @@
 //! The configuration, as `docs/configuration.md` describes it.
 
+mod control_plane;
 mod load;
+mod repository;
 mod secret;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
-use std::num::{NonZeroU32, NonZeroU64};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use url::Url;
 
+pub use control_plane::{ControlPlane, Status};
+pub use repository::{ForgeKind, Repository};
 pub use secret::Secret;
 
-use crate::forge::MergeMethod;
 use crate::git::Identity;
 use crate::model::Target;
 use crate::placement::{PathTemplate, Placement, Placements};
@@ -50,6 +53,8 @@ pub struct Config {
     pub limits: Limits,
     #[serde(default)]
     pub worker: Worker,
+    #[serde(default)]
+    pub status: Status,
 }
 
 fn loopback() -> SocketAddr {
@@ -65,37 +70,6 @@ fn data_dir() -> PathBuf {
 pub struct Database {
     /// SQLite in the data folder when left out.
     pub url: Option<Secret>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct ControlPlane {
-    pub sandbox: bool,
-    pub kubeconfig: Option<PathBuf>,
-    pub context: Option<String>,
-    pub catalog: Option<PathBuf>,
-    pub crds: Vec<String>,
-    pub aliases: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Repository {
-    pub forge: ForgeKind,
-    pub url: Option<Url>,
-    /// For the built-in forge: the bare repository.
-    pub path: Option<PathBuf>,
-    pub token: Option<Secret>,
-    #[serde(default)]
-    pub merge_method: MergeMethod,
-    pub poll_seconds: Option<NonZeroU64>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ForgeKind {
-    Builtin,
-    Gitea,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]

@@ -21,6 +21,13 @@ pub enum Secret {
 }
 
 impl Secret {
+    pub(super) fn path(&mut self) -> Option<&mut PathBuf> {
+        match self {
+            Self::File { file } => Some(file),
+            _ => None,
+        }
+    }
+
     pub fn read(&self) -> anyhow::Result<SecretString> {
         let text = match self {
             Self::File { file } => fs::read_to_string(file)

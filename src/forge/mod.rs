@@ -53,8 +53,14 @@ pub enum PullState {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Merge {
     Done,
+    /// It is in the forge's merge queue, which merges it or throws it out.
+    Queued,
+    /// The forge merges only a head that is on top of the base branch.
+    Behind,
     /// Worth asking again in a moment.
     Busy(String),
+    /// Required checks are still running.
+    Checking(String),
     /// Something has to change first, such as a missing approval.
     Refused(String),
 }

@@ -51,6 +51,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub struct Branch {
     pub target: Target,
+    /// Where it is fetched from.
+    pub url: String,
     /// libgit2 blocks, and its objects are for one thread at a time.
     bare: Mutex<BareClone>,
     index: RwLock<Index>,
@@ -66,6 +68,7 @@ struct Fetch {
 impl Branch {
     pub fn open(target: Target, remote: Remote, folder: PathBuf) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
+            url: remote.url.clone(),
             bare: Mutex::new(BareClone::open(folder, remote, target.branch.clone())?),
             target,
             index: RwLock::default(),
@@ -153,6 +156,15 @@ impl Branch {
             Ok(index::entries_of(&path, index::objects_in(&bytes).unwrap_or_default()))
         })
         .await
+    }
+
+    /// Whether `commit` is `tip` or an ancestor of it; none if the clone lacks either.
+    pub async fn is_within(self: &Arc<Self>, commit: &str, tip: &str) -> Option<bool> {
+        let (commit, tip) = (commit.parse::<Oid>().ok()?, tip.parse::<Oid>().ok()?);
+        let within = self.with_clone(move |_, clone| {
+            Ok(tip == commit || clone.repository().graph_descendant_of(tip, commit)?)
+        });
+        within.await.ok()
     }
 
     async fn with_clone<T: Send + 'static>(

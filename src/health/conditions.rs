@@ -83,6 +83,9 @@ fn diagnosed(object: &Value, health: Health, state: &str, condition: Option<&Val
         summary,
         resource,
         message: message.to_owned(),
+        rule: None,
+        field: None,
+        fix: None,
     };
     Status { health, diagnosis: Some(diagnosis) }
 }

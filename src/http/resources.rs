@@ -5,11 +5,17 @@ use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 use super::App;
 use super::catalog::{OnPlane, PageQuery};
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId};
 use crate::service::{Resource, ResourceFilter};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list_resources)).routes(routes!(get_resource))
+}
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::{FieldPath, Fix};
+
 /// From best to worst, so that the health of many is the greatest of theirs.
 #[derive(
     Debug,
@@ -42,6 +44,26 @@ pub struct Diagnosis {
     pub resource: String,
     /// Its whole message. This is text from the cluster.
     pub message: String,
+    /// The id of the rule that recognised it, such as `subnet-not-found`.
+    #[serde(default)]
+    pub rule: Option<String>,
+    /// The field of the manifest that holds the value at fault, where that can be traced.
+    #[serde(default)]
+    #[schema(value_type = Option<String>)]
+    pub field: Option<FieldPath>,
+    /// What a playbook proposes.
+    #[serde(default)]
+    pub fix: Option<Fix>,
+}
+
+/// One object on a cluster.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ObjectRef {
+    pub api_version: String,
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub name: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -109,6 +109,8 @@ impl Scope {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Changed {
     Resource(ResourceId),
+    /// What Argo CD or Flux says, which concerns every merge that is still on its way.
+    Delivery,
     Everything,
 }
 

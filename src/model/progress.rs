@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Child, FileChange, Phase, RequestId, Status};
+use super::{Child, FileChange, ObjectRef, Phase, RequestId, Status};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -19,6 +19,8 @@ pub struct Progress {
     pub closing: Option<Closing>,
     /// Each change's manifest as it was merged, which a reviewer may have altered.
     pub merged: Vec<Value>,
+    /// What its resources were composed of when last seen, so that a deletion can be followed.
+    pub parts: Vec<ObjectRef>,
     pub status: Option<Status>,
     pub waiting_for: Option<WaitingFor>,
     pub superseded_by: Vec<RequestId>,

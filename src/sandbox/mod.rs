@@ -7,13 +7,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, broadcast, watch};
 
-use crate::cluster::{Kind, Source, WatchError, WatchEvent};
+use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
 use crate::model::{ResourceId, product_id};
 
 /// Long enough to see each phase go by.
@@ -103,7 +104,12 @@ fn advance(live: &mut Value) -> bool {
     next.map(|conditions| live["status"] = json!({"conditions": conditions})).is_some()
 }
 
+#[async_trait]
 impl Source for Sandbox {
+    async fn discover(&self, _api_version: &str, kind: &str) -> Result<Option<Served>, String> {
+        Ok(Some(Served { plural: format!("{}s", kind.to_lowercase()), namespaced: true }))
+    }
+
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
         let shared = self.0.clone();
         let product = product_id(&json!({"apiVersion": kind.api_version, "kind": kind.kind}));

@@ -11,6 +11,7 @@ use tokio::sync::broadcast::{self, error::RecvError};
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, Sight};
 use crate::git::{Branch, Entry, Index};
+use crate::health::Standards;
 use crate::model::{Change, Changed, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
 use crate::policy::OwnerKey;
@@ -21,6 +22,7 @@ pub struct Estate {
     pub branches: BTreeMap<Target, Arc<Branch>>,
     pub placements: Placements,
     pub owner_key: OwnerKey,
+    pub standards: Standards,
 }
 
 /// A resource's manifest, and the branch that it is on.

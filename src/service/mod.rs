@@ -2,6 +2,7 @@
 
 mod catalog;
 mod decisions;
+mod delivery;
 mod estate;
 mod events;
 mod inventory;
@@ -14,9 +15,10 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use catalog::Offer;
+pub use delivery::Holdup;
 pub use estate::Estate;
 pub use events::{EventFilter, Notice};
-pub use inventory::{Resource, ResourceFilter};
+pub use inventory::*;
 pub use plan::{Draft, Plan, Planned};
 pub use requests::{Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};

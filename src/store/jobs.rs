@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::rows::now;
 use super::{Error, Result, Store, Writer};
-use crate::model::ResourceId;
+use crate::model::{Phase, ResourceId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -106,6 +106,13 @@ impl Store {
             wake(&mut writer, concerned, &resource.key()).await?;
             wake(&mut writer, dependent, &resource.key()).await?;
         }
+        self.commit(writer).await
+    }
+
+    /// Wakes the requests that are merged, and that the cluster has yet to take up.
+    pub async fn wake_undelivered(&self) -> Result<()> {
+        let mut writer = self.write().await?;
+        wake(&mut writer, "phase = $2", &Phase::Syncing.to_string()).await?;
         self.commit(writer).await
     }
 

@@ -22,8 +22,12 @@ impl Worker {
         let store = &self.service.store;
         let mut batches = self.service.estate.changes().ready_chunks(BATCH);
         while let Some(batch) = batches.next().await {
+            let delivery = batch.contains(&Changed::Delivery);
             let (resources, everything) = sort_out(batch);
             let wake = async || {
+                if delivery {
+                    store.wake_undelivered().await?;
+                }
                 let mut resources = Vec::from_iter(resources.clone());
                 if everything {
                     store.wake_all().await?;
@@ -127,7 +131,7 @@ fn sort_out(batch: Vec<Changed>) -> (BTreeSet<ResourceId>, bool) {
     let everything = batch.contains(&Changed::Everything);
     let named = batch.into_iter().filter_map(|changed| match changed {
         Changed::Resource(id) => Some(id),
-        Changed::Everything => None,
+        Changed::Delivery | Changed::Everything => None,
     });
     (named.collect(), everything)
 }

@@ -87,7 +87,8 @@ impl<'a> Step<'a> {
             |why: String| Obstacle::Merge.saying(format!("the forge to allow the merge: {why}"));
         match forge.merge(number, &head).await? {
             Merge::Done => self.settle(forge.get(number).await?).await,
-            Merge::Busy(why) => Ok(self.try_again_soon(refusal(why))),
+            Merge::Queued | Merge::Behind => Ok(retry(self.job)),
+            Merge::Busy(why) | Merge::Checking(why) => Ok(self.try_again_soon(refusal(why))),
             Merge::Refused(why) => match forge.get(number).await? {
                 Pull { state: PullState::Open { .. }, .. } => {
                     self.look_again_later(WaitingFor { needs_person: true, ..refusal(why) })

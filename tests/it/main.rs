@@ -6,9 +6,13 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod api;
+mod controllers;
 mod corpus;
+mod diagnosis;
 mod differential;
+mod forges;
 mod platform;
 mod servers;
+mod status;
 mod support;
 mod validate;

@@ -2,9 +2,9 @@
 
 mod cluster;
 mod forge;
-mod gateway;
-mod gitea;
+pub mod gateway;
+pub mod gitea;
 mod journey;
 mod recovery;
-mod relay;
-mod world;
+pub mod relay;
+pub mod world;

@@ -1,0 +1,98 @@
+//! Builds each part from its piece of the configuration, and connects them.
+
+mod control_plane;
+mod repository;
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use secrecy::ExposeSecret;
+use tokio_util::sync::CancellationToken;
+
+use crate::catalog::Allowances;
+use crate::config::Config;
+use crate::policy::Access;
+use crate::service::{Estate, Service};
+use crate::store::Store;
+use crate::worker::{self, Worker};
+
+const LEASE_SECONDS: u32 = 20;
+
+pub async fn assemble(
+    config: &Config,
+    address: SocketAddr,
+    shutdown: CancellationToken,
+) -> anyhow::Result<Arc<Worker>> {
+    let store = open_store(config).await.context("database")?;
+
+    let placements = config.placements()?;
+    let (mut repositories, mut branches) = (BTreeMap::new(), BTreeMap::new());
+    for (name, settings) in &config.repositories {
+        let targets = placements.0.iter().map(|it| &it.target).filter(|it| it.repository == *name);
+        let opened = repository::open(config, name, settings, targets, &mut branches);
+        repositories.insert(name.clone(), opened.with_context(|| format!("repositories.{name}"))?);
+    }
+
+    let (mut planes, mut sandboxes) = (BTreeMap::new(), Vec::new());
+    for (name, settings) in &config.control_planes {
+        let started = control_plane::start(name, settings).await;
+        let (plane, sandbox) = started.with_context(|| format!("control_planes.{name}"))?;
+        sandboxes.extend(sandbox.map(|sandbox| (plane.clone(), sandbox)));
+        planes.insert(name.clone(), plane);
+    }
+
+    let default_plane = config.default_control_plane()?;
+    let estate = Estate {
+        planes,
+        default_plane,
+        branches,
+        placements,
+        owner_key: config.owner_key.clone(),
+        standards: control_plane::standards(&config.status).context("status")?,
+    };
+    let allowances = Allowances {
+        fields: config.allow.fields.clone(),
+        annotations: config.allow.annotations.clone(),
+        sandbox: false,
+    };
+    let service =
+        Service::start(store, estate, Access::new(config.grants.clone()), allowances, shutdown)
+            .await?;
+    for (plane, sandbox) in sandboxes {
+        tokio::spawn(sandbox.clone().reconcile());
+        tokio::spawn(worker::feed_sandbox(service.clone(), plane, sandbox));
+    }
+
+    let public_url =
+        config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
+    Ok(Arc::new(Worker {
+        service,
+        repositories,
+        committer: config.committer.clone(),
+        public_url: public_url.trim_end_matches('/').to_owned(),
+        lease: Duration::from_secs(
+            config.worker.lease_seconds.map_or(LEASE_SECONDS, Into::into).into(),
+        ),
+    }))
+}
+
+async fn open_store(config: &Config) -> anyhow::Result<Store> {
+    let url = match &config.database.url {
+        Some(secret) => secret.read().context("url")?,
+        None => {
+            let file = config.data_dir.canonicalize()?.join("claimdesk.db");
+            Store::sqlite_url(&file)
+                .context("the data folder's path cannot be part of a URL")?
+                .into()
+        }
+    };
+    let url = url.expose_secret();
+    ensure!(
+        ["postgres://", "postgresql://", "sqlite:"].iter().any(|scheme| url.starts_with(scheme)),
+        "url must begin with postgres:// or sqlite:"
+    );
+    Ok(Store::open(url).await?)
+}

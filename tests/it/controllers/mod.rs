@@ -1,0 +1,1 @@
+//! Argo CD, Flux and Crossplane: what they really write.

@@ -1,0 +1,1 @@
+//! Causes, and the sandbox that plays them.

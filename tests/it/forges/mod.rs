@@ -1,0 +1,1 @@
+//! One contract for every forge, and the ways to reach them.

@@ -1,0 +1,1 @@
+//! Trees, readiness and drift.
