@@ -3,4 +3,5 @@
 fn main() {
     println!("cargo::rerun-if-changed=migrations");
     println!("cargo::rerun-if-changed=platform");
+    println!("cargo::rerun-if-changed=src/health/diagnosis/rules");
 }
