@@ -17,6 +17,7 @@ pub struct Repository {
     /// For the built-in forge: the bare repository.
     pub path: Option<PathBuf>,
     pub token: Option<Secret>,
+    pub webhook_secret: Option<Secret>,
     #[serde(default)]
     pub merge_method: MergeMethod,
     pub poll_seconds: Option<NonZeroU64>,
@@ -31,9 +32,13 @@ pub enum ForgeKind {
 
 impl Repository {
     /// The keys whose value may not be written in the file.
-    pub(super) const SECRETS: &[&str] = &["token"];
+    pub(super) const SECRETS: &[&str] = &["token", "webhook_secret"];
 
     pub(super) fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        self.token.iter_mut().filter_map(Secret::path).chain(&mut self.path)
+        self.token
+            .iter_mut()
+            .chain(&mut self.webhook_secret)
+            .filter_map(Secret::path)
+            .chain(&mut self.path)
     }
 }

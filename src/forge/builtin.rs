@@ -11,10 +11,11 @@ use async_trait::async_trait;
 use git2::{Oid, Repository};
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Error, Forge, Merge, NewPull, Pull, PullState, Result};
+use super::{Activity, Error, Forge, Merge, NewPull, Pull, PullState, Result, Signal, Unsigned};
 use crate::git::Identity;
 
 pub struct Builtin(Arc<Mutex<Desk>>);
@@ -23,6 +24,8 @@ struct Desk {
     repository: Repository,
     folder: PathBuf,
     pulls: BTreeMap<u64, Record>,
+    /// The branches as the last sweep saw them.
+    swept: BTreeMap<String, Oid>,
     committer: Identity,
 }
 
@@ -37,6 +40,9 @@ struct Record {
     /// The last head seen, which tells a merge from a close once the branch is deleted.
     head: String,
     closed: bool,
+    comment: Option<String>,
+    /// Its last known state, and when that was first seen.
+    seen: Option<(PullState, Timestamp)>,
 }
 
 impl Builtin {
@@ -54,7 +60,13 @@ impl Builtin {
             }
         }
         let repository = Repository::open_bare(repository)?;
-        Ok(Self(Arc::new(Mutex::new(Desk { repository, folder, pulls, committer }))))
+        Ok(Self(Arc::new(Mutex::new(Desk {
+            repository,
+            folder,
+            pulls,
+            swept: BTreeMap::new(),
+            committer,
+        }))))
     }
 
     async fn with_desk<T: Send + 'static>(
@@ -84,21 +96,35 @@ fn remove_dead_locks(repository: &Path) -> std::io::Result<()> {
 
 #[async_trait]
 impl Forge for Builtin {
+    fn kind(&self) -> &'static str {
+        "builtin"
+    }
+
     async fn find(&self, _base: &str, branch: &str) -> Result<Option<Pull>> {
         let branch = branch.to_owned();
-        self.with_desk(move |desk| {
-            let number = desk.pulls.values().find(|it| it.branch == branch).map(|it| it.number);
-            number.map(|number| desk.pull(number)).transpose()
-        })
-        .await
+        self.with_desk(move |desk| desk.find(&branch)).await
     }
 
     async fn open(&self, new: &NewPull) -> Result<Pull> {
         let NewPull { base, branch, title, body, request_url: url } = new.clone();
         self.with_desk(move |desk| {
+            if let Some(existing) = desk.find(&branch)? {
+                return Ok(existing);
+            }
             let number = desk.pulls.keys().last().map_or(1, |last| last + 1);
             let head = desk.tip(&branch)?.to_string();
-            desk.keep(Record { number, url, title, body, base, branch, head, closed: false })?;
+            desk.keep(Record {
+                number,
+                url,
+                title,
+                body,
+                base,
+                branch,
+                head,
+                closed: false,
+                comment: None,
+                seen: None,
+            })?;
             desk.pull(number)
         })
         .await
@@ -106,6 +132,17 @@ impl Forge for Builtin {
 
     async fn get(&self, number: u64) -> Result<Pull> {
         self.with_desk(move |desk| desk.pull(number)).await
+    }
+
+    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+        let (title, body) = (title.to_owned(), body.to_owned());
+        self.with_desk(move |desk| desk.keep(Record { title, body, ..desk.record(number)? })).await
+    }
+
+    async fn comment(&self, number: u64, _known: Option<u64>, body: &str) -> Result<u64> {
+        let comment = Some(body.to_owned());
+        self.with_desk(move |desk| desk.keep(Record { comment, ..desk.record(number)? })).await?;
+        Ok(number)
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
@@ -120,9 +157,60 @@ impl Forge for Builtin {
         })
         .await
     }
+
+    async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>> {
+        self.with_desk(move |desk| {
+            desk.sweep()?;
+            Ok(desk.pulls.values().filter_map(|it| it.activity_since(since)).collect())
+        })
+        .await
+    }
+
+    fn read_webhook(&self, _headers: &HeaderMap, _body: &[u8]) -> Result<Signal, Unsigned> {
+        Err(Unsigned)
+    }
+}
+
+impl Record {
+    fn activity_since(&self, since: Timestamp) -> Option<Activity> {
+        let (state, at) = self.seen.as_ref().filter(|(_, at)| *at >= since)?.clone();
+        Some(Activity { pull: Pull { number: self.number, url: self.url.clone(), state }, at })
+    }
 }
 
 impl Desk {
+    fn find(&mut self, branch: &str) -> anyhow::Result<Option<Pull>> {
+        let number = self.pulls.values().find(|it| it.branch == branch).map(|it| it.number);
+        number.map(|number| self.pull(number)).transpose()
+    }
+
+    /// Notices what was done with plain Git, by looking again wherever a branch has moved.
+    fn sweep(&mut self) -> anyhow::Result<()> {
+        // A branch that is deleted while they are listed is an error, and as good as gone.
+        let references = self.repository.references_glob("refs/heads/*")?.flatten();
+        let tips: BTreeMap<_, _> = references
+            .filter_map(|it| Some((it.shorthand().ok()?.to_owned(), it.target()?)))
+            .collect();
+        let moved = |branch: &String| tips.get(branch) != self.swept.get(branch);
+        let is_stale = |record: &&Record| match &record.seen {
+            None => true,
+            Some((PullState::Merged { .. }, _)) => false,
+            Some((PullState::Closed, _)) if !tips.contains_key(&record.branch) => false,
+            Some(_) => {
+                moved(&record.branch) || moved(&record.base) || !tips.contains_key(&record.branch)
+            }
+        };
+        let stale: Vec<_> = self.pulls.values().filter(is_stale).map(|it| it.number).collect();
+        for number in stale {
+            // One whose base branch is gone must not hide the others.
+            if let Err(error) = self.pull(number) {
+                tracing::warn!("pull request {number} cannot be read: {error:#}");
+            }
+        }
+        self.swept = tips;
+        Ok(())
+    }
+
     fn record(&self, number: u64) -> anyhow::Result<Record> {
         self.pulls.get(&number).cloned().with_context(|| format!("no pull request {number}"))
     }
@@ -156,8 +244,11 @@ impl Desk {
         let state = match self.merge_commit(&record.base, record.head.parse()?)? {
             Some(commit) => PullState::Merged { commit: Some(commit.to_string()) },
             None if record.closed || branch_tip.is_none() => PullState::Closed,
-            None => PullState::Open { head: record.head, base: record.base },
+            None => PullState::Open { head: record.head.clone(), base: record.base.clone() },
         };
+        if record.seen.as_ref().is_none_or(|(seen, _)| *seen != state) {
+            self.keep(Record { seen: Some((state.clone(), Timestamp::now())), ..record.clone() })?;
+        }
         Ok(Pull { number, url: record.url, state })
     }
 
@@ -176,8 +267,11 @@ impl Desk {
     }
 
     fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
-        if !matches!(self.pull(number)?.state, PullState::Open { head: now, .. } if now == head) {
-            return Ok(Merge::Busy("the pull request has changed".to_owned()));
+        match self.pull(number)?.state {
+            PullState::Merged { .. } => return Ok(Merge::Done),
+            PullState::Closed => return Ok(Merge::Refused("it is closed".to_owned())),
+            PullState::Open { head: now, .. } if now == head => {}
+            PullState::Open { .. } => return Ok(Merge::Busy("its head has moved".to_owned())),
         }
         let Record { base, branch, head, title, .. } = self.record(number)?;
         let repository = &self.repository;

@@ -2,27 +2,49 @@
 
 mod builtin;
 mod gitea;
+mod webhook;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Deserialize;
+use jiff::Timestamp;
+use reqwest::header::HeaderMap;
+use serde::{Deserialize, Serialize};
 
 pub use builtin::Builtin;
 pub use gitea::Gitea;
+pub use webhook::{Signal, Unsigned};
 
 #[async_trait]
 pub trait Forge: Send + Sync {
+    /// The value of `forge` in the configuration.
+    fn kind(&self) -> &'static str;
+
     /// The pull request from `branch`, in whatever state. Branch names are never reused.
     async fn find(&self, base: &str, branch: &str) -> Result<Option<Pull>>;
 
+    /// Gives the existing pull request if the branch has one.
     async fn open(&self, new: &NewPull) -> Result<Pull>;
 
     async fn get(&self, number: u64) -> Result<Pull>;
 
-    /// Merges, if the head is still `head` and the forge's own rules allow it.
+    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()>;
+
+    /// Sets our one comment and gives its id, which is `known` the next time.
+    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64>;
+
+    /// Merges, if the head is still `head` and the forge's own rules allow it. It can be repeated.
     async fn merge(&self, number: u64, head: &str) -> Result<Merge>;
 
     /// Closes it, unless it has been merged, and gives its state after that.
     async fn close(&self, number: u64) -> Result<Pull>;
+
+    /// The pull requests, in any state, that last changed at or after `since` by the forge's clock.
+    /// A check that ends, or a base branch that moves, does not count as a change.
+    async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>>;
+
+    /// What a webhook says is worth a look. Another repository's gives an empty signal.
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned>;
 }
 
 #[derive(Clone)]
@@ -43,6 +65,13 @@ pub struct Pull {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Activity {
+    pub pull: Pull,
+    pub at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PullState {
     Open { head: String, base: String },
     Merged { commit: Option<String> },
@@ -75,12 +104,15 @@ pub enum MergeMethod {
     Rebase,
 }
 
+/// Users see these words, so they hold no address and no token.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the forge did not answer")]
     Unreachable(#[from] reqwest::Error),
     #[error("the forge answered {status}: {message}")]
     Refused { status: u16, message: String },
+    #[error("the forge's rate limit is reached")]
+    Limited { retry_after: Duration },
     #[error("the built-in forge failed: {0:#}")]
     Builtin(anyhow::Error),
 }

@@ -36,7 +36,13 @@ pub fn open<'a>(
                     "url holds credentials; use token"
                 );
                 let token = token.read().context("token")?;
-                let forge = Gitea::new(url, token.clone(), settings.merge_method)?;
+                let webhook_secret = settings
+                    .webhook_secret
+                    .as_ref()
+                    .map(config::Secret::read)
+                    .transpose()
+                    .context("webhook_secret")?;
+                let forge = Gitea::new(url, token.clone(), settings.merge_method, webhook_secret)?;
                 (Box::new(forge), Remote { url: url.to_string(), token: Some(token) }, FORGE_POLL)
             }
             (ForgeKind::Gitea, ..) => bail!("Gitea needs url and token"),

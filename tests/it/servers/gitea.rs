@@ -46,7 +46,7 @@ impl Gitea {
             .post(format!("{}/api/v1/users/{name}/tokens", gitea.url))
             .basic_auth(name, Some(password));
         let token = Reply::to(
-            new_token.json(&json!({"name": "claimdesk", "scopes": ["write:repository"]})),
+            new_token.json(&json!({"name": "claimdesk", "scopes": ["write:repository", "write:issue", "read:user"]})),
         )
         .await
         .expect(201);
