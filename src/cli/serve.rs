@@ -15,7 +15,7 @@ use tracing_subscriber::EnvFilter;
 use super::wiring;
 use crate::auth::Authenticator;
 use crate::config::Config;
-use crate::{git, http};
+use crate::http;
 
 /// Less than the 30 s that Kubernetes gives a pod.
 const DRAINING_TIME: Duration = Duration::from_secs(20);
@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
 /// Serves until a signal comes. `greet` is called once calls are answered.
 pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
-    git::set_network_timeouts()?;
+    wiring::prepare_git(&config)?;
     let filter = EnvFilter::try_from_env("CLAIMDESK_LOG")
         .unwrap_or_else(|_| EnvFilter::new("error,claimdesk=info"));
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);

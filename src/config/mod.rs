@@ -15,7 +15,7 @@ use serde::Deserialize;
 use url::Url;
 
 pub use control_plane::{ControlPlane, Status};
-pub use repository::{ForgeKind, Repository};
+pub use repository::{Repository, Ssh};
 pub use secret::Secret;
 
 use crate::git::Identity;

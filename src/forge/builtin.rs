@@ -15,7 +15,9 @@ use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{Activity, Error, Forge, Merge, NewPull, Pull, PullState, Result, Signal, Unsigned};
+use super::{
+    Activity, Error, Forge, Kind, Merge, NewPull, Pull, PullState, Result, Signal, Unsigned, common,
+};
 use crate::git::Identity;
 
 pub struct Builtin(Arc<Mutex<Desk>>);
@@ -97,7 +99,7 @@ fn remove_dead_locks(repository: &Path) -> std::io::Result<()> {
 #[async_trait]
 impl Forge for Builtin {
     fn kind(&self) -> &'static str {
-        "builtin"
+        Kind::Builtin.into()
     }
 
     async fn find(&self, _base: &str, branch: &str) -> Result<Option<Pull>> {
@@ -267,11 +269,8 @@ impl Desk {
     }
 
     fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
-        match self.pull(number)?.state {
-            PullState::Merged { .. } => return Ok(Merge::Done),
-            PullState::Closed => return Ok(Merge::Refused("it is closed".to_owned())),
-            PullState::Open { head: now, .. } if now == head => {}
-            PullState::Open { .. } => return Ok(Merge::Busy("its head has moved".to_owned())),
+        if let Some(answer) = common::moved_on(&self.pull(number)?.state, &head) {
+            return Ok(answer);
         }
         let Record { base, branch, head, title, .. } = self.record(number)?;
         let repository = &self.repository;

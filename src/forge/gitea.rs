@@ -1,49 +1,47 @@
 //! Gitea, through its REST API.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use anyhow::Context;
 use async_trait::async_trait;
 use jiff::Timestamp;
+use reqwest::Method;
 use reqwest::header::HeaderMap;
-use reqwest::{Method, StatusCode};
-use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
+use wildmatch::WildMatch;
 
+use super::comments::Comments;
+use super::common::{self, Checks};
+use super::rest::{Rest, Route};
+use super::webhook::Webhooks;
 use super::{
-    Activity, Error, Forge, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal, Unsigned,
-    webhook,
+    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal,
+    Unsigned,
 };
 
-const MARKER: &str = "<!-- claimdesk -->";
-
-/// Gitea's word while it checks a pull request again, and also for a conflict.
-const STILL_CHECKING: &str = "try again later";
-
 pub struct Gitea {
-    client: reqwest::Client,
-    /// `…/api/v1/repos/OWNER/NAME/pulls`
+    rest: Arc<Rest>,
     pulls: Url,
-    token: SecretString,
     merge_method: MergeMethod,
-    webhook_secret: Option<SecretString>,
+    webhooks: Webhooks,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct GiteaPull {
     number: u64,
     html_url: String,
+    title: String,
     state: String,
     merged: bool,
     merge_commit_sha: Option<String>,
+    merge_base: String,
     updated_at: Timestamp,
     head: End,
     base: End,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct End {
     sha: String,
     r#ref: String,
@@ -60,176 +58,173 @@ impl From<GiteaPull> for Pull {
     }
 }
 
+impl From<GiteaPull> for Activity {
+    fn from(pull: GiteaPull) -> Self {
+        Self { at: pull.updated_at, pull: pull.into() }
+    }
+}
+
 impl Gitea {
-    /// `clone_url` is the repository's HTTP(S) address, from which the API's follows.
-    pub fn new(
-        clone_url: &Url,
-        token: SecretString,
-        merge_method: MergeMethod,
-        webhook_secret: Option<SecretString>,
-    ) -> anyhow::Result<Self> {
-        let path = clone_url.path().trim_end_matches('/');
-        let (root, owner, name) = (path.strip_suffix(".git").unwrap_or(path).rsplit_once('/'))
-            .and_then(|(rest, name)| rest.rsplit_once('/').map(|(root, owner)| (root, owner, name)))
-            .context("url must end in OWNER/NAME.git")?;
-        let mut pulls = clone_url.clone();
-        pulls.set_path(&format!("{root}/api/v1/repos/{owner}/{name}/pulls"));
-        let client = reqwest::Client::builder()
-            .user_agent(concat!("claimdesk/", env!("CARGO_PKG_VERSION")))
-            .timeout(Duration::from_secs(60))
-            .redirect(reqwest::redirect::Policy::none())
-            .build()?;
-        Ok(Self { client, pulls, token, merge_method, webhook_secret })
+    pub(super) fn new(rest: Arc<Rest>, merge_method: MergeMethod, webhooks: Webhooks) -> Self {
+        Self { pulls: rest.repos().at("pulls"), rest, merge_method, webhooks }
     }
 
-    async fn call(
-        &self,
-        method: Method,
-        path: &[&str],
-        body: Option<Value>,
-    ) -> Result<reqwest::Response> {
-        let mut url = self.pulls.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.extend(path);
+    /// Only its words tell most of Gitea's refusals to merge apart.
+    async fn explain(&self, pull: &GiteaPull, status: u16, message: String) -> Result<Merge> {
+        let words = message.to_lowercase();
+        let says = |phrase| words.contains(phrase);
+        let refused = |why: &str| Merge::Refused(why.to_owned());
+        let must_be_on_top = self.merge_method == MergeMethod::FastForward;
+        Ok(match status {
+            405 if says("try again later") => {
+                Merge::Busy("it is being checked, or conflicts with the base branch".to_owned())
+            }
+            405 if says("behind the base") => Merge::Behind,
+            405 if says("status checks") => match self.checks(pull).await? {
+                checks if checks.failed.is_empty() => checks.waiting(),
+                checks => checks.failure(),
+            },
+            405 if says("enough approvals") => refused(common::LACKS_APPROVALS),
+            405 if says("requested changes") => refused(common::CHANGES_REQUESTED),
+            405 if says("work in progress") => refused(common::DRAFT),
+            405 if says("user not allowed") => refused(common::NO_RIGHT),
+            409 if says("pushrejected") => Merge::Refused(message),
+            403 | 405 => Merge::Refused(message),
+            // The base moved meanwhile.
+            409 => Merge::Busy(message),
+            // Its API has no proper answer for a fast-forward that is not possible.
+            500 if must_be_on_top && pull.merge_base != pull.base.sha => Merge::Behind,
+            _ => return Err(Error::Refused { status, message }),
+        })
+    }
+
+    async fn checks(&self, pull: &GiteaPull) -> Result<Checks> {
+        #[derive(Deserialize)]
+        struct Branch {
+            status_check_contexts: Option<Vec<String>>,
         }
-        self.send(method, url, body).await
-    }
-
-    fn beside(&self, path: &str) -> Url {
-        self.pulls.join(path).unwrap_or_else(|_| self.pulls.clone())
-    }
-
-    async fn send(
-        &self,
-        method: Method,
-        url: Url,
-        body: Option<Value>,
-    ) -> Result<reqwest::Response> {
-        let mut request = self.client.request(method, url).bearer_auth(self.token.expose_secret());
-        if let Some(body) = body {
-            request = request.json(&body);
+        #[derive(Deserialize)]
+        struct Combined {
+            statuses: Option<Vec<Status>>,
         }
-        let reply = request.send().await?;
-        let status = reply.status();
-        if status.is_success() {
-            return Ok(reply);
+        #[derive(Deserialize)]
+        struct Status {
+            context: String,
+            status: String,
         }
-        let body: Value = reply.json().await.unwrap_or_default();
-        let message = body["message"].as_str().or(status.canonical_reason()).unwrap_or_default();
-        Err(Error::Refused { status: status.as_u16(), message: message.to_owned() })
-    }
 
-    async fn pull(&self, method: Method, path: &[&str], body: Option<Value>) -> Result<Pull> {
-        Ok(self.call(method, path, body).await?.json::<GiteaPull>().await?.into())
+        let repository = self.rest.repos();
+        let base: Branch = self.rest.get(repository.at("branches").at(&pull.base.r#ref)).await?;
+        let url = repository.at("commits").at(&pull.head.sha).at("status").with(&[("limit", "50")]);
+        let statuses = self.rest.get::<Combined>(url).await?.statuses.unwrap_or_default();
+        // With no pattern, every check is required.
+        let patterns = base.status_check_contexts.filter(|it| !it.is_empty());
+        let mut checks = Checks::default();
+        for pattern in patterns.unwrap_or_else(|| vec!["*".to_owned()]) {
+            let matcher = WildMatch::new(&pattern);
+            let matching: Vec<_> =
+                statuses.iter().filter(|it| matcher.matches(&it.context)).collect();
+            if matching.is_empty() && pattern != "*" {
+                checks.unfinished.push(pattern);
+            }
+            for Status { context, status } in matching {
+                match status.as_str() {
+                    "success" | "skipped" => {}
+                    "pending" => checks.unfinished.push(context.clone()),
+                    _ => checks.failed.push(context.clone()),
+                }
+            }
+        }
+        Ok(checks)
     }
 }
 
 #[async_trait]
 impl Forge for Gitea {
     fn kind(&self) -> &'static str {
-        "gitea"
-    }
-
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
-        let body = json!({"title": title, "body": body});
-        self.call(Method::PATCH, &[&number.to_string()], Some(body)).await.map(drop)
-    }
-
-    async fn comment(&self, number: u64, mut known: Option<u64>, body: &str) -> Result<u64> {
-        let body = json!({"body": format!("{body}\n\n{MARKER}")});
-        let all = self.beside(&format!("issues/{number}/comments"));
-        if known.is_none() {
-            let comments: Vec<Value> =
-                self.send(Method::GET, all.clone(), None).await?.json().await?;
-            let is_marked = |it: &&Value| it["body"].as_str().is_some_and(|it| it.contains(MARKER));
-            let pull: Value =
-                self.call(Method::GET, &[&number.to_string()], None).await?.json().await?;
-            let ours =
-                comments.iter().filter(is_marked).find(|it| it["user"]["id"] == pull["user"]["id"]);
-            known = ours.and_then(|it| it["id"].as_u64());
-        }
-        if let Some(id) = known {
-            let url = self.beside(&format!("issues/comments/{id}"));
-            match self.send(Method::PATCH, url, Some(body.clone())).await {
-                Err(Error::Refused { status: 404, .. }) => {}
-                edited => return edited.map(|_| id),
-            }
-        }
-        let made: Value = self.send(Method::POST, all, Some(body)).await?.json().await?;
-        Ok(made["id"].as_u64().unwrap_or_default())
-    }
-
-    async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>> {
-        const PAGE: usize = 20;
-        let mut changed = Vec::new();
-        for page in 1.. {
-            let url =
-                self.beside(&format!("pulls?state=all&sort=recentupdate&limit={PAGE}&page={page}"));
-            let mut pulls: Vec<GiteaPull> = self.send(Method::GET, url, None).await?.json().await?;
-            pulls.retain(|it| it.updated_at >= since);
-            let is_last = pulls.len() < PAGE;
-            changed.extend(
-                pulls.into_iter().map(|it| Activity { at: it.updated_at, pull: it.into() }),
-            );
-            if is_last {
-                break;
-            }
-        }
-        Ok(changed)
-    }
-
-    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
-        let event = webhook::signed(self.webhook_secret.as_ref(), headers, body)?;
-        let name = event["repository"]["full_name"].as_str().unwrap_or_default();
-        let is_ours = self.pulls.path().ends_with(&format!("/repos/{name}/pulls"));
-        Ok(if is_ours { Signal::of_hub_event(&event) } else { Signal::default() })
+        Kind::Gitea.into()
     }
 
     async fn find(&self, base: &str, branch: &str) -> Result<Option<Pull>> {
         // The list ignores a filter by branch, but this route finds one in any state.
-        match self.pull(Method::GET, &[base, branch], None).await {
-            Err(Error::Refused { status, .. }) if status == StatusCode::NOT_FOUND => Ok(None),
-            found => found.map(Some),
+        match self.rest.get::<GiteaPull>(self.pulls.at(base).at(branch)).await {
+            Err(Error::Refused { status: 404, .. }) => Ok(None),
+            found => Ok(Some(found?.into())),
         }
     }
 
     async fn open(&self, new: &NewPull) -> Result<Pull> {
         let body =
             json!({"base": new.base, "head": new.branch, "title": new.title, "body": new.body});
-        self.pull(Method::POST, &[], Some(body)).await
+        match self.rest.write(Method::POST, self.pulls.clone(), Some(body)).await {
+            Ok(reply) => Ok(reply.json::<GiteaPull>()?.into()),
+            Err(error) => common::adopt(self, new, error).await,
+        }
     }
 
     async fn get(&self, number: u64) -> Result<Pull> {
-        self.pull(Method::GET, &[&number.to_string()], None).await
+        Ok(self.rest.get::<GiteaPull>(self.pulls.at(number)).await?.into())
+    }
+
+    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+        let body = json!({"title": title, "body": body});
+        self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await.map(drop)
+    }
+
+    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64> {
+        let issues = self.rest.repos().at("issues");
+        let (list, each) = (issues.at(number).at("comments"), issues.at("comments"));
+        let comments = Comments {
+            rest: &self.rest,
+            list,
+            each,
+            edit: Method::PATCH,
+            author: ("user", "login"),
+        };
+        comments.set_ours(known, body).await
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+        let pull: GiteaPull = self.rest.get(self.pulls.at(number)).await?;
+        if let Some(answer) = common::moved_on(&Pull::from(pull.clone()).state, head) {
+            return Ok(answer);
+        }
+        let method = match self.merge_method {
+            MergeMethod::FastForward => "fast-forward-only",
+            other => other.into(),
+        };
+        // Without a message of ours, a repository's template could copy users' text into a commit.
         let body = json!({
-            "Do": self.merge_method.to_string(),
+            "Do": method,
+            "MergeTitleField": format!("{} (#{number})", pull.title),
             "head_commit_id": head,
             "delete_branch_after_merge": true,
         });
-        match self.call(Method::POST, &[&number.to_string(), "merge"], Some(body)).await {
-            Ok(_) => Ok(Merge::Done),
-            Err(Error::Refused { status, message }) => match status {
-                405 if message.contains(STILL_CHECKING) => Ok(Merge::Busy(message)),
-                405 => Ok(Merge::Refused(message)),
-                // The head or the base moved meanwhile.
-                409 => Ok(Merge::Busy(message)),
-                _ => Err(Error::Refused { status, message }),
-            },
-            Err(other) => Err(other),
+        match self.rest.write(Method::POST, self.pulls.at(number).at("merge"), Some(body)).await {
+            Err(Error::Refused { status, message }) => {
+                // Somebody may have merged or closed it just now.
+                match common::moved_on(&self.get(number).await?.state, head) {
+                    Some(answer) => Ok(answer),
+                    None => self.explain(&pull, status, message).await,
+                }
+            }
+            merged => merged.map(|_| Merge::Done),
         }
     }
 
     async fn close(&self, number: u64) -> Result<Pull> {
         let body = json!({"state": "closed"});
-        let closing = self.call(Method::PATCH, &[&number.to_string()], Some(body)).await;
-        let pull = self.get(number).await?;
-        // Closing a merged pull request is an error that does not matter.
-        if matches!(pull.state, PullState::Open { .. }) {
-            closing?;
-        }
-        Ok(pull)
+        let closing = self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await;
+        common::after_closing(self, number, closing).await
+    }
+
+    async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>> {
+        let query = [("state", "all"), ("sort", "recentupdate"), ("limit", common::PAGE_SIZE)];
+        let list = self.pulls.clone().with(&query);
+        common::changed_since::<GiteaPull>(&self.rest, list, since, true).await
+    }
+
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+        self.webhooks.of_github(headers, body)
     }
 }

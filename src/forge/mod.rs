@@ -1,7 +1,14 @@
 //! Pull requests, in words that fit every host.
 
+mod address;
 mod builtin;
+mod comments;
+mod common;
 mod gitea;
+mod github;
+mod gitlab;
+mod hosted;
+mod rest;
 mod webhook;
 
 use std::time::Duration;
@@ -11,8 +18,10 @@ use jiff::Timestamp;
 use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 
+pub use address::Address;
 pub use builtin::Builtin;
-pub use gitea::Gitea;
+pub use hosted::Hosted;
+pub use rest::{App, Credentials, Network};
 pub use webhook::{Signal, Unsigned};
 
 #[async_trait]
@@ -94,7 +103,17 @@ pub enum Merge {
     Refused(String),
 }
 
-#[derive(Debug, Clone, Copy, Default, Deserialize, strum::Display)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Builtin,
+    Gitea,
+    Github,
+    Gitlab,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum MergeMethod {
@@ -102,15 +121,35 @@ pub enum MergeMethod {
     Merge,
     Squash,
     Rebase,
+    FastForward,
+}
+
+impl Kind {
+    pub fn merge_methods(self) -> &'static [MergeMethod] {
+        use MergeMethod::*;
+        match self {
+            // It tells that a pull request is merged by finding its head in the base branch.
+            Self::Builtin => &[Merge],
+            Self::Gitea => &[Merge, Squash, Rebase, FastForward],
+            Self::Github => &[Merge, Squash, Rebase],
+            Self::Gitlab => &[Merge, Squash],
+        }
+    }
 }
 
 /// Users see these words, so they hold no address and no token.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("the forge did not answer")]
-    Unreachable(#[from] reqwest::Error),
+    #[error("the forge did not answer: {0}")]
+    Unreachable(&'static str),
+    #[error("the forge's answer cannot be read; check forge and api_url")]
+    Unreadable,
     #[error("the forge answered {status}: {message}")]
     Refused { status: u16, message: String },
+    #[error("the forge refused a query: {0}")]
+    Query(String),
+    #[error("the GitHub App cannot sign in: {0}")]
+    App(&'static str),
     #[error("the forge's rate limit is reached")]
     Limited { retry_after: Duration },
     #[error("the built-in forge failed: {0:#}")]

@@ -162,7 +162,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let origin = folder.path().join("origin.git");
         ensure_bare_repository(&origin, "main", &Identity::default()).unwrap();
-        let remote = Remote { url: origin.to_str().unwrap().to_owned(), token: None };
+        let remote = Remote::local(origin.to_str().unwrap().to_owned());
         let mut clone =
             BareClone::open(folder.path().join("clone.git"), remote, "main".into()).unwrap();
         let head = clone.fetch().unwrap();

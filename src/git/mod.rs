@@ -15,7 +15,7 @@ use tokio::sync::broadcast;
 
 pub use clone::{Identity, NewCommit, ensure_bare_repository};
 pub use index::{Entry, Index};
-pub use remote::{Remote, set_network_timeouts};
+pub use remote::{Login, Password, Remote, Rotating, Ssh, set_network_timeouts, trust_authorities};
 
 use crate::model::{Proposal, Target};
 use clone::BareClone;

@@ -12,6 +12,8 @@ use anyhow::{Context, ensure};
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
+pub use repository::prepare_git;
+
 use crate::catalog::Allowances;
 use crate::config::Config;
 use crate::policy::Access;

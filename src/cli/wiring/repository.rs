@@ -1,20 +1,38 @@
 //! A repository: its forge, and a clone of each base branch.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{self, Path};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use parking_lot::Mutex;
+use reqwest::Certificate;
+use secrecy::ExposeSecret;
+use url::Url;
 
-use crate::config::{self, Config, ForgeKind};
-use crate::forge::{Builtin, Forge, Gitea};
-use crate::git::{self, Branch, Remote};
+use crate::config::{self, Config, Secret};
+use crate::forge::{Address, App, Builtin, Credentials, Forge, Hosted, Kind, Network};
+use crate::git::{self, Branch, Login, Remote, Rotating, Ssh};
 use crate::model::Target;
 use crate::worker;
 
 const FORGE_POLL: Duration = Duration::from_secs(5);
 const LOCAL_POLL: Duration = Duration::from_millis(500);
+
+/// Sets what libgit2 keeps for the whole process. Call it before any thread starts.
+pub fn prepare_git(config: &Config) -> anyhow::Result<()> {
+    git::set_network_timeouts()?;
+    for (name, settings) in &config.repositories {
+        if let Some(file) = &settings.ca_file {
+            // Reading it first gives the better message.
+            let trusted = authorities(file).and_then(|_| Ok(git::trust_authorities(file)?));
+            trusted.with_context(|| format!("repositories.{name}: ca_file"))?;
+        }
+    }
+    Ok(())
+}
 
 pub fn open<'a>(
     config: &Config,
@@ -23,40 +41,20 @@ pub fn open<'a>(
     targets: impl Iterator<Item = &'a Target>,
     branches: &mut BTreeMap<Target, Arc<Branch>>,
 ) -> anyhow::Result<worker::Repository> {
-    let targets: std::collections::BTreeSet<_> = targets.collect();
-    let (forge, remote, poll): (Box<dyn Forge>, _, _) =
-        match (settings.forge, &settings.url, &settings.token) {
-            (ForgeKind::Gitea, Some(url), Some(token)) => {
-                ensure!(
-                    matches!(url.scheme(), "http" | "https"),
-                    "url must begin with https:// or http://"
-                );
-                ensure!(
-                    url.username().is_empty() && url.password().is_none(),
-                    "url holds credentials; use token"
-                );
-                let token = token.read().context("token")?;
-                let webhook_secret = settings
-                    .webhook_secret
-                    .as_ref()
-                    .map(config::Secret::read)
-                    .transpose()
-                    .context("webhook_secret")?;
-                let forge = Gitea::new(url, token.clone(), settings.merge_method, webhook_secret)?;
-                (Box::new(forge), Remote { url: url.to_string(), token: Some(token) }, FORGE_POLL)
+    settings.check()?;
+    let targets: BTreeSet<_> = targets.collect();
+    let ((forge, remote), poll) = match settings.forge {
+        Kind::Builtin => {
+            let default = config.data_dir.join(format!("{name}.git"));
+            let folder = path::absolute(settings.path.as_ref().unwrap_or(&default))?;
+            for target in &targets {
+                git::ensure_bare_repository(&folder, &target.branch, &config.committer)?;
             }
-            (ForgeKind::Gitea, ..) => bail!("Gitea needs url and token"),
-            (ForgeKind::Builtin, None, None) => {
-                let default = config.data_dir.join(format!("{name}.git"));
-                let folder = path::absolute(settings.path.as_ref().unwrap_or(&default))?;
-                for target in &targets {
-                    git::ensure_bare_repository(&folder, &target.branch, &config.committer)?;
-                }
-                let forge = Builtin::open(&folder, config.committer.clone())?;
-                (Box::new(forge), Remote { url: local_url(&folder)?, token: None }, LOCAL_POLL)
-            }
-            (ForgeKind::Builtin, ..) => bail!("the built-in forge takes a path, not url or token"),
-        };
+            let forge: Box<dyn Forge> = Box::new(Builtin::open(&folder, config.committer.clone())?);
+            ((forge, Remote::local(local_url(&folder)?)), LOCAL_POLL)
+        }
+        _ => (hosted(settings)?, FORGE_POLL),
+    };
     let poll = settings.poll_seconds.map_or(poll, |seconds| Duration::from_secs(seconds.get()));
     for target in targets {
         let folder =
@@ -68,7 +66,98 @@ pub fn open<'a>(
     Ok(worker::Repository { forge, poll })
 }
 
+fn hosted(settings: &config::Repository) -> anyhow::Result<(Box<dyn Forge>, Remote)> {
+    let url = settings.url.clone().context("url: the repository's clone address is needed")?;
+    let address = Address::parse(&url).context("url")?;
+    let ssh = match (&settings.ssh, address.is_ssh) {
+        (Some(settings), true) => Some(ssh(settings)?),
+        (None, false) => None,
+        (None, true) => bail!("ssh: an SSH address needs ssh.private_key and ssh.host_keys"),
+        (Some(_), false) => bail!("ssh: it is of no use, since url is not an SSH address"),
+    };
+    let proxy = settings.proxy.as_ref().map(proxy).transpose().context("proxy")?;
+    let authorities =
+        settings.ca_file.as_deref().map(authorities).transpose().context("ca_file")?;
+    let webhook_secret = settings.webhook_secret.as_ref().map(rotating).transpose();
+    let hosted = Hosted {
+        kind: settings.forge,
+        address,
+        api_url: settings.api_url.clone(),
+        credentials: credentials(settings)?,
+        network: Network { authorities: authorities.unwrap_or_default(), proxy: proxy.clone() },
+        merge_method: settings.merge_method,
+        webhook_secret: webhook_secret.context("webhook_secret")?,
+    };
+    let (forge, token) = hosted.open()?;
+    let login = ssh.map_or(Login::Token(token), |ssh| Login::Ssh(Arc::new(ssh)));
+    Ok((forge, Remote { url, login, proxy }))
+}
+
+fn credentials(settings: &config::Repository) -> anyhow::Result<Credentials> {
+    match (&settings.token, &settings.app) {
+        (Some(token), None) => Ok(Credentials::Token(rotating(token).context("token")?)),
+        (None, Some(app)) => {
+            let app = rotating(&app.private_key).and_then(|key| App::new(&app.id.to_string(), key));
+            Ok(Credentials::App(Box::new(app.context("app.private_key")?)))
+        }
+        (None, None) => bail!("token: the forge's API needs one"),
+        (Some(_), Some(_)) => bail!("token: give either this or app"),
+    }
+}
+
+fn ssh(settings: &config::Ssh) -> anyhow::Result<Ssh> {
+    ensure!(!settings.host_keys.is_empty(), "ssh.host_keys: at least one is needed");
+    let host_keys = settings
+        .host_keys
+        .iter()
+        .enumerate()
+        .map(|(index, key)| key.parse().with_context(|| format!("ssh.host_keys[{index}]")));
+    let private_key = rotating(&settings.private_key).context("ssh.private_key")?;
+    ensure!(
+        private_key().expose_secret().contains("PRIVATE KEY-----"),
+        "ssh.private_key: it is not a private key in OpenSSH's format or in PEM"
+    );
+    Ok(Ssh {
+        host_keys: host_keys.collect::<anyhow::Result<_>>()?,
+        passphrase: settings
+            .passphrase
+            .as_ref()
+            .map(rotating)
+            .transpose()
+            .context("ssh.passphrase")?,
+        private_key,
+    })
+}
+
+fn proxy(secret: &Secret) -> anyhow::Result<Url> {
+    let url = secret.read()?.expose_secret().parse::<Url>().ok();
+    url.filter(|it| matches!(it.scheme(), "http" | "https")).context("write http://HOST:PORT")
+}
+
+fn authorities(file: &Path) -> anyhow::Result<Vec<Certificate>> {
+    let pem = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&pem);
+    let found = Certificate::from_pem_bundle(pem).ok().filter(|it| !it.is_empty());
+    found.with_context(|| format!("{} holds no certificate in PEM", file.display()))
+}
+
+/// A file is read at each use. While it is being replaced, what it held last serves.
+fn rotating(secret: &Secret) -> anyhow::Result<Rotating> {
+    let last = Mutex::new(secret.read()?);
+    let file = match secret {
+        Secret::File { file } => Some(Secret::File { file: file.clone() }),
+        _ => None,
+    };
+    Ok(Arc::new(move || {
+        let mut last = last.lock();
+        if let Some(Ok(now)) = file.as_ref().map(Secret::read) {
+            *last = now;
+        }
+        last.clone()
+    }))
+}
+
 /// As a URL, since libgit2 takes a plain path with a colon in it for an SSH address.
 fn local_url(folder: &Path) -> anyhow::Result<String> {
-    url::Url::from_file_path(folder).ok().map(String::from).context("path cannot be part of a URL")
+    Url::from_file_path(folder).ok().map(String::from).context("path cannot be part of a URL")
 }

@@ -1,0 +1,98 @@
+//! The calls that only GitHub's GraphQL API has.
+
+use reqwest::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::Standing;
+use crate::forge::rest::{Reply, Rest, without_addresses};
+use crate::forge::{Error, Result};
+
+const STANDING: &str = include_str!("standing.graphql");
+const ENQUEUE: &str = "mutation Enqueue($id: ID!, $head: GitObjectID!) {
+  enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
+}";
+const DEQUEUE: &str = "mutation Dequeue($id: ID!) {
+  dequeuePullRequest(input: {id: $id}) { clientMutationId }
+}";
+
+/// GraphQL answers 200 whatever went wrong, and can give data and errors together.
+#[derive(Deserialize)]
+struct Answer {
+    #[serde(default)]
+    data: Value,
+    #[serde(default)]
+    errors: Vec<Complaint>,
+}
+
+#[derive(Deserialize)]
+struct Complaint {
+    r#type: Option<String>,
+    message: String,
+}
+
+impl Answer {
+    fn of(rest: &Rest, reply: &Reply) -> Result<Self> {
+        let answer: Self = reply.json()?;
+        let mut kinds = answer.errors.iter().filter_map(|it| it.r#type.as_deref());
+        if kinds.any(|it| it.starts_with("RATE_LIMIT")) {
+            return Err(rest.limited_by(reply));
+        }
+        Ok(answer)
+    }
+
+    fn complaint(&self) -> Option<String> {
+        self.errors.first().map(|it| without_addresses(&it.message))
+    }
+}
+
+pub async fn standing(rest: &Rest, number: u64) -> Result<Standing> {
+    let variables = json!({"owner": rest.api.owner(), "name": rest.api.name(), "number": number});
+    let body = json!({"query": STANDING, "variables": variables});
+    let answer = Answer::of(rest, &rest.ask(endpoint(&rest.api.root), body).await?)?;
+    // A token that may not read checks gets errors, and the rest all the same.
+    Standing::deserialize(&answer.data["repository"]["pullRequest"])
+        .map_err(|_| answer.complaint().map_or(Error::Unreadable, Error::Query))
+}
+
+/// The inner error is GitHub's reason for refusing.
+pub async fn enqueue(rest: &Rest, id: &str, head: &str) -> Result<Result<(), String>> {
+    mutate(rest, ENQUEUE, json!({"id": id, "head": head})).await
+}
+
+pub async fn dequeue(rest: &Rest, id: &str) -> Result<Result<(), String>> {
+    mutate(rest, DEQUEUE, json!({"id": id})).await
+}
+
+async fn mutate(rest: &Rest, query: &str, variables: Value) -> Result<Result<(), String>> {
+    let body = json!({"query": query, "variables": variables});
+    let reply = rest.write(Method::POST, endpoint(&rest.api.root), Some(body)).await?;
+    let answer = Answer::of(rest, &reply)?;
+    match answer.complaint() {
+        None => Ok(Ok(())),
+        // One with no type is a fault of GitHub's own, such as a timeout.
+        Some(fault) if answer.errors.iter().all(|it| it.r#type.is_none()) => {
+            Err(Error::Query(fault))
+        }
+        Some(reason) => Ok(Err(reason)),
+    }
+}
+
+fn endpoint(api: &Url) -> Url {
+    let mut url = api.clone();
+    url.set_path(&format!("{}/graphql", api.path().trim_end_matches('/').trim_end_matches("/v3")));
+    url
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_endpoint_lies_beside_the_rest_api() {
+        let beside = |api: &str| endpoint(&api.parse().unwrap()).to_string();
+        assert_eq!(beside("https://api.github.com"), "https://api.github.com/graphql");
+        assert_eq!(beside("https://git.test/api/v3/"), "https://git.test/api/graphql");
+    }
+}

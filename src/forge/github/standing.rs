@@ -1,0 +1,112 @@
+//! What stands between a pull request and its merge, from the answer to `standing.graphql`.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::forge::common::{self, Checks};
+use crate::forge::{Merge, PullState};
+
+const OTHER_RULE: &str = "a rule of the base branch blocks it, such as one that wants resolved \
+                          conversations or signed commits, or limits who may merge";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    pub id: String,
+    pub title: String,
+    pub is_merge_queue_enabled: bool,
+    pub is_in_merge_queue: bool,
+    state: String,
+    is_draft: bool,
+    head_ref_oid: String,
+    mergeable: String,
+    merge_state_status: String,
+    review_decision: Option<String>,
+    // Any part of these three may be null, for want of a right to read it.
+    base_ref: Value,
+    timeline_items: Value,
+    commits: Value,
+}
+
+impl Standing {
+    /// The answer to a merge of `head`, unless it is time to merge or to join the queue.
+    pub fn obstacle(&self, head: &str) -> Option<Merge> {
+        let state = match self.state.as_str() {
+            "MERGED" => PullState::Merged { commit: None },
+            "CLOSED" => PullState::Closed,
+            _ => PullState::Open { head: self.head_ref_oid.clone(), base: String::new() },
+        };
+        if let Some(answer) = common::moved_on(&state, head) {
+            return Some(answer);
+        }
+        let has_queue = self.is_merge_queue_enabled;
+        match (self.mergeable.as_str(), self.merge_state_status.as_str()) {
+            _ if self.is_in_merge_queue => Some(Merge::Queued),
+            _ if self.is_draft => Some(Merge::Refused(common::DRAFT.to_owned())),
+            ("CONFLICTING", _) | (_, "DIRTY") => Some(Merge::Busy(common::CONFLICT.to_owned())),
+            ("UNKNOWN", _) | (_, "UNKNOWN") => Some(Merge::Busy(common::UNDECIDED.to_owned())),
+            (_, "CLEAN" | "UNSTABLE" | "HAS_HOOKS") => self.thrown_out(),
+            (_, status) => self.thrown_out().or_else(|| {
+                let (checks, review) = (self.checks(), self.review_decision.as_deref());
+                // A new push can undo approvals and restarts checks, so it waits for the people.
+                Some(match () {
+                    () if !checks.failed.is_empty() => checks.failure(),
+                    () if review == Some("REVIEW_REQUIRED") => {
+                        Merge::Refused(common::LACKS_APPROVALS.to_owned())
+                    }
+                    () if review == Some("CHANGES_REQUESTED") => {
+                        Merge::Refused(common::CHANGES_REQUESTED.to_owned())
+                    }
+                    () if status == "BEHIND" && !has_queue => Merge::Behind,
+                    () if !checks.unfinished.is_empty() => checks.waiting(),
+                    // Nobody gets past the rules by joining the queue, so GitHub may decide.
+                    () if has_queue => return None,
+                    () => Merge::Refused(OTHER_RULE.to_owned()),
+                })
+            }),
+        }
+    }
+
+    /// The body of our commit's message.
+    pub fn trailers(&self) -> &str {
+        self.commit()["messageBody"].as_str().unwrap_or_default()
+    }
+
+    fn commit(&self) -> &Value {
+        &self.commits["nodes"][0]["commit"]
+    }
+
+    /// Each new head of ours is a forced push, so a removal with none after it was of this head.
+    fn thrown_out(&self) -> Option<Merge> {
+        let last = &self.timeline_items["nodes"][0];
+        (self.is_merge_queue_enabled && last["__typename"] == "RemovedFromMergeQueueEvent")
+            .then(|| common::thrown_out(last["reason"].as_str()))
+    }
+
+    fn checks(&self) -> Checks {
+        // A required check that has not begun shows only in the branch's protection or rulesets.
+        let protection = items(&self.base_ref["refUpdateRule"]["requiredStatusCheckContexts"]);
+        let rules = items(&self.base_ref["rules"]["nodes"])
+            .flat_map(|rule| items(&rule["parameters"]["requiredStatusChecks"]))
+            .map(|check| &check["context"]);
+        let mut expected: Vec<_> = protection.chain(rules).filter_map(Value::as_str).collect();
+
+        let mut checks = Checks::default();
+        for check in items(&self.commit()["statusCheckRollup"]["contexts"]["nodes"]) {
+            let Some(name) = check["name"].as_str().or(check["context"].as_str()) else { continue };
+            expected.retain(|it| *it != name);
+            match check["conclusion"].as_str().or(check["state"].as_str()) {
+                _ if check["isRequired"] != true => {}
+                Some("SUCCESS" | "NEUTRAL" | "SKIPPED") => {}
+                None | Some("PENDING" | "EXPECTED") => checks.unfinished.push(name.to_owned()),
+                Some(_) => checks.failed.push(name.to_owned()),
+            }
+        }
+        checks.unfinished.extend(expected.into_iter().map(str::to_owned));
+        checks
+    }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}

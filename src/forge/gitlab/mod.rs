@@ -1,0 +1,191 @@
+//! GitLab, through its REST API. Its merge requests go by their `iid`.
+
+mod merge;
+
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use regex::Regex;
+use reqwest::Method;
+use reqwest::header::HeaderMap;
+use serde::Deserialize;
+use serde_json::json;
+use url::Url;
+
+use super::comments::Comments;
+use super::rest::{Rest, Route};
+use super::webhook::Webhooks;
+use super::{
+    Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal, Unsigned,
+    common,
+};
+
+pub struct Gitlab {
+    rest: Arc<Rest>,
+    project: Url,
+    merge_requests: Url,
+    /// Whether a merge makes a merge commit is the project's own setting.
+    squash: bool,
+    webhooks: Webhooks,
+}
+
+#[derive(Clone, Deserialize)]
+struct MergeRequest {
+    iid: u64,
+    web_url: String,
+    state: String,
+    sha: Option<String>,
+    merge_commit_sha: Option<String>,
+    squash_commit_sha: Option<String>,
+    source_branch: String,
+    target_branch: String,
+    project_id: u64,
+    source_project_id: Option<u64>,
+    updated_at: Timestamp,
+}
+
+impl From<MergeRequest> for Pull {
+    fn from(it: MergeRequest) -> Self {
+        let state = match it.state.as_str() {
+            // A fast-forward has no merge commit.
+            "merged" => PullState::Merged {
+                commit: it.merge_commit_sha.or(it.squash_commit_sha).or(it.sha),
+            },
+            "closed" => PullState::Closed,
+            // It is `locked` during a merge, which may yet fail.
+            _ => PullState::Open { head: it.sha.unwrap_or_default(), base: it.target_branch },
+        };
+        Self { number: it.iid, url: it.web_url, state }
+    }
+}
+
+impl From<MergeRequest> for Activity {
+    fn from(it: MergeRequest) -> Self {
+        Self { at: it.updated_at, pull: it.into() }
+    }
+}
+
+impl Gitlab {
+    pub(super) fn new(rest: Arc<Rest>, merge_method: MergeMethod, webhooks: Webhooks) -> Self {
+        let project = rest.api.root.at("projects").at(rest.api.repository.join("/"));
+        let (merge_requests, squash) =
+            (project.at("merge_requests"), merge_method == MergeMethod::Squash);
+        Self { rest, project, merge_requests, squash, webhooks }
+    }
+
+    /// A new merge request has no head until GitLab has prepared it, so the branch is asked.
+    async fn with_head(&self, mut found: MergeRequest) -> Result<Pull> {
+        if found.sha.is_none() && found.state == "opened" {
+            let url = self.project.at("repository").at("branches").at(&found.source_branch);
+            let branch: serde_json::Value = self.rest.get(url).await?;
+            found.sha = branch["commit"]["id"].as_str().map(str::to_owned);
+        }
+        Ok(found.into())
+    }
+}
+
+/// GitLab finds closing keywords in the raw text, code blocks included. Its pattern wants a plain
+/// space after the keyword, so a no-break space looks the same and closes nothing.
+fn without_closing_keywords(text: &str) -> Cow<'_, str> {
+    #[expect(clippy::unwrap_used, reason = "the pattern is a constant")]
+    static CLOSING: LazyLock<Regex> = LazyLock::new(|| {
+        let keyword = "(?:clos|resolv)(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|implement(?:s|ed|ing)?";
+        Regex::new(&format!(r"(?i)((?:{keyword}):?) ( *(?:issues? +)?\S*\d)")).unwrap()
+    });
+    CLOSING.replace_all(text, "$1\u{a0}$2")
+}
+
+#[async_trait]
+impl Forge for Gitlab {
+    fn kind(&self) -> &'static str {
+        Kind::Gitlab.into()
+    }
+
+    async fn find(&self, _base: &str, branch: &str) -> Result<Option<Pull>> {
+        let url = self.merge_requests.clone().with(&[("state", "all"), ("source_branch", branch)]);
+        let listed: Vec<MergeRequest> = self.rest.get(url).await?;
+        // A fork can have a branch of the same name.
+        match listed.into_iter().find(|it| it.source_project_id == Some(it.project_id)) {
+            Some(found) => self.with_head(found).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    async fn open(&self, new: &NewPull) -> Result<Pull> {
+        let body = json!({
+            "source_branch": new.branch,
+            "target_branch": new.base,
+            "title": new.title,
+            "description": without_closing_keywords(&new.body),
+            "squash": self.squash,
+            "remove_source_branch": true,
+        });
+        match self.rest.write(Method::POST, self.merge_requests.clone(), Some(body)).await {
+            Ok(reply) => self.with_head(reply.json()?).await,
+            Err(error) => common::adopt(self, new, error).await,
+        }
+    }
+
+    async fn get(&self, number: u64) -> Result<Pull> {
+        self.with_head(self.rest.get(self.merge_requests.at(number)).await?).await
+    }
+
+    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+        let body = json!({"title": title, "description": without_closing_keywords(body)});
+        self.rest.write(Method::PUT, self.merge_requests.at(number), Some(body)).await.map(drop)
+    }
+
+    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64> {
+        let list = self.merge_requests.at(number).at("notes");
+        let (each, author) = (list.clone(), ("author", "username"));
+        Comments { rest: &self.rest, list, each, edit: Method::PUT, author }
+            .set_ours(known, body)
+            .await
+    }
+
+    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+        self.merge_or_board(number, head).await
+    }
+
+    async fn close(&self, number: u64) -> Result<Pull> {
+        self.leave_train(number).await?;
+        let body = json!({"state_event": "close"});
+        let closing =
+            self.rest.write(Method::PUT, self.merge_requests.at(number), Some(body)).await;
+        common::after_closing(self, number, closing).await
+    }
+
+    async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>> {
+        let list = self.merge_requests.clone().with(&[
+            ("state", "all"),
+            ("order_by", "updated_at"),
+            ("sort", "desc"),
+            ("updated_after", &format!("{since:.3}")),
+            ("per_page", common::PAGE_SIZE),
+        ]);
+        common::changed_since::<MergeRequest>(&self.rest, list, since, false).await
+    }
+
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+        self.webhooks.of_gitlab(headers, body)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_closing_keyword_is_parted_from_its_issue() {
+        let shown = |text| without_closing_keywords(text).replace('\u{a0}', "~");
+        assert_eq!(shown("Closes #1, fixing:  a/b#2"), "Closes~#1, fixing:~ a/b#2");
+        assert_eq!(shown("fixes resolved issues  OPS-7"), "fixes resolved~issues  OPS-7");
+        assert_eq!(
+            shown("implements https://git.test/a/-/issues/3"),
+            "implements~https://git.test/a/-/issues/3"
+        );
+        assert_eq!(shown("Fix the 2 caches"), "Fix the 2 caches");
+    }
+}

@@ -1,0 +1,92 @@
+//! A GitHub App, which trades a signed JWT for a token that lasts an hour.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use jiff::Timestamp;
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+
+use super::{Call, Rest, Route};
+use crate::forge::{Error, Result};
+use crate::git::Rotating;
+
+pub struct App {
+    /// The App's number, or its client ID.
+    id: Value,
+    private_key: Rotating,
+    /// Locked during a renewal, so that callers share one.
+    current: Mutex<Option<Installation>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Installation {
+    pub token: SecretString,
+    pub account: String,
+    renew_at: Instant,
+}
+
+impl App {
+    pub fn new(id: &str, private_key: Rotating) -> anyhow::Result<Self> {
+        let id = id.parse::<u64>().map_or_else(|_| id.into(), Value::from);
+        let app = Self { id, private_key, current: Mutex::default() };
+        app.jwt().context("it is not an RSA private key in PEM")?;
+        Ok(app)
+    }
+
+    pub(super) async fn installation(&self, rest: &Rest) -> Result<Installation> {
+        let mut current = self.current.lock().await;
+        match &*current {
+            Some(fresh) if Instant::now() < fresh.renew_at => Ok(fresh.clone()),
+            _ => Ok(current.insert(self.renew(rest).await?).clone()),
+        }
+    }
+
+    pub(super) async fn forget(&self) {
+        self.current.lock().await.take();
+    }
+
+    async fn renew(&self, rest: &Rest) -> Result<Installation> {
+        #[derive(Deserialize)]
+        struct Found {
+            id: u64,
+            app_slug: String,
+        }
+        #[derive(Deserialize)]
+        struct Issued {
+            token: SecretString,
+            expires_at: Timestamp,
+        }
+
+        let jwt = self.jwt().ok_or(Error::App("its private key is not an RSA key in PEM"))?;
+        let found: Found = match rest.send(&Call::get(rest.repos().at("installation")), &jwt).await
+        {
+            Err(Error::Refused { status: 404, .. }) => {
+                return Err(Error::App("it is not installed on the repository"));
+            }
+            reply => reply?.json()?,
+        };
+        let url = rest.api.root.at("app").at("installations").at(found.id).at("access_tokens");
+        let only_ours = json!({"repositories": [rest.api.name()]});
+        let reply = rest.send(&Call::ask(url, only_ours), &jwt).await?;
+        let issued: Issued = reply.json()?;
+        let life = Duration::try_from(issued.expires_at.duration_since(reply.sent_at()));
+        Ok(Installation {
+            token: issued.token,
+            account: format!("{}[bot]", found.app_slug),
+            renew_at: Instant::now() + life.unwrap_or_default() * 3 / 4,
+        })
+    }
+
+    fn jwt(&self) -> Option<SecretString> {
+        let key =
+            EncodingKey::from_rsa_pem((self.private_key)().expose_secret().as_bytes()).ok()?;
+        // GitHub allows ten minutes. A minute at each end is for clocks that differ.
+        let now = Timestamp::now().as_second();
+        let claims = json!({"iss": self.id, "iat": now - 60, "exp": now + 540});
+        jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key).ok().map(Into::into)
+    }
+}
