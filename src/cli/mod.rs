@@ -1,6 +1,7 @@
 //! The command line.
 
 mod dev;
+mod diagnose;
 mod files;
 mod folder_catalog;
 mod serve;
@@ -30,6 +31,8 @@ enum Command {
     Serve(serve::Args),
     /// Check manifests offline, as the API server would
     Validate(validate::Args),
+    /// Say how the objects in a dump of a cluster are doing, and why
+    Diagnose(diagnose::Args),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -40,6 +43,7 @@ pub fn run() -> ExitCode {
         Command::Dev(args) => dev::run(&args),
         Command::Serve(args) => serve::run(&args),
         Command::Validate(args) => return validate::run(&args),
+        Command::Diagnose(args) => diagnose::run(&args),
         Command::Openapi => print_openapi(),
     };
     outcome.map_or_else(

@@ -55,18 +55,25 @@ impl Source for ApiServer {
         let gvk = GroupVersionKind::gvk(group, version, &kind.kind);
         let resource = ApiResource::from_gvk_with_plural(&gvk, &kind.plural);
         let api = Api::<DynamicObject>::all_with(self.0.clone(), &resource);
-        let field_selector = kind.only.as_ref().map(|name| format!("metadata.name={name}"));
+        let field_selector = match &kind.only {
+            Some(name) => Some(format!("metadata.name={name}")),
+            None => (*kind == Kind::warnings()).then(|| "type=Warning".to_owned()),
+        };
+        let rule = format!(
+            r#"{{apiGroups: ["{group}"], resources: ["{}"], verbs: ["get", "list", "watch"]}}"#,
+            kind.plural
+        );
 
         let types = TypeMeta { api_version: kind.api_version.clone(), kind: kind.kind.clone() };
         let plain = move |mut object: DynamicObject| {
-            // Items of built-in lists come without their type, and managed fields are bulky.
+            // Items of built-in lists come without their type.
             object.types = Some(types.clone());
-            object.metadata.managed_fields = None;
+
             serde_json::to_value(object).map_err(|error| WatchError::Failed(error.to_string()))
         };
         let events = watcher(api, watcher::Config { field_selector, ..watcher::Config::default() });
         let events = events.map(move |event| {
-            Ok(match event.map_err(classify)? {
+            Ok(match event.map_err(|error| classify(error, &rule))? {
                 WatchEvent::Init => WatchEvent::Init,
                 WatchEvent::InitApply(object) => WatchEvent::InitApply(plain(object)?),
                 WatchEvent::InitDone => WatchEvent::InitDone,
@@ -82,12 +89,17 @@ impl Source for ApiServer {
     }
 }
 
-fn classify(error: watcher::Error) -> WatchError {
+/// `rule` is the one that would allow the watch.
+fn classify(error: watcher::Error, rule: &str) -> WatchError {
     use watcher::Error::{InitialListFailed, WatchError as InStream, WatchStartFailed};
     match error {
         InitialListFailed(kube::Error::Api(status))
         | WatchStartFailed(kube::Error::Api(status))
         | InStream(status) => match status.code {
+            403 => WatchError::Forbidden(format!(
+                "{}; its ClusterRole needs the rule {rule}",
+                status.message
+            )),
             404 => WatchError::NotServed,
             410 => WatchError::Expired,
             _ => WatchError::Failed(status.message),

@@ -1,21 +1,50 @@
 //! The objects of one kind, kept in memory by a list and a watch.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use parking_lot::RwLock;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Kind, Source, WatchError, WatchEvent};
+use super::{Events, Kind, Source, WatchError, WatchEvent};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
-/// Namespace and name.
-type Key = (Option<String>, String);
+/// How long the list after an expired watch may take before the mirror counts as stale.
+const RELISTING_TIME: Duration = Duration::from_secs(2);
+
+/// The shelf that an object is on, which is its namespace as a rule, and its name.
+pub type Key = (Option<String>, String);
+
+/// What a mirror keeps of each object.
+pub trait Kept: Sized + Send + Sync + 'static {
+    fn key(object: &Value) -> Key {
+        let text = |field: &str| object["metadata"][field].as_str().map(str::to_owned);
+        (text("namespace"), text("name").unwrap_or_default())
+    }
+
+    /// None to keep nothing. `before` is what was kept of the same object.
+    fn keep(object: Value, before: Option<&Self>) -> Option<Self>;
+}
+
+/// The whole object. Managed fields are bulky and seldom read, so each set is kept as text.
+impl Kept for Value {
+    fn keep(mut object: Value, _: Option<&Self>) -> Option<Self> {
+        if let Some(Value::Array(entries)) = object.pointer_mut("/metadata/managedFields") {
+            entries.retain(|it| it["subresource"].is_null());
+            for entry in entries {
+                *entry =
+                    json!({"manager": entry["manager"], "fieldsV1": entry["fieldsV1"].to_string()});
+            }
+        }
+        Some(object)
+    }
+}
 
 /// How far a mirror can be believed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -27,11 +56,16 @@ pub enum Sight {
     NotServed,
     /// It was current once, and has lost its watch.
     Stale(String),
-    /// It has never been listed.
+    /// It has never been listed, or may no longer be.
     Blind(String),
 }
 
 impl Sight {
+    /// Whether an object that the mirror lacks was absent when we last could tell.
+    pub fn has_list(&self) -> bool {
+        !matches!(self, Self::Loading | Self::Blind(_))
+    }
+
     /// Why the mirror may differ from the cluster.
     pub fn trouble(&self) -> Option<String> {
         match self {
@@ -42,16 +76,15 @@ impl Sight {
     }
 }
 
-pub struct Mirror {
+pub struct Mirror<T = Value> {
     pub kind: Kind,
-    state: Arc<RwLock<State>>,
+    state: Arc<RwLock<State<T>>>,
     _watch: AbortOnDropHandle<()>,
 }
 
-#[derive(Default)]
-struct State {
+struct State<T> {
     sight: Sight,
-    objects: BTreeMap<Key, Arc<Value>>,
+    objects: BTreeMap<Key, Arc<T>>,
 }
 
 impl Mirror {
@@ -61,7 +94,19 @@ impl Mirror {
         kind: Kind,
         changed: impl Fn(Option<Key>) + Send + Sync + 'static,
     ) -> Self {
-        let state = Arc::<RwLock<State>>::default();
+        Self::keeping(source, kind, changed)
+    }
+}
+
+impl<T: Kept> Mirror<T> {
+    /// As [`Mirror::start`], for a mirror that keeps less than whole objects.
+    pub fn keeping(
+        source: Arc<dyn Source>,
+        kind: Kind,
+        changed: impl Fn(Option<Key>) + Send + Sync + 'static,
+    ) -> Self {
+        let state =
+            Arc::new(RwLock::new(State { sight: Sight::Loading, objects: BTreeMap::new() }));
         let watcher = Watcher { source, kind: kind.clone(), state: state.clone(), changed };
         Self { kind, state, _watch: AbortOnDropHandle::new(tokio::spawn(watcher.run())) }
     }
@@ -70,11 +115,17 @@ impl Mirror {
         self.state.read().sight.clone()
     }
 
-    pub fn get(&self, namespace: Option<&str>, name: &str) -> Option<Arc<Value>> {
+    pub fn get(&self, namespace: Option<&str>, name: &str) -> Option<Arc<T>> {
         self.state.read().objects.get(&(namespace.map(str::to_owned), name.to_owned())).cloned()
     }
 
-    pub fn all(&self) -> Vec<(Key, Arc<Value>)> {
+    pub fn shelf(&self, shelf: &str) -> Vec<Arc<T>> {
+        let (state, first) = (self.state.read(), (Some(shelf.to_owned()), String::new()));
+        let on_shelf = state.objects.range(&first..).take_while(|(key, _)| key.0 == first.0);
+        on_shelf.map(|(_, object)| object.clone()).collect()
+    }
+
+    pub fn all(&self) -> Vec<(Key, Arc<T>)> {
         self.state
             .read()
             .objects
@@ -84,83 +135,101 @@ impl Mirror {
     }
 }
 
-struct Watcher<F> {
+struct Watcher<T, F> {
     source: Arc<dyn Source>,
     kind: Kind,
-    state: Arc<RwLock<State>>,
+    state: Arc<RwLock<State<T>>>,
     changed: F,
 }
 
-impl<F: Fn(Option<Key>) + Sync> Watcher<F> {
+impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
     /// Lists again after every error. A watch that resumed by itself would give no sign of it,
     /// and the mirror could not tell when it is current again.
     async fn run(self) {
         let mut pause = SHORTEST_PAUSE;
         loop {
             let began = Instant::now();
-            let error = self.follow().await;
-            self.record(error);
+            let Err(error) = self.follow().await;
             if began.elapsed() > LONGEST_PAUSE * 2 {
                 pause = SHORTEST_PAUSE;
+            }
+            if error != WatchError::Expired || pause > RELISTING_TIME {
+                self.record(error);
             }
             tokio::time::sleep(pause).await;
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
 
-    async fn follow(&self) -> WatchError {
-        let mut events = self.source.watch(&self.kind);
+    async fn follow(&self) -> Result<Infallible, WatchError> {
+        let mut events = self.source.watch(&self.kind.as_served(&*self.source).await?);
+        let overdue = async {
+            tokio::time::sleep(RELISTING_TIME).await;
+            self.record(WatchError::Expired);
+            std::future::pending().await
+        };
+        let objects = tokio::select! {
+            listed = self.list(&mut events) => listed?,
+            never = overdue => never,
+        };
+        // Only a whole list may replace what we have.
+        *self.state.write() = State { sight: Sight::Current, objects };
+        (self.changed)(None);
+
+        loop {
+            let (key, kept) = match events.next().await.ok_or(WatchError::Expired)?? {
+                WatchEvent::Apply(object) => self.keep(object),
+                WatchEvent::Delete(object) => (T::key(&object), None),
+                _ => return Err(WatchError::Expired),
+            };
+            match kept {
+                Some(kept) => self.state.write().objects.insert(key.clone(), kept),
+                None => self.state.write().objects.remove(&key),
+            };
+            (self.changed)(Some(key));
+        }
+    }
+
+    async fn list(&self, events: &mut Events) -> Result<BTreeMap<Key, Arc<T>>, WatchError> {
         let mut listed = BTreeMap::new();
-        while let Some(event) = events.next().await {
-            match event {
-                Err(error) => return error,
-                Ok(WatchEvent::Init) => listed.clear(),
-                Ok(WatchEvent::InitApply(object)) => {
-                    drop(listed.insert(key_of(&object), Arc::new(object)))
+        loop {
+            match events.next().await.ok_or(WatchError::Expired)?? {
+                WatchEvent::InitApply(object) => {
+                    let (key, kept) = self.keep(object);
+                    listed.extend(kept.map(|kept| (key, kept)));
                 }
-                // Only a whole list may replace what we have.
-                Ok(WatchEvent::InitDone) => {
-                    let objects = std::mem::take(&mut listed);
-                    *self.state.write() = State { sight: Sight::Current, objects };
-                    (self.changed)(None);
-                }
-                Ok(WatchEvent::Apply(object)) => {
-                    let key = key_of(&object);
-                    self.state.write().objects.insert(key.clone(), Arc::new(object));
-                    (self.changed)(Some(key));
-                }
-                Ok(WatchEvent::Delete(object)) => {
-                    let key = key_of(&object);
-                    self.state.write().objects.remove(&key);
-                    (self.changed)(Some(key));
-                }
+                WatchEvent::InitDone => return Ok(listed),
+                _ => listed.clear(),
             }
         }
-        WatchError::Expired
+    }
+
+    fn keep(&self, object: Value) -> (Key, Option<Arc<T>>) {
+        let key = T::key(&object);
+        let before = self.state.read().objects.get(&key).cloned();
+        (key, T::keep(object, before.as_deref()).map(Arc::new))
     }
 
     fn record(&self, error: WatchError) {
         let mut state = self.state.write();
         let sight = match (error, &state.sight) {
+            (WatchError::Expired, Sight::Current) => {
+                Sight::Stale("its watch has expired".to_owned())
+            }
             (WatchError::Expired, _) => return,
             (WatchError::NotServed, _) => Sight::NotServed,
             (WatchError::Failed(why), Sight::Current | Sight::Stale(_)) => Sight::Stale(why),
-            (WatchError::Failed(why), _) => Sight::Blind(why),
+            (WatchError::Failed(why) | WatchError::Forbidden(why), _) => Sight::Blind(why),
         };
         if sight == state.sight {
             return;
         }
         match sight.trouble() {
-            Some(why) => tracing::warn!("cannot watch {}: {why}", self.kind.plural),
+            Some(why) => tracing::warn!("cannot watch {}: {why}", self.kind.kind),
             None => state.objects.clear(),
         }
         state.sight = sight;
         drop(state);
         (self.changed)(None);
     }
-}
-
-fn key_of(object: &Value) -> Key {
-    let text = |field: &str| object["metadata"][field].as_str().map(str::to_owned);
-    (text("namespace"), text("name").unwrap_or_default())
 }

@@ -1,4 +1,4 @@
-//! A control plane as we see it: its catalog, and a mirror of each product's objects.
+//! A control plane as we see it: its catalog, a mirror of each product's objects, and their trees.
 //!
 //! All that it takes is get, list and watch. Nothing here writes to a cluster.
 
@@ -6,6 +6,8 @@ mod api_server;
 mod definitions;
 mod deliverers;
 mod mirror;
+mod parts;
+mod trees;
 mod usages;
 
 use std::collections::BTreeMap;
@@ -21,11 +23,17 @@ pub use api_server::ApiServer;
 pub use definitions::follow_definitions;
 pub use kube::runtime::watcher::Event as WatchEvent;
 pub use mirror::{Mirror, Sight};
+pub use trees::{Report, Trees};
 
 use crate::catalog::{Catalog, Product};
+use crate::health::Standards;
 use crate::model::{Changed, ResourceId};
 use deliverers::Deliverers;
 use usages::Usages;
+
+type Events = BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
+/// The mirror of each product, by its id.
+type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror>>>>;
 
 /// Where objects come from: an API server, or the sandbox.
 #[async_trait]
@@ -49,6 +57,7 @@ pub struct Served {
 pub struct Kind {
     pub api_version: String,
     pub kind: String,
+    /// Empty to have discovery tell it.
     pub plural: String,
     /// Narrows the watch to one object, which RBAC can grant by name.
     pub only: Option<String>,
@@ -58,6 +67,20 @@ impl Kind {
     fn new(api_version: &str, kind: &str, plural: &str) -> Self {
         let [api_version, kind, plural] = [api_version, kind, plural].map(str::to_owned);
         Self { api_version, kind, plural, only: None }
+    }
+
+    /// Of all events, only the warnings are asked for.
+    fn warnings() -> Self {
+        Self::new("v1", "Event", "events")
+    }
+
+    async fn as_served(&self, source: &dyn Source) -> Result<Self, WatchError> {
+        if !self.plural.is_empty() {
+            return Ok(self.clone());
+        }
+        let served =
+            source.discover(&self.api_version, &self.kind).await.map_err(WatchError::Failed)?;
+        Ok(Self { plural: served.ok_or(WatchError::NotServed)?.plural, ..self.clone() })
     }
 
     fn of(product: &Product) -> Self {
@@ -70,6 +93,7 @@ pub enum WatchError {
     NotServed,
     /// The watch fell too far behind to go on, which is routine.
     Expired,
+    Forbidden(String),
     Failed(String),
 }
 
@@ -85,28 +109,31 @@ pub struct ControlPlane {
     pub name: String,
     pub deliverers: Deliverers,
     pub usages: Usages,
+    pub trees: Arc<Trees>,
     source: Arc<dyn Source>,
     /// The catalog, or why there is none yet.
     catalog: RwLock<Result<Arc<Catalog>, String>>,
-    mirrors: RwLock<BTreeMap<String, Arc<Mirror>>>,
+    mirrors: Mirrors,
     /// None on the sandbox, where every namespace exists.
     namespaces: Option<Mirror>,
     changes: broadcast::Sender<Changed>,
 }
 
 impl ControlPlane {
-    pub fn start(name: String, source: Arc<dyn Source>) -> Arc<Self> {
+    pub fn start(name: String, source: Arc<dyn Source>, standards: Arc<Standards>) -> Arc<Self> {
         let namespaces = (!source.is_simulated()).then(|| {
             Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), |_| {})
         });
         let changes = broadcast::channel(4096).0;
+        let mirrors = Mirrors::default();
         Arc::new(Self {
+            trees: Trees::start(&name, &source, &mirrors, &changes, standards),
             name,
             deliverers: Deliverers::start(&source, &changes),
             usages: Usages::start(&source),
             source,
             catalog: RwLock::new(Err("it is still being read".to_owned())),
-            mirrors: RwLock::default(),
+            mirrors,
             namespaces,
             changes,
         })
@@ -137,17 +164,23 @@ impl ControlPlane {
         *mirrors = kept_or_new.collect();
         *self.catalog.write() = Ok(Arc::new(catalog));
         drop(mirrors);
+        self.trees.catalog_changed();
         let _ = self.changes.send(Changed::Everything);
     }
 
     fn start_mirror(&self, product: &Product) -> Arc<Mirror> {
         let (control_plane, id) = (self.name.clone(), product.id.clone());
-        let changes = self.changes.clone();
+        let (changes, trees) = (self.changes.clone(), Arc::downgrade(&self.trees));
         Arc::new(Mirror::start(self.source.clone(), Kind::of(product), move |key| {
             let changed = key.map_or(Changed::Everything, |(namespace, name)| {
                 let (control_plane, product) = (control_plane.clone(), id.clone());
                 Changed::Resource(ResourceId { control_plane, product, namespace, name })
             });
+            match (trees.upgrade(), &changed) {
+                (Some(trees), Changed::Resource(root)) => trees.root_changed(root),
+                (Some(trees), _) => trees.product_listed(&id),
+                (None, _) => {}
+            }
             let _ = changes.send(changed);
         }))
     }
@@ -158,10 +191,10 @@ impl ControlPlane {
 
     /// Whether the catalog and the first list of each kind have been answered, well or badly.
     pub fn is_loaded(&self) -> bool {
-        let has_catalog = self.catalog.read().is_ok();
+        let has_begun = self.catalog.read().is_ok() && self.trees.have_loaded();
         let mirrors = self.mirrors.read();
         let mut all = mirrors.values().map(Arc::as_ref).chain(&self.namespaces);
-        has_catalog && all.all(|mirror| mirror.sight() != Sight::Loading)
+        has_begun && all.all(|mirror| mirror.sight() != Sight::Loading)
     }
 
     pub fn namespace(&self, name: &str) -> Option<Arc<Value>> {

@@ -7,10 +7,14 @@ use crate::model::FieldPath;
 
 /// Crossplane overwrites these with its own choice.
 const REWRITTEN: [&str; 2] = ["compositionRef", "compositionRevisionRef"];
-const COMPARED: [&str; 3] = ["spec", "metadata.labels", "metadata.annotations"];
+pub(super) const COMPARED: [&str; 3] = ["spec", "metadata.labels", "metadata.annotations"];
 
 /// The first field that `wanted` sets and `live` does not have so.
 pub fn first_difference(wanted: &Value, live: &Value) -> Option<FieldPath> {
+    differences(wanted, live).into_iter().next()
+}
+
+pub(super) fn differences(wanted: &Value, live: &Value) -> Vec<FieldPath> {
     let is_other_version = wanted["apiVersion"] != live["apiVersion"];
     let mut differences = Vec::new();
     for at in COMPARED.map(FieldPath::from) {
@@ -22,7 +26,8 @@ pub fn first_difference(wanted: &Value, live: &Value) -> Option<FieldPath> {
             && at.steps().starts_with(FieldPath::from("spec").steps())
             && at.find(live).is_none()
     };
-    differences.into_iter().find(|at| !is_hidden(at))
+    differences.retain(|at| !is_hidden(at));
+    differences
 }
 
 /// The first field that was dropped between `before` and `wanted`, and that `live` still has.

@@ -12,6 +12,7 @@ mod probes;
 mod problem;
 mod requests;
 mod resources;
+mod trees;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -60,6 +61,7 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(decisions::reject_request))
         .routes(routes!(decisions::cancel_request))
         .merge(resources::routes())
+        .merge(trees::routes())
         .routes(routes!(events::stream_events))
         .routes(routes!(probes::get_liveness))
         .routes(routes!(probes::get_readiness))

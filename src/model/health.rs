@@ -1,6 +1,9 @@
 //! How a resource is doing, and why.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{FieldPath, Fix};
@@ -56,6 +59,28 @@ pub struct Diagnosis {
     pub fix: Option<Fix>,
 }
 
+impl Diagnosis {
+    pub const UNKNOWN: &str = "unknown";
+    pub const LOOK_DEEPER: &str = "look-deeper";
+    pub const DELETION_BLOCKED: &str = "deletion-blocked";
+
+    /// One that no message and no rule gave. `state` follows the object's name in a sentence.
+    pub fn of(object: &impl fmt::Display, cause: &str, who_acts: WhoActs, state: &str) -> Self {
+        const LONGEST_SUMMARY: usize = 600;
+        let message = format!("{object} {state}");
+        Self {
+            cause: cause.to_owned(),
+            who_acts,
+            summary: message.chars().take(LONGEST_SUMMARY).collect(),
+            resource: object.to_string(),
+            message,
+            rule: None,
+            field: None,
+            fix: None,
+        }
+    }
+}
+
 /// One object on a cluster.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -64,6 +89,40 @@ pub struct ObjectRef {
     pub kind: String,
     pub namespace: Option<String>,
     pub name: String,
+}
+
+impl ObjectRef {
+    pub fn of(object: &Value) -> Self {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        Self {
+            api_version: text(&object["apiVersion"]),
+            kind: text(&object["kind"]),
+            namespace: Some(text(&object["metadata"]["namespace"])).filter(|it| !it.is_empty()),
+            name: text(&object["metadata"]["name"]),
+        }
+    }
+
+    /// Empty for the core group.
+    pub fn group(&self) -> &str {
+        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// The same in every API version. Kinds repeat across groups, so the group is part of it.
+    pub fn key(&self) -> String {
+        let namespace = self.namespace.as_deref().unwrap_or_default();
+        format!("{}/{}/{namespace}/{}", self.group(), self.kind, self.name)
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.group().is_empty() && self.kind == "Secret"
+    }
+}
+
+/// `Kind/name`
+impl fmt::Display for ObjectRef {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.kind, self.name)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

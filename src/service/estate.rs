@@ -22,7 +22,7 @@ pub struct Estate {
     pub branches: BTreeMap<Target, Arc<Branch>>,
     pub placements: Placements,
     pub owner_key: OwnerKey,
-    pub standards: Standards,
+    pub standards: Arc<Standards>,
 }
 
 /// A resource's manifest, and the branch that it is on.

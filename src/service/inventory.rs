@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::estate::Manifest;
 use super::{Estate, Service};
-use crate::cluster::{ControlPlane, Sight};
+use crate::cluster::{ControlPlane, Report, Sight};
 use crate::health;
 use crate::model::{Caller, Health, Page, Paging, Problem, ResourceId, Scope, Status};
 use crate::policy::Right;
@@ -19,6 +19,8 @@ pub struct Resource {
     pub status: Status,
     pub manifest: Option<Manifest>,
     pub live: Option<Arc<Value>>,
+    /// Its tree, unless nothing of it is on the cluster.
+    pub report: Option<Arc<Report>>,
     /// Why this may be out of date.
     pub stale: Option<String>,
     pub simulated: bool,
@@ -31,7 +33,8 @@ impl Resource {
 
     /// Part of another resource, and made by Crossplane.
     fn is_composed(&self) -> bool {
-        let owners = self.live.iter().filter_map(|it| it["metadata"]["ownerReferences"].as_array());
+        let owners =
+            self.report.iter().filter_map(|it| it.root["metadata"]["ownerReferences"].as_array());
         self.manifest.is_none() && owners.flatten().any(|owner| owner["controller"] == true)
     }
 }
@@ -48,13 +51,15 @@ pub struct ResourceFilter {
 impl Estate {
     pub fn resource(&self, id: &ResourceId) -> Option<Resource> {
         let manifest = self.manifests(id).into_iter().next();
-        let (live, sight) = self.live(id);
+        let (sight, report) = (self.live(id).1, self.report(id));
+        let live = report.as_ref().and_then(|it| it.live().cloned());
         let wanted = manifest.as_ref().map(|it| &it.entry.object);
-        let owner = self.owner(id, wanted.or(live.as_deref())?);
-        let mut status = match (&live, &sight) {
-            (_, Sight::Loading | Sight::Blind(_)) => Health::Unknown.into(),
+        let owner = self.owner(id, wanted.or(report.as_ref().map(|it| &*it.root))?);
+        let mut status = match (&report, &sight) {
+            (_, Sight::Loading) => Health::Unknown.into(),
+            (_, Sight::Blind(why)) => health::unreadable(&id.to_string(), why),
             (None, _) => Health::Missing.into(),
-            (Some(live), _) => health::assess(live),
+            (Some(report), _) => report.tree.status.clone(),
         };
         // What is ready there is the spec before this one.
         let lag = || wanted.zip(live.as_deref()).and_then(|(a, b)| health::first_difference(a, b));
@@ -62,9 +67,17 @@ impl Estate {
             status = Health::Progressing.into();
         }
         let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));
-        let stale = sight.trouble().or_else(|| branch?.trouble());
+        let stale = sight
+            .trouble()
+            .or_else(|| report.as_ref()?.stale.clone())
+            .or_else(|| branch?.trouble());
         let simulated = self.planes.get(&id.control_plane).is_some_and(|it| it.is_simulated());
-        Some(Resource { id: id.clone(), owner, status, manifest, live, stale, simulated })
+        Some(Resource { id: id.clone(), owner, status, manifest, live, report, stale, simulated })
+    }
+
+    /// A resource's tree as the cluster has it, while anything is left of it.
+    pub fn report(&self, id: &ResourceId) -> Option<Arc<Report>> {
+        self.planes.get(&id.control_plane)?.trees.report(id)
     }
 
     /// A resource in its own right, not a part of another.
@@ -81,7 +94,11 @@ impl Estate {
             namespace,
             name,
         });
-        self.manifests_of(plane, product).into_keys().chain(live).collect()
+        self.manifests_of(plane, product)
+            .into_keys()
+            .chain(live)
+            .chain(plane.trees.remains_of(product))
+            .collect()
     }
 
     pub fn names(&self, plane: &ControlPlane) -> Vec<ResourceId> {

@@ -5,6 +5,7 @@ mod decisions;
 mod delivery;
 mod estate;
 mod events;
+mod inspection;
 mod inventory;
 mod plan;
 mod requests;

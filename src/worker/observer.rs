@@ -106,11 +106,16 @@ impl Worker {
     ) -> store::Result<()> {
         let mut news = Vec::new();
         for id in resources {
-            let now = self
-                .service
-                .estate
-                .root(&id)
-                .map(|it| HealthRecord { health: it.status.health, scope: it.scope() });
+            let root = self.service.estate.root(&id);
+            // The list of a kind that has just been discovered is no news, and will end in a change.
+            if root
+                .as_ref()
+                .and_then(|it| it.report.as_ref())
+                .is_some_and(|it| it.tree.is_loading())
+            {
+                continue;
+            }
+            let now = root.map(|it| HealthRecord { health: it.status.health, scope: it.scope() });
             match (announced.remove(&id), &now) {
                 (Some(before), Some(now)) if before.health == now.health => {}
                 (_, Some(now)) => news.push((id.clone(), now.scope.clone(), Some(now.health))),

@@ -180,6 +180,9 @@ fn rollout(estate: &Estate, change: &Change, merged: &Value) -> Rollout {
             Health::Progressing,
             format!("{field} of {id} to change on the cluster"),
         ),
-        None => Rollout { status: health::assess(&live), pending: None },
+        None => match estate.resource(id) {
+            Some(it) if it.stale.is_none() => Rollout { status: it.status, pending: None },
+            _ => Rollout::pending(Health::Unknown, "the cluster to be in sight".to_owned()),
+        },
     }
 }

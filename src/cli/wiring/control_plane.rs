@@ -3,21 +3,31 @@
 use std::sync::Arc;
 
 use anyhow::Context;
+use jiff::SignedDuration;
 
 use crate::catalog::{self, Catalog};
-use crate::cli::{files, folder_catalog};
+use crate::cli::{diagnose, files, folder_catalog};
 use crate::cluster::{self, ApiServer, ControlPlane};
 use crate::config;
-use crate::health::{Rules, Standards};
+use crate::health::{Patience, Standards};
 use crate::sandbox::Sandbox;
 
-pub fn standards(_settings: &config::Status) -> anyhow::Result<Standards> {
-    Ok(Standards { rules: Rules::new(&[])? })
+pub fn standards(settings: &config::Status) -> anyhow::Result<Arc<Standards>> {
+    let usual = Patience::default();
+    let seconds =
+        |set: Option<u32>, usual| set.map_or(usual, |it| SignedDuration::from_secs(it.into()));
+    let patience = Patience {
+        waiting: seconds(settings.waiting_seconds, usual.waiting),
+        operation: seconds(settings.operation_seconds, usual.operation),
+        settling: seconds(settings.settling_seconds, usual.settling),
+    };
+    Ok(Arc::new(Standards { rules: diagnose::read_rules(&settings.rules)?, patience }))
 }
 
 pub async fn start(
     name: &str,
     settings: &config::ControlPlane,
+    standards: Arc<Standards>,
 ) -> anyhow::Result<(Arc<ControlPlane>, Option<Sandbox>)> {
     let sandbox = settings.sandbox.then(Sandbox::new);
     let source: Arc<dyn cluster::Source> = match &sandbox {
@@ -26,7 +36,7 @@ pub async fn start(
             ApiServer::connect(settings.kubeconfig.as_deref(), settings.context.clone()).await?,
         ),
     };
-    let plane = ControlPlane::start(name.to_owned(), source);
+    let plane = ControlPlane::start(name.to_owned(), source, standards);
     let options =
         catalog::Options { crds: settings.crds.clone(), aliases: settings.aliases.clone() };
     match &settings.catalog {

@@ -38,9 +38,10 @@ pub async fn assemble(
         repositories.insert(name.clone(), opened.with_context(|| format!("repositories.{name}"))?);
     }
 
+    let standards = control_plane::standards(&config.status).context("status")?;
     let (mut planes, mut sandboxes) = (BTreeMap::new(), Vec::new());
     for (name, settings) in &config.control_planes {
-        let started = control_plane::start(name, settings).await;
+        let started = control_plane::start(name, settings, standards.clone()).await;
         let (plane, sandbox) = started.with_context(|| format!("control_planes.{name}"))?;
         sandboxes.extend(sandbox.map(|sandbox| (plane.clone(), sandbox)));
         planes.insert(name.clone(), plane);
@@ -53,7 +54,7 @@ pub async fn assemble(
         branches,
         placements,
         owner_key: config.owner_key.clone(),
-        standards: control_plane::standards(&config.status).context("status")?,
+        standards,
     };
     let allowances = Allowances {
         fields: config.allow.fields.clone(),

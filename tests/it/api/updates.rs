@@ -114,7 +114,7 @@ async fn a_change_to_one_resource_does_not_hide_the_failure_of_another() {
             app.submit(&with(cache("payments", name), json!({"after": [before["id"]]}))).await;
         waiting.push(
             app.until(&route(&request, ""), |it| {
-                it["waitingFor"].to_string().contains("broken is failing")
+                it["waitingFor"].to_string().contains("ValkeyCache/broken")
             })
             .await,
         );

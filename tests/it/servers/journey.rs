@@ -76,7 +76,7 @@ async fn an_update_is_not_ready_on_the_strength_of_the_spec_before_it() {
     failing["metadata"]["annotations"] = json!({"sandbox.claimdesk.io/fail": "true"});
     world.cluster.apply(&path, &failing).await;
     world.reconcile(&path).await;
-    assert_eq!(waits_for("simulated failure").await["health"], "failing");
+    assert_eq!(waits_for("ValkeyCache/cart").await["health"], "failing");
 
     world.sync_and_reconcile().await;
     app.until_phase(&update, "ready").await;

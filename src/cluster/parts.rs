@@ -1,0 +1,211 @@
+//! The objects that trees refer to. A kind is watched from the first reference to the last.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::mirror::{Kept, Key};
+use super::{Kind, Mirror, Sight, Source, Trees};
+use crate::health::{Found, Link, Object, Objects, Tree, Warning};
+use crate::model::{ObjectRef, ResourceId};
+
+/// How long a kind is still watched after the last reference to it, in case another follows.
+const LINGERING: Duration = Duration::from_secs(10);
+
+/// What a tree can depend on.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Topic {
+    /// An object and the events about it, by its key.
+    Object(String),
+    /// An API version and a kind.
+    Kind(String, String),
+}
+
+pub(super) struct Parts {
+    source: Arc<dyn Source>,
+    trees: Weak<Trees>,
+    kinds: HashMap<Topic, Watched>,
+    /// Watched from the first tree on.
+    warnings: Option<Mirror<Warning>>,
+    readers: HashMap<Topic, HashSet<Arc<ResourceId>>>,
+}
+
+struct Watched {
+    mirror: Mirror<Object>,
+    last_needed: Instant,
+}
+
+/// The look-ups for one tree.
+pub(super) struct Lookup<'a> {
+    parts: &'a mut Parts,
+    /// Why an answer may have been out of date.
+    pub stale: Option<String>,
+}
+
+impl Kept for Object {
+    fn keep(object: Value, before: Option<&Self>) -> Option<Self> {
+        Some(Self::read(&object, before, Timestamp::now()))
+    }
+}
+
+impl Kept for Warning {
+    /// Events are shelved by the object that they are about.
+    fn key(event: &Value) -> Key {
+        let (namespace, name) = Value::key(event);
+        (
+            Self::read(event).map(|it| it.about.key()),
+            format!("{}/{name}", namespace.unwrap_or_default()),
+        )
+    }
+
+    fn keep(event: Value, _: Option<&Self>) -> Option<Self> {
+        Self::read(&event)
+    }
+}
+
+impl Topic {
+    fn kind_of(id: &ObjectRef) -> Self {
+        Self::Kind(id.api_version.clone(), id.kind.clone())
+    }
+
+    fn all_of(tree: &Tree) -> HashSet<Self> {
+        let mut topics = HashSet::new();
+        for node in tree.nodes.iter().filter(|it| it.link != Link::Wrapped) {
+            topics.insert(Self::Object(node.id.key()));
+            topics.extend((node.depth > 0).then(|| Self::kind_of(&node.id)));
+            // It may turn out to have no namespace.
+            if node.object().is_none() {
+                topics.insert(Self::Object(ObjectRef { namespace: None, ..node.id.clone() }.key()));
+            }
+        }
+        topics
+    }
+}
+
+impl Parts {
+    pub fn new(source: Arc<dyn Source>, trees: Weak<Trees>) -> Self {
+        Self { source, trees, kinds: HashMap::new(), warnings: None, readers: HashMap::new() }
+    }
+
+    pub fn lookup(&mut self) -> Lookup<'_> {
+        self.warnings.get_or_insert_with(|| {
+            let trees = self.trees.clone();
+            Mirror::keeping(self.source.clone(), Kind::warnings(), move |key| {
+                match (trees.upgrade(), key) {
+                    (Some(trees), Some((Some(about), _))) => {
+                        trees.part_changed(&Topic::Object(about))
+                    }
+                    (Some(trees), None) => trees.all_changed(),
+                    _ => {}
+                }
+            })
+        });
+        Lookup { parts: self, stale: None }
+    }
+
+    /// Why there may be events that we do not know of.
+    pub fn trouble_with_warnings(&self) -> Option<String> {
+        self.warnings.as_ref()?.sight().trouble()
+    }
+
+    pub fn readers(&self, topic: &Topic) -> impl Iterator<Item = &Arc<ResourceId>> {
+        self.readers.get(topic).into_iter().flatten()
+    }
+
+    /// Has `root` depend on the objects of `new`, and no longer on those of `old`.
+    pub fn reindex(&mut self, root: &Arc<ResourceId>, old: Option<&Tree>, new: Option<&Tree>) {
+        let [old, new] = [old, new].map(|tree| tree.map(Topic::all_of).unwrap_or_default());
+        for topic in old.difference(&new) {
+            if self.readers.get_mut(topic).is_some_and(|it| it.remove(root) && it.is_empty()) {
+                self.readers.remove(topic);
+            }
+        }
+        for topic in new.difference(&old) {
+            self.readers.entry(topic.clone()).or_default().insert(root.clone());
+        }
+    }
+
+    pub fn drop_unneeded_kinds(&mut self) {
+        self.kinds.retain(|topic, watched| {
+            if self.readers.contains_key(topic) {
+                watched.last_needed = Instant::now();
+            }
+            watched.last_needed.elapsed() < LINGERING
+        });
+    }
+
+    fn mirror(&mut self, id: &ObjectRef) -> &Mirror<Object> {
+        let watched = self.kinds.entry(Topic::kind_of(id)).or_insert_with(|| {
+            let (trees, like) = (self.trees.clone(), id.clone());
+            let changed = move |key: Option<Key>| {
+                let topic = match key {
+                    Some((namespace, name)) => {
+                        Topic::Object(ObjectRef { namespace, name, ..like.clone() }.key())
+                    }
+                    None => Topic::kind_of(&like),
+                };
+                trees.upgrade().inspect(|trees| trees.part_changed(&topic));
+            };
+            let kind = Kind::new(&id.api_version, &id.kind, "");
+            Watched {
+                mirror: Mirror::keeping(self.source.clone(), kind, changed),
+                last_needed: Instant::now(),
+            }
+        });
+        watched.last_needed = Instant::now();
+        &watched.mirror
+    }
+}
+
+impl Objects for Lookup<'_> {
+    fn find(&mut self, id: &ObjectRef) -> Found {
+        if !is_api_version(&id.api_version) {
+            return Found::Unreadable(format!("{:?} is no API version", id.api_version));
+        }
+        let mirror = self.parts.mirror(id);
+        // In this order, a list that arrives in between cannot make an object seem absent.
+        let sight = mirror.sight();
+        let object =
+            mirror.get(id.namespace.as_deref(), &id.name).or_else(|| mirror.get(None, &id.name));
+        if let Sight::Stale(why) = &sight {
+            self.stale = Some(why.clone());
+        }
+        match (sight, object) {
+            (Sight::Loading, _) => Found::Loading,
+            (Sight::NotServed, _) => Found::NotServed,
+            (Sight::Blind(why), _) | (Sight::Stale(why), None) => Found::Unreadable(why),
+            (_, Some(object)) => Found::Object(object),
+            (Sight::Current, None) => Found::Missing,
+        }
+    }
+
+    fn warnings(&self, about: &ObjectRef) -> Vec<Warning> {
+        let shelf = self.parts.warnings.iter().flat_map(|it| it.shelf(&about.key()));
+        shelf.map(Arc::unwrap_or_clone).collect()
+    }
+}
+
+/// It comes from a reference and goes into a URL, where it must not lead to another resource.
+fn is_api_version(text: &str) -> bool {
+    let is_name = |it: &str| {
+        it.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && it.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '.' | '-'))
+    };
+    text.splitn(2, '/').all(is_name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_api_version;
+
+    #[test]
+    fn only_a_group_and_a_version_go_into_a_url() {
+        assert!(["v1", "rds.aws.m.upbound.io/v1beta1"].into_iter().all(is_api_version));
+        for text in ["", "/v1", "../api/v1/secrets", "a/v1/secrets", "v1?x=", "a/.."] {
+            assert!(!is_api_version(text), "{text}");
+        }
+    }
+}

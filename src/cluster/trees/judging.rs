@@ -1,0 +1,150 @@
+//! Judging the trees that a change or the passing of time has marked.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde_json::Value;
+use tokio::sync::Notify;
+
+use super::{Entry, Report, State, Trees};
+use crate::health::{Flips, Found, Judge, Object, Tree};
+use crate::model::{Changed, Health, ObjectRef, ResourceId};
+
+/// How many trees are judged before others get their turn.
+const BATCH: usize = 64;
+const TICK: Duration = Duration::from_millis(100);
+/// How long one kind whose list hangs may keep the service from starting.
+const LONGEST_START: Duration = Duration::from_secs(30);
+
+impl Entry {
+    pub(super) fn of(root: Arc<Value>) -> Self {
+        Self { root, is_live: false, report: None, recalled: Vec::new(), flips: Flips::default() }
+    }
+}
+
+impl Trees {
+    pub(super) async fn keep_judged(trees: Weak<Self>, work: Arc<Notify>) {
+        let began = Instant::now();
+        while let Some(has_more) = trees.upgrade().map(|it| it.judge_some(began)) {
+            match has_more {
+                true => tokio::task::yield_now().await,
+                false => drop(tokio::time::timeout(TICK, work.notified()).await),
+            }
+        }
+    }
+
+    /// Says whether more are marked.
+    fn judge_some(&self, began: Instant) -> bool {
+        let (state, now) = (&mut *self.state.lock(), Timestamp::now());
+        while state.timers.first().is_some_and(|(due, _)| *due <= now) {
+            state.marked.extend(state.timers.pop_first().map(|(_, id)| id));
+        }
+        for _ in 0..BATCH {
+            let Some(id) = state.marked.pop_first() else { break };
+            self.judge(state, &id);
+        }
+        if !state.marked.is_empty() {
+            return true;
+        }
+        state.parts.drop_unneeded_kinds();
+        if !state.have_loaded && state.has_catalog {
+            let is_listed = self.mirrors.read().keys().all(|it| state.listed.contains(it));
+            let mut reports = state.entries.values().filter_map(|it| it.report.as_ref());
+            if is_listed
+                && (began.elapsed() > LONGEST_START || !reports.any(|it| it.tree.is_loading()))
+            {
+                state.have_loaded = true;
+                let _ = self.changes.send(Changed::Everything);
+            }
+        }
+        false
+    }
+
+    /// Takes over the root from its product's mirror, and marks the tree if that is news.
+    pub(super) fn take_root(&self, state: &mut State, id: &ResourceId) {
+        let mirror = self.mirrors.read().get(&id.product).cloned();
+        // A root that is out of sight is not gone.
+        let Some(mirror) = mirror.filter(|it| it.sight().has_list()) else { return };
+        match (mirror.get(id.namespace.as_deref(), &id.name), state.entries.get_mut(id)) {
+            (Some(live), Some(entry)) if !Arc::ptr_eq(&live, &entry.root) => {
+                if entry.is_live {
+                    entry.flips.note(&entry.root, &live, Timestamp::now());
+                }
+                (entry.root, entry.is_live) = (live, true);
+            }
+            (Some(live), None) => {
+                state
+                    .entries
+                    .insert(Arc::new(id.clone()), Entry { is_live: true, ..Entry::of(live) });
+            }
+            (None, Some(entry)) if entry.is_live => entry.is_live = false,
+            _ => return,
+        }
+        self.mark(state, [Arc::new(id.clone())]);
+    }
+
+    pub(super) fn judge(&self, state: &mut State, id: &Arc<ResourceId>) {
+        self.take_root(state, id);
+        state.marked.remove(id);
+        let Some(mut entry) = state.entries.remove(id) else { return };
+        let is_in_catalog = self.mirrors.read().contains_key(&id.product);
+        let new = is_in_catalog.then(|| self.examine(state, id, &mut entry));
+        let new = new.filter(|it| entry.is_live || it.tree.parts().next().is_some());
+        let old = entry.report.take();
+
+        state.parts.reindex(id, old.as_ref().map(|it| &it.tree), new.as_ref().map(|it| &it.tree));
+        if let Some(due) = old.as_ref().and_then(|it| it.tree.due) {
+            state.timers.remove(&(due, id.clone()));
+        }
+        state.timers.extend(new.as_ref().and_then(|it| it.tree.due).map(|due| (due, id.clone())));
+        match new.is_some() && !entry.is_live {
+            true => state.remains.insert(id.clone()),
+            false => state.remains.remove(id),
+        };
+        let is_news = match (&old, &new) {
+            (Some(old), Some(new)) => !old.says_the_same_as(new),
+            (old, new) => old.is_some() || new.is_some(),
+        };
+        // Until the trees have loaded, everything is still to be announced.
+        if is_news && state.have_loaded {
+            let _ = self.changes.send(Changed::Resource((**id).clone()));
+        }
+        if let Some(new) = new {
+            state.entries.insert(id.clone(), Entry { report: Some(Arc::new(new)), ..entry });
+        }
+    }
+
+    fn examine(&self, state: &mut State, id: &ResourceId, entry: &mut Entry) -> Report {
+        let (now, old) = (Timestamp::now(), entry.report.as_deref());
+        let before = old.and_then(|it| it.tree.root().object());
+        let root = Object::read(&entry.root, before.map(AsRef::as_ref), now);
+        let root_id = ObjectRef { namespace: id.namespace.clone(), ..root.id.clone() };
+
+        let seen = old.iter().flat_map(|it| it.tree.parts()).map(|it| it.id.clone());
+        let mut former: Vec<_> = seen.chain(entry.recalled.drain(..)).collect();
+        // The root's last version may have come and gone since it was judged.
+        if !entry.is_live && old.is_none_or(|it| !Arc::ptr_eq(&it.root, &entry.root)) {
+            former.extend(root.parts.iter().cloned());
+        }
+        let found = if entry.is_live { Found::Object(Arc::new(root)) } else { Found::Missing };
+        let mut lookup = state.parts.lookup();
+        let mut tree = Tree::grow(root_id, found, &former, &mut lookup);
+        tree.gone_since =
+            (!entry.is_live).then(|| old.and_then(|it| it.tree.gone_since).unwrap_or(now));
+        let mut tree = Judge::new(&self.standards, Some(&entry.root), now).judge(tree);
+
+        // Ready has to hold on a second look: Crossplane 1 does not say which spec it means, and
+        // a pipeline may be about to compose its next stage. What we find at our start has had time.
+        let steady_since = (tree.status.health == Health::Ready).then(|| {
+            let unchanged =
+                old.filter(|it| it.tree.has_shape_of(&tree)).and_then(|it| it.steady_since);
+            unchanged.unwrap_or(if state.have_loaded { now } else { Timestamp::UNIX_EPOCH })
+        });
+        let settled = steady_since.and_then(|it| it.checked_add(self.settling).ok());
+        if settled.is_some_and(|it| it > now) {
+            (tree.status, tree.due) = (Health::Progressing.into(), settled);
+        }
+        Report { tree, root: entry.root.clone(), stale: lookup.stale, steady_since }
+    }
+}

@@ -1,0 +1,89 @@
+//! One entry of `status.conditions`, and what kind of statement it is.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::object::{text, time};
+
+/// False is an error for these, whatever the message.
+const MUST_HOLD: [&str; 6] =
+    ["Synced", "LastAsyncOperation", "Unknown", "Healthy", "ValidPipeline", "Installed"];
+/// True is an error for these.
+const MUST_NOT_HOLD: [&str; 4] = ["Stalled", "Failed", "Degraded", "ReplicaFailure"];
+/// These say nothing of health. `Responsive` is false while Crossplane slows a busy watch.
+const IDLE: [&str; 3] = ["Responsive", "Test", "Reconciling"];
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub status: String,
+    pub reason: String,
+    /// Text from the cluster.
+    pub message: String,
+    /// It resets with every change of the message, so the state may be older.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub last_transition_time: Option<Timestamp>,
+    /// True when it describes an earlier generation of the spec.
+    pub outdated: bool,
+}
+
+impl Condition {
+    pub(super) fn all_of(object: &Value) -> Vec<Self> {
+        let generation = object["metadata"]["generation"].as_i64();
+        let read = |it: &Value| Self {
+            kind: text(&it["type"]).unwrap_or_default(),
+            status: match &it["status"] {
+                // A dump that was written by hand may lack the quotes.
+                Value::Bool(holds) => if *holds { "True" } else { "False" }.to_owned(),
+                status => text(status).unwrap_or_default(),
+            },
+            reason: text(&it["reason"]).unwrap_or_default(),
+            message: text(&it["message"]).unwrap_or_default(),
+            last_transition_time: time(&it["lastTransitionTime"]),
+            outdated: is_behind(&it["observedGeneration"], generation),
+        };
+        object["status"]["conditions"].as_array().into_iter().flatten().map(read).collect()
+    }
+
+    pub(super) fn holds(&self) -> bool {
+        self.status == "True" && !self.outdated
+    }
+
+    /// Whether it reports an error by its type or its reason alone.
+    pub(super) fn is_error(&self) -> bool {
+        let kind = self.kind.as_str();
+        match self.status.as_str() {
+            _ if self.outdated || IDLE.contains(&kind) || self.is_pause() => false,
+            // Argo CD's conditions have no status.
+            "True" | "" => MUST_NOT_HOLD.contains(&kind) || kind.ends_with("Error"),
+            "False" if self.reason == "UnpackingPackage" => !self.message.is_empty(),
+            "False" if MUST_HOLD.contains(&kind) => true,
+            "False" if kind == "Progressing" => self.reason == "ProgressDeadlineExceeded",
+            "False" if kind == "Ready" => {
+                ["Error", "Fail"].iter().any(|it| self.reason.contains(it))
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether it says that something is not so, in words that may or may not tell of an error.
+    pub(super) fn is_remark(&self) -> bool {
+        let kind = self.kind.as_str();
+        let is_relevant = !IDLE.contains(&kind) && !MUST_NOT_HOLD.contains(&kind);
+        let says_no = self.status != "True" && !self.message.is_empty();
+        is_relevant && says_no && !self.outdated && !self.is_pause()
+    }
+
+    pub(super) fn is_pause(&self) -> bool {
+        self.reason == "ReconcilePaused" && !self.outdated
+    }
+}
+
+/// A generation that is not reported is unknown, not old: Crossplane 1 reports none.
+pub(super) fn is_behind(observed: &Value, generation: Option<i64>) -> bool {
+    observed.as_i64().zip(generation).is_some_and(|(seen, now)| (1..now).contains(&seen))
+}

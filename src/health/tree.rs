@@ -1,0 +1,243 @@
+//! A resource and all that it is made of.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{Object, Warning};
+use crate::model::{Health, ObjectRef, Status};
+
+const DEEPEST: usize = 32;
+const MOST_WARNINGS: usize = 10;
+
+/// Where a tree's objects come from: the watches of a cluster, or a dump.
+pub trait Objects {
+    /// It is never asked for a Secret.
+    fn find(&mut self, id: &ObjectRef) -> Found;
+
+    fn warnings(&self, about: &ObjectRef) -> Vec<Warning>;
+
+    /// Those that name this one as their owner, where that is known.
+    fn owned_by(&self, _owner: &ObjectRef) -> Vec<ObjectRef> {
+        Vec::new()
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Found {
+    Object(Arc<Object>),
+    Missing,
+    /// The cluster has no such kind, or not in this version.
+    NotServed,
+    /// A Secret, or what an Object wraps and has not reported on.
+    NotInspected,
+    /// The first list of its kind is under way.
+    Loading,
+    NotInDump,
+    /// It cannot be read, for this reason.
+    Unreadable(String),
+}
+
+/// How a node hangs from the one above it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    Part,
+    Wrapped,
+    /// It was a part, and has yet to go: an update dropped it, or what it belonged to is gone.
+    Former,
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub id: ObjectRef,
+    pub depth: usize,
+    pub link: Link,
+    pub found: Found,
+    /// The newest first.
+    pub warnings: Vec<Warning>,
+    /// Of this object alone.
+    pub status: Status,
+}
+
+#[derive(Debug, Clone)]
+pub struct Tree {
+    /// The root first, and each node before those below it.
+    pub nodes: Vec<Node>,
+    pub status: Status,
+    /// When the status may change with nothing but time.
+    pub due: Option<Timestamp>,
+    /// When the root was first seen to be gone.
+    pub gone_since: Option<Timestamp>,
+}
+
+impl Node {
+    pub fn object(&self) -> Option<&Arc<Object>> {
+        match &self.found {
+            Found::Object(object) => Some(object),
+            _ => None,
+        }
+    }
+
+    /// Whether nothing refers to it any more, and it is here only because it once existed.
+    pub(super) fn is_remembered(&self) -> bool {
+        self.link == Link::Former && self.depth == 1
+    }
+}
+
+impl Tree {
+    /// Follows the references from `root`. `former` are the parts that it had when last seen.
+    /// The status is unknown until a [`super::Judge`] has been over it.
+    pub fn grow(
+        root: ObjectRef,
+        found: Found,
+        former: &[ObjectRef],
+        objects: &mut impl Objects,
+    ) -> Self {
+        let is_leaving = match &found {
+            Found::Object(root) => root.deletion.is_some(),
+            _ => true,
+        };
+        let mut walk = Walk { objects, seen: HashSet::from([root.key()]), nodes: Vec::new() };
+        walk.add(root, found, 0, Link::Part);
+        for id in former {
+            let found = match walk.find(id) {
+                None | Some(Found::Missing | Found::NotInspected) => continue,
+                // Somebody has cut it loose in order to keep it.
+                Some(Found::Object(it)) if !is_leaving && !it.is_owned && it.deletion.is_none() => {
+                    continue;
+                }
+                Some(found) => found,
+            };
+            walk.add(id.clone(), found, 1, Link::Former);
+        }
+        Self { nodes: walk.nodes, status: Health::Unknown.into(), due: None, gone_since: None }
+    }
+
+    pub fn root(&self) -> &Node {
+        &self.nodes[0]
+    }
+
+    /// The nodes below the one at `index`.
+    pub fn below(&self, index: usize) -> &[Node] {
+        let rest = &self.nodes[index + 1..];
+        &rest[..rest.iter().take_while(|it| it.depth > self.nodes[index].depth).count()]
+    }
+
+    /// The parts that exist on this cluster, or may. They are what a deletion has to wait for.
+    pub fn parts(&self) -> impl Iterator<Item = &Node> {
+        self.below(0).iter().filter(|it| match it.found {
+            _ if it.link == Link::Wrapped => false,
+            Found::NotInspected => false,
+            Found::NotServed => it.is_remembered(),
+            _ => true,
+        })
+    }
+
+    pub(super) fn leaving_since(&self) -> Option<Timestamp> {
+        self.root().object().and_then(|it| Some(it.deletion.as_ref()?.since)).or(self.gone_since)
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.nodes.iter().any(|it| matches!(it.found, Found::Loading))
+    }
+
+    /// Whether it has the same objects as `other`, each with the same spec.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        fn shape(node: &Node) -> (&ObjectRef, Option<i64>) {
+            (&node.id, node.object().and_then(|it| it.generation))
+        }
+        self.nodes.iter().map(shape).eq(other.nodes.iter().map(shape))
+    }
+
+    /// The objects at the ends of the tree that are on their way, and report no trouble.
+    pub fn at_work(&self) -> impl Iterator<Item = &Node> {
+        let is_at_work = |node: &Node| {
+            let is_moving = matches!(node.status.health, Health::Progressing | Health::Deleting);
+            is_moving && node.object().is_some() && node.status.diagnosis.is_none()
+        };
+        let ends = (0..self.nodes.len()).filter(|index| {
+            self.below(*index)
+                .iter()
+                .all(|it| it.object().is_none() || it.status.health == Health::Ready)
+        });
+        ends.map(|index| &self.nodes[index]).filter(move |it| is_at_work(it))
+    }
+}
+
+struct Walk<'a, O> {
+    objects: &'a mut O,
+    seen: HashSet<String>,
+    nodes: Vec<Node>,
+}
+
+impl<O: Objects> Walk<'_, O> {
+    /// None for one that the tree already has.
+    fn find(&mut self, id: &ObjectRef) -> Option<Found> {
+        if !self.seen.insert(id.key()) {
+            return None;
+        }
+        let found = if id.is_secret() { Found::NotInspected } else { self.objects.find(id) };
+        match &found {
+            // A reference may give a namespace to an object that has none.
+            Found::Object(it) if it.id.key() != id.key() && !self.seen.insert(it.id.key()) => None,
+            _ => Some(found),
+        }
+    }
+
+    fn add(&mut self, mut id: ObjectRef, found: Found, depth: usize, link: Link) {
+        let object = match &found {
+            Found::Object(object) => Some(object.clone()),
+            _ => None,
+        };
+        if let Some(object) = object.as_ref().filter(|_| link != Link::Wrapped) {
+            id.namespace.clone_from(&object.id.namespace);
+        }
+        let warnings = match (&found, link) {
+            (Found::Object(_) | Found::NotInDump, Link::Part | Link::Former) => {
+                self.warnings(&id, object.as_deref())
+            }
+            _ => Vec::new(),
+        };
+        self.nodes.push(Node { id, depth, link, found, warnings, status: Health::Unknown.into() });
+
+        // What a wrapped object refers to is on its own cluster, which may not be this one.
+        let Some(object) = object.filter(|_| link != Link::Wrapped) else { return };
+        if let Some(wrapped) = &object.wrapped {
+            let found = wrapped.copy.clone().map_or(Found::NotInspected, Found::Object);
+            self.add(wrapped.id.clone(), found, depth + 1, Link::Wrapped);
+        }
+        for part in object.parts.iter().cloned().chain(self.objects.owned_by(&object.id)) {
+            let found = match self.find(&part) {
+                None => continue,
+                Some(_) if depth >= DEEPEST => {
+                    Found::Unreadable(format!("it is more than {DEEPEST} levels down"))
+                }
+                Some(Found::Object(it)) if is_claimed_by_another(&it, &object) => {
+                    Found::Unreadable("it is bound to another claim".to_owned())
+                }
+                Some(found) => found,
+            };
+            self.add(part, found, depth + 1, link);
+        }
+    }
+
+    fn warnings(&self, id: &ObjectRef, object: Option<&Object>) -> Vec<Warning> {
+        let uid = object.and_then(|it| it.uid.as_ref());
+        let mut warnings = self.objects.warnings(id);
+        warnings.retain(|it| it.uid.as_ref().zip(uid).is_none_or(|(one, other)| one == other));
+        warnings.sort_by_key(|it| Reverse(it.last_seen));
+        warnings.truncate(MOST_WARNINGS);
+        warnings
+    }
+}
+
+/// Whoever can write a claim can make it name somebody else's composite.
+fn is_claimed_by_another(composite: &Object, parent: &Object) -> bool {
+    let claim = composite.binding.as_ref().and_then(|it| it.claim.as_ref());
+    let is_claim = parent.binding.as_ref().is_some_and(|it| it.claim.is_none());
+    is_claim
+        && claim
+            .is_some_and(|it| (&it.namespace, &it.name) != (&parent.id.namespace, &parent.id.name))
+}

@@ -1,0 +1,51 @@
+//! A Warning event.
+
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::object::{text, time};
+use crate::model::ObjectRef;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Warning {
+    #[serde(skip)]
+    pub about: ObjectRef,
+    /// Tells the object from an earlier one of the same name.
+    #[serde(skip)]
+    pub(super) uid: Option<String>,
+    pub reason: String,
+    /// Text from the cluster.
+    pub message: String,
+    #[schema(value_type = Option<String>, format = DateTime)]
+    pub last_seen: Option<Timestamp>,
+}
+
+impl Warning {
+    /// Reads an Event of either API group. None if it is no warning.
+    pub fn read(event: &Value) -> Option<Self> {
+        let about = event.get("involvedObject").or(event.get("regarding"))?;
+        let times = [
+            &event["series"]["lastObservedTime"],
+            &event["lastTimestamp"],
+            &event["deprecatedLastTimestamp"],
+            &event["eventTime"],
+            &event["firstTimestamp"],
+            &event["metadata"]["creationTimestamp"],
+        ];
+        (event["type"] == "Warning").then(|| Self {
+            about: ObjectRef {
+                api_version: text(&about["apiVersion"]).unwrap_or_default(),
+                kind: text(&about["kind"]).unwrap_or_default(),
+                namespace: text(&about["namespace"]),
+                name: text(&about["name"]).unwrap_or_default(),
+            },
+            uid: text(&about["uid"]),
+            reason: text(&event["reason"]).unwrap_or_default(),
+            message: text(&event["message"]).or_else(|| text(&event["note"])).unwrap_or_default(),
+            last_seen: times.into_iter().find_map(time),
+        })
+    }
+}

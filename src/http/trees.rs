@@ -1,0 +1,149 @@
+//! `/v1/resources/…/tree`
+
+use axum::Json;
+use axum::extract::{Path, Query, State};
+use serde::Serialize;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::App;
+use super::catalog::OnPlane;
+use super::resources::ResourceSummary;
+use crate::health::{Condition, Found, Link, Mismatch, Node, Tree, Warning};
+use crate::model::{Caller, Diagnosis, Health, Problem};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(get_tree))
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ResourceTree {
+    #[serde(flatten)]
+    summary: ResourceSummary,
+    /// Null when nothing of it is on the cluster.
+    root: Option<TreeNode>,
+    /// Set, to the reason, when Warning events may be lacking.
+    warnings_unavailable: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct TreeNode {
+    api_version: String,
+    kind: String,
+    namespace: Option<String>,
+    /// Null when it is withheld.
+    name: Option<String>,
+    /// Its name within the Composition.
+    role: Option<String>,
+    relation: Relation,
+    presence: Presence,
+    /// Of this object alone.
+    health: Health,
+    diagnosis: Option<Diagnosis>,
+    conditions: Vec<Condition>,
+    /// The newest ten. They may be about a state that has passed.
+    warnings: Vec<Warning>,
+    /// Where `atProvider` differs from `forProvider`.
+    mismatches: Vec<Mismatch>,
+    #[schema(no_recursion)]
+    children: Vec<TreeNode>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum Relation {
+    Root,
+    Part,
+    Wrapped,
+    Former,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum Presence {
+    Present,
+    Absent,
+    NotInspected,
+    Unreadable,
+    Withheld,
+}
+
+impl TreeNode {
+    fn of(
+        tree: &Tree,
+        index: usize,
+        is_shown: &impl Fn(&Node) -> bool,
+        is_parent_shown: bool,
+    ) -> Self {
+        let node = &tree.nodes[index];
+        // A wrapped manifest is a piece of its Object, and its namespace may be another cluster's.
+        let shown = Some(node)
+            .filter(|it| if it.link == Link::Wrapped { is_parent_shown } else { is_shown(it) });
+        let object = shown.and_then(Node::object);
+        let below =
+            (index + 1..).zip(tree.below(index)).filter(|(_, it)| it.depth == node.depth + 1);
+        Self {
+            api_version: node.id.api_version.clone(),
+            kind: node.id.kind.clone(),
+            namespace: shown.and_then(|it| it.id.namespace.clone()),
+            name: shown.map(|it| it.id.name.clone()),
+            role: object.and_then(|it| it.role.clone()),
+            relation: match node.link {
+                _ if index == 0 => Relation::Root,
+                Link::Part => Relation::Part,
+                Link::Wrapped => Relation::Wrapped,
+                Link::Former => Relation::Former,
+            },
+            presence: match shown.map(|it| &it.found) {
+                None => Presence::Withheld,
+                Some(Found::Object(_)) => Presence::Present,
+                Some(Found::Missing | Found::NotServed) => Presence::Absent,
+                Some(Found::NotInspected) => Presence::NotInspected,
+                Some(Found::Loading | Found::NotInDump | Found::Unreadable(_)) => {
+                    Presence::Unreadable
+                }
+            },
+            health: node.status.health,
+            diagnosis: shown.and_then(|it| it.status.diagnosis.clone()),
+            conditions: object.map(|it| it.conditions.clone()).unwrap_or_default(),
+            warnings: shown.map(|it| it.warnings.clone()).unwrap_or_default(),
+            mismatches: object.map(|it| it.cloud.mismatches.clone()).unwrap_or_default(),
+            children: below
+                .map(|(index, _)| Self::of(tree, index, is_shown, shown.is_some()))
+                .collect(),
+        }
+    }
+}
+
+/// Read a resource's tree
+///
+/// The objects that it is made of, down to the managed resources. Of one in a namespace that the
+/// caller may not read, only the kind and the health are given.
+#[utoipa::path(get, path = "/v1/resources/{product}/{namespace}/{name}/tree", tag = "Resources",
+    params(("product" = String, Path), ("namespace" = String, Path, description = "`-` for none"),
+        ("name" = String, Path), OnPlane),
+    responses((status = OK, description = "The tree", body = ResourceTree)))]
+pub async fn get_tree(
+    State(app): State<App>,
+    caller: Caller,
+    Path((product, namespace, name)): Path<(String, String, String)>,
+    Query(on): Query<OnPlane>,
+) -> Result<Json<ResourceTree>, Problem> {
+    let service = &app.service;
+    let resource =
+        service.resource(&caller, on.control_plane.as_deref(), [&product, &namespace, &name])?;
+    let is_shown =
+        |node: &Node| service.shows_parts_in(&caller, &resource, node.id.namespace.as_deref());
+    Ok(Json(ResourceTree {
+        root: resource.report.as_ref().map(|it| TreeNode::of(&it.tree, 0, &is_shown, true)),
+        warnings_unavailable: service
+            .estate
+            .plane(Some(&resource.id.control_plane))?
+            .trees
+            .trouble_with_warnings(),
+        summary: resource.into(),
+    }))
+}
