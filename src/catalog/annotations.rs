@@ -7,7 +7,7 @@ use super::walk::schema_at;
 use crate::model::{Fault, FieldPath};
 
 const PREFIX: &str = "claimdesk.io/";
-const KNOWN: [&str; 8] = [
+const KNOWN: [&str; 9] = [
     "title",
     "description",
     "aliases",
@@ -16,6 +16,7 @@ const KNOWN: [&str; 8] = [
     "hidden",
     "region-field",
     "address-ranges",
+    "references",
 ];
 const USUAL_REGION_FIELDS: [&str; 6] = [
     "spec.region",
@@ -84,6 +85,21 @@ impl<'a> Annotations<'a> {
 
     pub fn address_ranges(&mut self) -> Vec<FieldPath> {
         self.list("address-ranges").filter_map(|path| self.field("address-ranges", path)).collect()
+    }
+
+    /// Each field that names another resource, with a word for its product. None if not said.
+    pub fn references(&mut self) -> Option<Vec<(FieldPath, String)>> {
+        self.text("references")?;
+        let entries = self.list("references").filter(|it| *it != "none");
+        let read = |entry: &str| {
+            let Some((path, product)) = entry.split_once('=') else {
+                self.faults.push(fault("references", &format!("{entry} is not FIELD=PRODUCT")));
+                return None;
+            };
+            let field = self.field("references", &path.trim().replace("[]", "[0]"))?;
+            Some((field, product.trim().to_lowercase()))
+        };
+        Some(entries.filter_map(read).collect())
     }
 
     pub fn into_faults(self) -> Vec<Fault> {

@@ -174,6 +174,7 @@ fn offer(
         hidden: annotations.hidden(),
         region_field: annotations.region_field(),
         address_ranges: annotations.address_ranges(),
+        references: annotations.references(),
         group: spec.group,
         kind,
         plural,

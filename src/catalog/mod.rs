@@ -10,6 +10,7 @@ mod example;
 mod machinery;
 mod namespaces;
 mod product;
+mod references;
 mod refusals;
 #[cfg(test)]
 mod tests;

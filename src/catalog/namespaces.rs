@@ -8,7 +8,8 @@ use crate::model::FieldPath;
 use crate::schema::is_dns_label;
 
 /// Maps of free text, where a key called `namespace` points at nothing.
-const FREE_TEXT: [&str; 5] = ["tags", "labels", "annotations", "matchLabels", "nodeSelector"];
+pub(super) const FREE_TEXT: [&str; 5] =
+    ["tags", "labels", "annotations", "matchLabels", "nodeSelector"];
 
 impl Product {
     /// Each namespace, other than the object's own, that the spec names. Schemas do not mark

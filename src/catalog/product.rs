@@ -30,6 +30,7 @@ pub struct Product {
     pub compositions: Vec<Composition>,
     pub region_field: Option<FieldPath>,
     pub address_ranges: Vec<FieldPath>,
+    pub(super) references: Option<Vec<(FieldPath, String)>>,
     /// The position in `versions` of the one used when a caller names none.
     pub(super) preferred: usize,
     pub(super) unserved: Vec<String>,

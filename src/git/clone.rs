@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use git2::build::TreeUpdateBuilder;
-use git2::{ErrorClass, FileMode, Oid, Repository, RepositoryInitOptions, Signature, Time};
+use git2::{ErrorClass, FileMode, Oid, Repository, RepositoryInitOptions, Signature, Time, Tree};
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{Error, Remote, Result};
-use crate::model::{FileChange, Principal, Proposal};
+use crate::model::{Action, FileChange, Footing, Principal, Proposal};
 
 const FETCHED: &str = "refs/remotes/origin/base";
 /// Each fetch with news adds a pack, and libgit2 never repacks.
@@ -49,9 +49,17 @@ impl Default for Identity {
     }
 }
 
-pub struct NewCommit {
+/// Files, on top of one commit.
+#[derive(Debug, Clone)]
+pub struct Draft {
     pub base: Oid,
     pub files: Vec<FileChange>,
+    /// Their versions in the base.
+    pub footing: Footing,
+}
+
+pub struct NewCommit {
+    pub draft: Draft,
     pub message: String,
     pub author: Identity,
     pub committer: Identity,
@@ -92,21 +100,48 @@ impl BareClone {
     }
 
     pub fn commit(&self, new: &NewCommit) -> Result<Oid> {
+        let base = self.repository.find_commit(new.draft.base)?;
+        let tree = self.tree_with(&new.draft)?;
+        let (author, committer) = (new.author.signature(new.at)?, new.committer.signature(new.at)?);
+        Ok(self.repository.commit(None, &author, &committer, &new.message, &tree, &[&base])?)
+    }
+
+    /// Whether merging an earlier draft into a later one's base gives just the later one.
+    pub fn merges_into(&self, earlier: &Draft, later: &Draft) -> Result<bool> {
         let repository = &self.repository;
-        let base = repository.find_commit(new.base)?;
-        let base_tree = base.tree()?;
+        let base_of = |draft: &Draft| repository.find_commit(draft.base)?.tree();
+        if earlier.base != later.base
+            && !repository.graph_descendant_of(later.base, earlier.base)?
+        {
+            return Ok(false);
+        }
+        if earlier.files == later.files {
+            return Ok(true);
+        }
+        let proposed = self.tree_with(earlier)?;
+        let mut merged =
+            repository.merge_trees(&base_of(earlier)?, &base_of(later)?, &proposed, None)?;
+        let wanted = self.tree_with(later)?;
+        Ok(!merged.has_conflicts() && merged.write_tree_to(repository)? == wanted.id())
+    }
+
+    fn tree_with(&self, Draft { base, files, .. }: &Draft) -> Result<Tree<'_>> {
+        let repository = &self.repository;
+        let base = repository.find_commit(*base)?.tree()?;
         let mut update = TreeUpdateBuilder::new();
-        for file in &new.files {
-            let executable = i32::from(FileMode::BlobExecutable);
-            let mode = match base_tree.get_path(Path::new(&file.path)) {
+        let executable = i32::from(FileMode::BlobExecutable);
+        for file in files {
+            if file.action == Action::Delete {
+                update.remove(file.path.as_str());
+                continue;
+            }
+            let mode = match base.get_path(Path::new(&file.path)) {
                 Ok(entry) if entry.filemode() == executable => FileMode::BlobExecutable,
                 _ => FileMode::Blob,
             };
             update.upsert(file.path.as_str(), repository.blob(file.content.as_bytes())?, mode);
         }
-        let tree = repository.find_tree(update.create_updated(repository, &base_tree)?)?;
-        let (author, committer) = (new.author.signature(new.at)?, new.committer.signature(new.at)?);
-        Ok(repository.commit(None, &author, &committer, &new.message, &tree, &[&base])?)
+        Ok(repository.find_tree(update.create_updated(repository, &base)?)?)
     }
 
     pub fn push(&self, proposal: &Proposal) -> Result<()> {

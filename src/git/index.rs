@@ -1,7 +1,7 @@
 //! The manifests on a branch, by identity, wherever they lie. It moves from commit to commit by
 //! reading only the files that differ.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use git2::{DiffFile, FileMode, Oid, Repository};
@@ -45,7 +45,9 @@ pub struct Index {
 struct File {
     text: Option<String>,
     entries: Vec<Arc<Entry>>,
-    is_unreadable: bool,
+    blob: Option<Oid>,
+    /// Why it does not parse.
+    fault: Option<String>,
     /// Only on its way into the index.
     kustomization: Option<Kustomization>,
 }
@@ -58,13 +60,62 @@ pub(super) struct Update {
 }
 
 impl Index {
-    pub fn named(&self, product: &str, name: &str) -> &[Arc<Entry>] {
-        self.by_name.get(&(product.to_owned(), name.to_owned())).map_or(&[], Vec::as_slice)
+    pub fn named<'a>(
+        &'a self,
+        product: &str,
+        name: &str,
+    ) -> impl Iterator<Item = &'a Arc<Entry>> + use<'a> {
+        let entries = self.by_name.get(&(product.to_owned(), name.to_owned()));
+        entries.into_iter().flatten().filter(|it| !self.kustomizations.is_patch(&it.path))
     }
 
     pub fn of_product<'a>(&'a self, product: &'a str) -> impl Iterator<Item = &'a Arc<Entry>> {
         let from = self.by_name.range((product.to_owned(), String::new())..);
-        from.take_while(move |((own, _), _)| own == product).flat_map(|(_, entries)| entries)
+        let entries = from.take_while(move |((own, _), _)| own == product).flat_map(|(_, it)| it);
+        entries.filter(|it| !self.kustomizations.is_patch(&it.path))
+    }
+
+    /// The manifests whose kind and name another has too.
+    pub fn namesakes(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.by_name.values().filter(|entries| entries.len() > 1).flatten()
+    }
+
+    /// A kustomization that includes the manifest, and has a patch for it by name.
+    pub fn patcher_of(&self, entry: &Entry) -> Option<&Kustomization> {
+        let namesakes = || self.by_name.get(&entry.key()).into_iter().flatten();
+        self.kustomizations.including(&entry.path).into_iter().find(|it| {
+            it.patches(&entry.object) || namesakes().any(|patch| it.patches_with(&patch.path))
+        })
+    }
+
+    /// Whether a Flux Kustomization or an Argo CD Application in this branch syncs the folder.
+    pub fn is_synced_itself(&self, folder: &str) -> bool {
+        let tools = ["kustomization.kustomize.toolkit.fluxcd.io", "application.argoproj.io"];
+        let specs =
+            tools.into_iter().flat_map(|it| self.of_product(it)).map(|it| &it.object["spec"]);
+        let sources = specs.flat_map(|spec| {
+            [spec, &spec["source"]]
+                .into_iter()
+                .chain(spec["sources"].as_array().into_iter().flatten())
+        });
+        let plain = |path: &str| path.trim_start_matches("./").trim_matches('/').to_owned();
+        sources.filter_map(|it| it["path"].as_str()).any(|path| plain(path) == plain(folder))
+    }
+
+    /// The files in a folder and below it.
+    pub fn files_in<'a>(&'a self, folder: &'a str) -> impl Iterator<Item = &'a str> {
+        let paths = self.files.range(folder.to_owned()..).map(|(path, _)| path.as_str());
+        paths.take_while(move |path| path.starts_with(folder))
+    }
+
+    /// Changes whenever the file does.
+    pub fn version_of(&self, path: &str) -> Option<String> {
+        self.files.get(path)?.blob.map(|blob| blob.to_string())
+    }
+
+    /// Each file that does not parse, and why.
+    pub fn unreadable(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().filter_map(|(path, file)| Some((path.as_str(), file.fault.as_deref()?)))
     }
 
     /// The text of a YAML or JSON file that is in UTF-8.
@@ -74,7 +125,7 @@ impl Index {
 
     /// Whether the file is there, but does not parse.
     pub fn is_unreadable(&self, path: &str) -> bool {
-        self.files.get(path).is_some_and(|file| file.is_unreadable)
+        self.files.get(path).is_some_and(|file| file.fault.is_some())
     }
 
     fn has_file(&self, path: &str) -> bool {
@@ -94,14 +145,15 @@ impl Index {
     /// Gives the entries that went and those that came, or none if others may be affected too.
     pub(super) fn apply(&mut self, update: Update) -> Vec<Arc<Entry>> {
         let mut touched = Vec::new();
-        let mut moves_others = false;
+        let mut rendered_anew = BTreeSet::new();
+        let read: Vec<_> = update.files.iter().map(|(path, _)| path.clone()).collect();
         if update.whole {
             touched.extend(std::mem::take(self).by_name.into_values().flatten());
         }
         for (path, mut file) in update.files {
             if Kustomization::is_named(&path) {
                 let new = file.as_mut().and_then(|it| it.kustomization.take());
-                moves_others |= self.kustomizations.replace(&path, new);
+                rendered_anew.extend(self.kustomizations.replace(&path, new));
             }
             for gone in self.files.remove(&path).unwrap_or_default().entries {
                 let mut others = self.by_name.remove(&gone.key()).unwrap_or_default();
@@ -119,7 +171,7 @@ impl Index {
             self.files.insert(path, file);
         }
         self.commit = Some(update.commit);
-        if moves_others { Vec::new() } else { touched }
+        if rendered_anew.is_subset(&BTreeSet::from_iter(read)) { touched } else { Vec::new() }
     }
 }
 
@@ -144,19 +196,20 @@ pub(super) fn read_update(repository: &Repository, from: Option<Oid>, to: Oid) -
 fn read_file(repository: &Repository, path: &str, file: &DiffFile) -> Result<File> {
     let is_data = [".yaml", ".yml", ".json", "Kustomization"].iter().any(|it| path.ends_with(it));
     if !is_data || matches!(file.mode(), FileMode::Link | FileMode::Commit) {
-        return Ok(File::default());
+        return Ok(File { blob: Some(file.id()), ..File::default() });
     }
     let blob = repository.find_blob(file.id())?;
     let objects = objects_in(blob.content())
         .inspect_err(|error| tracing::warn!(path, "left out of the index: {error}"));
-    let is_unreadable = objects.is_err();
+    let fault = objects.as_ref().err().map(ToString::to_string);
     let objects = objects.unwrap_or_default();
     Ok(File {
         text: str::from_utf8(blob.content()).ok().map(str::to_owned),
         kustomization: Kustomization::is_named(path)
             .then(|| Kustomization::new(path, objects.first().unwrap_or(&Value::Null))),
         entries: entries_of(path, objects),
-        is_unreadable,
+        blob: Some(file.id()),
+        fault,
     })
 }
 

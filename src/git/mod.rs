@@ -13,8 +13,9 @@ use git2::Oid;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use tokio::sync::broadcast;
 
-pub use clone::{Identity, NewCommit, ensure_bare_repository};
+pub use clone::{Draft, Identity, NewCommit, ensure_bare_repository};
 pub use index::{Entry, Index};
+pub use kustomization::{Kustomization, folders_above};
 pub use remote::{Login, Password, Remote, Rotating, Ssh, set_network_timeouts, trust_authorities};
 
 use crate::model::{Proposal, Target};
@@ -141,6 +142,13 @@ impl Branch {
     /// Writes a commit into the clone. The same input always gives the same id.
     pub async fn commit(self: &Arc<Self>, commit: NewCommit) -> Result<String> {
         self.with_clone(move |_, clone| Ok(clone.commit(&commit)?.to_string())).await
+    }
+
+    /// Whether a pull request made from `earlier` would still give `later` when it is merged.
+    pub async fn merges_into(self: &Arc<Self>, earlier: Draft, later: Draft) -> bool {
+        let merged = self.with_clone(move |_, clone| clone.merges_into(&earlier, &later)).await;
+        // After a forced push, a fresh clone lacks the earlier base.
+        merged.unwrap_or(false)
     }
 
     /// Points the proposal's branch at its head, unless somebody else has pushed there.

@@ -23,7 +23,7 @@ pub fn too_large() -> Problem {
 
 /// A body within the limit, not yet parsed.
 pub struct Body {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     is_yaml: bool,
 }
 

@@ -10,9 +10,11 @@ mod parameters;
 mod plans;
 mod probes;
 mod problem;
+mod repositories;
 mod requests;
 mod resources;
 mod trees;
+mod versions;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -56,13 +58,15 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(catalog::get_product))
         .routes(routes!(plans::create_plan))
         .routes(routes!(requests::submit_request, requests::list_requests))
-        .routes(routes!(requests::get_request))
+        .routes(routes!(requests::get_request, requests::amend_request))
         .routes(routes!(decisions::approve_request))
         .routes(routes!(decisions::reject_request))
         .routes(routes!(decisions::cancel_request))
         .merge(resources::routes())
         .merge(trees::routes())
         .routes(routes!(events::stream_events))
+        .routes(routes!(repositories::list_repositories))
+        .routes(routes!(repositories::take_webhook))
         .routes(routes!(probes::get_liveness))
         .routes(routes!(probes::get_readiness))
 }

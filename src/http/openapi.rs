@@ -13,7 +13,7 @@ use utoipa::openapi::{self, ContentBuilder, Ref, RefOr, ResponseBuilder};
 struct Base;
 
 /// Status, name, whether only a call with a body can meet it, and meaning.
-const REFUSALS: [(&str, &str, bool, &str); 9] = [
+const REFUSALS: [(&str, &str, bool, &str); 10] = [
     ("400", "Unreadable", false, "The body or a parameter cannot be read"),
     ("401", "Unauthenticated", false, "No valid bearer token"),
     ("403", "Forbidden", false, "No grant allows it"),
@@ -24,6 +24,7 @@ const REFUSALS: [(&str, &str, bool, &str); 9] = [
         true,
         "The name is taken, a change is pending, or the request has moved on",
     ),
+    ("412", "Outdated", true, "What `If-Match` names has changed since"),
     ("413", "TooLarge", true, "The body is larger than 1 MiB"),
     ("422", "Invalid", false, "The input is wrong; `errors` lists every fault"),
     ("429", "TooFast", false, "Over the caller's rate; see `Retry-After`"),
@@ -47,8 +48,12 @@ pub fn document() -> openapi::OpenApi {
     }
 
     let guarded = document.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1/"));
-    for operation in guarded.flat_map(|(_, item)| item.get.iter_mut().chain(&mut item.post)) {
-        operation.security = Some(vec![SecurityRequirement::new("bearer", Vec::<String>::new())]);
+    for operation in
+        guarded.flat_map(|(_, it)| [&mut it.get, &mut it.post, &mut it.patch]).flatten()
+    {
+        operation
+            .security
+            .get_or_insert_with(|| vec![SecurityRequirement::new("bearer", Vec::<String>::new())]);
         for (status, name, needs_body, _) in REFUSALS {
             if !needs_body || operation.request_body.is_some() {
                 let refusal = RefOr::Ref(Ref::from_response_name(name));

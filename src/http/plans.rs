@@ -20,7 +20,7 @@ pub struct PlanRecord {
     valid: bool,
     errors: Vec<Fault>,
     warnings: Vec<Fault>,
-    /// A validation rule could not be evaluated, so a person has to check it.
+    /// A person has to check it, for a reason that is among the warnings.
     needs_review: bool,
     changes: Vec<PlannedChange>,
     /// Exactly what a submit commits. With `regions`, the files of all their pull requests.
@@ -33,7 +33,7 @@ struct PlannedChange {
     change: ChangeRecord,
     repository: String,
     /// The manifest with its defaults, which are not committed.
-    #[schema(value_type = Object)]
+    #[schema(value_type = Option<Object>)]
     effective: Value,
     /// The Composition that Crossplane will use, where that can be told.
     composition: Option<String>,
@@ -74,7 +74,7 @@ pub async fn create_plan(
         valid: errors.is_empty(),
         errors,
         warnings: plan.warnings(),
-        needs_review: changes().any(|it| it.needs_review),
+        needs_review: plan.needs_review(),
         changes: changes().map(PlannedChange::from).collect(),
         files: plan.parts.iter().flat_map(|part| part.files.clone()).collect(),
     }))

@@ -39,6 +39,7 @@ impl IntoResponse for Problem {
             ProblemKind::Forbidden => (StatusCode::FORBIDDEN, None),
             ProblemKind::NotFound => (StatusCode::NOT_FOUND, None),
             ProblemKind::Conflict => (StatusCode::CONFLICT, None),
+            ProblemKind::Outdated => (StatusCode::PRECONDITION_FAILED, None),
             ProblemKind::TooLarge => (StatusCode::PAYLOAD_TOO_LARGE, None),
             ProblemKind::Invalid => (StatusCode::UNPROCESSABLE_ENTITY, None),
             ProblemKind::TooFast { retry_after } => {

@@ -14,6 +14,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::App;
 use super::body::{Beside, Body};
 use super::catalog::{OnPlane, PageQuery};
+use super::versions::{etag, if_match};
 use crate::model::{
     Action, Approval, Caller, Change, Child, Diagnosis, Fault, FileChange, Health, Page, Phase,
     Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
@@ -39,6 +40,8 @@ pub struct RequestRecord {
     waiting_for: Option<WaitingFor>,
     /// Covers the old and the new manifests. An approval has to quote it.
     digest: String,
+    /// 1, and one more with each amendment.
+    revision: i64,
     /// The person who asked.
     requester: String,
     /// The agent that asked for them.
@@ -49,7 +52,7 @@ pub struct RequestRecord {
     base_branch: String,
     files: Vec<FileChange>,
     warnings: Vec<Fault>,
-    /// A validation rule could not be evaluated, so a person has to check it.
+    /// A person has to check it, for a reason that is among the warnings.
     needs_review: bool,
     pull_request: Option<PullRequest>,
     approval: Option<Approval>,
@@ -79,14 +82,18 @@ pub struct ChangeRecord {
     resource: ResourceId,
     owner: Option<String>,
     path: String,
-    #[schema(value_type = Object)]
+    /// Null for a delete.
+    #[schema(value_type = Option<Object>)]
     manifest: Value,
+    /// What Git held before. Null for a create.
+    #[schema(value_type = Option<Object>)]
+    previous: Option<Value>,
 }
 
 impl From<&Change> for ChangeRecord {
     fn from(change: &Change) -> Self {
-        let Change { resource, owner, path, new: manifest, .. } = change.clone();
-        Self { action: change.action(), resource, owner, path, manifest }
+        let Change { resource, owner, path, new: manifest, old: previous, .. } = change.clone();
+        Self { action: change.action(), resource, owner, path, manifest, previous }
     }
 }
 
@@ -103,6 +110,7 @@ impl App {
             succeeded: phase.is_success(),
             waiting_for: progress.waiting_for,
             digest: revision.digest,
+            revision: revision.number,
             requester: request.requester.id,
             actor: request.actor.map(|actor| actor.id),
             reason: revision.reason,
@@ -185,7 +193,9 @@ fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
 /// The body is a request, or one or more whole manifests to create.
 #[utoipa::path(post, path = "/v1/requests", tag = "Requests",
     params(Wait, Beside, ("Idempotency-Key" = Option<String>, Header,
-        description = "The caller's own. The same key and body give the first request again, for 30 days.")),
+        description = "The caller's own. The same key and body give the first request again, for 30 days."),
+        ("If-Match" = Option<String>, Header,
+        description = "The `ETag` of each resource that is updated or deleted, as the caller read it.")),
     request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
     responses((status = ACCEPTED, description = "The request is stored", body = RequestRecord, headers(
         ("Location" = String, description = "Where to read it"),
@@ -201,7 +211,11 @@ pub async fn submit_request(
     app.service.admit(&caller)?;
     let key = idempotency_key(&headers)?;
     let documents = body.documents()?;
-    let submitted = async { app.service.submit(&caller, documents.submission(beside)?, key).await };
+    let submitted = async {
+        app.service
+            .submit(&caller, documents.submission(beside)?.provided(if_match(&headers)), key)
+            .await
+    };
     let Submitted { request, replayed } =
         submitted.await.map_err(|problem| problem.map_faults(|fault| documents.explain(fault)))?;
     let location = [(header::LOCATION, format!("/v1/requests/{}", request.id))];
@@ -231,13 +245,45 @@ pub async fn list_requests(
 
 /// Read a request, or wait for it
 #[utoipa::path(get, path = "/v1/requests/{id}", tag = "Requests", params(("id" = RequestId, Path), Wait),
-    responses((status = OK, description = "The record", body = RequestRecord)))]
+    responses((status = OK, description = "The record", body = RequestRecord,
+        headers(("ETag" = String, description = "Its digest, for `If-Match` on an amendment")))))]
 pub async fn get_request(
     State(app): State<App>,
     caller: Caller,
     Path(id): Path<String>,
     Query(wait): Query<Wait>,
-) -> Result<Json<RequestRecord>, Problem> {
+) -> Result<impl IntoResponse, Problem> {
     let request = app.service.request(&caller, request_id(&id)?).await?;
-    Ok(Json(app.record_after(&caller, request, &wait).await))
+    let record = app.record_after(&caller, request, &wait).await;
+    Ok((etag(Some(&record.digest)), Json(record)))
+}
+
+/// Amend a request that is not merged yet
+///
+/// `spec`, `labels` and `annotations` are JSON Merge Patches on what the request asks for now; a
+/// whole manifest replaces it. The same pull request is updated, and an approval is void.
+#[utoipa::path(patch, path = "/v1/requests/{id}", tag = "Requests",
+    params(("id" = RequestId, Path), Wait, Beside, ("If-Match" = Option<String>, Header,
+        description = "The request's `digest`, as the caller read it.")),
+    request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
+    responses((status = OK, description = "The record", body = RequestRecord)))]
+pub async fn amend_request(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(wait): Query<Wait>,
+    Query(beside): Query<Beside>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<impl IntoResponse, Problem> {
+    let id = app.service.amendable(&caller, request_id(&id)?).await?.id;
+    let documents = body.documents()?;
+    let amended = async {
+        let submission = documents.submission(beside)?.provided(if_match(&headers));
+        app.service.amend(&caller, id, &submission).await
+    };
+    let request =
+        amended.await.map_err(|problem| problem.map_faults(|fault| documents.explain(fault)))?;
+    let record = app.record_after(&caller, request, &wait).await;
+    Ok((etag(Some(&record.digest)), Json(record)))
 }

@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::{Path, Query, State};
+use axum::http::HeaderMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
@@ -10,7 +11,8 @@ use utoipa_axum::routes;
 
 use super::App;
 use super::catalog::{OnPlane, PageQuery};
-use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId};
+use super::versions::etag;
+use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::service::{Resource, ResourceFilter};
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -102,21 +104,26 @@ pub async fn list_resources(
 #[utoipa::path(get, path = "/v1/resources/{product}/{namespace}/{name}", tag = "Resources",
     params(("product" = String, Path), ("namespace" = String, Path, description = "`-` for none"),
         ("name" = String, Path), OnPlane),
-    responses((status = OK, description = "The resource", body = ResourceDetail)))]
+    responses((status = OK, description = "The resource", body = ResourceDetail,
+        headers(("ETag" = String, description = "The version of its manifest, for `If-Match`")))))]
 pub async fn get_resource(
     State(app): State<App>,
     caller: Caller,
     Path((product, namespace, name)): Path<(String, String, String)>,
     Query(on): Query<OnPlane>,
-) -> Result<Json<ResourceDetail>, Problem> {
+) -> Result<(HeaderMap, Json<ResourceDetail>), Problem> {
     let resource = app.service.resource(
         &caller,
         on.control_plane.as_deref(),
         [&product, &namespace, &name],
     )?;
-    Ok(Json(ResourceDetail {
-        manifest: resource.manifest.as_ref().map(|it| it.entry.object.clone()),
-        status: resource.live.as_ref().and_then(|it| it.get("status").cloned()),
-        summary: resource.into(),
-    }))
+    let version = resource.manifest.as_ref().map(|it| digest_of(it.entry.object.clone()));
+    Ok((
+        etag(version.as_deref()),
+        Json(ResourceDetail {
+            manifest: resource.manifest.as_ref().map(|it| it.entry.object.clone()),
+            status: resource.live.as_ref().and_then(|it| it.get("status").cloned()),
+            summary: resource.into(),
+        }),
+    ))
 }

@@ -28,14 +28,22 @@ pub enum Syntax {
 
 /// Reads YAML or JSON as kubectl does.
 pub fn read(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
+    let mut documents = Vec::new();
+    read_packed(bytes)?.into_iter().for_each(|it| it.unpack_into(&mut documents));
+    Ok(documents)
+}
+
+/// As [`read`], but with each `List` and each empty document left as it is.
+pub(super) fn read_packed(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
     let source = Arc::new(Source::decode(bytes)?);
     let (roots, syntax) = parse(&source)?;
-    let mut documents = Vec::with_capacity(roots.len());
-    for root in roots {
-        let object = root.to_value();
-        Document { object, root, source: Arc::clone(&source), syntax }.unpack_into(&mut documents);
-    }
-    Ok(documents)
+    let document = |root: Node| Document {
+        object: root.to_value(),
+        root,
+        source: Arc::clone(&source),
+        syntax,
+    };
+    Ok(roots.into_iter().map(document).collect())
 }
 
 /// As [`read`], for a file that kubectl and kustomize will have to read as it stands.

@@ -9,6 +9,7 @@ mod diff;
 mod document;
 mod edit;
 mod error;
+mod fields;
 mod hazard;
 mod json;
 mod live;
@@ -21,8 +22,9 @@ mod yaml;
 
 pub use diff::diff;
 pub use document::{Document, read, read_json, read_portable};
-pub use edit::edit;
+pub use edit::{edit, remove};
 pub use error::ReadError;
+pub use fields::{Difference, carry_over, differences};
 pub use hazard::{shield_from_substitution, unwritable};
 pub use live::{is_live, strip_server_fields};
 pub use portability::Rewrite;

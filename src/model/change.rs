@@ -8,12 +8,15 @@ use utoipa::ToSchema;
 
 use super::{ResourceId, Scope};
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     #[default]
     Create,
     Update,
+    Delete,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -27,6 +30,7 @@ pub struct Change {
     pub path: String,
     /// The manifest that Git held when the request was made.
     pub old: Option<Value>,
+    /// Null for a deletion.
     pub new: Value,
     /// The address ranges that the new manifest has and the old one had not.
     pub ranges: Vec<IpNet>,
@@ -34,7 +38,11 @@ pub struct Change {
 
 impl Change {
     pub fn action(&self) -> Action {
-        if self.old.is_some() { Action::Update } else { Action::Create }
+        match (&self.old, &self.new) {
+            (None, _) => Action::Create,
+            (Some(_), Value::Null) => Action::Delete,
+            (Some(_), _) => Action::Update,
+        }
     }
 
     pub fn scope(&self) -> Scope {
@@ -53,6 +61,7 @@ impl Change {
 pub struct FileChange {
     pub path: String,
     pub action: Action,
+    /// Empty for a file that is deleted.
     pub content: String,
     /// A unified diff against the base branch.
     pub diff: String,

@@ -59,6 +59,32 @@ impl Request {
         Some(parent)
     }
 
+    /// The requests that have pull requests: its children, or else itself.
+    pub fn members(&self) -> Vec<RequestId> {
+        let children = self.progress.children.iter().map(|child| child.id);
+        children.chain((!self.is_parent()).then_some(self.id)).collect()
+    }
+
+    /// Gives a parent a revision that covers its children as they stand, after an amendment.
+    pub fn follow_amendment(&mut self, children: &[Self]) {
+        let revisions = || children.iter().map(|child| &child.revision);
+        let mut revision = self.revision.clone();
+        revision.needs_review = revisions().any(|it| it.needs_review);
+        revision.amended_by = revisions().flat_map(|it| it.amended_by.clone()).collect();
+        revision.warnings.clear();
+        for warning in revisions().flat_map(|it| &it.warnings) {
+            if !revision.warnings.contains(warning) {
+                revision.warnings.push(warning.clone());
+            }
+        }
+        let reason = revisions().next().map(|first| &first.reason);
+        if let Some(shared) = reason.filter(|&first| revisions().all(|it| it.reason == *first)) {
+            revision.reason.clone_from(shared);
+        }
+        self.revise(children.iter().flat_map(|child| child.changes.clone()).collect(), revision);
+        self.note("Amended", None);
+    }
+
     /// Brings a parent up to date with its children.
     pub fn roll_up(&mut self, requests: &[Self]) {
         for child in &mut self.progress.children {

@@ -13,6 +13,7 @@ mod principal;
 mod problem;
 mod progress;
 mod request;
+mod version;
 
 pub use change::{Action, Change, FileChange, digest_of, overlap};
 pub use event::{Event, News};
@@ -26,9 +27,11 @@ pub use phase::Phase;
 pub use principal::{Caller, Principal};
 pub use problem::{Problem, ProblemKind};
 pub use progress::{
-    Approval, Closing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
+    Approval, Closing, Footing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry,
+    WaitingFor,
 };
 pub use request::{Request, Revision};
+pub use version::IfMatch;
 
 /// The time, no finer than it is stored, so that a record reads back as it was first shown.
 pub fn now() -> jiff::Timestamp {

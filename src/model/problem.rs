@@ -21,6 +21,8 @@ pub enum ProblemKind {
     Forbidden,
     NotFound,
     Conflict,
+    /// What the caller read has changed since.
+    Outdated,
     TooLarge,
     Invalid,
     TooFast {

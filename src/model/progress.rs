@@ -2,6 +2,8 @@
 //!
 //! These types are stored as JSON, so a new field needs a default and none may be renamed.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,6 +17,10 @@ pub struct Progress {
     pub files: Vec<FileChange>,
     pub proposal: Option<Proposal>,
     pub pull_request: Option<PullRequest>,
+    /// The revision that the pull request's title and body tell of.
+    pub described: i64,
+    /// Somebody else has pushed to the pull request, or has given it another base.
+    pub is_taken_over: bool,
     pub approval: Option<Approval>,
     pub closing: Option<Closing>,
     /// Each change's manifest as it was merged, which a reviewer may have altered.
@@ -35,7 +41,20 @@ pub struct Proposal {
     pub head: String,
     /// Our earlier commits, which alone a push may replace.
     pub earlier: Vec<String>,
+    #[serde(default)]
+    pub revision: i64,
+    /// The commit that it is on top of.
+    #[serde(default)]
+    pub base: String,
+    #[serde(default)]
+    pub made_at: Timestamp,
+    /// The versions of its files in the base branch with which it is known to merge well.
+    #[serde(default)]
+    pub footing: Footing,
 }
+
+/// A version for each path; none where there is no file.
+pub type Footing = BTreeMap<String, Option<String>>;
 
 impl Proposal {
     pub fn is_ours(&self, commit: &str) -> bool {

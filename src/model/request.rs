@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Action, Caller, Change, Fault, Health, News, Obstacle, Phase, Principal, Progress, RequestId,
-    Scope, Status, Target, TimelineEntry, WaitingFor, digest_of,
+    Action, Caller, Change, Closing, Fault, Health, News, Obstacle, Phase, Principal, Progress,
+    RequestId, Scope, Status, Target, TimelineEntry, WaitingFor, digest_of,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -32,11 +32,16 @@ pub struct Request {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Revision {
+    /// From 1. It has a column of its own.
+    #[serde(skip)]
+    pub number: i64,
     pub digest: String,
     pub reason: Option<String>,
     pub after: Vec<RequestId>,
+    /// The people and agents, other than those who asked, who have amended it.
+    pub amended_by: Vec<Principal>,
     pub warnings: Vec<Fault>,
-    /// A rule could not be evaluated, so a person has to look.
+    /// A person has to look, for a reason that is among the warnings. It never merges by itself.
     pub needs_review: bool,
 }
 
@@ -46,7 +51,7 @@ impl Request {
 
     pub fn new(caller: &Caller, target: Target, changes: Vec<Change>, revision: Revision) -> Self {
         let now = super::now();
-        let covered = changes.iter().map(|it| json!([it.resource.key(), it.old, it.new]));
+
         let (phase, waiting_for) = if revision.after.is_empty() {
             (Phase::Queued, Self::waiting_for_pull_request())
         } else {
@@ -60,7 +65,7 @@ impl Request {
             requester: caller.requester.clone(),
             actor: caller.actor.clone(),
             target,
-            revision: Revision { digest: digest_of(covered.collect()), ..revision },
+            revision: Revision { number: 1, digest: digest_of_changes(&changes), ..revision },
             changes,
             progress: Progress { waiting_for: Some(waiting_for), ..Progress::default() },
             created_at: now,
@@ -90,10 +95,50 @@ impl Request {
         self.record(message.into(), by);
     }
 
+    /// Starts a new revision, which nobody has approved.
+    pub fn amend(&mut self, caller: &Caller, changes: Vec<Change>, revision: Revision) {
+        self.revise(changes, revision);
+        for who in caller.principals() {
+            if !self.is_written_by(who) {
+                self.revision.amended_by.push(who.clone());
+            }
+        }
+        let message = match self.progress.approval.take() {
+            Some(_) => "Amended, which voids the approval",
+            None => "Amended",
+        };
+        self.note(message, Some(caller.label()));
+        if self.phase == Phase::InReview {
+            self.wait_for(Obstacle::PullRequest.saying("the pull request to be updated"));
+        }
+    }
+
+    pub(super) fn revise(&mut self, changes: Vec<Change>, revision: Revision) {
+        let (number, digest) = (self.revision.number + 1, digest_of_changes(&changes));
+        self.revision = Revision { number, digest, ..revision };
+        self.changes = changes;
+    }
+
+    /// Ends it unmerged: at once, or when the forge has closed what may have reached it.
+    pub fn close(&mut self, phase: Phase, message: String, by: Option<String>) {
+        if self.progress.proposal.is_none() {
+            return self.enter(phase, message, by);
+        }
+        self.progress.closing = Some(Closing { phase, message, by });
+        self.wait_for(Obstacle::Close.saying("the forge to close the pull request"));
+    }
+
     /// Begins to follow these manifests, one for each change, to the cluster.
     pub fn track(&mut self, manifests: Vec<Value>, message: impl Into<String>) {
+        let is_as_asked = self.changes.iter().map(|it| &it.new).eq(&manifests);
         self.progress.merged = manifests;
         self.enter(Phase::Syncing, message, None);
+        if !is_as_asked {
+            self.note(
+                "What was merged differs from what was last asked for, and is what we follow",
+                None,
+            );
+        }
         self.wait_for(Obstacle::Sync.saying("the cluster to take it up"));
     }
 
@@ -132,8 +177,28 @@ impl Request {
         !self.progress.children.is_empty()
     }
 
+    /// Whether it does nothing but delete.
+    pub fn is_deletion(&self) -> bool {
+        self.changes.iter().all(|change| change.action() == Action::Delete)
+    }
+
     pub fn is_approved(&self) -> bool {
         self.progress.approval.as_ref().is_some_and(|it| it.digest == self.revision.digest)
+    }
+
+    /// Open, and not about to be closed.
+    pub fn is_undecided(&self) -> bool {
+        self.phase.is_open() && self.progress.closing.is_none()
+    }
+
+    pub fn is_written_by(&self, who: &Principal) -> bool {
+        let mut authors =
+            [&self.requester].into_iter().chain(&self.actor).chain(&self.revision.amended_by);
+        authors.any(|author| author.is(who))
+    }
+
+    pub fn waits_for(&self, obstacle: Obstacle) -> bool {
+        self.progress.waiting_for.as_ref().is_some_and(|it| it.kind == obstacle)
     }
 
     pub fn needs_person(&self) -> bool {
@@ -153,10 +218,13 @@ impl Request {
         let Some((first, others)) = self.changes.split_first() else {
             return "No changes".to_owned();
         };
-        let verb = match first.action() {
-            Action::Create => "Create",
-            Action::Update => "Update",
-        };
+        // A title that began with "Create" would hide a deletion further down.
+        let first = others
+            .iter()
+            .find(|it| it.action() == Action::Delete)
+            .filter(|_| first.action() != Action::Delete)
+            .unwrap_or(first);
+        let verb = first.action();
         match others.len() {
             0 => format!("{verb} {}", first.resource),
             more => format!("{verb} {} and {more} more", first.resource),
@@ -179,4 +247,8 @@ impl Request {
             (entries, _) => entries.iter().map(|it| news(it.phase, it.message.clone())).collect(),
         }
     }
+}
+
+fn digest_of_changes(changes: &[Change]) -> String {
+    digest_of(changes.iter().map(|it| json!([it.resource.key(), it.old, it.new])).collect())
 }

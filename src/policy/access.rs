@@ -81,6 +81,15 @@ impl Access {
         scopes.iter().all(|scope| self.allows(caller, right, scope))
     }
 
+    /// Whether the caller is an admin of every namespace and product there.
+    pub fn is_admin_of(&self, caller: &Caller, control_plane: &str) -> bool {
+        self.granted(caller, |grant, _| {
+            grant.gives(Right::Admin)
+                && grant.namespaces.lists("*")
+                && grant.covers_product(control_plane, "*")
+        })
+    }
+
     pub fn shows_product(&self, caller: &Caller, control_plane: &str, product: &str) -> bool {
         self.granted(caller, |grant, _| grant.covers_product(control_plane, product))
     }
@@ -122,14 +131,21 @@ impl Access {
 
     pub fn require_approver(&self, caller: &Caller, request: &Request) -> Result<(), Problem> {
         self.require_reviewer(caller, request)?;
-        if caller.requester.is(&request.requester) {
-            let detail = "nobody approves their own request, or their agent's";
+        if request.is_written_by(&caller.requester) {
+            let detail =
+                "nobody approves their own request, their agent's, or one that they amended";
             return Err(Problem::new(ProblemKind::Forbidden, "own_request", detail));
         }
         Ok(())
     }
 
-    pub fn require_canceller(&self, caller: &Caller, request: &Request) -> Result<(), Problem> {
+    /// The right to cancel or amend, which `verb` names.
+    pub fn require_author(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        verb: &str,
+    ) -> Result<(), Problem> {
         let own = caller.requester.is(&request.requester);
         match self.allows_all(
             caller,
@@ -137,7 +153,9 @@ impl Access {
             &request.scopes(),
         ) {
             true => Ok(()),
-            false => Err(Problem::forbidden("only its requester or an admin may cancel a request")),
+            false => Err(Problem::forbidden(format!(
+                "only its requester or an admin may {verb} a request"
+            ))),
         }
     }
 }

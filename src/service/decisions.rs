@@ -1,12 +1,12 @@
 //! What people decide about a request. A decision on a parent goes to each open child.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::Service;
 use super::submission::check_reason;
 use crate::model::{
-    self, Approval, Caller, Closing, Fault, Obstacle, Phase, Problem, ProblemKind, Request,
-    RequestId,
+    self, Approval, Caller, Fault, Obstacle, Phase, Problem, ProblemKind, Request, RequestId,
 };
 use crate::policy::Right;
 use crate::store;
@@ -29,27 +29,38 @@ impl Service {
                 .with_hint("read the request, and send the digest that it shows")
         };
         let digest = digest.ok_or_else(|| fault("required", "is required"))?;
+        let stale = fault("stale_digest", "is not that of the request as it stands");
+        let stale = Problem::about(ProblemKind::Conflict, stale);
         if digest != request.revision.digest {
-            let stale = fault("stale_digest", "is not that of the request as it stands");
-            return Err(Problem::about(ProblemKind::Conflict, stale));
+            return Err(stale);
         }
-        self.decide(&request, |member| {
-            if member.is_approved() && !member.phase.is_abandoned() {
-                return Outcome::AlreadySo;
-            }
-            if !member.phase.is_open() || member.progress.closing.is_some() {
-                return Outcome::TooLate;
-            }
-            let digest = member.revision.digest.clone();
-            member.progress.approval =
-                Some(Approval { by: caller.label(), at: model::now(), digest });
-            member.note("Approved", Some(caller.label()));
-            if member.phase == Phase::InReview {
-                member.wait_for(Obstacle::Merge.saying("the merge"));
-            }
-            Outcome::Decided
-        })
-        .await?;
+        let is_as_read =
+            |member: &Request| member.changes.iter().all(|it| request.changes.contains(it));
+        let is_outdated = AtomicBool::new(false);
+        let decided = self
+            .decide(&request, |member| {
+                // It may have been amended since the digest was compared.
+                if !is_as_read(member) || member.is_written_by(&caller.requester) {
+                    is_outdated.store(true, Ordering::Relaxed);
+                    return Outcome::TooLate;
+                }
+                if member.is_approved() && !member.phase.is_abandoned() {
+                    return Outcome::AlreadySo;
+                }
+                if !member.is_undecided() {
+                    return Outcome::TooLate;
+                }
+                let digest = member.revision.digest.clone();
+                member.progress.approval =
+                    Some(Approval { by: caller.label(), at: model::now(), digest });
+                member.note("Approved", Some(caller.label()));
+                if member.phase == Phase::InReview {
+                    member.wait_for(Obstacle::Merge.saying("the merge"));
+                }
+                Outcome::Decided
+            })
+            .await;
+        if is_outdated.into_inner() { Err(stale) } else { decided }?;
         self.request(caller, id).await
     }
 
@@ -72,7 +83,7 @@ impl Service {
     ) -> Result<Request, Problem> {
         self.access.require_somewhere(caller, Right::Request)?;
         let request = self.request(caller, id).await?;
-        self.access.require_canceller(caller, &request)?;
+        self.access.require_author(caller, &request, "cancel")?;
         self.close(caller, &request, Phase::Cancelled, "Cancelled", reason).await
     }
 
@@ -94,14 +105,7 @@ impl Service {
             if !member.phase.is_open() {
                 return Outcome::TooLate;
             }
-            if member.progress.proposal.is_none() {
-                // Nothing has left this service, so there is nothing to close.
-                member.enter(phase, message.clone(), by.clone());
-            } else {
-                member.progress.closing =
-                    Some(Closing { phase, message: message.clone(), by: by.clone() });
-                member.wait_for(Obstacle::Close.saying("the forge to close the pull request"));
-            }
+            member.close(phase, message.clone(), by.clone());
             Outcome::Decided
         })
         .await?;
@@ -118,23 +122,11 @@ impl Service {
         decision: impl Fn(&mut Request) -> Outcome,
     ) -> Result<(), Problem> {
         // Last first, so that a child is decided on before the one that it waits for ends.
-        let children = request.progress.children.iter().rev().map(|child| child.id);
-        let members: Vec<_> =
-            children.chain((!request.is_parent()).then_some(request.id)).collect();
         let mut in_time = false;
-        for id in members {
+        for id in request.members().into_iter().rev() {
             in_time |= self.decide_one(id, &decision).await? != Outcome::TooLate;
         }
-        if in_time {
-            return Ok(());
-        }
-        let detail = match request.phase {
-            phase if phase.is_open() => {
-                "the request has just been merged, or is being closed".to_owned()
-            }
-            phase => format!("the request is {phase}, and no longer open"),
-        };
-        Err(Problem::new(ProblemKind::Conflict, "not_open", detail))
+        if in_time { Ok(()) } else { Err(not_open(request)) }
     }
 
     async fn decide_one(
@@ -157,6 +149,16 @@ impl Service {
         }
         Err(Problem::unavailable("the request kept changing"))
     }
+}
+
+pub(super) fn not_open(request: &Request) -> Problem {
+    let detail = match request.phase {
+        phase if phase.is_open() => {
+            "the request has just been merged, or is being closed".to_owned()
+        }
+        phase => format!("the request is {phase}, and no longer open"),
+    };
+    Problem::new(ProblemKind::Conflict, "not_open", detail)
 }
 
 #[derive(PartialEq)]

@@ -214,7 +214,9 @@ impl Estate {
 }
 
 /// A channel's messages, with `None` where some were missed.
-fn received<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = Option<T>> {
+pub(super) fn received<T: Clone>(
+    receiver: broadcast::Receiver<T>,
+) -> impl Stream<Item = Option<T>> {
     stream::unfold(receiver, async |mut receiver| match receiver.recv().await {
         Err(RecvError::Closed) => None,
         message => Some((message.ok(), receiver)),

@@ -1,5 +1,6 @@
 //! The use cases. Every door calls these, and so obeys the same rules.
 
+mod amendments;
 mod catalog;
 mod decisions;
 mod delivery;
@@ -8,9 +9,11 @@ mod events;
 mod inspection;
 mod inventory;
 mod plan;
+mod repositories;
 mod requests;
 mod submission;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
@@ -20,7 +23,8 @@ pub use delivery::Holdup;
 pub use estate::Estate;
 pub use events::{EventFilter, Notice};
 pub use inventory::*;
-pub use plan::{Draft, Plan, Planned};
+pub use plan::{Plan, Planned};
+pub use repositories::{Repository, Survey};
 pub use requests::{Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
 
@@ -32,6 +36,7 @@ use events::Feed;
 pub struct Service {
     pub store: Store,
     pub estate: Estate,
+    pub repositories: BTreeMap<String, Repository>,
     access: Access,
     allowances: Allowances,
     feed: Feed,
@@ -43,12 +48,13 @@ impl Service {
     pub async fn start(
         store: Store,
         estate: Estate,
+        repositories: BTreeMap<String, Repository>,
         access: Access,
         allowances: Allowances,
         shutdown: CancellationToken,
     ) -> store::Result<Arc<Self>> {
         let feed = Feed::start(store.clone()).await?;
-        Ok(Arc::new(Self { store, estate, access, allowances, feed, shutdown }))
+        Ok(Arc::new(Self { store, estate, repositories, access, allowances, feed, shutdown }))
     }
 
     /// Why this replica should get no traffic, if there is a reason.

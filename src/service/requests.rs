@@ -1,6 +1,5 @@
 //! Submitting requests, reading them and waiting for them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,7 +7,9 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Plan, Service, Submission};
-use crate::model::{Caller, Fault, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId};
+use crate::model::{
+    Caller, Fault, Obstacle, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId,
+};
 use crate::policy::Right;
 use crate::store::{self, IdempotencyKey, RequestFilter};
 
@@ -30,7 +31,9 @@ impl Milestone {
     /// Whether there is no use in waiting longer.
     pub fn ends_wait(self, request: &Request) -> bool {
         let reached = match self {
-            Self::PullRequest => request.phase >= Phase::InReview,
+            Self::PullRequest => {
+                request.phase >= Phase::InReview && !request.waits_for(Obstacle::PullRequest)
+            }
             Self::Ready => false,
         };
         reached || request.phase.is_done() || request.needs_person()
@@ -68,19 +71,20 @@ impl Service {
         Err(Problem::unavailable("other requests kept coming first"))
     }
 
-    /// A change is checked again by its job, but "nothing to change" is final, so it takes a fetch.
-    async fn plan_for_good(
+    /// A change is checked again by its job. But "nothing to change" and the answer to `If-Match`
+    /// are final, so they take a fetch.
+    pub(super) async fn plan_for_good(
         self: &Arc<Self>,
         caller: &Caller,
         submission: &Submission,
     ) -> Result<Plan, Problem> {
         let plan = self.plan(caller, submission.clone()).await?;
-        let idle = BTreeSet::from_iter(plan.idle_targets());
-        for target in &idle {
+        let targets = plan.targets_to_confirm(submission.if_match.is_some());
+        for target in &targets {
             let fetched = self.estate.branch(target)?.refresh().await;
             fetched.map_err(|error| Problem::unavailable(error.to_string()))?;
         }
-        if idle.is_empty() { Ok(plan) } else { self.plan(caller, submission.clone()).await }
+        if targets.is_empty() { Ok(plan) } else { self.plan(caller, submission.clone()).await }
     }
 
     async fn first_answer(

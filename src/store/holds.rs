@@ -31,8 +31,14 @@ pub struct IdempotencyKey {
 }
 
 impl Store {
-    pub async fn hold_on(&self, target: &Target, change: &Change) -> Result<Option<Hold>> {
-        hold_on(&mut *self.pool.acquire().await?, target, change).await
+    /// What `own` holds is in nobody's way.
+    pub async fn hold_on(
+        &self,
+        target: &Target,
+        change: &Change,
+        own: Option<RequestId>,
+    ) -> Result<Option<Hold>> {
+        hold_on(&mut *self.pool.acquire().await?, target, change, own).await
     }
 
     /// The address ranges of all unfinished requests.
@@ -64,17 +70,24 @@ fn path_of(target: &Target, change: &Change) -> Option<String> {
         .then(|| format!("path:{repository}:{branch}:{}", change.path))
 }
 
-async fn hold_on(db: &mut AnyConnection, target: &Target, change: &Change) -> Result<Option<Hold>> {
-    if let Some(holder) = reserved_by(db, &name_of(change)).await? {
+async fn hold_on(
+    db: &mut AnyConnection,
+    target: &Target,
+    change: &Change,
+    own: Option<RequestId>,
+) -> Result<Option<Hold>> {
+    let is_other = |holder: &RequestId| Some(*holder) != own;
+    if let Some(holder) = reserved_by(db, &name_of(change)).await?.filter(is_other) {
         return Ok(Some(Hold::Name(holder)));
     }
     let Some(path) = path_of(target, change) else {
         return Ok(None);
     };
-    // A merge frees the name, but this replica may not have fetched that merge yet.
+    // A merge frees the name, but this replica may not have fetched that merge yet. And while
+    // something is deleted, a namesake would collide with its parts in the cloud.
     let merged: Option<String> = sqlx::query_scalar(
         "SELECT r.id FROM requests r JOIN changes c ON c.request_id = r.id
-         WHERE c.resource = $1 AND r.phase = 'syncing'
+         WHERE c.resource = $1 AND r.phase IN ('syncing', 'deleting')
          AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)",
     )
     .bind(change.resource.key())
@@ -82,7 +95,7 @@ async fn hold_on(db: &mut AnyConnection, target: &Target, change: &Change) -> Re
     .await?;
     match merged {
         Some(holder) => Ok(Some(Hold::Name(parse(&holder)?))),
-        None => Ok(reserved_by(db, &path).await?.map(Hold::Path)),
+        None => Ok(reserved_by(db, &path).await?.filter(is_other).map(Hold::Path)),
     }
 }
 
@@ -108,7 +121,7 @@ async fn range_holds(db: &mut AnyConnection) -> Result<Vec<RangeHold>> {
 pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
     let id = request.id.to_string();
     for change in &request.changes {
-        if hold_on(writer.db(), &request.target, change).await?.is_some() {
+        if hold_on(writer.db(), &request.target, change, None).await?.is_some() {
             return Err(Error::Overtaken);
         }
         for name in std::iter::once(name_of(change)).chain(path_of(&request.target, change)) {
@@ -160,13 +173,20 @@ pub(super) async fn take_key(
     if inserted.rows_affected() == 0 { Err(Error::Overtaken) } else { Ok(()) }
 }
 
+const NAMES: &str = "DELETE FROM reservations WHERE request_id = $1";
+const RANGES: &str = "DELETE FROM address_ranges WHERE request_id = $1";
+
 /// Lets go of what the request's phase no longer holds.
 pub(super) async fn release(writer: &mut Writer, request: &Request) -> Result<()> {
-    let releases = [
-        (!request.phase.is_open(), "DELETE FROM reservations WHERE request_id = $1"),
-        (request.phase.is_done(), "DELETE FROM address_ranges WHERE request_id = $1"),
-    ];
+    let releases = [(!request.phase.is_open(), NAMES), (request.phase.is_done(), RANGES)];
     for (_, delete) in releases.into_iter().filter(|(due, _)| *due) {
+        sqlx::query(delete).bind(request.id.to_string()).execute(writer.db()).await?;
+    }
+    Ok(())
+}
+
+pub(super) async fn release_all(writer: &mut Writer, request: &Request) -> Result<()> {
+    for delete in [NAMES, RANGES] {
         sqlx::query(delete).bind(request.id.to_string()).execute(writer.db()).await?;
     }
     Ok(())

@@ -7,15 +7,19 @@ use uuid::Uuid;
 
 use super::rows::now;
 use super::{Error, Result, Store, Writer};
-use crate::model::{Phase, ResourceId};
+use crate::model::{Phase, RequestId, ResourceId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 pub enum JobKind {
     /// Takes a request to its next phase.
     Advance,
+    /// Brings our comment on a merged pull request up to date.
+    Comment,
     /// Announces changes of health. Its holder keeps it for as long as it lives.
     Announce,
+    /// Polls a repository's forge, and is kept likewise.
+    Poll,
 }
 
 #[derive(Debug, Clone)]
@@ -41,19 +45,43 @@ const HELD: &str = "kind = $1 AND subject = $2 AND lease = $3";
 impl Store {
     /// Leases the job that has been due for longest.
     pub async fn claim(&self, kind: JobKind, length: Duration) -> Result<Option<Job>> {
+        self.lease(kind, None, length).await
+    }
+
+    /// Leases a job that never ends, and that one replica at a time is to do.
+    pub async fn claim_duty(
+        &self,
+        kind: JobKind,
+        subject: &str,
+        length: Duration,
+    ) -> Result<Option<Job>> {
+        let create = sqlx::query(
+            "INSERT INTO jobs (kind, subject, run_at) VALUES ($1, $2, 0) ON CONFLICT DO NOTHING",
+        );
+        create.bind(kind.to_string()).bind(subject).execute(&self.pool).await?;
+        self.lease(kind, Some(subject), length).await
+    }
+
+    async fn lease(
+        &self,
+        kind: JobKind,
+        subject: Option<&str>,
+        length: Duration,
+    ) -> Result<Option<Job>> {
         let lease = Uuid::new_v4().to_string();
         // The outer test of the lease settles a race between two who picked the same row.
         let claimed: Option<(String, i64, i64)> = sqlx::query_as(
             "UPDATE jobs SET lease = $1, leased_until = $2
              WHERE kind = $3 AND leased_until <= $4 AND subject = (
                  SELECT subject FROM jobs WHERE kind = $3 AND run_at <= $4 AND leased_until <= $4
-                 ORDER BY run_at LIMIT 1)
+                 AND subject = COALESCE($5, subject) ORDER BY run_at LIMIT 1)
              RETURNING subject, failures, wakes",
         )
         .bind(&lease)
         .bind(in_a(length))
         .bind(kind.to_string())
         .bind(now())
+        .bind(subject)
         .fetch_all(&self.pool)
         .await?
         .pop();
@@ -109,6 +137,17 @@ impl Store {
         self.commit(writer).await
     }
 
+    pub async fn wake_requests(&self, ids: &[RequestId]) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let mut writer = self.write().await?;
+        for id in ids {
+            make_due(&mut writer, JobKind::Advance, &id.to_string()).await?;
+        }
+        self.commit(writer).await
+    }
+
     /// Wakes the requests that are merged, and that the cluster has yet to take up.
     pub async fn wake_undelivered(&self) -> Result<()> {
         let mut writer = self.write().await?;
@@ -150,6 +189,19 @@ pub(super) async fn wake(writer: &mut Writer, clause: &'static str, value: &str)
          ON CONFLICT (kind, subject) DO UPDATE SET run_at = $1, wakes = jobs.wakes + 1"
     );
     sqlx::query(AssertSqlSafe(sql)).bind(now()).bind(value).execute(writer.db()).await?;
+    Ok(())
+}
+
+pub(super) async fn make_due(writer: &mut Writer, kind: JobKind, subject: &str) -> Result<()> {
+    sqlx::query(
+        "INSERT INTO jobs (kind, subject, run_at) VALUES ($1, $2, $3)
+         ON CONFLICT (kind, subject) DO UPDATE SET run_at = $3, wakes = jobs.wakes + 1",
+    )
+    .bind(kind.to_string())
+    .bind(subject)
+    .bind(now())
+    .execute(writer.db())
+    .await?;
     Ok(())
 }
 

@@ -7,6 +7,8 @@
 mod events;
 mod holds;
 mod jobs;
+mod line;
+mod pulls;
 mod query;
 mod requests;
 mod rows;
@@ -24,6 +26,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 pub use events::HealthRecord;
 pub use holds::{Hold, IdempotencyKey, RangeHold};
 pub use jobs::{Job, JobKind, Next};
+pub use pulls::{Comment, OpenPull};
 pub use query::RequestFilter;
 
 use crate::model::Problem;

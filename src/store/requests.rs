@@ -3,10 +3,8 @@
 use jiff::Timestamp;
 
 use super::rows::{load_requests, to_json};
-use super::{Error, IdempotencyKey, Job, Result, Store, Writer, events, holds, jobs};
-use crate::model::{self, Request, RequestId};
-
-const FIRST_REVISION: i64 = 1;
+use super::{Error, IdempotencyKey, Job, Result, Store, Writer, events, holds, jobs, line, pulls};
+use crate::model::{self, Phase, Request, RequestId};
 
 impl Store {
     /// Stores a request, followed by its children if it has any.
@@ -45,7 +43,7 @@ impl Store {
         let saved_at = update(&mut writer, request).await?;
         holds::release(&mut writer, request).await?;
         if let Some(parent) = request.parent {
-            roll_up(&mut writer, parent).await?;
+            roll_up(&mut writer, parent, false).await?;
         }
         self.commit(writer).await?;
         request.version += 1;
@@ -53,13 +51,32 @@ impl Store {
         request.unannounced.clear();
         Ok(())
     }
+
+    /// Stores a new revision of each request, all of one family. It fails as `insert` and `save` do.
+    pub async fn amend(&self, requests: &[Request]) -> Result<()> {
+        let mut writer = self.write().await?;
+        for request in requests {
+            update(&mut writer, request).await?;
+            insert_revision(&mut writer, request).await?;
+            holds::release_all(&mut writer, request).await?;
+            jobs::wake(&mut writer, "id = $2", &request.id.to_string()).await?;
+        }
+        for request in requests.iter().filter(|it| it.phase.is_open()) {
+            holds::take(&mut writer, request).await?;
+        }
+        if let Some(parent) = requests.first().and_then(|it| it.parent) {
+            roll_up(&mut writer, parent, true).await?;
+        }
+        self.commit(writer).await
+    }
 }
 
 async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
     let id = request.id.to_string();
     let now = model::now();
     let updated = sqlx::query(
-        "UPDATE requests SET phase = $1, progress = $2, updated_at = $3, version = version + 1
+        "UPDATE requests SET phase = $1, progress = $2, updated_at = $3, version = version + 1,
+             revision = $6
          WHERE id = $4 AND version = $5",
     )
     .bind(request.phase.to_string())
@@ -67,12 +84,17 @@ async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
     .bind(now.as_millisecond())
     .bind(&id)
     .bind(request.version)
+    .bind(request.revision.number)
     .execute(writer.db())
     .await?;
     if updated.rows_affected() == 0 {
         return Err(Error::Overtaken);
     }
     events::announce(writer, request).await?;
+    pulls::record(writer, request).await?;
+    if request.phase != Phase::InReview || !request.is_approved() {
+        line::leave(writer, request.id).await?;
+    }
     // By resource, so that a successor wakes those who waited for the request that it supersedes.
     let dependents = "phase = 'waiting' AND id IN (SELECT d.request_id FROM dependencies d
          JOIN changes theirs ON theirs.request_id = d.after_id
@@ -81,13 +103,17 @@ async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
     Ok(now)
 }
 
-async fn roll_up(writer: &mut Writer, parent: RequestId) -> Result<()> {
+async fn roll_up(writer: &mut Writer, parent: RequestId, is_amended: bool) -> Result<()> {
     let id = [parent.to_string()];
     let children = load_requests(writer.db(), "r.parent_id = $1 ORDER BY r.id", &id).await?;
     for mut parent in load_requests(writer.db(), "r.id = $1", &id).await? {
         let before = parent.progress.clone();
+        if is_amended {
+            parent.follow_amendment(&children);
+            insert_revision(writer, &parent).await?;
+        }
         parent.roll_up(&children);
-        if parent.progress != before {
+        if is_amended || parent.progress != before {
             update(writer, &parent).await?;
         }
     }
@@ -96,7 +122,7 @@ async fn roll_up(writer: &mut Writer, parent: RequestId) -> Result<()> {
 
 async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
     let id = request.id.to_string();
-    let created_at = request.created_at.as_millisecond();
+
     sqlx::query(
         "INSERT INTO requests (id, parent_id, phase, version, revision, requester_id, requester,
              actor_id, actor, repository, base_branch, progress, created_at, updated_at)
@@ -106,7 +132,7 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
     .bind(request.parent.map(String::from))
     .bind(request.phase.to_string())
     .bind(request.version)
-    .bind(FIRST_REVISION)
+    .bind(request.revision.number)
     .bind(&request.requester.id)
     .bind(to_json(&request.requester)?)
     .bind(request.actor.as_ref().map(|actor| actor.id.clone()))
@@ -114,17 +140,31 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
     .bind(&request.target.repository)
     .bind(&request.target.branch)
     .bind(to_json(&request.progress)?)
-    .bind(created_at)
+    .bind(request.created_at.as_millisecond())
     .execute(writer.db())
     .await?;
 
+    for after in &request.revision.after {
+        sqlx::query(
+            "INSERT INTO dependencies (request_id, after_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        )
+        .bind(&id)
+        .bind(after.to_string())
+        .execute(writer.db())
+        .await?;
+    }
+    insert_revision(writer, request).await
+}
+
+async fn insert_revision(writer: &mut Writer, request: &Request) -> Result<()> {
+    let id = request.id.to_string();
     sqlx::query(
         "INSERT INTO revisions (request_id, number, body, created_at) VALUES ($1, $2, $3, $4)",
     )
     .bind(&id)
-    .bind(FIRST_REVISION)
+    .bind(request.revision.number)
     .bind(to_json(&request.revision)?)
-    .bind(created_at)
+    .bind(model::now().as_millisecond())
     .execute(writer.db())
     .await?;
 
@@ -135,7 +175,7 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
         )
         .bind(&id)
-        .bind(FIRST_REVISION)
+        .bind(request.revision.number)
         .bind(position)
         .bind(change.resource.key())
         .bind(&change.resource.control_plane)
@@ -143,16 +183,6 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
         .bind(change.resource.namespace_segment())
         .bind(to_json(&change.scopes())?)
         .bind(to_json(change)?)
-        .execute(writer.db())
-        .await?;
-    }
-
-    for after in &request.revision.after {
-        sqlx::query(
-            "INSERT INTO dependencies (request_id, after_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        )
-        .bind(&id)
-        .bind(after.to_string())
         .execute(writer.db())
         .await?;
     }

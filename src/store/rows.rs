@@ -10,7 +10,7 @@ use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use super::{Error, Result};
-use crate::model::{Request, ResourceId, Target};
+use crate::model::{Request, ResourceId, Revision, Target};
 
 pub fn now() -> i64 {
     Timestamp::now().as_millisecond()
@@ -76,7 +76,10 @@ fn request(row: &AnyRow, changes: &[String]) -> Result<Request> {
         requester: from_json(&text("requester")?)?,
         actor: optional("actor")?.as_deref().map(from_json).transpose()?,
         target: Target { repository: text("repository")?, branch: text("base_branch")? },
-        revision: from_json(&text("revision_body")?)?,
+        revision: Revision {
+            number: row.try_get("revision")?,
+            ..from_json(&text("revision_body")?)?
+        },
         changes: changes.iter().map(|change| from_json(change)).collect::<Result<_>>()?,
         progress: from_json(&text("progress")?)?,
         created_at: time(row.try_get("created_at")?)?,

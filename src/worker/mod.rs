@@ -3,52 +3,50 @@
 //! Each request has one job, which looks at where the request stands and takes the next step.
 //! A step can be repeated at any point, so a crash or a lost lease costs only time.
 
+mod comment;
 mod describe;
+mod jobs;
+mod merging;
 mod observer;
 mod order;
+mod poll;
+mod proposal;
+mod removal;
 mod review;
 mod rollout;
 mod simulation;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
+use futures::future::join_all;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tracing::Instrument;
 
 pub use simulation::feed_sandbox;
 
-use crate::forge::Forge;
+pub use crate::service::Repository;
+
+use crate::forge;
 use crate::git::Identity;
 use crate::model::{Obstacle, Phase, Progress, Request, WaitingFor};
 use crate::service::Service;
 use crate::store::{self, Job, JobKind, Next};
 
-/// How soon a job is noticed that another replica has made due, or whose time has come.
-const POLL: Duration = Duration::from_millis(200);
 /// Changes wake a job. This only covers a wake that was lost while the database was away.
 const RECHECK: Next = Next::After(Duration::from_secs(60));
-const JOBS_AT_ONCE: usize = 8;
+
 /// With the pauses between them, these take about a minute.
 const PATIENT_TRIES: u32 = 8;
 
 pub struct Worker {
     pub service: Arc<Service>,
-    pub repositories: BTreeMap<String, Repository>,
+
     pub committer: Identity,
     /// Where callers reach the service, with no slash at the end.
     pub public_url: String,
     /// How long a job stays with a process that has stopped answering.
     pub lease: Duration,
-}
-
-pub struct Repository {
-    pub forge: Box<dyn Forge>,
-    /// How often an open pull request is looked at.
-    pub poll: Duration,
 }
 
 /// One run of a request's job.
@@ -57,86 +55,55 @@ struct Step<'a> {
     job: &'a Job,
     request: Request,
     saved: Progress,
+    /// It keeps its place among those that are to be merged.
+    stays_in_line: bool,
 }
 
 impl Worker {
     /// Works until `shutdown`, and then finishes the steps that it has begun.
     pub async fn run(self: Arc<Self>, shutdown: CancellationToken) {
         let running = TaskTracker::new();
+        let polls = self.service.repositories.iter().map(|(name, repository)| {
+            self.on_duty(JobKind::Poll, name, &shutdown, |_| self.poll(name, repository))
+        });
         tokio::join!(
             shutdown.run_until_cancelled(self.wake_on_changes()),
             self.announce_when_leased(&shutdown),
-            self.clone().take_jobs(&running, &shutdown),
+            join_all(polls),
+            self.clone().take_jobs(JobKind::Advance, 8, &running, &shutdown),
+            self.clone().take_jobs(JobKind::Comment, 1, &running, &shutdown),
         );
         running.close();
         running.wait().await;
     }
 
-    async fn take_jobs(self: Arc<Self>, running: &TaskTracker, shutdown: &CancellationToken) {
-        let slots = Arc::new(Semaphore::new(JOBS_AT_ONCE));
-        let mut commits = self.service.store.commits();
-        while let Some(Ok(slot)) = shutdown.run_until_cancelled(slots.clone().acquire_owned()).await
-        {
-            match self.service.store.claim(JobKind::Advance, self.lease).await {
-                Ok(Some(job)) => {
-                    let span = tracing::info_span!("advance", request = job.subject);
-                    let worker = self.clone();
-                    running.spawn(
-                        async move { (worker.work_on(job).await, drop(slot)) }.instrument(span),
-                    );
-                }
-                Ok(None) => drop(tokio::time::timeout(POLL, commits.changed()).await),
-                Err(error) => pause_after("claim a job", error).await,
-            }
-        }
-    }
-
-    async fn work_on(&self, job: Job) {
-        let outcome = tokio::select! {
-            outcome = self.advance(&job) => outcome,
-            () = self.keep_lease(&job) => return,
-        };
-        let next = match outcome {
-            Ok(next) => next,
-            Err(store::Error::Overtaken) => Next::After(Duration::ZERO),
-            Err(error) => {
-                tracing::error!("{:#}", anyhow::Error::new(error));
-                retry(&job)
-            }
-        };
-        if let Err(error) = self.service.store.finish(&job, next).await {
-            tracing::warn!(
-                "the job stays leased until that runs out: {:#}",
-                anyhow::Error::new(error)
-            );
-        }
-    }
-
-    /// Returns only when the job has gone to somebody else.
-    async fn keep_lease(&self, job: &Job) {
-        loop {
-            tokio::time::sleep(self.lease / 4).await;
-            if let Err(store::Error::Overtaken) = self.service.store.renew(job, self.lease).await {
-                return;
-            }
-        }
-    }
-
     async fn advance(&self, job: &Job) -> store::Result<Next> {
-        let Ok(id) = job.subject.parse() else { return Ok(Next::Never) };
-        let Some(request) = self.service.store.request(id).await? else { return Ok(Next::Never) };
-        let mut step = Step { worker: self, job, saved: request.progress.clone(), request };
+        let Some(request) = self.subject_of(job).await? else { return Ok(Next::Never) };
+        let saved = request.progress.clone();
+        let mut step = Step { worker: self, job, saved, request, stays_in_line: false };
         let next = match step.take().await.map_err(anyhow::Error::downcast) {
             Ok(next) => next,
             Err(Ok(from_store)) => return Err(from_store),
             Err(Err(error)) => {
                 tracing::warn!("{error:#}");
                 step.show_failure(&error);
-                retry(job)
+                retry_after(job, &error)
             }
         };
         step.save().await?;
+        if step.request.phase == Phase::InReview && !step.stays_in_line {
+            self.service.store.leave_line(step.request.id).await?;
+        }
         Ok(next)
+    }
+
+    async fn subject_of(&self, job: &Job) -> store::Result<Option<Request>> {
+        let Ok(id) = job.subject.parse() else { return Ok(None) };
+        self.service.store.request(id).await
+    }
+
+    fn url_of(&self, request: &Request) -> String {
+        format!("{}/v1/requests/{}", self.public_url, request.id)
     }
 }
 
@@ -149,7 +116,7 @@ impl Step<'_> {
             Phase::Waiting => self.await_turn().await,
             Phase::Queued => self.open().await,
             Phase::InReview => self.follow_review().await,
-            Phase::Syncing | Phase::Provisioning => self.follow_rollout().await,
+            Phase::Syncing | Phase::Provisioning | Phase::Deleting => self.follow_rollout().await,
             phase if phase.is_abandoned() => self.look_for_late_merge().await,
             _ => Ok(Next::Never),
         }
@@ -186,6 +153,14 @@ const AT_ONCE: Next = Next::After(Duration::ZERO);
 /// From a quarter of a second up to half a minute.
 fn retry(job: &Job) -> Next {
     Next::RetryAfter(Duration::from_millis(250) * 2_u32.pow(job.failures.min(7)))
+}
+
+/// As [`retry`], unless the forge has said when to come back.
+fn retry_after(job: &Job, error: &anyhow::Error) -> Next {
+    match error.downcast_ref() {
+        Some(forge::Error::Limited { retry_after }) => Next::RetryAfter(*retry_after),
+        _ => retry(job),
+    }
 }
 
 async fn pause_after(what: &str, error: store::Error) {

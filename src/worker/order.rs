@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{AT_ONCE, RECHECK, Step};
-use crate::model::{Change, Health, Obstacle, Phase, Problem, Request, Status, WaitingFor};
+use crate::model::{Action, Change, Health, Obstacle, Phase, Problem, Request, Status, WaitingFor};
 use crate::service::Estate;
 use crate::store::Next;
 
@@ -50,7 +50,7 @@ impl Step<'_> {
             to_read.extend(&request.progress.superseded_by);
             match request.phase {
                 _ if request.is_parent() => {}
-                Phase::Ready => {}
+                Phase::Ready | Phase::Deleted => {}
                 // These ends say nothing of the resources, so those are asked themselves.
                 Phase::Unchanged | Phase::Superseded => {
                     blockers.extend(unready(&service.estate, request)?)
@@ -87,6 +87,11 @@ fn unready(estate: &Estate, request: Request) -> Result<Option<Blocker>, Problem
     for change in &request.changes {
         estate.require_loaded(&change.resource.control_plane)?;
         let (state, status, is_final) = match estate.resource(&change.resource) {
+            found if change.action() == Action::Delete => match found {
+                None => continue,
+                Some(it) if it.manifest.is_some() => ("is in Git again".to_owned(), None, true),
+                Some(it) => ("is still there".to_owned(), Some(it.status), false),
+            },
             _ if estate.has_lost(&request.target, change) => {
                 ("is no longer in Git".to_owned(), None, true)
             }

@@ -1,53 +1,53 @@
 //! `queued` and `in_review`: from a stored request to a pull request that is merged or closed.
+//!
+//! A request in review has no timer. Webhooks, the poll and changes in Git wake it.
 
 use std::sync::Arc;
 
 use anyhow::Context;
 
-use super::{AT_ONCE, Repository, Step, describe, retry};
-use crate::forge::{Merge, NewPull, Pull, PullState};
-use crate::git::{Branch, Identity, NewCommit};
-use crate::model::{
-    Closing, Obstacle, Phase, Problem, ProblemKind, Proposal, PullRequest, WaitingFor,
-};
-use crate::service::Draft;
+use super::{AT_ONCE, Step, describe, retry};
+use crate::forge::{Forge, NewPull, Pull, PullState};
+use crate::git::Branch;
+use crate::model::{Closing, Obstacle, Phase, Problem, PullRequest, WaitingFor};
 use crate::store::Next;
 
 impl<'a> Step<'a> {
     pub(super) async fn open(&mut self) -> anyhow::Result<Next> {
         // An earlier run may have opened it and died before it could say so.
-        let pull = match self.find_pull().await? {
+        let earlier = self.find_pull().await?;
+        let is_adopted = earlier.is_some();
+        let pull = match earlier {
             Some(pull) => pull,
             None => match self.fresh_draft().await? {
                 Ok(draft) => {
                     let branch = self.propose(draft).await?;
-                    let request_url =
-                        format!("{}/v1/requests/{}", self.worker.public_url, self.request.id);
-                    let body = describe::pull_request_body(&self.request, &request_url);
-                    let (base, title) = (self.request.target.branch.clone(), self.request.title());
-                    self.repository()?
-                        .forge
-                        .open(&NewPull { base, branch, title, body, request_url })
-                        .await?
+                    self.open_pull(branch).await?
                 }
                 Err(misfit) => {
-                    self.request.enter(
-                        Phase::Failed,
-                        format!("It can no longer be applied: {misfit}"),
-                        None,
-                    );
+                    let message = format!("It can no longer be applied: {misfit}");
+                    self.request.enter(Phase::Failed, message, None);
                     return Ok(Next::Never);
                 }
             },
         };
         self.remember(&pull);
         self.request.enter(Phase::InReview, format!("Pull request {} is open", pull.number), None);
-        let is_open = matches!(pull.state, PullState::Open { .. });
-        if is_open && !self.request.is_approved() {
-            return self.await_review();
+        if self.request.is_approved() {
+            self.request.wait_for(Obstacle::Merge.saying("the merge"));
+        } else {
+            self.await_review();
         }
-        self.request.wait_for(Obstacle::Merge.saying("the merge"));
-        Ok(AT_ONCE)
+        Ok(if is_adopted || self.request.is_approved() { AT_ONCE } else { Next::Never })
+    }
+
+    async fn open_pull(&mut self, branch: String) -> anyhow::Result<Pull> {
+        let request_url = self.worker.url_of(&self.request);
+        let body = describe::pull_request_body(&self.request, &request_url);
+        let (base, title) = (self.request.target.branch.clone(), self.request.title());
+        let pull = self.forge()?.open(&NewPull { base, branch, title, body, request_url }).await?;
+        self.request.progress.described = self.request.revision.number;
+        Ok(pull)
     }
 
     pub(super) async fn follow_review(&mut self) -> anyhow::Result<Next> {
@@ -55,46 +55,33 @@ impl<'a> Step<'a> {
         let PullState::Open { head, base } = &pull.state else {
             return self.settle(pull).await;
         };
-        let proposal =
-            self.request.progress.proposal.clone().context("the commit was not recorded")?;
-        if !proposal.is_ours(head) || *base != self.request.target.branch {
+        let proposal = self.proposal()?;
+        let is_amended = proposal.revision != self.request.revision.number;
+        self.request.progress.is_taken_over =
+            !proposal.is_ours(head) || *base != self.request.target.branch;
+        if self.request.progress.is_taken_over {
             // We merge only what we have checked, and never overwrite a reviewer's work.
             let message = "a merge on the forge, since somebody has pushed to it or retargeted it";
-            return self.look_again_later(Obstacle::Review.saying(message));
+            return Ok(self.await_news(Obstacle::Review.saying(message)));
         }
 
-        let is_current =
-            |draft: &Draft| draft.files == self.request.progress.files && *head == proposal.head;
-        let estate = &self.worker.service.estate;
-        if !self.request.is_approved()
-            && estate.redraft(&self.request).is_ok_and(|it| is_current(&it))
-        {
-            return self.await_review();
+        let is_approved = self.request.is_approved();
+        if is_approved && !is_amended && !self.take_turn().await? {
+            return Ok(self.await_turn_to_merge());
         }
-        match self.fresh_draft().await? {
-            Err(misfit) => return self.await_repair(&misfit),
-            Ok(draft) if is_current(&draft) => {}
-            Ok(draft) => drop(self.propose(draft).await?),
+        if let Err(misfit) = self.bring_up_to_date(head).await? {
+            return Ok(self.await_repair(&misfit));
         }
-        if self.request.is_approved() { self.merge(pull.number).await } else { self.await_review() }
-    }
-
-    async fn merge(&mut self, number: u64) -> anyhow::Result<Next> {
-        let head =
-            self.request.progress.proposal.as_ref().map(|it| it.head.clone()).unwrap_or_default();
-        let forge = &self.repository()?.forge;
-        let refusal =
-            |why: String| Obstacle::Merge.saying(format!("the forge to allow the merge: {why}"));
-        match forge.merge(number, &head).await? {
-            Merge::Done => self.settle(forge.get(number).await?).await,
-            Merge::Queued | Merge::Behind => Ok(retry(self.job)),
-            Merge::Busy(why) | Merge::Checking(why) => Ok(self.try_again_soon(refusal(why))),
-            Merge::Refused(why) => match forge.get(number).await? {
-                Pull { state: PullState::Open { .. }, .. } => {
-                    self.look_again_later(WaitingFor { needs_person: true, ..refusal(why) })
-                }
-                ended => self.settle(ended).await,
-            },
+        if self.request.progress.described != self.request.revision.number {
+            let body =
+                describe::pull_request_body(&self.request, &self.worker.url_of(&self.request));
+            self.forge()?.describe(pull.number, &self.request.title(), &body).await?;
+            self.request.progress.described = self.request.revision.number;
+        }
+        match is_approved {
+            true if is_amended => Ok(AT_ONCE),
+            true => self.merge(pull.number).await,
+            false => Ok(self.await_review()),
         }
     }
 
@@ -103,7 +90,7 @@ impl<'a> Step<'a> {
         let Some(pull) = self.find_pull().await? else {
             return Ok(self.end_unmerged());
         };
-        let closed = self.repository()?.forge.close(pull.number).await?;
+        let closed = self.forge()?.close(pull.number).await?;
         self.settle(closed).await
     }
 
@@ -118,7 +105,7 @@ impl<'a> Step<'a> {
     }
 
     /// Takes on the end that the pull request has come to.
-    async fn settle(&mut self, pull: Pull) -> anyhow::Result<Next> {
+    pub(super) async fn settle(&mut self, pull: Pull) -> anyhow::Result<Next> {
         self.remember(&pull);
         match pull.state {
             PullState::Merged { commit } => self.take_merge(pull.number, commit).await,
@@ -138,51 +125,12 @@ impl<'a> Step<'a> {
         Next::Never
     }
 
-    /// Commits the draft and pushes it. Gives the name of the branch.
-    async fn propose(&mut self, draft: Draft) -> anyhow::Result<String> {
-        let base = self.base()?;
-        let commit = NewCommit {
-            base: draft.base,
-            files: draft.files.clone(),
-            message: describe::commit_message(&self.request),
-            author: Identity::of(&self.request.requester),
-            committer: self.worker.committer.clone(),
-            at: self.request.created_at,
-        };
-        let head = base.commit(commit).await?;
-        let proposal = match self.request.progress.proposal.take() {
-            Some(same) if same.head == head => same,
-            Some(old) => Proposal {
-                head,
-                earlier: [old.earlier, vec![old.head]].concat(),
-                branch: old.branch,
-            },
-            None => {
-                Proposal { branch: describe::branch_name(&self.request), head, earlier: Vec::new() }
-            }
-        };
-        self.request.progress.proposal = Some(proposal.clone());
-        self.request.progress.files = draft.files;
-        self.save().await?;
-        base.push(proposal.clone()).await?;
-        Ok(proposal.branch)
-    }
-
-    /// The request applied to the base branch as the server has it now, or why it does not fit.
-    async fn fresh_draft(&self) -> anyhow::Result<Result<Draft, Problem>> {
-        self.base()?.refresh().await?;
-        match self.worker.service.estate.redraft(&self.request) {
-            Err(problem) if problem.kind == ProblemKind::Unavailable => Err(problem.into()),
-            drafted => Ok(drafted),
-        }
-    }
-
     async fn find_pull(&self) -> anyhow::Result<Option<Pull>> {
         let progress = &self.request.progress;
         Ok(match (&progress.pull_request, &progress.proposal) {
-            (Some(known), _) => Some(self.repository()?.forge.get(known.number).await?),
+            (Some(known), _) => Some(self.forge()?.get(known.number).await?),
             (None, Some(pushed)) => {
-                self.repository()?.forge.find(&self.request.target.branch, &pushed.branch).await?
+                self.forge()?.find(&self.request.target.branch, &pushed.branch).await?
             }
             (None, None) => None,
         })
@@ -201,49 +149,36 @@ impl<'a> Step<'a> {
         });
     }
 
-    /// Whether the base branch already holds every manifest of the request.
     fn has_landed(&self) -> bool {
-        let estate = &self.worker.service.estate;
-        let mut changes = self.request.changes.iter();
-        changes.all(|change| {
-            estate.manifests(&change.resource).iter().any(|it| it.entry.object == change.new)
-        })
+        self.request.changes.iter().all(|change| self.worker.service.estate.has_landed(change))
     }
 
-    fn await_review(&mut self) -> anyhow::Result<Next> {
-        self.look_again_later(Obstacle::Review.saying("an approval, or a merge on the forge"))
+    fn await_review(&mut self) -> Next {
+        self.await_news(Obstacle::Review.saying("an approval, or a merge on the forge"))
     }
 
     /// The pull request stays open, since what is in its way may go away again.
-    fn await_repair(&mut self, misfit: &Problem) -> anyhow::Result<Next> {
+    pub(super) fn await_repair(&mut self, misfit: &Problem) -> Next {
         if self.has_landed() && self.is_patient() {
-            return Ok(
-                self.try_again_soon(Obstacle::Merge.saying("the forge to confirm the merge"))
-            );
+            return self.try_again_soon(Obstacle::Merge.saying("the forge to confirm the merge"));
         }
         self.request.note(format!("It cannot be merged as it stands: {misfit}"), None);
-        self.request.wait_for(
-            Obstacle::Conflict.saying(format!("a cancel, or an end to this conflict: {misfit}")),
-        );
-        Ok(retry(self.job))
+        let way_out = format!("an amendment, a cancel, or an end to this conflict: {misfit}");
+        self.await_news(Obstacle::Conflict.saying(way_out))
     }
 
-    fn try_again_soon(&mut self, waiting_for: WaitingFor) -> Next {
+    pub(super) fn try_again_soon(&mut self, waiting_for: WaitingFor) -> Next {
         self.wait_patiently(waiting_for);
         retry(self.job)
     }
 
-    fn look_again_later(&mut self, waiting_for: WaitingFor) -> anyhow::Result<Next> {
+    pub(super) fn await_news(&mut self, waiting_for: WaitingFor) -> Next {
         self.request.wait_for(waiting_for);
-        Ok(Next::After(self.repository()?.poll))
+        Next::Never
     }
 
-    fn repository(&self) -> anyhow::Result<&'a Repository> {
-        let name = &self.request.target.repository;
-        self.worker
-            .repositories
-            .get(name)
-            .with_context(|| format!("the repository {name} is no longer configured"))
+    pub(super) fn forge(&self) -> Result<&'a dyn Forge, Problem> {
+        Ok(&*self.worker.service.repository(&self.request.target.repository)?.forge)
     }
 
     pub(super) fn base(&self) -> Result<&'a Arc<Branch>, Problem> {

@@ -5,9 +5,10 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+use super::removal::removal;
 use super::{AT_ONCE, RECHECK, Step};
 use crate::health;
-use crate::model::{Change, Health, Obstacle, Phase, Request, Status, WaitingFor};
+use crate::model::{Action, Change, Health, Obstacle, Phase, Request, Status, WaitingFor};
 use crate::service::Estate;
 use crate::store::Next;
 
@@ -15,10 +16,10 @@ use crate::store::Next;
 const GRACE: SignedDuration = SignedDuration::from_secs(5);
 
 /// How one merged manifest is doing.
-struct Rollout {
-    status: Status,
+pub(super) struct Rollout {
+    pub status: Status,
     /// Why the cluster does not count as having it.
-    pending: Option<String>,
+    pub pending: Option<String>,
 }
 
 impl Step<'_> {
@@ -69,15 +70,20 @@ impl Step<'_> {
         let remark =
             if self.worker.service.estate.simulates(request) { " (simulated)" } else { "" };
         if pending.is_none() && request.phase == Phase::Syncing {
-            request.enter(
-                Phase::Provisioning,
-                format!("The cluster has it, and Crossplane is at work{remark}"),
-                None,
-            );
+            let (phase, what) = match request.is_deletion() {
+                true => (Phase::Deleting, "The cluster is deleting it"),
+                false => (Phase::Provisioning, "The cluster has it, and Crossplane is at work"),
+            };
+            request.enter(phase, format!("{what}{remark}"), None);
         }
         request.observe(status.clone());
         match (pending, &status.diagnosis) {
             (Some(pending), _) => request.wait_for(Obstacle::Sync.saying(pending)),
+            (None, _) if status.health == Health::Ready && request.is_deletion() => {
+                request.progress.status = None;
+                request.enter(Phase::Deleted, format!("Deleted{remark}"), None);
+                return Ok(Next::Never);
+            }
             (None, _) if status.health == Health::Ready => {
                 request.enter(Phase::Ready, format!("Ready{remark}"), None);
                 return Ok(Next::Never);
@@ -102,7 +108,12 @@ impl Step<'_> {
         let (mut replaced, mut rollouts) = (Vec::new(), Vec::new());
         for (change, merged) in self.request.changes.iter().zip(&self.request.progress.merged) {
             let now = estate.manifests(&change.resource);
-            if now.iter().any(|it| it.entry.object == *merged) {
+            if change.action() == Action::Delete {
+                match now.is_empty() {
+                    true => rollouts.push(removal(estate, change)),
+                    false => replaced.push(change.clone()),
+                }
+            } else if now.iter().any(|it| it.entry.object == *merged) {
                 rollouts.push(rollout(estate, change, merged));
             } else if !now.is_empty() || estate.has_lost(&self.request.target, change) {
                 replaced.push(change.clone());
@@ -120,7 +131,8 @@ impl Step<'_> {
         for Change { resource, .. } in replaced {
             let now = service.estate.manifests(resource);
             // A later request may be merged before its own job has noticed.
-            let has_landed = |change: &Change| now.iter().any(|it| it.entry.object == change.new);
+            let has_landed =
+                |it: &Change| it.resource == *resource && service.estate.has_landed(it);
             let is_merged = |other: &Request| {
                 !other.progress.merged.is_empty()
                     || (other.phase.is_open() && other.changes.iter().any(has_landed))
@@ -150,7 +162,7 @@ fn grace_left(request: &Request) -> Option<Duration> {
 }
 
 impl Rollout {
-    fn pending(health: Health, why: String) -> Self {
+    pub fn pending(health: Health, why: String) -> Self {
         Self { status: health.into(), pending: Some(why) }
     }
 }

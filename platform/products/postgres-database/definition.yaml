@@ -7,6 +7,7 @@ metadata:
     claimdesk.io/description: A private, encrypted PostgreSQL database with backups, on AWS, Google Cloud or Azure.
     claimdesk.io/aliases: postgres, postgresql, database, db
     claimdesk.io/tags: aws, gcp, azure, database
+    claimdesk.io/references: spec.network.name=network
     claimdesk.io/holds-data: "true"
 spec:
   group: platform.example.com

@@ -7,6 +7,7 @@ metadata:
     claimdesk.io/description: Istio in ambient mode on a RegionalCluster, with certificates from an AWS Private CA.
     claimdesk.io/aliases: mesh, istio
     claimdesk.io/tags: aws, kubernetes, network
+    claimdesk.io/references: spec.cluster=regionalcluster
 spec:
   group: platform.example.com
   scope: Namespaced

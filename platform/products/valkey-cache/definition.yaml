@@ -7,6 +7,7 @@ metadata:
     claimdesk.io/description: A Redis-compatible cache on ElastiCache, with replicas, TLS and a password.
     claimdesk.io/aliases: valkey, redis, cache, elasticache
     claimdesk.io/tags: aws, cache
+    claimdesk.io/references: spec.network.name=network
 spec:
   group: platform.example.com
   scope: Namespaced

@@ -61,9 +61,15 @@ pub async fn assemble(
         annotations: config.allow.annotations.clone(),
         sandbox: false,
     };
-    let service =
-        Service::start(store, estate, Access::new(config.grants.clone()), allowances, shutdown)
-            .await?;
+    let service = Service::start(
+        store,
+        estate,
+        repositories,
+        Access::new(config.grants.clone()),
+        allowances,
+        shutdown,
+    )
+    .await?;
     for (plane, sandbox) in sandboxes {
         tokio::spawn(sandbox.clone().reconcile());
         tokio::spawn(worker::feed_sandbox(service.clone(), plane, sandbox));
@@ -73,7 +79,6 @@ pub async fn assemble(
         config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
     Ok(Arc::new(Worker {
         service,
-        repositories,
         committer: config.committer.clone(),
         public_url: public_url.trim_end_matches('/').to_owned(),
         lease: Duration::from_secs(

@@ -7,8 +7,11 @@
 mod editor;
 mod lines;
 mod members;
+mod removal;
 
 use serde_json::Value;
+
+pub use self::removal::remove;
 
 use self::editor::Editor;
 use super::{Document, ReadError, read, scalar};
@@ -31,32 +34,39 @@ pub enum EditError {
 /// Changes the document that equals `old` into `new`.
 pub fn edit(text: &str, old: &Value, new: &Value) -> Result<String, EditError> {
     let documents = read(text.as_bytes())?;
-    let mut matching = (0..documents.len()).filter(|at| same(&documents[*at].object, old));
-    let target = matching.next().ok_or(EditError::Missing)?;
-    if matching.next().is_some() {
-        return Err(EditError::Repeated);
-    }
+    let target = position_of(old, &documents)?;
     let document = &documents[target];
     let byte_order_mark = &text[..text.len() - document.source.text.len()];
 
-    let is_intended = |edited: &String| {
-        let intended = |at: usize| if at == target { new } else { &documents[at].object };
-        let matches = |(at, found): (usize, &Document)| same(&found.object, intended(at));
-        read(edited.as_bytes()).is_ok_and(|found| {
-            found.len() == documents.len() && found.iter().enumerate().all(matches)
-        })
-    };
+    let mut intended: Vec<_> = documents.iter().map(|it| &it.object).collect();
+    intended[target] = new;
     // Text under `|` would swallow an indented comment below it. In quotes it cannot.
     [true, false]
         .into_iter()
         .filter_map(|text_blocks| Editor::new(document, text_blocks).run(new))
         .map(|edited| format!("{byte_order_mark}{edited}"))
-        .find(is_intended)
+        .find(|edited| holds(edited, &intended))
         .ok_or(EditError::SideEffect)
 }
 
+fn position_of(object: &Value, documents: &[Document]) -> Result<usize, EditError> {
+    let mut matching = (0..documents.len()).filter(|at| same(&documents[*at].object, object));
+    match (matching.next(), matching.next()) {
+        (Some(only), None) => Ok(only),
+        (None, _) => Err(EditError::Missing),
+        _ => Err(EditError::Repeated),
+    }
+}
+
+/// Whether the text reads as exactly these objects.
+fn holds(text: &str, objects: &[&Value]) -> bool {
+    read(text.as_bytes()).is_ok_and(|found| {
+        found.len() == objects.len() && found.iter().zip(objects).all(|(a, b)| same(&a.object, b))
+    })
+}
+
 /// Equality as the cluster sees it, where `1.0` is `1`.
-fn same(a: &Value, b: &Value) -> bool {
+pub(super) fn same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Number(a), Value::Number(b)) => scalar::canonical(a) == scalar::canonical(b),
         (Value::Array(a), Value::Array(b)) => {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::catalog::Product;
 use crate::manifest;
-use crate::model::{Fault, FieldPath, Step};
+use crate::model::{Change, Fault, FieldPath, Step};
 use crate::service::submission::Wish;
 
 const MOST_PATCH_OPERATIONS: usize = 100;
@@ -69,6 +69,14 @@ pub fn updated(wish: &Wish, product: &Product, old: &Value) -> Result<Value, Fau
     }
     finish(&mut object, wish, product)?;
     Ok(object)
+}
+
+/// A pending change's manifest, on top of what Git has now.
+pub fn resumed(pending: &Change, now: Option<&Value>) -> Value {
+    match pending.old.as_ref().zip(now) {
+        Some((then, now)) => manifest::carry_over(then, &pending.new, now),
+        None => pending.new.clone(),
+    }
 }
 
 fn finish(object: &mut Value, wish: &Wish, product: &Product) -> Result<(), Fault> {

@@ -1,11 +1,11 @@
 //! Whether a change fits Git and the cluster as they are now. It is asked at the submit, and again
 //! before the pull request is opened and before it is merged.
 
-use super::{Draft, ranges};
+use super::{draft, ranges};
 use crate::cluster::{NamespaceState, Sight};
-use crate::model::{Change, Fault, Problem, ProblemKind, Request, ResourceId, Target};
+use crate::git::Draft;
+use crate::model::{Action, Change, Fault, Problem, ProblemKind, Request, Target};
 use crate::service::Estate;
-use crate::service::estate::Manifest;
 
 impl Estate {
     /// Checks a stored request again, and applies it to the base branch as it stands.
@@ -13,27 +13,37 @@ impl Estate {
         let mut changes = request.changes.clone();
         for change in &mut changes {
             let catalog = self.require_loaded(&change.resource.control_plane)?;
-            let product = catalog.product_of(&change.new)?;
             if change.old.is_some() {
                 // The file may have been moved.
-                change.path = only_manifest(&change.resource, self.manifests(&change.resource))?
-                    .entry
-                    .path
-                    .clone();
+                change.path =
+                    self.editable_manifest(&change.resource, |_| true)?.entry.path.clone();
             }
             if let Some(misfit) =
                 self.misfits(&request.target, change, &mut Vec::new()).into_iter().next()
             {
                 return Err(misfit);
             }
-            let mut faults = product.check(&change.new, change.old.as_ref()).errors;
-            // The timeline has many readers, so the other resource goes unnamed.
-            faults.extend(ranges::claim(self, product, change, &mut Vec::new(), |_| false));
+            // The timeline has many readers, so another team's resource goes unnamed.
+            let mut faults = self.dependents(change, &request.changes, |_| false);
+            if change.action() != Action::Delete {
+                let product = catalog.product_of(&change.new)?;
+                faults.extend(product.check(&change.new, change.old.as_ref()).errors);
+                faults.extend(ranges::claim(self, product, change, &mut Vec::new(), |_| false));
+            }
             if !faults.is_empty() {
                 return Err(Problem::invalid(faults));
             }
         }
-        Draft::new(&self.branch(&request.target)?.index(), &changes)
+        draft::draft(&self.branch(&request.target)?.index(), &changes, &mut Vec::new())
+    }
+
+    /// Whether Git says what the change wants it to, whoever wrote that.
+    pub fn has_landed(&self, change: &Change) -> bool {
+        let now = self.manifests(&change.resource);
+        match change.action() {
+            Action::Delete => now.is_empty(),
+            _ => now.iter().any(|it| it.entry.object == change.new),
+        }
     }
 
     /// What speaks against the change. Where a view is old, it adds a warning and goes by that view.
@@ -55,10 +65,16 @@ impl Estate {
         if let Some(why) = self.branches.get(target).and_then(|branch| branch.trouble()) {
             doubt("what we know of Git", &why);
         }
+        let plane = self.planes.get(&id.control_plane);
+        let is_deletion = change.action() == Action::Delete;
+        if is_deletion && let Some(why) = plane.and_then(|it| it.usages.trouble()) {
+            doubt("what we know of Usages", &why);
+        }
         let (live, sight) = self.live(id);
         match &sight {
             Sight::Current => {}
             Sight::Stale(why) => doubt("what we know of the cluster", why),
+            Sight::NotServed if is_deletion => {}
             Sight::NotServed => {
                 let message = format!("{} is not installed on {}", id.product, id.control_plane);
                 problems.push(Fault::new("product", "not_installed", message).into());
@@ -71,8 +87,7 @@ impl Estate {
             }
         }
 
-        if let (Some(namespace), Some(plane)) = (&id.namespace, self.planes.get(&id.control_plane))
-        {
+        if let (Some(namespace), Some(plane), false) = (&id.namespace, plane, is_deletion) {
             let fault = |code, state| {
                 Fault::new("metadata.namespace", code, format!("the namespace {namespace} {state}"))
             };
@@ -87,10 +102,13 @@ impl Estate {
             }
         }
 
-        let holder = match (&change.old, self.manifests(id).first(), live) {
-            (None, Some(found), _) => Some(format!("in Git, in {}", found.entry.path)),
-            (None, None, Some(_)) => Some("on the cluster, though not in Git".to_owned()),
-            _ => None,
+        if change.old.is_some() {
+            return problems;
+        }
+        warnings.extend(self.unreadable_holder(id));
+        let holder = match self.manifests(id).pop().or_else(|| self.rendered_as(id).pop()) {
+            Some(found) => Some(format!("in Git, in {}", found.entry.path)),
+            None => live.map(|_| "on the cluster, though not in Git".to_owned()),
         };
         problems.extend(holder.map(|holder| {
             let fault =
@@ -98,23 +116,5 @@ impl Estate {
             Problem::about(ProblemKind::Conflict, fault.with_hint("choose another name"))
         }));
         problems
-    }
-}
-
-/// The one manifest that an update is to edit.
-pub fn only_manifest(id: &ResourceId, found: Vec<Manifest>) -> Result<Manifest, Problem> {
-    let problem = |kind, code, message: String| {
-        Problem::about(kind, Fault::new("metadata.name", code, message))
-    };
-    match <[Manifest; 1]>::try_from(found) {
-        Ok([only]) => Ok(only),
-        Err(none) if none.is_empty() => {
-            Err(problem(ProblemKind::NotFound, "not_found", format!("Git has no manifest of {id}")))
-        }
-        Err(several) => {
-            let paths: Vec<_> = several.iter().map(|it| it.entry.path.as_str()).collect();
-            let message = format!("{id} is in Git more than once: {}", paths.join(", "));
-            Err(problem(ProblemKind::Conflict, "ambiguous_manifest", message))
-        }
     }
 }

@@ -1,8 +1,11 @@
 //! What a submission would do. A submit is a plan that is then stored, so the two cannot differ.
 
 mod compose;
+mod dependents;
 mod draft;
+mod existing;
 mod fit;
+mod outcome;
 mod ranges;
 mod review;
 
@@ -11,13 +14,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use draft::Draft;
-
 use super::submission::{Part, Wish};
 use super::{Service, Submission};
 use crate::model::{
-    Caller, Change, Fault, FieldPath, FileChange, Phase, Problem, ProblemKind, Request, RequestId,
-    Revision, Target,
+    Caller, Change, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind, RequestId, Target,
+    digest_of,
 };
 use crate::policy::Right;
 use crate::store::Hold;
@@ -36,6 +37,8 @@ pub struct PlannedPart {
     input: Part,
     pub changes: Vec<Planned>,
     pub files: Vec<FileChange>,
+    /// Those that are about no one change. Each calls for a review.
+    warnings: Vec<Fault>,
 }
 
 #[derive(Debug)]
@@ -46,7 +49,7 @@ pub struct Planned {
     pub effective: Value,
     /// The Composition that Crossplane will use, where that can be told.
     pub composition: Option<String>,
-    pub needs_review: bool,
+    needs_review: bool,
     /// The resource exists, and is ready as it is.
     is_ready: bool,
     warnings: Vec<Fault>,
@@ -68,7 +71,9 @@ impl Service {
         self.admit(caller)?;
         self.estate.await_first_lists().await;
         // Before Git is read: a range on its way from a request into Git is then seen in one.
-        let claims = self.store.range_holds().await?.into_iter().map(Claim::from).collect();
+        let mut holds = self.store.range_holds().await?;
+        holds.retain(|hold| submission.parts.iter().all(|part| part.amends != Some(hold.request)));
+        let claims = holds.into_iter().map(Claim::from).collect();
 
         // Checking a large spec takes long enough to hold up other calls.
         let (service, who) = (self.clone(), caller.clone());
@@ -82,7 +87,7 @@ impl Service {
         let (mut problems, mut checked) = (Vec::new(), HashSet::new());
         for part in &plan.parts {
             for planned in &part.changes {
-                problems.extend(self.rival_of(caller, planned).await?);
+                problems.extend(self.rival_of(caller, planned, part.input.amends).await?);
             }
             for (field, id) in part.input.after.iter().filter(|(_, id)| checked.insert(*id)) {
                 problems
@@ -106,23 +111,42 @@ impl Service {
                 let (planned, problems) = self.plan_change(caller, wish, &mut claims)?;
                 plan.problems.extend(problems);
                 let Some(planned) = planned else { continue };
+                plan.problems
+                    .extend(submission.if_match.as_ref().and_then(|it| planned.outdated(it)));
                 let earlier = plan.parts.iter().flat_map(|part| &part.changes).chain(&changes);
                 match clash(&planned, earlier) {
                     Some(fault) => plan.problems.push(wish.point_at_input(fault, None).into()),
                     None => changes.push(planned),
                 }
             }
-            let files = self.files_of(&changes).unwrap_or_else(|problem| {
-                plan.problems.push(problem);
-                Vec::new()
-            });
-            plan.parts.push(PlannedPart { input, changes, files });
+            let mut part = PlannedPart { input, changes, files: Vec::new(), warnings: Vec::new() };
+            plan.problems.extend(self.write_files(&mut part).err());
+            plan.problems.extend(self.dependents_in_the_way(caller, &mut part));
+            plan.parts.push(part);
         }
         Ok(plan)
     }
 
-    fn files_of(&self, planned: &[Planned]) -> Result<Vec<FileChange>, Problem> {
-        let Some(first) = planned.first() else { return Ok(Vec::new()) };
+    /// A request that comes after others is only warned, since those may remove what is in its way.
+    fn dependents_in_the_way(&self, caller: &Caller, part: &mut PlannedPart) -> Vec<Problem> {
+        let changes = part.changes();
+        let is_held = !part.input.after.is_empty() || !part.input.after_parts.is_empty();
+        // A warning is kept, for readers who may see less than the caller.
+        let readable = |scope: &_| !is_held && self.access.allows(caller, Right::Read, scope);
+        let faults = part.changes.iter().flat_map(|Planned { change, wish, .. }| {
+            let faults = self.estate.dependents(change, &changes, readable);
+            faults.into_iter().map(|fault| wish.point_at_input(fault, None))
+        });
+        if is_held {
+            part.warnings.extend(faults);
+            return Vec::new();
+        }
+        faults.map(|fault| Problem::about(ProblemKind::Conflict, fault)).collect()
+    }
+
+    fn write_files(&self, part: &mut PlannedPart) -> Result<(), Problem> {
+        let planned = &part.changes;
+        let Some(first) = planned.first() else { return Ok(()) };
         if let Some(other) = planned.iter().find(|it| it.target != first.target) {
             let message = "belongs in another repository or branch than the first change";
             let fault = Fault::new("", "several_repositories", message)
@@ -134,7 +158,9 @@ impl Service {
             |it: &&Change| it.old.is_none() && !self.estate.manifests(&it.resource).is_empty();
         let changes: Vec<_> =
             planned.iter().map(|it| &it.change).filter(|it| !is_taken(it)).cloned().collect();
-        Ok(Draft::new(&self.estate.branch(&first.target)?.index(), &changes)?.files)
+        let index = self.estate.branch(&first.target)?.index();
+        part.files = draft::draft(&index, &changes, &mut part.warnings)?.files;
+        Ok(())
     }
 
     /// The open request that holds the name or the path.
@@ -142,9 +168,10 @@ impl Service {
         &self,
         caller: &Caller,
         planned: &Planned,
+        own: Option<RequestId>,
     ) -> Result<Option<Problem>, Problem> {
         let Planned { change, target, wish, .. } = planned;
-        let (holder, code, held) = match self.store.hold_on(target, change).await? {
+        let (holder, code, held) = match self.store.hold_on(target, change, own).await? {
             None => return Ok(None),
             Some(Hold::Path(holder)) => (holder, "path_taken", format!("the file {}", change.path)),
             Some(Hold::Name(holder)) if change.old.is_none() => {
@@ -195,73 +222,18 @@ fn clash<'a>(planned: &Planned, mut earlier: impl Iterator<Item = &'a Planned>) 
     })
 }
 
-impl Plan {
-    /// A plan for a body that could not even be understood.
-    pub fn refused(problem: Problem) -> Self {
-        Self { problems: vec![problem], ..Self::default() }
-    }
-
-    pub fn errors(&self) -> Vec<Fault> {
-        distinct(self.problems.iter().flat_map(|problem| &problem.errors))
-    }
-
-    pub fn warnings(&self) -> Vec<Fault> {
-        distinct(self.parts.iter().flat_map(|part| &part.changes).flat_map(|it| &it.warnings))
-    }
-
-    /// The branches on which the plan found nothing to change.
-    pub(super) fn idle_targets(&self) -> Vec<Target> {
-        let idle =
-            self.parts.iter().filter(|part| self.problems.is_empty() && part.files.is_empty());
-        idle.filter_map(|part| Some(part.changes.first()?.target.clone())).collect()
-    }
-
-    /// The request to store, followed by its children if it has regions.
-    pub(super) fn into_requests(self, caller: &Caller) -> Result<Vec<Request>, Problem> {
-        let invalid = self.problems.iter().find(|it| it.kind == ProblemKind::Invalid);
-        if let Some(foremost) = invalid.or(self.problems.first()) {
-            return Err(Problem::of(foremost.kind, &foremost.code, self.errors()));
-        }
-        let revision =
-            |warnings| Revision { reason: self.reason.clone(), warnings, ..Revision::default() };
-        let mut requests: Vec<Request> = Vec::new();
-        for PlannedPart { input, changes, files } in &self.parts {
-            let Some(first) = changes.first() else { continue };
-            let siblings =
-                input.after_parts.iter().filter_map(|&part| Some(requests.get(part)?.id));
-            let revision = Revision {
-                after: input.after.iter().map(|(_, id)| *id).chain(siblings).collect(),
-                needs_review: changes.iter().any(|it| it.needs_review),
-                ..revision(distinct(changes.iter().flat_map(|it| &it.warnings)))
-            };
-            let changes = changes.iter().map(|it| it.change.clone()).collect();
-            let mut request = Request::new(caller, first.target.clone(), changes, revision);
-            request.progress.files.clone_from(files);
-            let said = "Git already says this";
-            if files.is_empty() && input.region.is_some() && !first.is_ready {
-                // Its parent must not be ready before this region is.
-                request.track(vec![first.change.new.clone()], said);
-            } else if files.is_empty() {
-                request.enter(Phase::Unchanged, said, None);
-            }
-            requests.push(request);
-        }
-        let regions: Vec<_> =
-            self.parts.iter().filter_map(|part| part.input.region.clone()).collect();
-        let parent = match regions.is_empty() {
-            true => None,
-            false => Request::adopt(caller, revision(self.warnings()), regions, &mut requests),
+impl Planned {
+    fn outdated(&self, if_match: &IfMatch) -> Option<Problem> {
+        let Change { resource, old, .. } = &self.change;
+        let message = match old {
+            Some(old) if if_match.allows(&digest_of(old.clone())) => return None,
+            Some(_) => format!("{resource} has changed in Git since you read it"),
+            None => format!("{resource} is to be created, so it has no version yet"),
         };
-        Ok(parent.into_iter().chain(requests).collect())
+        let fault = Fault::new("If-Match", "precondition_failed", message);
+        Some(Problem::about(
+            ProblemKind::Outdated,
+            fault.with_hint("read the resource again, and send its ETag"),
+        ))
     }
-}
-
-/// A fault in what regions share is found once for each of them.
-fn distinct<'a>(faults: impl Iterator<Item = &'a Fault>) -> Vec<Fault> {
-    let mut seen = HashSet::new();
-    faults
-        .filter(|it| seen.insert((&it.field, &it.code, &it.message)))
-        .take(Problem::MOST_FAULTS)
-        .cloned()
-        .collect()
 }

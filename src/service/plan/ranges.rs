@@ -87,7 +87,7 @@ pub fn claim(
 
 /// Each marked field's ranges, with `None` for text that is no range.
 fn ranges_in(product: &Product, object: &Value) -> Vec<(FieldPath, Option<IpNet>)> {
-    if product.address_ranges.is_empty() {
+    if product.address_ranges.is_empty() || object.is_null() {
         return Vec::new();
     }
     let effective = product.defaulted(object);
@@ -110,15 +110,10 @@ fn in_use(estate: &Estate, own: &ResourceId) -> Vec<Claim> {
         for resource in
             estate.names_of(plane, &product.id).iter().filter_map(|id| estate.resource(id))
         {
-            let is_own_part = |live: &&Value| {
-                resource.id.namespace == own.namespace
-                    && live["metadata"]["labels"]["crossplane.io/composite"] == *own.name
-                    && resource.manifest.is_none()
-                    && !live["metadata"]["ownerReferences"].is_null()
-            };
             let wanted = resource.manifest.as_ref().map(|it| &it.entry.object);
-            let objects =
-                wanted.into_iter().chain(resource.live.as_deref().filter(|it| !is_own_part(it)));
+            let objects = wanted
+                .into_iter()
+                .chain(resource.live.as_deref().filter(|_| !estate.is_part_of(&resource.id, own)));
             let networks =
                 objects.flat_map(|it| ranges_in(product, it)).filter_map(|(_, range)| range);
             claims.extend(networks.map(|network| Claim {

@@ -37,6 +37,8 @@ pub struct RequestBody {
     #[schema(value_type = Option<Vec<Object>>)]
     pub patch: Option<json_patch::Patch>,
     pub composition: Option<CompositionChoice>,
+    /// For a delete: the name once more.
+    pub confirm: Option<String>,
     /// Why it is wanted. Reviewers see it in the pull request.
     pub reason: Option<String>,
     /// Holds the request until these requests are ready.
@@ -81,6 +83,7 @@ impl RequestBody {
             body.namespace = fields.text("namespace");
             body.name = fields.text("name");
             body.owner = fields.text("owner");
+            body.confirm = fields.text("confirm");
             body.labels = fields.take("labels", "an object");
             body.annotations = fields.take("annotations", "an object");
             body.spec = fields.take("spec", "an object");
@@ -93,6 +96,19 @@ impl RequestBody {
         }
         fields.finish();
         body
+    }
+
+    /// The fields that are given, among those that say what a manifest is to hold.
+    pub(in crate::service) fn content_fields(&self) -> impl Iterator<Item = &'static str> {
+        let is_filled = |map: &Option<Map<_, _>>| map.as_ref().is_some_and(|it| !it.is_empty());
+        let fields = [
+            ("spec", is_filled(&self.spec)),
+            ("labels", is_filled(&self.labels)),
+            ("annotations", is_filled(&self.annotations)),
+            ("patch", self.patch.is_some()),
+            ("composition", self.composition.is_some()),
+        ];
+        fields.into_iter().filter_map(|(field, is_given)| is_given.then_some(field))
     }
 }
 
@@ -171,10 +187,9 @@ impl<'a> Fields<'a> {
         self.faults.push(match word.as_str() {
             "create" => return Some(Action::Create),
             "update" => return Some(Action::Update),
-            "delete" => fault("unsupported", "deleting is not supported")
-                .with_hint("remove the manifest from Git in a pull request of your own"),
-            _ => fault("unknown_action", "must be create or update")
-                .suggesting(&word, ["create", "update"]),
+            "delete" => return Some(Action::Delete),
+            _ => fault("unknown_action", "must be create, update or delete")
+                .suggesting(&word, ["create", "update", "delete"]),
         });
         None
     }

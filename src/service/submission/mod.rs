@@ -1,5 +1,6 @@
 //! What a caller sent, in one shape whether it came as a request body or as manifests.
 
+mod amendment;
 mod body;
 
 use serde::Serialize;
@@ -7,7 +8,7 @@ use serde_json::{Map, Value, json};
 
 pub use body::RequestBody;
 
-use crate::model::{Fault, FieldPath, Problem, ProblemKind, RequestId, digest_of};
+use crate::model::{Change, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId, digest_of};
 use crate::{catalog, manifest};
 use body::RegionBody;
 
@@ -22,6 +23,7 @@ pub struct Submission {
     pub(super) reason: Option<String>,
     /// Equal for bodies that say the same, however they are laid out.
     pub(super) fingerprint: String,
+    pub(super) if_match: Option<IfMatch>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -31,9 +33,11 @@ pub(super) struct Part {
     pub after: Vec<(FieldPath, RequestId)>,
     /// The positions of earlier parts that this one waits for.
     pub after_parts: Vec<usize>,
+    /// The request that it is a new revision of.
+    pub amends: Option<RequestId>,
 }
 
-/// One resource to create or change.
+/// One resource to create, change or delete.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Wish {
     pub body: RequestBody,
@@ -42,6 +46,8 @@ pub(super) struct Wish {
     /// Where in the caller's input this wish stands.
     at: FieldPath,
     pub region: Option<(FieldPath, RegionBody)>,
+    /// In an amendment, the change as it stands.
+    pub pending: Option<Change>,
 }
 
 /// What a manifest has no place for, and so comes beside it.
@@ -65,7 +71,7 @@ impl Submission {
                 body: defaults.fill(RequestBody::default()),
                 manifest: Some(object),
                 at,
-                region: None,
+                ..Wish::default()
             }
         };
         let part = Part {
@@ -73,7 +79,7 @@ impl Submission {
             ..Part::default()
         };
         defaults.reason.as_deref().map(check_reason).transpose()?;
-        Ok(Self { parts: vec![part], reason: defaults.reason.clone(), fingerprint })
+        Ok(Self { parts: vec![part], reason: defaults.reason.clone(), fingerprint, if_match: None })
     }
 
     pub fn of_body(value: &Value, defaults: &Defaults) -> Result<Self, Problem> {
@@ -98,7 +104,11 @@ impl Submission {
         if !faults.is_empty() {
             return Err(Problem::invalid(faults));
         }
-        Ok(Self { parts, reason, fingerprint: digest_of(json!([value, defaults])) })
+        Ok(Self { parts, reason, fingerprint: digest_of(json!([value, defaults])), if_match: None })
+    }
+
+    pub fn provided(self, if_match: Option<IfMatch>) -> Self {
+        Self { if_match, ..self }
     }
 }
 
@@ -141,8 +151,12 @@ impl Part {
                 ));
             }
             let named = shared.name.as_ref().map(|name| format!("{name}-{}", region.region));
+            let name = region.name.clone().or(named);
+            // What is confirmed is the name that the caller wrote.
+            let is_confirmed = shared.confirm.is_some() && shared.confirm == shared.name;
             let body = RequestBody {
-                name: region.name.clone().or(named),
+                confirm: if is_confirmed { name.clone() } else { shared.confirm.clone() },
+                name,
                 spec: overlaid(&shared.spec, &region.spec),
                 labels: overlaid(&shared.labels, &region.labels),
                 annotations: overlaid(&shared.annotations, &region.annotations),

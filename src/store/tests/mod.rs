@@ -133,7 +133,7 @@ async fn a_name_has_one_holder_until_the_merge_is_on_the_cluster(store: Store) {
     assert_eq!(winners.len(), 1);
     let winner = &mut winners[0];
     let hold = async |change: Change| {
-        store.hold_on(&request([], Revision::default()).target, &change).await.unwrap()
+        store.hold_on(&request([], Revision::default()).target, &change, None).await.unwrap()
     };
     let update = Change { old: Some(json!({})), ..change("payments", "cart") };
     let same_file = Change { path: "payments/cart.yaml".into(), ..change("payments", "other") };

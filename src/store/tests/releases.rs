@@ -54,7 +54,7 @@ async fn read_first_format(url: &str) {
     assert_eq!(store.events_after(0, None).await.unwrap().len(), 21);
     assert_eq!(store.range_holds().await.unwrap()[0].request, child.id);
     assert_eq!(store.announced_health().await.unwrap().len(), 1);
-    assert!(store.hold_on(&waiting.target, &waiting.changes[0]).await.unwrap().is_some());
+    assert!(store.hold_on(&waiting.target, &waiting.changes[0], None).await.unwrap().is_some());
     store.wake_all().await.unwrap();
     assert!(store.claim(JobKind::Advance, super::LONG).await.unwrap().is_some());
 }

@@ -58,7 +58,7 @@ async fn an_invalid_request_gets_every_fault_with_its_field() {
             json!({"nmae": "x", "labels": [], "action": "crate"}),
             &["action unknown_action", "labels wrong_type", "nmae unknown_field"],
         ),
-        (json!({"action": "delete"}), &["action unsupported"]),
+        (json!({"confirm": "cart"}), &["confirm unknown_field"]),
         (
             json!({"spec": {"region": null, "replcas": 2, "backupRetentionDays": "x"}}),
             &[

@@ -94,5 +94,5 @@ async fn a_rule_that_cannot_be_evaluated_is_put_before_the_reviewer() {
         assert_eq!(shown["needsReview"], true);
     }
     let pull = fs::read_to_string(app.path(".claimdesk/repo.git/pulls/1.json")).unwrap();
-    assert!(pull.contains("could not be evaluated"), "{pull}");
+    assert!(pull.contains("needs a person's review"), "{pull}");
 }

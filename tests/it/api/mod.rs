@@ -1,14 +1,18 @@
 //! The API, on SQLite, the built-in forge and the sandbox. These need no server.
 
 mod access;
+mod adoption;
+mod amendments;
 mod bad_input;
 mod catalog;
 mod decisions;
+mod deletes;
 mod events;
 mod journey;
 mod oidc;
 mod openapi;
 mod plans;
+mod pull_requests;
 mod ranges;
 mod readme;
 mod regions;

@@ -47,7 +47,9 @@ async fn every_operation_refuses_strangers_and_callers_without_a_grant() {
         let path = path.replace("{id}", text(&request["id"])).replace("{product}", "valkeycache");
         let path = path.replace("{namespace}/{name}", "payments/cart");
         for method in item.as_object().unwrap().keys() {
-            for (token, status) in [("", 401), ("wrong", 401), ("guest", 403)] {
+            // A webhook is let in by its signature, and by no token.
+            let guest = if path.starts_with("/v1/webhooks/") { 401 } else { 403 };
+            for (token, status) in [("", 401), ("wrong", 401), ("guest", guest)] {
                 let call =
                     app.call(token, method.to_uppercase().parse().unwrap(), &path).json(&json!({}));
                 let reply = Reply::to(call).await;

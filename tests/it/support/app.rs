@@ -136,6 +136,25 @@ impl App {
         self.until_phase(&self.submit(body).await, "in_review").await
     }
 
+    pub async fn amend(&self, token: &str, request: &Value, body: &Value) -> Reply {
+        let path = route(request, "?wait=pullRequest");
+        Reply::to(self.call(token, Method::PATCH, &path).json(body)).await
+    }
+
+    /// Writes files to `main` by hand, and waits until the service has read them.
+    pub async fn commit(&self, files: &[(&str, &str)]) {
+        let repo = self.repo();
+        repo.write("main", files);
+        let tip = repo.tip("main").id().to_string();
+        self.until("/v1/repositories", |it| it["items"][0]["commit"] == *tip).await;
+    }
+
+    /// A pull request of the built-in forge.
+    pub fn pull(&self, request: &Value) -> Value {
+        let file = format!(".claimdesk/repo.git/pulls/{}.json", request["pullRequest"]["number"]);
+        serde_json::from_slice(&fs::read(self.path(&file)).unwrap()).unwrap()
+    }
+
     pub async fn approve(&self, request: &Value) -> Value {
         let approval = json!({"digest": request["digest"]});
         self.post("admin", &route(request, "/approve"), &approval).await.expect(200)
@@ -152,6 +171,10 @@ impl App {
 
     pub async fn until_phase(&self, request: &Value, phase: &str) -> Value {
         self.until(&route(request, ""), |it| it["phase"] == phase).await
+    }
+
+    pub async fn until_waiting(&self, request: &Value, kind: &str) -> Value {
+        self.until(&route(request, ""), |it| it["waitingFor"]["kind"] == kind).await
     }
 
     /// Reads a route as `admin` until its body passes the test.
@@ -252,6 +275,10 @@ pub fn faults(body: &Value) -> Vec<String> {
 
 pub fn cache(namespace: &str, name: &str) -> Value {
     json!({"product": "valkeycache", "namespace": namespace, "name": name, "spec": {"region": "eu-west-1"}})
+}
+
+pub fn deletion(product: &str, namespace: &str, name: &str) -> Value {
+    json!({"action": "delete", "product": product, "namespace": namespace, "name": name, "confirm": name})
 }
 
 pub fn cache_manifest(namespace: &str, name: &str) -> String {

@@ -1,23 +1,23 @@
 //! One wish, from naming its resource to knowing all that is wrong with it.
 
+mod delete;
+mod write;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::ranges::{self, Claim};
-use super::{Planned, compose};
-use crate::catalog::{Allowances, Product};
+use super::Planned;
+use super::ranges::Claim;
+use crate::catalog::Product;
 use crate::cluster::ControlPlane;
-use crate::model::{
-    Action, Caller, Change, Fault, Health, Problem, ProblemKind, ResourceId, Target,
-};
-use crate::placement::PathValues;
+use crate::model::{Action, Caller, Fault, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
+use crate::schema;
 use crate::service::Service;
 use crate::service::estate::Manifest;
 use crate::service::submission::Wish;
-use crate::{manifest, schema};
 
 /// The work on one wish. Faults gather in it; an `Err` ends it.
 struct Review<'a> {
@@ -92,77 +92,29 @@ impl Review<'_> {
         claims: &mut Vec<Claim>,
         conflicts: &mut Vec<Problem>,
     ) -> Result<Option<Planned>, Problem> {
-        let (wish, product) = (self.wish, self.product);
         let id = self.identify()?;
         let is_named = self.faults.is_empty();
-        let existing = match wish.body.action.unwrap_or_default() {
-            Action::Create => None,
-            Action::Update if is_named => Some(self.existing(&id)?),
-            Action::Update => return Ok(None),
-        };
-        let old = existing.as_ref().map(|it| &it.entry.object);
-        let mut new = match old {
-            Some(old) => compose::updated(wish, product, old)?,
-            None => compose::created(wish, product, id.namespace.as_deref())?,
-        };
-
-        // Refusals come before our own annotations go in, which callers may not write.
-        let allowances =
-            Allowances { sandbox: self.plane.is_simulated(), ..self.service.allowances.clone() };
-        self.faults.extend(product.refusals(&new, old, &allowances));
-        let owner = self.assign_owner(&id, &mut new, old)?;
-        self.check_references(&id, &new, old);
-        // On a live resource, another Composition would rebuild it.
-        if old.is_none() {
-            product.settle_composition(&mut new);
+        let action = self.wish.body.action.unwrap_or_default();
+        if action != Action::Delete && self.wish.body.confirm.is_some() {
+            let fault = Fault::new("confirm", "unknown_field", "is only for a delete");
+            self.faults.push(fault.with_hint("set \"action\" to \"delete\""));
         }
-        if old != Some(&new) {
-            manifest::shield_from_substitution(&mut new);
-        }
-        let checked = product.check(&new, old);
-        self.add_for_other_fields(checked.errors);
-        let unwritable = manifest::unwritable(&new);
-        if !is_named || !unwritable.is_empty() {
-            self.add_for_other_fields(unwritable);
-            return Ok(None);
-        }
-
-        let Some((target, path)) = self.place(&id, existing.as_ref(), &checked.effective) else {
-            return Ok(None);
+        let mut planned = match action {
+            Action::Create => self.write(id, None, claims, is_named)?,
+            _ if !is_named => None,
+            Action::Update => self.write(id.clone(), Some(self.existing(&id)?), claims, true)?,
+            Action::Delete => Some(self.delete(id)?),
         };
-        let estate = &self.service.estate;
-        let old_owner =
-            old.and_then(|old| estate.owner(&id, old)).filter(|it| Some(it) != owner.as_ref());
-        let is_ready = estate.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
-        let mut change = Change {
-            resource: id,
-            owner,
-            old_owner,
-            path,
-            old: old.cloned(),
-            new,
-            ranges: Vec::new(),
-        };
-        let readable = |scope: &_| self.service.access.allows(self.caller, Right::Read, scope);
-        let overlaps = ranges::claim(estate, product, &mut change, claims, readable);
-        self.add_for_other_fields(overlaps);
-        let mut warnings = [std::mem::take(&mut self.warnings), checked.warnings].concat();
-        for problem in estate.misfits(&target, &change, &mut warnings) {
-            match problem.kind {
-                ProblemKind::Unavailable => return Err(problem),
-                _ => conflicts.push(problem),
+        if let Some(Planned { target, change, warnings, .. }) = &mut planned {
+            warnings.splice(..0, self.warnings.drain(..));
+            for problem in self.service.estate.misfits(target, change, warnings) {
+                match problem.kind {
+                    ProblemKind::Unavailable => return Err(problem),
+                    _ => conflicts.push(problem),
+                }
             }
         }
-        Ok(Some(Planned {
-            change,
-            target,
-            effective: checked.effective,
-            composition: checked.composition,
-            needs_review: checked.needs_review,
-            is_ready,
-            warnings,
-            wish: wish.clone(),
-        }))
+        Ok(planned)
     }
 
     /// The resource's name. Nothing about a namespace is looked at before the caller's right to it.
@@ -223,80 +175,10 @@ impl Review<'_> {
     fn existing(&self, id: &ResourceId) -> Result<Manifest, Problem> {
         let Service { estate, access, .. } = self.service;
         let scope = |it: &Manifest| id.scope(estate.owner(id, &it.entry.object).as_deref());
-        let mut found = estate.manifests(id);
-        found.retain(|it| access.allows(self.caller, Right::Read, &scope(it)));
-        let only = super::fit::only_manifest(id, found)?;
+        let only = estate
+            .editable_manifest(id, |it| access.allows(self.caller, Right::Read, &scope(it)))?;
         access.require(self.caller, Right::Request, &scope(&only))?;
         Ok(only)
-    }
-
-    fn assign_owner(
-        &self,
-        id: &ResourceId,
-        new: &mut Value,
-        old: Option<&Value>,
-    ) -> Result<Option<String>, Problem> {
-        let Service { estate, access, .. } = self.service;
-        if let Some(owner) = &self.wish.body.owner {
-            estate.owner_key.write(new, owner);
-        }
-        let owner = estate.owner(id, new);
-        let scope = id.scope(owner.as_deref());
-        if self.product.namespaced && id.namespace.is_none() {
-            // It is refused already, and for a reason that says more.
-            return Ok(owner);
-        }
-        let before = old.and_then(|old| estate.owner_key.read(old));
-        let assigned = estate.owner_key.read(new).filter(|group| Some(*group) != before);
-        let is_refused = self.faults.iter().any(|fault| fault.code == "reserved_key");
-        if assigned.is_some_and(|group| !self.caller.requester.belongs_to(group))
-            && !is_refused
-            && !access.allows(self.caller, Right::Admin, &scope)
-        {
-            return Err(Problem::forbidden("the owner must be one of your own groups"));
-        }
-        access.require(self.caller, Right::Request, &scope)?;
-        Ok(owner)
-    }
-
-    fn check_references(&mut self, id: &ResourceId, new: &Value, old: Option<&Value>) {
-        let before = old.map(|old| self.product.referenced_namespaces(old)).unwrap_or_default();
-        for (field, namespace) in
-            self.product.referenced_namespaces(new).into_iter().filter(|it| !before.contains(it))
-        {
-            let there = ResourceId { namespace: Some(namespace), ..id.clone() };
-            if !self.service.access.allows(self.caller, Right::Request, &there.scope(None)) {
-                let message = "points into a namespace where you may not make requests";
-                self.faults.push(Fault::new(field, "foreign_namespace", message));
-            }
-        }
-    }
-
-    fn place(
-        &mut self,
-        id: &ResourceId,
-        existing: Option<&Manifest>,
-        effective: &Value,
-    ) -> Option<(Target, String)> {
-        if let Some(Manifest { target, entry }) = existing {
-            return Some((target.clone(), entry.path.clone()));
-        }
-        let values = PathValues {
-            resource: id,
-            object: effective,
-            region_field: self.product.region_field.as_ref(),
-        };
-        let placed = match self.service.estate.placements.for_new(id) {
-            Some(placement) => {
-                placement.path.render(&values).map(|path| (placement.target.clone(), path))
-            }
-            None => {
-                let message = format!("no placement says where {id} goes in Git");
-                let hint = "the platform team can add one to the configuration";
-                Err(Fault::new("product", "no_placement", message).with_hint(hint))
-            }
-        };
-        placed.map_err(|fault| self.add_for_other_fields([fault])).ok()
     }
 
     /// A value that one check has refused needs no complaint from the next.

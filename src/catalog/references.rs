@@ -1,0 +1,50 @@
+//! References from a spec to other resources.
+
+use serde_json::Value;
+
+use super::Product;
+use super::namespaces::FREE_TEXT;
+use super::walk::{Trail, keys_upward, search};
+use crate::model::{FieldPath, ResourceId};
+
+impl Product {
+    /// The field in which `object`, which is in `namespace`, names the resource `id` of `target`.
+    pub fn reference_to(
+        &self,
+        object: &Value,
+        namespace: Option<&str>,
+        target: &Self,
+        id: &ResourceId,
+    ) -> Option<FieldPath> {
+        let is_target = |word: &str| target.words().any(|it| it.eq_ignore_ascii_case(word));
+        let found = search(object, |trail, value| {
+            let field = (*value == *id.name).then(|| trail.path())?;
+            let there = trail.holder()["namespace"].as_str().or(namespace);
+            let is_meant = match &self.references {
+                Some(declared) => declared.iter().any(|(path, product)| {
+                    keys_upward(path).eq(keys_upward(&field)) && is_target(product)
+                }),
+                None => product_word(trail).is_some_and(is_target),
+            };
+            let is_there = id.namespace.is_none() || id.namespace.as_deref() == there;
+            (is_meant && is_there && keys_upward(&field).last() == Some("spec")).then_some(field)
+        });
+        found.into_iter().next()
+    }
+}
+
+/// Schemas do not mark references, so they are told by their shape: `{kind, name}`,
+/// `network: {name}` or `networkRef`. A bare `database: x` is too often a setting.
+fn product_word<'a>(trail: &Trail<'a>) -> Option<&'a str> {
+    let without_ref = |key: &'a str| {
+        let stem = ["Ref", "Refs"].into_iter().find_map(|it| key.strip_suffix(it))?;
+        Some(stem.strip_suffix("Id").unwrap_or(stem))
+    };
+    match trail.names() {
+        (_, parent) if FREE_TEXT.contains(&parent) => None,
+        ("name", parent) => {
+            trail.holder()["kind"].as_str().or(without_ref(parent)).or(Some(parent))
+        }
+        (key, _) => without_ref(key),
+    }
+}

@@ -1,0 +1,58 @@
+//! Changing a request that is not merged yet. An amendment of a parent goes to each open child.
+
+use std::sync::Arc;
+
+use super::decisions::not_open;
+use super::{Service, Submission};
+use crate::model::{Caller, Fault, Problem, ProblemKind, Request, RequestId};
+use crate::store;
+
+impl Service {
+    /// Refuses a caller who may not amend the request, whatever they have sent.
+    pub async fn amendable(&self, caller: &Caller, id: RequestId) -> Result<Request, Problem> {
+        self.admit(caller)?;
+        let request = self.request(caller, id).await?;
+        self.access.require_author(caller, &request, "amend")?;
+        Ok(request)
+    }
+
+    pub async fn amend(
+        self: &Arc<Self>,
+        caller: &Caller,
+        id: RequestId,
+        submission: &Submission,
+    ) -> Result<Request, Problem> {
+        for _ in 0..Self::ATTEMPTS {
+            let request = self.amendable(caller, id).await?;
+            if submission.if_match.as_ref().is_some_and(|it| !it.allows(&request.revision.digest)) {
+                let fault = Fault::new(
+                    "If-Match",
+                    "precondition_failed",
+                    "is not the request's digest as it stands",
+                );
+                return Err(Problem::about(ProblemKind::Outdated, fault));
+            }
+            let members = self.open_members(&request).await?;
+            let plan =
+                self.plan_for_good(caller, &submission.amending(&self.estate, &members)?).await?;
+            match self.store.amend(&plan.into_amended(caller, members)?).await {
+                Err(store::Error::Overtaken) => continue,
+                stored => stored?,
+            }
+            return self.request(caller, id).await;
+        }
+        Err(Problem::unavailable("the request kept changing"))
+    }
+
+    async fn open_members(&self, request: &Request) -> Result<Vec<Request>, Problem> {
+        let mut members = Vec::new();
+        for id in request.members() {
+            members.extend(self.store.request(id).await?.filter(Request::is_undecided));
+        }
+        if members.iter().any(|it| it.progress.is_taken_over) {
+            let detail = "somebody has pushed to its pull request, and we never overwrite that; go on there, or cancel";
+            return Err(Problem::new(ProblemKind::Conflict, "taken_over", detail));
+        }
+        if members.is_empty() { Err(not_open(request)) } else { Ok(members) }
+    }
+}

@@ -1,0 +1,139 @@
+//! What a finished plan says, and the requests that it becomes.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{Plan, PlannedPart};
+use crate::model::{Caller, Change, Fault, Phase, Problem, ProblemKind, Request, Revision, Target};
+
+const NOTHING_TO_DO: &str = "Git already says this";
+
+impl Plan {
+    /// A plan for a body that could not even be understood.
+    pub fn refused(problem: Problem) -> Self {
+        Self { problems: vec![problem], ..Self::default() }
+    }
+
+    pub fn errors(&self) -> Vec<Fault> {
+        distinct(self.problems.iter().flat_map(|problem| &problem.errors))
+    }
+
+    pub fn warnings(&self) -> Vec<Fault> {
+        distinct(self.parts.iter().flat_map(PlannedPart::warnings))
+    }
+
+    pub fn needs_review(&self) -> bool {
+        self.parts.iter().any(PlannedPart::needs_review)
+    }
+
+    /// The branches on which it found nothing to change, or with `all` every one that it touches.
+    pub(in crate::service) fn targets_to_confirm(&self, all: bool) -> BTreeSet<Target> {
+        let is_idle = |part: &&PlannedPart| self.problems.is_empty() && part.files.is_empty();
+        let parts = self.parts.iter().filter(|part| all || is_idle(part));
+        parts.filter_map(|part| Some(part.changes.first()?.target.clone())).collect()
+    }
+
+    fn require_valid(&self) -> Result<(), Problem> {
+        let rank =
+            |it: &&Problem| (it.kind != ProblemKind::Outdated, it.kind != ProblemKind::Invalid);
+        let foremost = self.problems.iter().min_by_key(rank);
+        foremost.map_or(Ok(()), |it| Err(Problem::of(it.kind, &it.code, self.errors())))
+    }
+
+    /// The request to store, followed by its children if it has regions.
+    pub(in crate::service) fn into_requests(
+        self,
+        caller: &Caller,
+    ) -> Result<Vec<Request>, Problem> {
+        self.require_valid()?;
+        let mut requests: Vec<Request> = Vec::new();
+        for part @ PlannedPart { input, files, .. } in &self.parts {
+            let Some(first) = part.changes.first() else { continue };
+            let siblings =
+                input.after_parts.iter().filter_map(|&part| Some(requests.get(part)?.id));
+            let after = input.after.iter().map(|(_, id)| *id).chain(siblings).collect();
+            let revision = part.revision(Revision {
+                after,
+                reason: self.reason.clone(),
+                ..Revision::default()
+            });
+            let mut request = Request::new(caller, first.target.clone(), part.changes(), revision);
+            request.progress.files.clone_from(files);
+            if files.is_empty() && input.region.is_some() && !first.is_ready {
+                // Its parent must not be ready before this region is.
+                request.track(vec![first.change.new.clone()], NOTHING_TO_DO);
+            } else if files.is_empty() {
+                request.enter(Phase::Unchanged, NOTHING_TO_DO, None);
+            }
+            requests.push(request);
+        }
+        let regions: Vec<_> = self.parts.iter().filter_map(|it| it.input.region.clone()).collect();
+        let shared = Revision {
+            warnings: self.warnings(),
+            needs_review: self.needs_review(),
+            reason: self.reason,
+            ..Revision::default()
+        };
+        let parent = match regions.is_empty() {
+            true => None,
+            false => Request::adopt(caller, shared, regions, &mut requests),
+        };
+        Ok(parent.into_iter().chain(requests).collect())
+    }
+
+    /// Those of the requests that the plan was made for to which it makes a difference, amended.
+    pub(in crate::service) fn into_amended(
+        self,
+        caller: &Caller,
+        requests: Vec<Request>,
+    ) -> Result<Vec<Request>, Problem> {
+        self.require_valid()?;
+        let mut amended = Vec::new();
+        for (part, mut request) in self.parts.iter().zip(requests) {
+            if part.changes.iter().any(|it| it.target != request.target) {
+                let message = "the change now belongs in another repository or branch";
+                return Err(Fault::new("", "not_amendable", message).into());
+            }
+            let reason = self.reason.clone().or_else(|| request.revision.reason.clone());
+            let revision = part.revision(Revision { reason, ..request.revision.clone() });
+            let changes = part.changes();
+            if changes == request.changes && revision.reason == request.revision.reason {
+                continue;
+            }
+            request.amend(caller, changes, revision);
+            request.progress.files.clone_from(&part.files);
+            if part.files.is_empty() {
+                request.close(Phase::Unchanged, NOTHING_TO_DO.to_owned(), None);
+            }
+            amended.push(request);
+        }
+        Ok(amended)
+    }
+}
+
+impl PlannedPart {
+    pub(super) fn changes(&self) -> Vec<Change> {
+        self.changes.iter().map(|it| it.change.clone()).collect()
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = &Fault> {
+        self.changes.iter().flat_map(|it| &it.warnings).chain(&self.warnings)
+    }
+
+    fn needs_review(&self) -> bool {
+        self.changes.iter().any(|it| it.needs_review) || !self.warnings.is_empty()
+    }
+
+    fn revision(&self, asked: Revision) -> Revision {
+        Revision { warnings: distinct(self.warnings()), needs_review: self.needs_review(), ..asked }
+    }
+}
+
+/// A fault in what regions share is found once for each of them.
+fn distinct<'a>(faults: impl Iterator<Item = &'a Fault>) -> Vec<Fault> {
+    let mut seen = HashSet::new();
+    faults
+        .filter(|it| seen.insert((&it.field, &it.code, &it.message)))
+        .take(Problem::MOST_FAULTS)
+        .cloned()
+        .collect()
+}

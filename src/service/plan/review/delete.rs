@@ -1,0 +1,59 @@
+//! Planning a delete.
+
+use serde_json::Value;
+
+use super::{Review, required};
+use crate::model::{Change, Fault, Problem, ResourceId};
+use crate::service::estate::Manifest;
+use crate::service::plan::Planned;
+
+impl Review<'_> {
+    pub(super) fn delete(&mut self, id: ResourceId) -> Result<Planned, Problem> {
+        let body = &self.wish.body;
+        let unconfirmed = match &body.confirm {
+            Some(name) if *name == id.name => None,
+            Some(_) => Some(Fault::new(
+                "confirm",
+                "confirmation_mismatch",
+                "is not the name of the resource",
+            )),
+            None => Some(required("confirm").with_hint("repeat the name in it")),
+        };
+        let needless = body.content_fields().chain(self.wish.manifest.as_ref().map(|_| "spec"));
+        let needless = needless.map(|it| Fault::new(it, "unknown_field", "is not for a delete"));
+        self.faults.extend(unconfirmed.into_iter().chain(needless));
+
+        let Manifest { target, entry } = self.existing(&id)?;
+        let risk = match self.product.holds_data {
+            true => Fault::new(
+                "",
+                "deletes_data",
+                format!("{id} holds data, which may be lost for good"),
+            ),
+            false => Fault::new(
+                "",
+                "deletes",
+                format!("{id} is deleted, with all that it is composed of"),
+            ),
+        };
+        let change = Change {
+            owner: self.service.estate.owner(&id, &entry.object),
+            resource: id,
+            old_owner: None,
+            path: entry.path.clone(),
+            old: Some(entry.object.clone()),
+            new: Value::Null,
+            ranges: Vec::new(),
+        };
+        Ok(Planned {
+            change,
+            target,
+            effective: Value::Null,
+            composition: None,
+            needs_review: self.product.holds_data,
+            is_ready: false,
+            warnings: vec![risk],
+            wish: self.wish.clone(),
+        })
+    }
+}

@@ -1,0 +1,40 @@
+//! Our one comment on a merged pull request. It has a job of its own, so that a forge that is
+//! away keeps no request from becoming ready.
+
+use super::{PATIENT_TRIES, Worker, describe, retry_after};
+use crate::forge;
+use crate::store::{self, Comment, Job, Next};
+
+impl Worker {
+    pub(super) async fn comment(&self, job: &Job) -> store::Result<Next> {
+        let store = &self.service.store;
+        let Some(request) = self.subject_of(job).await? else { return Ok(Next::Never) };
+        let (Some(pull), Ok(repository)) =
+            (&request.progress.pull_request, self.service.repository(&request.target.repository))
+        else {
+            return Ok(Next::Never);
+        };
+        let text = describe::comment(
+            &request,
+            &self.url_of(&request),
+            self.service.estate.simulates(&request),
+        );
+        let known = store.comment(request.id).await?;
+        if known.as_ref().is_some_and(|it| it.text == text) {
+            return Ok(Next::Never);
+        }
+        match repository.forge.comment(pull.number, known.map(|it| it.id), &text).await {
+            Ok(id) => {
+                store.remember_comment(job, &Comment { id, text }).await.map(|()| Next::Never)
+            }
+            // A missing right or a locked thread does not pass. The next news tries again.
+            Err(error @ forge::Error::Refused { status: 403..500, .. })
+                if job.failures >= PATIENT_TRIES =>
+            {
+                tracing::warn!("cannot comment on pull request {}: {error}", pull.number);
+                Ok(Next::Never)
+            }
+            Err(error) => Ok(retry_after(job, &error.into())),
+        }
+    }
+}

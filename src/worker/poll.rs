@@ -1,0 +1,124 @@
+//! Polling a forge at a cost that does not grow with the open pull requests.
+//!
+//! A round is one list of what has changed, and a look at no more than three pull requests that
+//! such a list would not show: one whose files have changed in the base branch, one that waits
+//! for something such as a check, and now and then any one, in case the list has missed it.
+
+use std::collections::HashMap;
+
+use futures::StreamExt;
+use jiff::{SignedDuration, Timestamp};
+
+use super::Worker;
+use crate::forge::{self, Activity, PullState};
+use crate::model::{RequestId, Target};
+use crate::service::Repository;
+use crate::store::{self, OpenPull};
+
+/// How far the forge's clock may be behind ours.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(5);
+const ROUNDS_BETWEEN_SPOT_CHECKS: u64 = 6;
+/// After this many failed lists in a row, every request gets to say that the forge is away.
+const OUTAGE: u32 = 2;
+
+struct Poll<'a> {
+    worker: &'a Worker,
+    name: &'a str,
+    repository: &'a Repository,
+    /// The last list's newest entries, which the next will show again.
+    newest: HashMap<u64, Activity>,
+    failures: u32,
+}
+
+/// Goes round some of the open pull requests, oldest first.
+#[derive(Default)]
+struct Rotation(Option<RequestId>);
+
+impl Rotation {
+    fn next<'a>(
+        &mut self,
+        mut among: impl Iterator<Item = &'a OpenPull> + Clone,
+    ) -> Option<RequestId> {
+        let following = among.clone().find(|it| Some(it.request) > self.0);
+        self.0 = following.or_else(|| among.next()).map(|it| it.request);
+        self.0
+    }
+}
+
+impl Worker {
+    pub(super) async fn poll(&self, name: &str, repository: &Repository) -> store::Result<()> {
+        let (store, estate) = (&self.service.store, &self.service.estate);
+        let mut poll = Poll { worker: self, name, repository, newest: HashMap::new(), failures: 0 };
+        let [mut outdated, mut blocked, mut any] = <[Rotation; 3]>::default();
+        let mut commits = estate.commits_in(name);
+        for round in 1_u64.. {
+            let open = store.open_pulls(name).await?;
+            let waiting = || open.iter().filter(|it| !it.is_in_line);
+            let mut due = poll.news(&open).await;
+            due.extend(outdated.next(waiting().filter(|it| poll.is_outdated(it))));
+            due.extend(blocked.next(waiting().filter(|it| it.is_blocked)));
+            if round % ROUNDS_BETWEEN_SPOT_CHECKS == 0 {
+                due.extend(any.next(open.iter()));
+            }
+            store.wake_requests(&due).await?;
+
+            // After a merge, the oldest pull request is the likeliest to be merged next.
+            if tokio::time::timeout(repository.poll, commits.next()).await.is_ok() {
+                outdated = Rotation::default();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Poll<'_> {
+    /// The requests whose pull request is not as we left it.
+    async fn news(&mut self, open: &[OpenPull]) -> Vec<RequestId> {
+        let Some(oldest) = open.first() else { return Vec::new() };
+        let changed = match self.changed(oldest.created_at - CLOCK_SKEW).await {
+            Ok(changed) => changed,
+            Err(error) => {
+                self.failures += 1;
+                let all = open.iter().filter(|_| self.failures == OUTAGE).map(|it| it.request);
+                if self.failures == OUTAGE {
+                    tracing::warn!(repository = self.name, "{:#}", anyhow::Error::new(error));
+                }
+                return all.collect();
+            }
+        };
+        self.failures = 0;
+        let is_news = |ours: &&OpenPull| {
+            let expected =
+                PullState::Open { head: ours.head.clone(), base: ours.base_branch.clone() };
+            changed
+                .get(&ours.number)
+                .is_some_and(|state| *state != expected || ours.is_blocked && !ours.is_in_line)
+        };
+        open.iter().filter(is_news).map(|it| it.request).collect()
+    }
+
+    async fn changed(&mut self, earliest: Timestamp) -> forge::Result<HashMap<u64, PullState>> {
+        let since = self.newest.values().map(|it| it.at).fold(earliest, Timestamp::max);
+        let listed = self.repository.forge.changed_since(since).await?;
+        let is_known = |new: &Activity| {
+            self.newest
+                .get(&new.pull.number)
+                .is_some_and(|it| (it.at, &it.pull) == (new.at, &new.pull))
+        };
+        let changed = listed.iter().filter(|it| !is_known(it));
+        let changed = changed.map(|it| (it.pull.number, it.pull.state.clone())).collect();
+        if let Some(latest) = listed.iter().map(|it| it.at).max() {
+            let newest = listed.into_iter().filter(|it| it.at == latest);
+            self.newest = newest.map(|it| (it.pull.number, it)).collect();
+        }
+        Ok(changed)
+    }
+
+    fn is_outdated(&self, pull: &OpenPull) -> bool {
+        let target = Target { repository: self.name.to_owned(), branch: pull.base_branch.clone() };
+        self.worker.service.estate.branch(&target).is_ok_and(|branch| {
+            let index = branch.index();
+            pull.footing.iter().any(|(path, version)| index.version_of(path) != *version)
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! A request's commit: making it, pushing it, and making it afresh when it no longer fits.
+
+use anyhow::Context;
+
+use super::{Step, describe};
+use crate::git::{Draft, Identity, NewCommit};
+use crate::model::{self, Footing, Problem, ProblemKind, Proposal};
+
+impl Step<'_> {
+    pub(super) fn proposal(&self) -> anyhow::Result<Proposal> {
+        self.request.progress.proposal.clone().context("the commit was not recorded")
+    }
+
+    /// Checks the request again, and pushes it anew unless `head` still merges as it should.
+    pub(super) async fn bring_up_to_date(
+        &mut self,
+        head: &str,
+    ) -> anyhow::Result<Result<(), Problem>> {
+        // With no merge at hand, what we last saw of Git is enough to say that all is well.
+        if !self.request.is_approved()
+            && let Ok(draft) = self.worker.service.estate.redraft(&self.request)
+            && self.keep_if_current(head, &draft).await?
+        {
+            return Ok(Ok(()));
+        }
+        let draft = match self.fresh_draft().await? {
+            Ok(draft) => draft,
+            Err(misfit) => return Ok(Err(misfit)),
+        };
+        if !self.keep_if_current(head, &draft).await? {
+            self.propose(draft).await?;
+        }
+        Ok(Ok(()))
+    }
+
+    /// A needless push would restart the checks, and may dismiss approvals on the forge.
+    async fn keep_if_current(&mut self, head: &str, draft: &Draft) -> anyhow::Result<bool> {
+        let proposal = self.proposal()?;
+        let pushed = proposal.head == head && proposal.revision == self.request.revision.number;
+        let Some(base) = proposal.base.parse().ok().filter(|_| pushed) else { return Ok(false) };
+        let proposed =
+            Draft { base, files: self.request.progress.files.clone(), footing: Footing::new() };
+        let is_current = self.base()?.merges_into(proposed, draft.clone()).await;
+        if is_current {
+            self.request.progress.proposal =
+                Some(Proposal { footing: draft.footing.clone(), ..proposal });
+        }
+        Ok(is_current)
+    }
+
+    /// Commits the draft and pushes it. Gives the name of the branch.
+    pub(super) async fn propose(&mut self, draft: Draft) -> anyhow::Result<String> {
+        let base = self.base()?;
+        let commit = NewCommit {
+            draft: draft.clone(),
+            message: describe::commit_message(&self.request),
+            author: Identity::of(&self.request.requester),
+            committer: self.worker.committer.clone(),
+            at: self.request.created_at,
+        };
+        let head = base.commit(commit).await?;
+        let (branch, earlier, made_at) = match self.request.progress.proposal.take() {
+            Some(same) if same.head == head => (same.branch, same.earlier, same.made_at),
+            Some(old) => (old.branch, [old.earlier, vec![old.head]].concat(), model::now()),
+            None => (describe::branch_name(&self.request), Vec::new(), model::now()),
+        };
+        let proposal = Proposal {
+            branch: branch.clone(),
+            head,
+            earlier,
+            revision: self.request.revision.number,
+            base: draft.base.to_string(),
+            made_at,
+            footing: draft.footing,
+        };
+        self.request.progress.proposal = Some(proposal.clone());
+        self.request.progress.files = draft.files;
+        self.save().await?;
+        base.push(proposal).await?;
+        Ok(branch)
+    }
+
+    /// The request applied to the base branch as the server has it now, or why it does not fit.
+    pub(super) async fn fresh_draft(&self) -> anyhow::Result<Result<Draft, Problem>> {
+        self.base()?.refresh().await?;
+        match self.worker.service.estate.redraft(&self.request) {
+            Err(problem) if problem.kind == ProblemKind::Unavailable => Err(problem.into()),
+            drafted => Ok(drafted),
+        }
+    }
+}

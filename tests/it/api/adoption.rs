@@ -1,0 +1,141 @@
+//! Overlays, duplicates, broken files and stale reads.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::app::{
+    App, Reply, SIMULATED, cache, cache_manifest, deletion, each, text, usual_access, with,
+};
+
+fn update(namespace: &str, name: &str) -> Value {
+    with(cache(namespace, name), json!({"action": "update", "spec": {"replicas": 3}}))
+}
+
+#[tokio::test]
+async fn what_an_overlay_changes_or_git_has_twice_is_refused_with_the_reason() {
+    let app = App::dev();
+    let manifest = |name| cache_manifest("payments", name);
+    let listing = |more: &str| format!("resources: [cache.yaml]\n{more}");
+    let patch = manifest("patched").replace("  namespace: payments\n", "");
+    app.commit(&[
+        ("a.yaml", &manifest("twice")),
+        ("b.yml", &manifest("twice")),
+        ("renamed/cache.yaml", &manifest("renamed")),
+        ("renamed/kustomization.yaml", &listing("namePrefix: eu-\n")),
+        ("base/cache.yaml", &manifest("shared")),
+        ("base/kustomization.yaml", &listing("")),
+        ("eu/kustomization.yaml", "namespace: eu\nresources: [../base]\n"),
+        ("us/kustomization.yaml", "namespace: us\nresources: [../base]\n"),
+        ("patched/cache.yaml", &manifest("patched")),
+        ("patched/patch.yaml", &patch),
+        ("patched/kustomization.yaml", &listing("patches: [path: patch.yaml]\n")),
+    ])
+    .await;
+    for (namespace, name, code, reason) in [
+        ("payments", "twice", "ambiguous_manifest", "a.yaml, b.yml"),
+        ("payments", "renamed", "overlay_conflict", "renames it to eu-renamed"),
+        ("payments", "eu-renamed", "overlay_conflict", "renamed/kustomization.yaml renames it"),
+        ("eu", "shared", "overlay_conflict", "several overlays"),
+        ("us", "shared", "overlay_conflict", "several overlays"),
+        ("payments", "patched", "overlay_conflict", "patched/kustomization.yaml patches it"),
+    ] {
+        for body in [update(namespace, name), deletion("valkeycache", namespace, name)] {
+            let problem =
+                app.post("developer", "/v1/requests", &body).await.expect_problem(409, code);
+            assert!(text(&problem["detail"]).contains(reason), "{problem:#}");
+        }
+        app.post("developer", "/v1/requests", &cache(namespace, name))
+            .await
+            .expect_problem(409, "name_taken");
+    }
+    app.get("admin", "/v1/resources/valkeycache/default/patched").await.expect(404);
+    let survey = app.get("admin", "/v1/repositories").await.expect(200);
+    assert_eq!(each(&survey["items"][0]["duplicates"], "name"), ["twice"]);
+}
+
+#[tokio::test]
+async fn an_unreadable_file_is_reported_and_blocks_nothing_else() {
+    let app = App::dev();
+    let broken = format!("{}  size: [", cache_manifest("payments", "cart"));
+    app.commit(&[("claims/payments/broken.yaml", &broken)]).await;
+    let survey = app.get("admin", "/v1/repositories").await.expect(200);
+    let unreadable = &survey["items"][0]["unreadable"];
+    assert_eq!(each(unreadable, "path"), ["claims/payments/broken.yaml"]);
+    assert!(text(&unreadable[0]["message"]).contains("8"), "{survey:#}");
+    app.get("developer", "/v1/repositories").await.expect(403);
+
+    let missing =
+        app.post("developer", "/v1/requests", &update("payments", "cart")).await.expect(404);
+    assert!(text(&missing["detail"]).contains("broken.yaml does not parse"), "{missing}");
+    let plan = app.post("developer", "/v1/plans", &cache("payments", "cart")).await.expect(200);
+    assert_eq!(each(&plan["warnings"], "code"), ["unreadable_file"]);
+    assert_eq!(app.provision(&cache("payments", "sessions")).await["warnings"], json!([]));
+}
+
+#[tokio::test]
+async fn an_update_follows_a_file_that_is_moved_during_the_review() {
+    let app = App::dev();
+    let manifest = cache_manifest("payments", "cart");
+    app.commit(&[("old.yaml", &manifest)]).await;
+    let request = app.open(&update("payments", "cart")).await;
+    let moved = format!("{}---\n{manifest}", cache_manifest("search", "index"));
+    app.repo().remove("main", "old.yaml");
+    app.commit(&[("new/all.yml", &moved)]).await;
+    app.until_phase(&app.approve(&request).await, "ready").await;
+    assert_eq!(Vec::from_iter(app.repo().files("main").into_values()), [moved + "  replicas: 3\n"]);
+}
+
+#[tokio::test]
+async fn a_new_file_is_listed_all_the_way_up_to_what_is_synced() {
+    let app = App::dev();
+    let none = "resources: []\n";
+    app.commit(&[
+        ("kustomization.yaml", none),
+        ("claims/kustomization.yaml", none),
+        ("claims/payments/kustomization.yaml", "resources: [off.yaml]\n"),
+    ])
+    .await;
+    let plan =
+        async || app.post("developer", "/v1/plans", &cache("payments", "a")).await.expect(200);
+    let all = plan().await;
+    assert_eq!(
+        each(&all["files"], "content")[1..],
+        [
+            "resources:\n  - payments\n",
+            "resources: [off.yaml, valkeycache-a.yaml]\n",
+            "resources:\n  - claims\n"
+        ]
+    );
+    assert_eq!(
+        (each(&all["warnings"], "code"), &all["needsReview"]),
+        (vec!["applies_folder"], &json!(true))
+    );
+
+    let flux = json!({"apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization",
+        "metadata": {"name": "payments"}, "spec": {"path": "./claims/payments"}});
+    app.commit(&[("sync.json", &flux.to_string())]).await;
+    assert_eq!(each(&plan().await["files"], "path")[1..], ["claims/payments/kustomization.yaml"]);
+}
+
+#[tokio::test]
+async fn if_match_refuses_a_stale_read_even_before_the_next_poll() {
+    let app = App::serve(&format!("{SIMULATED}poll_seconds = 3600\n{}", usual_access(&["*"])));
+    let created = app.provision(&cache("payments", "cart")).await;
+    let tag = async || {
+        app.get("developer", "/v1/resources/valkeycache/payments/cart").await.headers["etag"]
+            .clone()
+    };
+    let submit = |tag, body: Value| {
+        Reply::to(
+            app.call("developer", Method::POST, "/v1/requests").header("if-match", tag).json(&body),
+        )
+    };
+
+    let read = tag().await;
+    let by_hand = format!("{}  size: large\n", cache_manifest("payments", "cart"));
+    app.repo().write("main", &[(text(&created["files"][0]["path"]), &by_hand)]);
+    for body in [update("payments", "cart"), deletion("valkeycache", "payments", "cart")] {
+        submit(read.clone(), body).await.expect_problem(412, "precondition_failed");
+    }
+    submit(tag().await, update("payments", "cart")).await.expect(202);
+}
