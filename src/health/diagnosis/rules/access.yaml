@@ -32,6 +32,8 @@ rules:
       - '(building|unable to build|could not configure) (an )?(AzureRM Client|\w+ authorizer|authorizer)'
       - 'cannot get (the )?(provider|auth\w*) secret|connect failed: .*secrets? "[^"]+" not found'
       - 'cannot get authorizer|cannot create (an? )?(new )?(\w+ )?(Service|client): .*(JSON|credential|invalid character)'
+      - 'cannot (get|create|build|load|parse) (\w+ ){0,2}(REST config|kube ?config)|cannot get (the )?caller identity.*(StatusCode: 40[13])'
+      - 'credentials? (\w+ ){0,2}(is |are |was |were )?(not found|missing|empty|not set)|unable to (parse|decode) (the )?(private key|PEM)'
     unless: ['pipeline step', 'Throttling|Rate exceeded']
 
   - id: credentials-rejected
@@ -60,6 +62,8 @@ rules:
       - 'server has asked for the client to provide credentials|must be logged in'
       - 'Access denied for user|Permission denied \(publickey'
       - 'invalid (username or password|JWT signature|client secret|api key|token)'
+      - '\blogin failed|(wrong|incorrect) (username or )?password|request signature we calculated does not match'
+      - 'signature expired|account (is |has been )?(disabled|suspended|locked)'
 
   - id: unauthenticated
     cause: credentials
@@ -99,6 +103,7 @@ rules:
       - 'project: required field is not set|subscription_id.? is a required provider property'
       - 'could not find region configuration|Missing Region|Invalid provider configuration'
       - 'no configuration has been provided|--enable-[\w-]+ flag'
+      - '(project|region|endpoint|host|tenant)( ?ID)? (is not|was not|must be) (set|configured|specified) (in|on) (the )?provider'
 
   - id: provider-setup
     cause: provider-config
@@ -142,6 +147,8 @@ rules:
       - 'is forbidden: User|cannot (get|list|watch|create|update|patch|delete) resource "'
       - 'attempting to grant RBAC permissions|is not allowed to \[?(get|list|watch|create|update|patch|delete)'
       - 'failed waiting for \S+ Informer to sync'
+      - '(lacks?|missing|requires?|without) (the )?(required |necessary |following )?(\S+ ){0,2}permissions?\b'
+      - 'Resource not accessible by|must be (owner of|superuser|member of role)|explicit deny'
     subject: &permission
       - 'to perform:? ([\w-]+:\w+)'
       - '(?:Required|Permission|perform action) [''"]([\w./]+)[''"]'
@@ -182,4 +189,5 @@ rules:
       - 'has not been used in project|\bAPI (\S+ )?(is |has )?(not (been )?enabled|disabled)'
       - 'subscription is not registered (to use|for|with)|needs a subscription for the service'
       - 'billing (account )?(must be enabled|is (not enabled|disabled)|to be enabled)'
+      - 'enable (the )?(\S+ ){1,4}API\b|(feature|service|region) (\S+ )?is not enabled (for|in|on) (this |the |your )?(account|subscription|project)'
     subject: ['apis/api/([\w.-]+)', 'namespace [''"](Microsoft\.\w+)', '\b([\w-]+\.googleapis\.com)\b']

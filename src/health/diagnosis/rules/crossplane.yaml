@@ -81,6 +81,7 @@ rules:
     patterns:
       - 'cannot (apply|create) (cluster scoped )?composed resource|failed to create typed patch object'
       - 'field not declared in schema'
+    unless: ['Failed to compare desired state|^(ComparisonError|SyncError|ReconciliationFailed)']
     subject: ['composed resource "([^" ]+)"']
     fields: ['*']
 

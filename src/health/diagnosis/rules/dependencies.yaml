@@ -68,7 +68,7 @@ rules:
       - '\bnot found\b|(does|do) ?(not|n.t) exist|(could|can) ?not be found'
       - '(couldn.t|could not|cannot|unable to) find|no matches for kind'
       - 'please create (\S+ ){1,6}(first|again|connection)|must (first )?(exist|be created)'
-    unless: ['executable file not found|command not found']
+    unless: ['executable file not found|command not found|find (additional|more) information']
     subject: *missing
     fields: *references
 

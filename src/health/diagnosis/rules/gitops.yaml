@@ -49,7 +49,7 @@ rules:
     rank: general
     summary: '{resource} cannot read its manifests from Git. Check the repository, revision and path.'
     codes: [ComparisonError, InvalidSpecError, ArtifactFailed, GitOperationFailed]
-    patterns: ['Failed to load target state|Source artifact not found|unable to resolve .\S+. to a commit SHA']
+    patterns: ['Failed to (load target|compare desired) state|Source artifact not found|unable to resolve .\S+. to a commit SHA']
 
   - id: yaml-unreadable
     cause: gitops-render
@@ -67,4 +67,12 @@ rules:
     patterns:
       - '^(SyncError|SyncFailed|ReconciliationFailed): .*(invalid|not found|no matches for kind|denied).*|Failed (last )?sync attempt'
       - 'could not find the requested resource|no matches for kind.*'
+    kinds: *deliverers
+
+  - id: delivery-failed
+    cause: gitops-apply
+    whoActs: platform
+    rank: fallback
+    summary: '{resource} could not apply its manifests. Read its message.'
+    patterns: ['SyncError|SyncFailed|Reconciliation ?failed|(apply|sync) failed|failed to (apply|sync)']
     kinds: *deliverers

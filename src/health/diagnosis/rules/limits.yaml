@@ -57,7 +57,10 @@ rules:
     rank: general
     summary: A limit of the account is reached. Have it raised, or free what is not needed.
     codes: [RESOURCE_EXHAUSTED]
-    patterns: ['\blimit (has been |is |was )?(exceeded|reached)|(quota|limit) increase']
+    patterns:
+      - '\blimit (has been |is |was )?(exceeded|reached)|(quota|limit) increase'
+      - 'exceeds? the (\w+ )?limit of \d+ (\w+ )+(per|for|in) '
+      - 'too many (\w+ ){1,3}(in|for|per) (this |the )?(account|project|subscription|region)'
 
   - id: addresses-exhausted
     cause: capacity
@@ -90,6 +93,7 @@ rules:
       - 'no (\S+ )?capacity (is )?available|capacity (restrictions|constraints|is not available)'
       - 'experiencing (high demand|heavy usage)|is currently (unavailable|not available) in (the )?\S+ (zone|region|location)'
       - '\bno capacity\b|capacity (is |has been )?(exhausted|unavailable)'
+      - '(subscriptions? (are|is) )?restricted from provisioning in|not accepting creation of new'
     subject:
       - '\b((?:db\.|cache\.)?[a-z]+\d[a-z0-9-]*\.(?:nano|micro|small|medium|metal|\d*x?large))\b'
       - '\b((?-i:(?:[A-Z]+_)?Standard_\w+))'

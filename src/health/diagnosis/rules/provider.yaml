@@ -19,6 +19,9 @@ rules:
       - 'is not (currently )?in (the |an? )?.?available.? state|currently being (modified|created|deleted)'
       - 'Error acquiring the state lock'
       - 'pipeline status unknown'
+      - 'is (currently |still )?being (created|updated|modified|provisioned|upgraded)\b.*'
+      - '(is|in) (still )?(provisioning|(an? |the )?.?(creating|updating|modifying|pending).? state)\b(:|\.|$| \()'
+      - '(due to|because of) (an? )?(\w+ )?(ongoing|pending|concurrent) (operation|update|change)'
 
   - id: write-conflict
     cause: transient
@@ -44,6 +47,7 @@ rules:
       - 'context (deadline exceeded|canceled)|(i/o|handshake) timeout|timeout while waiting|\btimed out\b'
       - 'connection (refused|reset by peer|lost)|broken pipe|unexpected EOF|no route to host'
       - 'server is currently unable to handle|unable to return a response in the time allotted'
+      - 'failed calling webhook|no endpoints available|no such host|network is unreachable|Client\.Timeout exceeded|: EOF$'
 
   - id: cloud-outage
     cause: transient
@@ -54,6 +58,7 @@ rules:
     patterns:
       - '\b(status ?(code)?|error|code|http|response)[ :=]+50[0234]\b'
       - 'internal server error|(service|temporarily) unavailable|bad gateway|(try again|retry) later'
+      - '\b50[0234] (\w+ )?(Server Error|Gateway)|an internal error|please (retry|try again)'
 
   - id: provider-crash
     cause: provider-bug
@@ -63,8 +68,18 @@ rules:
     patterns:
       - 'recovered from panic|\bpanic: |nil pointer dereference|runtime error: |interface conversion: '
       - 'plugin (did not respond|crashed|exited)|(always|is) a bug in the provider'
-      - 'Provider (produced|returned) (an? )?(inconsistent|invalid|unexpected)'
+      - 'Provider (\S+ )?(produced|returned) (an? )?(inconsistent|invalid|unexpected)'
     unless: ['pipeline step']
+
+  - id: needless-update
+    cause: provider-bug
+    whoActs: platform
+    summary: >-
+      The provider keeps sending an update of {resource} that the cloud cannot take. Upgrade it, or
+      report the message to its maintainers.
+    patterns:
+      - 'No (modifications were requested|changes (needed|to be performed)|updates are to be performed)'
+      - 'No attributes specified|Only one type of update|already at the desired configuration'
 
   - id: provider-defect
     cause: provider-bug
@@ -79,4 +94,5 @@ rules:
       - 'new state is empty after|possible update loop|cannot find id in tfstate|managed resource is not an? '
       - 'cannot unmarshal \w+ into Go (struct|value)|conversion webhook for .*failed.*'
       - 'cannot schedule (a )?native (Terraform )?provider.*'
-      - 'No (modifications were requested|changes (needed|to be performed)|updates are to be performed)'
+      - 'cannot (compute the instance diff|calculate diff|expand wildcards|get connection details|upgrade workspace|init workspace)'
+      - 'Value Conversion Error|Invalid address to set|(cannot|failed to) (parse|get) (the )?(resource )?(id|external.name)\b|unexpected format (of|for) (the )?(import )?ID'

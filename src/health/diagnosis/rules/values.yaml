@@ -29,6 +29,8 @@ rules:
       - 'changing (the )?(property )?\S+ is not (allowed|supported)|updates to .* are forbidden'
       - 'createOnlyProperties|can only be (set|specified) (at|during|on) creat'
       - 'can only be (changed|increased)'
+      - '(does not|doesn.t) support (in.place )?updat|updat\w+ (of \S+ )?(is |are )?not supported|you cannot (update|modify) '
+      - '(is|are) not (updatable|modifiable|mutable)|(can.t|cannot) be updated (once|after)|once (it is |it has been )?(set|created|enabled)\b.*(cannot|can.t)'
     unless: ['while .*(in progress|state)']
     subject: *changed
     fields: ['*']
@@ -51,6 +53,7 @@ rules:
     patterns:
       - 'already (exists?|taken|owned|in use)\b|name (\S+ )?is (not available|unavailable|already)'
       - 'you already own it|needs to be imported into the State|already scheduled for deletion'
+      - 'already (been )?(registered|reserved|associated with (a|an)other)|has already been taken|duplicate (key|entry|name)|(same|that|this) name (exists|already)|soft.deleted'
     subject: ['["''(]([^"''() ]+)["'')] (?:is )?already', 'with (?:the )?name ["'']?([\w.-]+)']
     fields: ['*name', '*identifier']
 
@@ -112,6 +115,9 @@ rules:
       - '\b(is|are) (invalid|not (a )?valid|not supported|required|too (long|short)|out of range)\b'
       - '\bmust (be (one of|between|at (least|most)|less|greater|specified|provided|set|an? )|match|contain|specify|start|begin|not )'
       - 'conflicts with|overlaps with|admission webhook .*denied the request'
+      - '(may|must|can|should) ?not be (empty|blank|null|specified|set|used|longer|greater|less)'
+      - '(isn.t|aren.t) (supported|valid)|only one of|mutually exclusive|(at least|at most|exactly) (one|\d+) .*(required|specified)'
+      - 'validation (errors?|failed)|(unknown|unrecognized) (field|parameter|argument|property)|Too (many|few) list items'
     subject: *parameter
     fields: ['*']
 
@@ -122,6 +128,8 @@ rules:
     rank: fallback
     summary: *rejected
     codes: [BadRequest, badRequest, InvalidRequest, Unsupported, UnsupportedOperation]
-    patterns: ['\b(status ?(code)?|error|code|http|response)[ :=]+(400|422)\b|\bbad request\b']
+    patterns:
+      - '\b(status ?(code)?|error|code|http|response)[ :=]+(400|422)\b|\bbad request\b'
+      - '\b(invalid|malformed|unsupported)\b'
     subject: *parameter
     fields: ['*']

@@ -67,6 +67,7 @@ wrong-state: ['update failed: StatusCode: 400, InvalidDBInstanceState: rebooting
 unreachable: ['observe failed: dial tcp 10.0.0.1:443: i/o timeout']
 cloud-outage: ['observe failed: StatusCode: 503']
 provider-crash: ['async create failed: recovered from panic: index not found']
+needless-update: ['update failed: InvalidParameterCombination: No changes needed']
 provider-defect: ['observe failed: cannot set observation: the key is invalid']
 unresolved-reference:
   - 'cannot resolve references: mg.Spec.ForProvider.SubnetID: cannot get referenced resource: Subnet "a" not found'
@@ -86,3 +87,4 @@ unhealthy-objects: ['health check failed after 30s: timeout while waiting']
 source-unusable: ['ArtifactFailed: no']
 yaml-unreadable: ['error converting YAML to JSON']
 sync-failed: ['SyncError: Failed sync attempt to 1a2b']
+delivery-failed: ['ReconciliationFailed: no']
