@@ -42,7 +42,7 @@ impl Shape {
         if self.nests_machinery() { "spec.crossplane" } else { "spec" }.into()
     }
 
-    fn is_machinery(self, spec_field: &str) -> bool {
+    pub fn is_machinery(self, spec_field: &str) -> bool {
         let own: &[&str] = match self {
             Self::Plain => return false,
             Self::NamespacedComposite | Self::ClusterComposite => {

@@ -1,69 +1,84 @@
-//! A simulated control plane in memory. It plays the GitOps tool and Crossplane, and is watched
+//! A simulated control plane in memory. It plays Flux, Crossplane and a provider, and is watched
 //! through the same [`Source`] as a real cluster.
 
-mod crossplane;
+mod composite;
+mod failure;
+mod flux;
+mod objects;
+mod provider;
+mod resource;
+mod tree;
+mod values;
+mod world;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures::StreamExt;
-use futures::stream::BoxStream;
+use futures::stream::{self, BoxStream, StreamExt};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
-use tokio::sync::{Notify, broadcast, watch};
+use serde_json::Value;
+use tokio::sync::{Notify, watch};
 
+use crate::catalog::{Catalog, Product};
 use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::model::{ResourceId, product_id};
+use crate::git::Entry;
+use crate::model::{ResourceId, Target};
+use objects::{Key, Notice, group, parse, qualified};
+use tree::{CLUSTER_GROUP, UNREADABLE_KIND};
+use world::World;
 
 /// Long enough to see each phase go by.
-const ROUND: Duration = Duration::from_millis(400);
+const ROUND: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct Sandbox(Arc<Shared>);
 
 struct Shared {
-    objects: Mutex<BTreeMap<ResourceId, Simulated>>,
-    events: broadcast::Sender<WatchEvent<Value>>,
-    /// False until Git has been read once, so that no list comes out empty by mistake.
-    populated: watch::Sender<bool>,
+    world: Mutex<World>,
+    /// None until Git has been read once, so that no list comes out empty by mistake.
+    catalog: watch::Sender<Option<Arc<Catalog>>>,
     work: Notify,
 }
 
-struct Simulated {
-    manifest: Value,
-    live: Value,
+/// A manifest in Git.
+pub struct Wanted {
+    pub target: Target,
+    pub entry: Arc<Entry>,
+    pub product: Arc<Product>,
+}
+
+impl PartialEq for Wanted {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.target, &self.entry) == (&other.target, &other.entry)
+            && Arc::ptr_eq(&self.product, &other.product)
+    }
+}
+
+/// The tip of a base branch.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Revision {
+    pub url: String,
+    pub commit: String,
 }
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(Arc::new(Shared {
-            objects: Mutex::default(),
-            events: broadcast::channel(4096).0,
-            populated: watch::Sender::new(false),
-            work: Notify::new(),
-        }))
+        let (world, catalog) = (Mutex::new(World::new()), watch::Sender::new(None));
+        Self(Arc::new(Shared { world, catalog, work: Notify::new() }))
     }
 
-    /// Plays the GitOps tool: applies these manifests and prunes all others.
-    pub fn sync(&self, manifests: BTreeMap<ResourceId, Value>) {
-        let mut objects = self.0.objects.lock();
-        for (_, pruned) in objects.extract_if(.., |id, _| !manifests.contains_key(id)) {
-            self.tell(WatchEvent::Delete(pruned.live));
-        }
-        for (id, manifest) in manifests {
-            let before = objects.get(&id);
-            if before.is_some_and(|it| it.manifest == manifest) {
-                continue;
-            }
-            let mut live = applied(&id, &manifest, before.map(|it| &it.live));
-            // A real cluster would not have started over when we did.
-            while !*self.0.populated.borrow() && advance(&mut live) {}
-            self.tell(WatchEvent::Apply(live.clone()));
-            objects.insert(id, Simulated { manifest, live });
-        }
-        self.0.populated.send_replace(true);
+    /// Plays Flux: applies the manifests of these revisions, and prunes all others.
+    pub fn sync(
+        &self,
+        catalog: Arc<Catalog>,
+        revisions: BTreeMap<Target, Revision>,
+        manifests: BTreeMap<ResourceId, Wanted>,
+    ) {
+        let is_start = self.0.catalog.borrow().is_none();
+        self.0.world.lock().sync(revisions, manifests, is_start);
+        self.0.catalog.send_replace(Some(catalog));
         self.0.work.notify_one();
     }
 
@@ -72,64 +87,56 @@ impl Sandbox {
         loop {
             self.0.work.notified().await;
             tokio::time::sleep(ROUND).await;
-            for object in self.0.objects.lock().values_mut() {
-                if advance(&mut object.live) {
-                    self.tell(WatchEvent::Apply(object.live.clone()));
-                    self.0.work.notify_one();
-                }
+            if self.0.world.lock().advance() {
+                self.0.work.notify_one();
             }
         }
     }
-
-    fn tell(&self, event: WatchEvent<Value>) {
-        // With nobody watching, the next list tells it.
-        let _ = self.0.events.send(event);
-    }
-}
-
-/// The manifest as an API server would hold it.
-fn applied(id: &ResourceId, manifest: &Value, before: Option<&Value>) -> Value {
-    let before = before.unwrap_or(&Value::Null);
-    let generation = before["metadata"]["generation"].as_i64().unwrap_or_default();
-    let spec_changed = before.is_null() || before["spec"] != manifest["spec"];
-    let mut live = manifest.clone();
-    live["metadata"]["generation"] = json!(generation + i64::from(spec_changed));
-    live["metadata"]["namespace"] = json!(id.namespace);
-    live["status"] = before["status"].clone();
-    live
-}
-
-fn advance(live: &mut Value) -> bool {
-    let next = crossplane::next_conditions(live);
-    next.map(|conditions| live["status"] = json!({"conditions": conditions})).is_some()
 }
 
 #[async_trait]
 impl Source for Sandbox {
-    async fn discover(&self, _api_version: &str, kind: &str) -> Result<Option<Served>, String> {
-        Ok(Some(Served { plural: format!("{}s", kind.to_lowercase()), namespaced: true }))
+    /// Every kind is served, though most have no objects.
+    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
+        let catalog = self.0.catalog.borrow().clone();
+        let product = catalog.as_ref().and_then(|it| it.get(&qualified(api_version, kind)));
+        Ok(Some(match product {
+            Some(product) => {
+                Served { plural: product.plural.clone(), namespaced: product.namespaced }
+            }
+            None => {
+                let kind = kind.to_lowercase();
+                let stem = kind.strip_suffix('y').filter(|it| !it.ends_with('e'));
+                let plural = stem.map_or(format!("{kind}s"), |stem| format!("{stem}ies"));
+                Served { plural, namespaced: group(api_version) != CLUSTER_GROUP }
+            }
+        }))
     }
 
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
-        let shared = self.0.clone();
-        let product = product_id(&json!({"apiVersion": kind.api_version, "kind": kind.kind}));
-        let wanted = move |object: &Value| product_id(object) == product;
+        if kind.kind == UNREADABLE_KIND || (kind.kind == "Secret" && kind.api_version == "v1") {
+            let (plural, group) = (&kind.plural, group(&kind.api_version));
+            let why = format!(
+                "{plural} is forbidden: User \"claimdesk\" cannot list resource \"{plural}\" in API group \"{group}\""
+            );
+            return stream::iter([Err(WatchError::Forbidden(why))]).boxed();
+        }
+        let (shared, only) = (self.0.clone(), kind.only.clone());
+        let kind = qualified(&kind.api_version, &kind.kind);
         async_stream::stream! {
-            let _ = shared.populated.subscribe().wait_for(|populated| *populated).await;
-            let (listed, mut events) = {
-                let objects = shared.objects.lock();
-                let listed = objects.values().map(|it| &it.live).filter(|it| wanted(it));
-                (listed.cloned().collect::<Vec<_>>(), shared.events.subscribe())
-            };
+            let _ = shared.catalog.subscribe().wait_for(Option::is_some).await;
+            let is_watched = |key: &Key| key.kind == kind && only.as_ref().is_none_or(|it| *it == key.name);
+            let (listed, mut notices) = shared.world.lock().objects.list(&kind);
             yield Ok(WatchEvent::Init);
-            for object in listed {
-                yield Ok(WatchEvent::InitApply(object));
+            for (_, object) in listed.into_iter().filter(|(key, _)| is_watched(key)) {
+                yield Ok(WatchEvent::InitApply(parse(&object)));
             }
             yield Ok(WatchEvent::InitDone);
             // A watcher that falls behind sees the stream end, and lists again.
-            while let Ok(event) = events.recv().await {
-                if matches!(&event, WatchEvent::Apply(it) | WatchEvent::Delete(it) if wanted(it)) {
-                    yield Ok(event);
+            while let Ok(Notice { key, object, is_gone }) = notices.recv().await {
+                if is_watched(&key) {
+                    let event = if is_gone { WatchEvent::Delete } else { WatchEvent::Apply };
+                    yield Ok(event(parse(&object)));
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! `claimdesk serve` against real PostgreSQL, Gitea and kube-apiserver.
 
 mod cluster;
+mod crossplane;
 mod forge;
 pub mod gateway;
 pub mod gitea;

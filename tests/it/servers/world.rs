@@ -1,9 +1,6 @@
 //! One test's share of the bed: a database, a repository, a namespace and a read-only account.
 //!
-//! No Crossplane or GitOps tool runs there. The test plays both, with the sandbox's own script.
-
-#[path = "../../../src/sandbox/crossplane.rs"]
-mod crossplane;
+//! No Crossplane or GitOps tool runs there. The test plays both, with a script for Crossplane.
 
 use std::fs;
 
@@ -12,6 +9,7 @@ use serde_json::{Value, json};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
+use super::crossplane;
 use super::gitea::Gitea;
 use super::relay::Relay;
 use crate::support::app::{App, text, usual_access};

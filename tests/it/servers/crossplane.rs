@@ -1,7 +1,4 @@
-//! The sandbox's stand-in for Crossplane: the conditions that it would write next.
-//!
-//! This file uses nothing else of the crate, so that the tests can play the same part against a
-//! real API server.
+//! A stand-in for Crossplane on a real API server: the conditions that it would write next.
 
 use serde_json::{Value, json};
 
