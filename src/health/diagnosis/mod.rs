@@ -51,7 +51,7 @@ impl Rules {
         let mut diagnosis = Diagnosis {
             cause: "unknown".to_owned(),
             who_acts: WhoActs::Platform,
-            summary: format!("{resource} reports an error that no rule knows. Read its message."),
+            summary: format!("{resource} reports an error that no rule knows"),
             resource,
             message: symptom.message.to_owned(),
             rule: None,
@@ -64,7 +64,10 @@ impl Rules {
         let rule = self.own.best(symptom, &text, &[]).or_else(|| {
             BUILT_IN.best(symptom, &text, &text.names(spec.texts().chain([symptom.name])))
         });
-        let Some(rule) = rule else { return diagnosis };
+        let Some(rule) = rule else {
+            diagnosis.summary += &text.gist().map_or(".".to_owned(), |it| format!(": {it}."));
+            return diagnosis;
+        };
 
         let subject = rule.subject_in(&text);
         diagnosis.field = spec.trace(&text, subject.as_deref(), |path| rule.concerns(path));

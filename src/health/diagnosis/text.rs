@@ -76,6 +76,13 @@ impl Text {
         })
     }
 
+    /// The innermost error, which comes last, without upjet's brackets.
+    pub fn gist(&self) -> Option<&str> {
+        let end = self.0.trim_end_matches([' ', ':', '[', ']', '}']).len();
+        let last = self.0[..end].rfind(": ").map_or(0, |at| at + 2);
+        self.quotable(last..end).map(|it| it.trim_start_matches("[{0 "))
+    }
+
     /// This part of the text, unless it is long or could be a credential.
     pub fn quotable(&self, part: Range<usize>) -> Option<&str> {
         let mut credentials = CREDENTIAL.find_iter(self.bytes());

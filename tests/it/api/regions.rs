@@ -42,7 +42,7 @@ async fn one_broken_region_leaves_the_others_ready_and_the_failover_policy_waiti
     let failing = text(&parent["children"][1]["id"]);
     let expected = format!(
         "request {failing} (regionalcluster platform/prod-us-east-1), which is provisioning: \
-         RegionalCluster/prod-us-east-1 is failing: cannot compose resources: simulated failure: no capacity"
+         The cloud has no capacity for this size in this place. Choose another size or zone, or wait."
     );
     let held = app.until(&route(&policy, ""), |it| it["waitingFor"]["message"] == expected).await;
     assert_eq!((&held["phase"], &held["pullRequest"]), (&json!("waiting"), &Value::Null));

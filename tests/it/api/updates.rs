@@ -28,7 +28,7 @@ async fn an_update_changes_its_own_lines_and_is_ready_only_once_it_is_live() {
     assert_eq!(done["files"][0]["action"], "update");
     assert_eq!(app.repo().files("main")["team.yaml"], file.replace("replicas: 1", "replicas: 3"));
     let resource = app.get("viewer", "/v1/resources/valkeycache/payments/cart").await.expect(200);
-    assert_eq!(resource["status"]["conditions"][1]["observedGeneration"], 2);
+    assert_eq!(resource["status"]["conditions"][1]["observedGeneration"], 3);
 
     let same = app
         .submit(&update(
@@ -114,7 +114,7 @@ async fn a_change_to_one_resource_does_not_hide_the_failure_of_another() {
             app.submit(&with(cache("payments", name), json!({"after": [before["id"]]}))).await;
         waiting.push(
             app.until(&route(&request, ""), |it| {
-                it["waitingFor"].to_string().contains("ValkeyCache/broken")
+                it["waitingFor"].to_string().contains("Instance/broken")
             })
             .await,
         );

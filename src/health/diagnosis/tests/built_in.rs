@@ -43,6 +43,8 @@ fn what_no_rule_knows_is_unknown_and_keeps_its_message() {
         assert_eq!((diagnosis.cause.as_str(), diagnosis.rule), ("unknown", None), "{message}");
         assert_eq!(diagnosis.message, message);
     }
+    let summary = diagnose("create failed: [{0 the gremlins\nare back  []}]").summary;
+    assert!(summary.ends_with("no rule knows: the gremlins are back."), "{summary}");
 }
 
 #[test]
@@ -77,7 +79,7 @@ fn a_summary_names_the_thing_but_never_a_credential() {
         ("hunter2", "the password 'hunter2' is already in use"),
         ("hunter2", "'postgres://app:hunter2@db' does not exist"),
         ("AKIAEXAMPLE", "the key 'AKIAEXAMPLE' does not exist"),
-        ("hunter2", "the gremlins say hunter2"),
+        ("hunter2", "the gremlins ate my password: hunter2"),
     ] {
         let summary = diagnose(message).summary;
         assert!(!summary.contains(secret), "{summary}");
