@@ -1,20 +1,86 @@
 //! Why what was merged is not on the cluster.
 
-use super::Estate;
-use crate::model::{Change, Diagnosis, Request};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-/// What the GitOps tool has to say about a merged change.
-pub struct Holdup {
-    /// To follow "Waiting for", such as "Flux to fetch commit 1a2b3c4".
-    pub waiting_for: String,
-    /// Set when it will not pass by itself.
-    pub diagnosis: Option<Diagnosis>,
-}
+use jiff::Timestamp;
+
+use super::Estate;
+use crate::git::Index;
+pub use crate::health::Holdup;
+use crate::health::{Delivery, Files, Survey};
+use crate::model::{Change, Diagnosis, Phase, Request};
+
+/// Each kind has its own watch, so what looks like a new fault may be one running ahead of another.
+const SECOND_LOOK: Duration = Duration::from_millis(300);
 
 impl Estate {
     /// Asked while the live object is not as the change wants it. None where the tools cannot be
     /// read, or have nothing to add.
-    pub async fn holdup(&self, _request: &Request, _change: &Change) -> Option<Holdup> {
-        None
+    pub async fn holdup(&self, request: &Request, change: &Change) -> Option<Holdup> {
+        let holdup = self.ask_tools(request, change).await?;
+        if holdup.diagnosis.is_none() || holdup.diagnosis.as_ref() == told(request) {
+            return Some(holdup);
+        }
+        tokio::time::sleep(SECOND_LOOK).await;
+        self.ask_tools(request, change).await
     }
+
+    async fn ask_tools(&self, request: &Request, change: &Change) -> Option<Holdup> {
+        let (resource, progress) = (&change.resource, &request.progress);
+        let tools = self.planes.get(&resource.control_plane)?.deliverers.tools()?;
+        // Read after the tools, which may have deleted it since the caller looked.
+        let (live, _) = self.live(resource);
+        let stays = live.as_ref().is_some_and(|it| it["metadata"]["deletionTimestamp"].is_null());
+        if change.new.is_null() && !stays {
+            return None;
+        }
+
+        let branch = self.branches.get(&request.target)?;
+        // Where the forge names no commit, the branch's head is one that has the change.
+        let merge = progress.pull_request.as_ref().and_then(|it| it.merge_commit.clone());
+        let commit = merge.or_else(|| branch.index().commit.map(|it| it.to_string()))?;
+        let merged = progress.timeline.iter().find(|it| it.phase == Phase::Syncing);
+        let delivery = Delivery {
+            resource,
+            manifest: &change.new,
+            live: live.as_deref(),
+            url: &branch.url,
+            branch: &branch.target.branch,
+            path: &change.path,
+            commit: &commit,
+            since_merge: merged
+                .map(|it| it.at.duration_until(Timestamp::now()))
+                .unwrap_or_default(),
+            told: told(request),
+        };
+        let survey = Survey::new(&tools, &delivery, &*branch.index());
+        let mut history = BTreeMap::new();
+        for tip in survey.commits() {
+            history.insert(tip.to_owned(), branch.is_within(&commit, tip).await);
+        }
+        survey.holdup(&history, &self.standards.rules)
+    }
+}
+
+fn told(request: &Request) -> Option<&Diagnosis> {
+    request.progress.status.as_ref()?.diagnosis.as_ref()
+}
+
+impl Files for Index {
+    fn text(&self, path: &str) -> Option<&str> {
+        self.text(path)
+    }
+
+    fn below(&self, folder: &str) -> Vec<String> {
+        self.files_in(&with_slash(folder)).map(str::to_owned).collect()
+    }
+
+    fn has_folder(&self, folder: &str) -> bool {
+        folder.is_empty() || self.files_in(&with_slash(folder)).next().is_some()
+    }
+}
+
+fn with_slash(folder: &str) -> String {
+    if folder.is_empty() { String::new() } else { format!("{folder}/") }
 }
