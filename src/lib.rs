@@ -15,11 +15,13 @@ mod model;
 #[path = "../tests/it/support/needs.rs"]
 mod needs;
 mod placement;
+mod playbook;
 mod policy;
 mod sandbox;
 mod schema;
 mod service;
 mod store;
+mod webhook;
 mod worker;
 
 pub use cli::run;

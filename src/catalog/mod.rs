@@ -28,6 +28,7 @@ pub use credentials::looks_like_credential;
 pub use machinery::Shape;
 pub use product::{Product, Review};
 pub use refusals::Allowances;
+pub use walk::texts_in_spec;
 
 use crate::model::Fault;
 

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use serde_json::{Value, json};
 
 use super::composition::Selection;
+use super::walk::{items, schema_at};
 use super::{Composition, Shape, example, listed};
 use crate::model::{Fault, FieldPath};
 use crate::schema::{Schema, Verdict};
@@ -69,6 +70,12 @@ impl Product {
     /// The schema of the spec for a form: of the preferred version, without machinery.
     pub fn spec_schema(&self) -> &Value {
         &self.form
+    }
+
+    /// The values that the schema lists for a field of `object`, in its order.
+    pub fn choices(&self, object: &Value, field: &FieldPath) -> impl Iterator<Item = &str> {
+        let schema = self.version_of(object).ok().and_then(|it| schema_at(&it.open_api, field));
+        schema.into_iter().flat_map(|it| items(&it["enum"])).filter_map(Value::as_str)
     }
 
     /// A small spec that is valid as it stands, or the nearest to one that could be found.

@@ -103,3 +103,11 @@ pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
 pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
+
+/// Each string in the spec whose field has a name that is wanted, be it in a list.
+pub fn texts_in_spec(object: &Value, is_wanted: impl Fn(&str) -> bool) -> Vec<(FieldPath, &str)> {
+    search(object, |trail, value| {
+        let text = value.as_str().filter(|_| is_wanted(trail.names().0))?;
+        Some((trail.path(), text)).filter(|(field, _)| keys_upward(field).last() == Some("spec"))
+    })
+}

@@ -12,7 +12,6 @@ use super::{Config, ControlPlane, Repository, Secret};
 /// Only these can be overridden. Other variables with our prefix are not meant for us: Kubernetes
 /// sets `CLAIMDESK_PORT` and more for a Service of that name.
 const TOP_LEVEL_KEYS: &[&str] = &[
-    "status",
     "listen",
     "public_url",
     "data_dir",
@@ -28,6 +27,9 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "committer",
     "limits",
     "worker",
+    "status",
+    "playbooks",
+    "webhooks",
 ];
 
 impl Config {
@@ -76,6 +78,8 @@ impl Config {
         let paths = (self.repositories.values_mut().flat_map(Repository::paths))
             .chain(self.control_planes.values_mut().flat_map(ControlPlane::paths))
             .chain(self.status.paths())
+            .chain(&mut self.playbooks)
+            .chain(self.webhooks.values_mut().filter_map(|it| it.secret.path()))
             .chain(self.database.url.iter_mut().filter_map(Secret::path))
             .chain([&mut self.data_dir]);
         for path in paths {
@@ -113,11 +117,12 @@ fn set(table: &mut Table, key: &str, value: Value) -> anyhow::Result<()> {
 fn refuse_written_secrets(table: &Table) -> anyhow::Result<()> {
     const ADVICE: &str =
         "keep secrets out of this file: write { file = \"PATH\" } or { env = \"VARIABLE\" }";
-    let repositories = table.get("repositories").and_then(Value::as_table).into_iter().flatten();
-    for (name, repository) in repositories {
-        for key in Repository::SECRETS {
-            let written = key.split('.').try_fold(repository, |table, step| table.get(step));
-            ensure!(!written.is_some_and(Value::is_str), "repositories.{name}.{key}: {ADVICE}");
+    for (section, keys) in [("repositories", Repository::SECRETS), ("webhooks", &["secret"])] {
+        for (name, settings) in table.get(section).and_then(Value::as_table).into_iter().flatten() {
+            for key in keys {
+                let written = key.split('.').try_fold(settings, |table, step| table.get(step));
+                ensure!(!written.is_some_and(Value::is_str), "{section}.{name}.{key}: {ADVICE}");
+            }
         }
     }
     let database =

@@ -55,6 +55,11 @@ pub struct Config {
     pub worker: Worker,
     #[serde(default)]
     pub status: Status,
+    /// Files of playbooks, and folders of such files.
+    #[serde(default)]
+    pub playbooks: Vec<PathBuf>,
+    #[serde(default)]
+    pub webhooks: BTreeMap<String, Webhook>,
 }
 
 fn loopback() -> SocketAddr {
@@ -82,6 +87,15 @@ struct PlacementRule {
     branch: Option<String>,
     path: PathTemplate,
     default_namespace: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Webhook {
+    pub url: Url,
+    pub secret: Secret,
+    #[serde(default)]
+    pub namespaces: Patterns,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -69,6 +69,7 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(repositories::take_webhook))
         .routes(routes!(probes::get_liveness))
         .routes(routes!(probes::get_readiness))
+        .routes(routes!(probes::get_metrics))
 }
 
 pub fn router(

@@ -1,9 +1,13 @@
-//! `/healthz` and `/readyz`
+//! `/healthz`, `/readyz` and `/metrics`
 
 use axum::extract::State;
+use axum::http::header;
+use axum::response::IntoResponse;
 
 use super::App;
 use crate::model::Problem;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// Whether the process lives
 #[utoipa::path(get, path = "/healthz", tag = "Probes",
@@ -20,4 +24,11 @@ pub async fn get_liveness() -> &'static str {
     (status = SERVICE_UNAVAILABLE, description = "Why not", body = super::problem::ProblemBody)))]
 pub async fn get_readiness(State(app): State<App>) -> Result<&'static str, Problem> {
     app.service.unreadiness().await.map_or(Ok("ok\n"), |why| Err(Problem::unavailable(why)))
+}
+
+/// Metrics for Prometheus
+#[utoipa::path(get, path = "/metrics", tag = "Probes",
+    responses((status = OK, description = "This replica's figures", body = String, content_type = OPEN_METRICS)))]
+pub async fn get_metrics(State(app): State<App>) -> impl IntoResponse {
+    ([(header::CONTENT_TYPE, OPEN_METRICS)], app.service.metrics.text())
 }

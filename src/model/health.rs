@@ -141,7 +141,10 @@ pub struct Status {
 
 impl Status {
     pub fn needs_person(&self) -> bool {
-        self.diagnosis.as_ref().is_some_and(|it| it.who_acts != WhoActs::Nobody)
+        let is_being_mended = |it: &Diagnosis| it.fix.as_ref().is_some_and(|fix| fix.automatic);
+        self.diagnosis
+            .as_ref()
+            .is_some_and(|it| it.who_acts != WhoActs::Nobody && !is_being_mended(it))
     }
 }
 

@@ -19,7 +19,7 @@ pub use change::{Action, Change, FileChange, digest_of, overlap};
 pub use event::{Event, News};
 pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
-pub use fix::Fix;
+pub use fix::{Fix, ReadyManifests};
 pub use health::*;
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, product_id};
 pub use page::{Page, Paging};

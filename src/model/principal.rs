@@ -14,6 +14,9 @@ pub struct Principal {
 }
 
 impl Principal {
+    /// The group of the playbooks.
+    pub const PLAYBOOKS: &str = "claimdesk:playbooks";
+
     /// Issuers differ in the letter case that they give to one account.
     pub fn is(&self, other: &Self) -> bool {
         self.id.to_lowercase() == other.id.to_lowercase()

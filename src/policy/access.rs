@@ -50,7 +50,7 @@ impl Grant {
         let reaches = everywhere || self.namespaces.lists(ResourceId::CLUSTER_SCOPE);
         match &scope.owner {
             _ if self.gives(Right::Admin) => reaches,
-            Some(owner) if who.belongs_to(owner) => reaches,
+            Some(owner) if who.belongs_to(owner) || who.belongs_to(Principal::PLAYBOOKS) => reaches,
             Some(_) => everywhere && right != Right::Request,
             None => false,
         }

@@ -142,7 +142,7 @@ impl Service {
             if outcome != Outcome::Decided {
                 return Ok(outcome);
             }
-            match self.store.save(&mut request, None).await {
+            match self.save(&mut request, None).await {
                 Err(store::Error::Overtaken) => {}
                 saved => return Ok(saved.map(|()| outcome)?),
             }

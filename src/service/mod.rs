@@ -6,8 +6,10 @@ mod decisions;
 mod delivery;
 mod estate;
 mod events;
+mod fixes;
 mod inspection;
 mod inventory;
+mod metrics;
 mod plan;
 mod repositories;
 mod requests;
@@ -23,20 +25,25 @@ pub use delivery::Holdup;
 pub use estate::Estate;
 pub use events::{EventFilter, Notice};
 pub use inventory::*;
+pub use metrics::Metrics;
 pub use plan::{Plan, Planned};
 pub use repositories::{Repository, Survey};
 pub use requests::{Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
 
 use crate::catalog::Allowances;
+use crate::model::Request;
+use crate::playbook::Playbooks;
 use crate::policy::Access;
-use crate::store::{self, Store};
+use crate::store::{self, Job, Store};
 use events::Feed;
 
 pub struct Service {
     pub store: Store,
     pub estate: Estate,
     pub repositories: BTreeMap<String, Repository>,
+    pub metrics: Metrics,
+    playbooks: Playbooks,
     access: Access,
     allowances: Allowances,
     feed: Feed,
@@ -51,10 +58,29 @@ impl Service {
         repositories: BTreeMap<String, Repository>,
         access: Access,
         allowances: Allowances,
+        playbooks: Playbooks,
         shutdown: CancellationToken,
     ) -> store::Result<Arc<Self>> {
         let feed = Feed::start(store.clone()).await?;
-        Ok(Arc::new(Self { store, estate, repositories, access, allowances, feed, shutdown }))
+        Ok(Arc::new(Self {
+            store,
+            estate,
+            repositories,
+            metrics: Metrics::new(),
+            playbooks,
+            access,
+            allowances,
+            feed,
+            shutdown,
+        }))
+    }
+
+    /// As [`Store::save`], and measures the phases that the request has left.
+    pub async fn save(&self, request: &mut Request, job: Option<&Job>) -> store::Result<()> {
+        let new_entries = request.unannounced.len();
+        self.store.save(request, job).await?;
+        self.metrics.observe_phases(request, new_entries);
+        Ok(())
     }
 
     /// Why this replica should get no traffic, if there is a reason.

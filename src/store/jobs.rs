@@ -18,8 +18,12 @@ pub enum JobKind {
     Comment,
     /// Announces changes of health. Its holder keeps it for as long as it lives.
     Announce,
-    /// Polls a repository's forge, and is kept likewise.
+    /// Polls a repository's forge. It is kept likewise, as are the next two.
     Poll,
+    /// Runs the playbooks.
+    Heal,
+    /// Sends the events to one outgoing webhook.
+    Notify,
 }
 
 #[derive(Debug, Clone)]

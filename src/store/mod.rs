@@ -4,7 +4,9 @@
 //! [`Store::write`], which lets one writer in at a time. That keeps event ids in commit order, and
 //! makes "check, then insert" safe on both databases.
 
+mod cursors;
 mod events;
+mod fixes;
 mod holds;
 mod jobs;
 mod line;

@@ -14,14 +14,7 @@ impl Store {
     pub async fn insert(&self, family: &mut [Request], key: Option<&IdempotencyKey>) -> Result<()> {
         let mut writer = self.write().await?;
         for request in family.iter() {
-            insert_rows(&mut writer, request).await?;
-            events::announce(&mut writer, request).await?;
-            if !request.is_parent() && request.phase.is_open() {
-                holds::take(&mut writer, request).await?;
-            }
-            if !request.is_parent() && !request.phase.is_done() {
-                jobs::wake(&mut writer, "id = $2", &request.id.to_string()).await?;
-            }
+            insert_new(&mut writer, request).await?;
         }
         if let (Some(key), Some(first)) = (key, family.first()) {
             holds::take_key(&mut writer, key, first.id).await?;
@@ -69,6 +62,18 @@ impl Store {
         }
         self.commit(writer).await
     }
+}
+
+pub(super) async fn insert_new(writer: &mut Writer, request: &Request) -> Result<()> {
+    insert_rows(writer, request).await?;
+    events::announce(writer, request).await?;
+    if !request.is_parent() && request.phase.is_open() {
+        holds::take(writer, request).await?;
+    }
+    if !request.is_parent() && !request.phase.is_done() {
+        jobs::wake(writer, "id = $2", &request.id.to_string()).await?;
+    }
+    Ok(())
 }
 
 async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {

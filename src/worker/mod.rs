@@ -5,8 +5,10 @@
 
 mod comment;
 mod describe;
+mod healing;
 mod jobs;
 mod merging;
+mod notify;
 mod observer;
 mod order;
 mod poll;
@@ -14,8 +16,10 @@ mod proposal;
 mod removal;
 mod review;
 mod rollout;
+mod rounds;
 mod simulation;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -32,6 +36,7 @@ use crate::git::Identity;
 use crate::model::{Obstacle, Phase, Progress, Request, WaitingFor};
 use crate::service::Service;
 use crate::store::{self, Job, JobKind, Next};
+use crate::webhook::Webhook;
 
 /// Changes wake a job. This only covers a wake that was lost while the database was away.
 const RECHECK: Next = Next::After(Duration::from_secs(60));
@@ -42,6 +47,7 @@ const PATIENT_TRIES: u32 = 8;
 pub struct Worker {
     pub service: Arc<Service>,
 
+    pub webhooks: BTreeMap<String, Webhook>,
     pub committer: Identity,
     /// Where callers reach the service, with no slash at the end.
     pub public_url: String,
@@ -66,10 +72,15 @@ impl Worker {
         let polls = self.service.repositories.iter().map(|(name, repository)| {
             self.on_duty(JobKind::Poll, name, &shutdown, |_| self.poll(name, repository))
         });
+        let notifications = self.webhooks.iter().map(|(name, webhook)| {
+            self.on_duty(JobKind::Notify, name, &shutdown, |job| self.notify(job, webhook))
+        });
         tokio::join!(
             shutdown.run_until_cancelled(self.wake_on_changes()),
             self.announce_when_leased(&shutdown),
+            self.on_duty(JobKind::Heal, "", &shutdown, |job| self.heal(job)),
             join_all(polls),
+            join_all(notifications),
             self.clone().take_jobs(JobKind::Advance, 8, &running, &shutdown),
             self.clone().take_jobs(JobKind::Comment, 1, &running, &shutdown),
         );
@@ -124,7 +135,7 @@ impl Step<'_> {
 
     async fn save(&mut self) -> store::Result<()> {
         if self.request.progress != self.saved {
-            self.worker.service.store.save(&mut self.request, Some(self.job)).await?;
+            self.worker.service.save(&mut self.request, Some(self.job)).await?;
             self.saved = self.request.progress.clone();
         }
         Ok(())

@@ -113,11 +113,13 @@ spec:
                   type: object
                   description: >-
                     Where the database runs: a Network by name (AWS), or a network that exists already. Left
-                    out, it runs in the region's default VPC on AWS, and in a network of its own elsewhere. It
-                    cannot change.
+                    out, it runs in the region's default VPC on AWS, and in a network of its own elsewhere. Only
+                    its subnetIds can change, and those only on AWS.
                   x-kubernetes-validations:
-                    - rule: self == oldSelf
+                    - rule: "has(self.name) ? self == oldSelf : has(self.id) && has(oldSelf.id) && self.id == oldSelf.id"
                       message: network cannot change
+                    - rule: "!has(self.id) || self.id.startsWith('vpc-') || self == oldSelf"
+                      message: network cannot change, and its subnetIds only on AWS
                     - rule: "has(self.name) ? !has(self.id) && !has(self.subnetIds) : has(self.id)"
                       message: give either name, or id with its subnetIds
                   properties:

@@ -86,9 +86,9 @@ spec:
                   type: object
                   description: >-
                     Where the cache runs: a Network by name, or a VPC's id with its subnets. Left out, it runs
-                    in the region's default VPC. It cannot change.
+                    in the region's default VPC. Only its subnetIds can change.
                   x-kubernetes-validations:
-                    - rule: self == oldSelf
+                    - rule: "has(self.name) ? self == oldSelf : has(self.id) && has(oldSelf.id) && self.id == oldSelf.id"
                       message: network cannot change
                     - rule: "has(self.name) ? !has(self.id) && !has(self.subnetIds) : has(self.id) && has(self.subnetIds)"
                       message: give either name, or both id and subnetIds

@@ -4,21 +4,27 @@ mod control_plane;
 mod repository;
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
 pub use repository::prepare_git;
 
+use super::files;
 use crate::catalog::Allowances;
 use crate::config::Config;
-use crate::policy::Access;
+use crate::health::Rules;
+use crate::model::Principal;
+use crate::playbook::Playbooks;
+use crate::policy::{Access, Right};
 use crate::service::{Estate, Service};
 use crate::store::Store;
+use crate::webhook::Webhook;
 use crate::worker::{self, Worker};
 
 const LEASE_SECONDS: u32 = 20;
@@ -47,6 +53,8 @@ pub async fn assemble(
         planes.insert(name.clone(), plane);
     }
 
+    let playbooks = read_playbooks(config, &standards.rules).context("playbooks")?;
+    let webhooks = open_webhooks(config, &store).await?;
     let default_plane = config.default_control_plane()?;
     let estate = Estate {
         planes,
@@ -67,6 +75,7 @@ pub async fn assemble(
         repositories,
         Access::new(config.grants.clone()),
         allowances,
+        playbooks,
         shutdown,
     )
     .await?;
@@ -79,12 +88,55 @@ pub async fn assemble(
         config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
     Ok(Arc::new(Worker {
         service,
+        webhooks,
         committer: config.committer.clone(),
         public_url: public_url.trim_end_matches('/').to_owned(),
         lease: Duration::from_secs(
             config.worker.lease_seconds.map_or(LEASE_SECONDS, Into::into).into(),
         ),
     }))
+}
+
+fn read_playbooks(config: &Config, rules: &Rules) -> anyhow::Result<Playbooks> {
+    let mut contents = Vec::new();
+    for path in &config.playbooks {
+        for file in if path.is_dir() { files::manifest_files(path)? } else { vec![path.clone()] } {
+            let name = file.display().to_string();
+            contents.push((
+                name.clone(),
+                fs::read(&file).with_context(|| format!("cannot read {name}"))?,
+            ));
+        }
+    }
+    let playbooks = Playbooks::new(&contents, rules)?;
+    let access = Access::new(config.grants.clone());
+    if let Some(idle) = playbooks
+        .acting()
+        .find(|it| access.require_somewhere(&it.caller(), Right::Request).is_err())
+    {
+        bail!(
+            "{} is to submit its fixes, so give the group {} a grant with the right \"request\"",
+            idle.name,
+            Principal::PLAYBOOKS
+        );
+    }
+    Ok(playbooks)
+}
+
+async fn open_webhooks(
+    config: &Config,
+    store: &Store,
+) -> anyhow::Result<BTreeMap<String, Webhook>> {
+    let mut webhooks = BTreeMap::new();
+    for (name, settings) in &config.webhooks {
+        let open =
+            |secret| Webhook::new(settings.url.clone(), &secret, settings.namespaces.clone());
+        let opened = settings.secret.read().context("secret").and_then(open);
+        webhooks.insert(name.clone(), opened.with_context(|| format!("webhooks.{name}"))?);
+        // Before the first call is answered, so that a new webhook misses nothing.
+        store.cursor(name).await.context("database")?;
+    }
+    Ok(webhooks)
 }
 
 async fn open_store(config: &Config) -> anyhow::Result<Store> {

@@ -45,6 +45,14 @@ impl Rules {
         Ok(Self { own: Rulebook::new(rules)? })
     }
 
+    pub fn has(&self, id: &str) -> bool {
+        self.own.rules.iter().chain(&BUILT_IN.rules).any(|rule| rule.id == id)
+    }
+
+    pub fn is_cause(name: &str) -> bool {
+        <rule::Cause as strum::IntoEnumIterator>::iter().any(|cause| cause.to_string() == name)
+    }
+
     /// `requested` is the root of the object's tree, in whose spec the value at fault is sought.
     pub fn diagnose(&self, symptom: &Symptom, requested: Option<&Value>) -> Diagnosis {
         let resource = format!("{}/{}", symptom.kind, symptom.name);

@@ -32,6 +32,9 @@ ValkeyCache:
   - {from: {}, ask: {version: "7.2"}, refused: version cannot go down}
   - {from: {}, ask: {network: {name: a}}, refused: network cannot be added or removed}
   - {from: {network: {name: a}}, ask: {network: {name: b}}, refused: network cannot change}
+  - from: {network: {id: vpc-0123abcd, subnetIds: [subnet-0000000a, subnet-0000000b]}}
+    ask: {network: {id: vpc-0123abce}}
+    refused: network cannot change
   - {from: {}, ask: {region: us-east-1}, refused: region cannot change}
 
 PostgresDatabase:
@@ -43,6 +46,10 @@ PostgresDatabase:
   - {from: {}, ask: {version: "16"}, refused: version cannot go down}
   - {from: {}, ask: {databaseName: other}, refused: databaseName cannot change}
   - {from: {network: {name: a}}, ask: {network: null}, refused: network cannot be added or removed}
+  - {from: {network: {name: a}}, ask: {network: {name: null, id: vpc-0123abcd}}, refused: network cannot change}
+  - from: {network: {id: /subscriptions/a, subnetIds: [a]}}
+    ask: {network: {subnetIds: [b]}}
+    refused: its subnetIds only on AWS
   - {from: {}, ask: {region: us-east-1}, refused: region cannot change}
 
 ObjectBucket:

@@ -1,36 +1,48 @@
-//! A proxy between the service and the real Gitea, which can spoil the call that opens a pull request.
+//! A proxy between the service and the real Gitea, for both Git and the API. It can spoil calls.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Router;
 use axum::extract::Request;
-use axum::http::{Method, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use parking_lot::Mutex;
 
 use crate::support::serve_on_loopback;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+pub const OPEN: &str = "POST /pulls";
+pub const PUSH: &str = "POST /git-receive-pack";
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Fault {
-    #[default]
     None,
     /// The call does not reach Gitea.
     Refuse,
-    /// Gitea opens the pull request, and its answer never comes.
+    /// Gitea does it, and the service is told that it failed.
     LoseReply,
+    /// The call goes no further, and is never answered.
+    HangBefore,
+    /// Gitea does it, and its answer never comes.
+    HangAfter,
 }
 
-#[derive(Default)]
+type Rule = Box<dyn FnMut(&str) -> Fault + Send>;
+
 pub struct Gateway {
-    pub fault: Mutex<Fault>,
-    opened: AtomicUsize,
+    rule: Mutex<Rule>,
+    passed: Mutex<Vec<String>>,
+    hanging: Mutex<Vec<String>>,
 }
 
 impl Gateway {
     /// Gives the gateway and its address.
     pub async fn start(gitea: &str) -> (Arc<Self>, String) {
-        let gateway = Arc::<Self>::default();
+        let rule: Rule = Box::new(|_| Fault::None);
+        let gateway = Arc::new(Self {
+            rule: rule.into(),
+            passed: Mutex::default(),
+            hanging: Mutex::default(),
+        });
         let (shared, gitea) = (gateway.clone(), gitea.to_owned());
         let url = serve_on_loopback(|_| {
             Router::new().fallback(async move |call: Request| shared.pass_on(&gitea, call).await)
@@ -38,16 +50,32 @@ impl Gateway {
         (gateway, url.await)
     }
 
-    /// How many calls to open a pull request Gitea has answered.
-    pub fn opened(&self) -> usize {
-        self.opened.load(Ordering::SeqCst)
+    /// `rule` is told each call, in a form such as `POST /pulls/N/merge`.
+    pub fn spoil(&self, rule: impl FnMut(&str) -> Fault + Send + 'static) {
+        *self.rule.lock() = Box::new(rule);
+    }
+
+    pub fn spoil_only(&self, kind: &'static str, fault: Fault) {
+        self.spoil(move |call| if call == kind { fault } else { Fault::None });
+    }
+
+    /// How many such calls Gitea has answered.
+    pub fn count(&self, kind: &str) -> usize {
+        self.passed.lock().iter().filter(|call| *call == kind).count()
+    }
+
+    /// The calls that have come to hang since this was last asked.
+    pub fn take_hanging(&self) -> Vec<String> {
+        std::mem::take(&mut self.hanging.lock())
     }
 
     async fn pass_on(&self, gitea: &str, call: Request) -> Response {
-        let opens = call.method() == Method::POST && call.uri().path().ends_with("/pulls");
-        let fault = if opens { *self.fault.lock() } else { Fault::None };
-        if fault == Fault::Refuse {
-            return StatusCode::BAD_GATEWAY.into_response();
+        let kind = kind_of(&call);
+        let fault = self.rule.lock()(&kind);
+        match fault {
+            Fault::Refuse => return StatusCode::BAD_GATEWAY.into_response(),
+            Fault::HangBefore => return self.hang(kind).await,
+            _ => {}
         }
         let (mut head, body) = call.into_parts();
         head.headers.remove(header::TRANSFER_ENCODING);
@@ -55,17 +83,34 @@ impl Gateway {
             return StatusCode::BAD_REQUEST.into_response();
         };
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        let passed = client
-            .request(head.method, format!("{gitea}{}", head.uri))
-            .headers(head.headers)
-            .body(body);
-        let reply = passed.send().await.unwrap();
-        self.opened.fetch_add(opens.into(), Ordering::SeqCst);
-        if fault == Fault::LoseReply {
-            std::future::pending::<()>().await;
-        }
+        let passed = client.request(head.method, format!("{gitea}{}", head.uri));
+        let reply = passed.headers(head.headers).body(body).send().await.unwrap();
         let (status, mut headers) = (reply.status(), reply.headers().clone());
         headers.remove(header::TRANSFER_ENCODING);
-        (status, headers, reply.bytes().await.unwrap()).into_response()
+        let body = reply.bytes().await.unwrap();
+        self.passed.lock().push(kind.clone());
+        match fault {
+            Fault::LoseReply => StatusCode::GATEWAY_TIMEOUT.into_response(),
+            Fault::HangAfter => self.hang(kind).await,
+            _ => (status, headers, body).into_response(),
+        }
     }
+
+    async fn hang(&self, kind: String) -> Response {
+        self.hanging.lock().push(kind);
+        std::future::pending().await
+    }
+}
+
+/// The method and the path, without the repository, branches and numbers.
+fn kind_of(call: &Request) -> String {
+    let replace = |text: &str, pattern, with| {
+        regex::Regex::new(pattern).unwrap().replace_all(text, with).into_owned()
+    };
+    let path = replace(call.uri().path(), "^(/api/v1/repos)?/[^/]+/[^/]+/", "/");
+    format!(
+        "{} {}",
+        call.method(),
+        replace(&replace(&path, "/main/.*", "/BASE/BRANCH"), r"/\w*\d\w*\b", "/N")
+    )
 }

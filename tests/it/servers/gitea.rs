@@ -1,9 +1,11 @@
 //! A repository on the bed's Gitea, as its owner sees it.
 
+use std::path::Path;
+
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::app::{Reply, text};
+use crate::support::app::{Reply, text, usual_access};
 use crate::support::repo::Repo;
 use crate::support::{eventually, needs};
 
@@ -18,6 +20,11 @@ pub struct Gitea {
 }
 
 impl Gitea {
+    pub async fn fresh() -> Option<Self> {
+        Self::new_repository(&format!("r{}", &uuid::Uuid::new_v4().simple().to_string()[..12]))
+            .await
+    }
+
     pub async fn new_repository(name: &str) -> Option<Self> {
         let mut gitea = Self {
             url: needs::bed("BED_GITEA_URL")?,
@@ -73,6 +80,18 @@ impl Gitea {
             body,
         )
         .await
+    }
+
+    /// A configuration for this repository, reached at `url`, with SQLite and the sandbox.
+    pub fn config(&self, url: &str, folder: &Path) -> String {
+        let token = folder.join("token");
+        std::fs::write(&token, &self.service_token).unwrap();
+        format!(
+            "limits.calls_per_minute = 0\n{}[control_planes.sandbox]\nsandbox = true\n[repositories.claims]\n\
+             forge = 'gitea'\nurl = '{url}/{}.git'\ntoken = {{ file = {token:?} }}\npoll_seconds = 2\n",
+            usual_access(&["*"]),
+            self.repository,
+        )
     }
 
     pub fn clone(&self) -> Repo {

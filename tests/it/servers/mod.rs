@@ -2,9 +2,12 @@
 
 mod cluster;
 mod crossplane;
+mod crowd;
 mod forge;
 pub mod gateway;
 pub mod gitea;
+mod healing;
+mod interruptions;
 mod journey;
 mod recovery;
 pub mod relay;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::gateway::{Fault, Gateway};
+use super::gateway::{Fault, Gateway, OPEN};
 use super::world::World;
 use crate::support::app::{App, cache, phases, route, text, with};
 use crate::support::events::Listener;
@@ -15,7 +15,7 @@ async fn a_kill_in_each_phase_leaves_one_pull_request_and_one_commit() {
     let mut app = App::serve(&world.config(&url)).ready().await;
 
     // Queued, with the branch pushed; and another request waiting behind it.
-    *gateway.fault.lock() = Fault::Refuse;
+    gateway.spoil_only(OPEN, Fault::Refuse);
     let request = app.submit(&cache(&world.namespace, "cart")).await;
     let behind = app
         .submit(&with(cache(&world.namespace, "later"), json!({"after": [request["id"]]})))
@@ -28,12 +28,12 @@ async fn a_kill_in_each_phase_leaves_one_pull_request_and_one_commit() {
     app.restart();
 
     // Queued, with a pull request that the service has not heard of.
-    *gateway.fault.lock() = Fault::LoseReply;
+    gateway.spoil_only(OPEN, Fault::HangAfter);
     eventually("Gitea to open it", async || {
-        (gateway.opened() > 0).then_some(()).ok_or_else(String::new)
+        (gateway.count(OPEN) > 0).then_some(()).ok_or_else(String::new)
     })
     .await;
-    *gateway.fault.lock() = Fault::None;
+    gateway.spoil_only(OPEN, Fault::None);
     app.restart();
     let request = app.until_phase(&request, "in_review").await;
 
@@ -48,7 +48,7 @@ async fn a_kill_in_each_phase_leaves_one_pull_request_and_one_commit() {
     world.reconcile(&path).await;
     app.restart();
     app.until_phase(&request, "provisioning").await;
-    assert_eq!((gateway.opened(), world.gitea.pulls().await.len()), (1, 1));
+    assert_eq!((gateway.count(OPEN), world.gitea.pulls().await.len()), (1, 1));
 
     app.kill();
     world.reconcile(&path).await;
@@ -100,7 +100,7 @@ async fn two_processes_open_one_pull_request_for_each_request() {
         sorted(world.gitea.pulls().await.iter().map(|it| branch(&it["head"]["ref"])).collect()),
         sorted(requests.iter().map(|it| branch(&it["pullRequest"]["branch"])).collect()),
     );
-    assert_eq!(gateway.opened(), requests.len());
+    assert_eq!(gateway.count(OPEN), requests.len());
 
     // What one process began, the other finishes, and tells once.
     replicas[0].approve(&requests[0]).await;

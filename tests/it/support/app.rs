@@ -8,7 +8,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use reqwest::header::HeaderMap;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 
 use super::repo::Repo;
 use super::{BINARY, eventually};
@@ -320,3 +320,17 @@ pub fn usual_access(namespaces: &[&str]) -> String {
 /// The sandbox and the built-in forge, where `App::repo` finds it.
 pub const SIMULATED: &str =
     "[control_planes.sandbox]\nsandbox = true\n[repositories.repo]\nforge = 'builtin'\n";
+
+/// The file, and a configuration that reads it. It has a key, so it comes before any table.
+pub fn playbooks(yaml: &str) -> (NamedTempFile, String) {
+    let file = NamedTempFile::new().unwrap();
+    fs::write(&file, yaml).unwrap();
+    let key = format!("playbooks = [{:?}]\n", file.path());
+    (file, key)
+}
+
+pub fn playbooks_grant(namespace: &str) -> String {
+    format!(
+        "[[grants]]\ngroups = ['claimdesk:playbooks']\nrights = ['request']\nnamespaces = ['{namespace}']\n"
+    )
+}

@@ -60,8 +60,12 @@ impl Repo {
 
     /// Each file's path and text.
     pub fn files(&self, branch: &str) -> BTreeMap<String, String> {
+        self.files_at(&self.tip(branch))
+    }
+
+    pub fn files_at(&self, commit: &Commit) -> BTreeMap<String, String> {
         let mut index = git2::Index::new().unwrap();
-        index.read_tree(&self.tip(branch).tree().unwrap()).unwrap();
+        index.read_tree(&commit.tree().unwrap()).unwrap();
         let text =
             |id| String::from_utf8_lossy(self.clone.find_blob(id).unwrap().content()).into_owned();
         index.iter().map(|entry| (String::from_utf8(entry.path).unwrap(), text(entry.id))).collect()

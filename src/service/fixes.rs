@@ -1,0 +1,156 @@
+//! What the playbooks propose for a resource, and submitting it in their name.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Defaults, Resource, Service, Submission};
+use crate::health;
+use crate::model::{
+    self, Approval, Fix, Health, IfMatch, Problem, ProblemKind, Request, ResourceId, Status,
+    digest_of,
+};
+use crate::playbook::{Case, Mode, Playbook, Verdict};
+use crate::store::{self, Job};
+
+/// A playbook's answer to a resource's trouble.
+pub struct Advice<'a> {
+    pub playbook: &'a Playbook,
+    pub fix: Fix,
+    /// The playbook is to submit it now.
+    pub is_due: bool,
+    /// The version of the manifest that it was worked out for.
+    version: String,
+}
+
+impl Service {
+    /// Adds to a status what the playbooks say about its diagnosis.
+    pub async fn add_fix(&self, id: &ResourceId, status: &mut Status) -> store::Result<()> {
+        let Some(diagnosis) = &mut status.diagnosis else { return Ok(()) };
+        let Some(resource) = self.estate.resource(id) else { return Ok(()) };
+        if resource.status.diagnosis.as_ref().is_some_and(|it| it.cause == diagnosis.cause) {
+            diagnosis.fix = self.advice(&resource).await?.map(|it| it.fix);
+        }
+        Ok(())
+    }
+
+    /// That of the first playbook which has something to offer, or has tried already.
+    pub async fn advice(&self, resource: &Resource) -> store::Result<Option<Advice<'_>>> {
+        let Resource { id, status, manifest, live, .. } = resource;
+        let (Some(diagnosis), Some(manifest)) = (&status.diagnosis, manifest) else {
+            return Ok(None);
+        };
+        let manifest = &manifest.entry.object;
+        let catalog = self.estate.require_loaded(&id.control_plane).unwrap_or_default();
+        let playbooks: Vec<_> = self.playbooks.matching(id, diagnosis).collect();
+        let Some(product) = catalog.get(&id.product).filter(|_| !playbooks.is_empty()) else {
+            return Ok(None);
+        };
+
+        let now = model::now();
+        let ready = self.store.ready_manifests_of(id).await?.map(|it| it.doubting(manifest, now));
+        let case = Case {
+            id,
+            product,
+            manifest,
+            diagnosis,
+            last_ready: ready.as_ref().map(|it| &it.latest),
+        };
+        // A fault of the spec before this one, or one in an old view, is nothing to act on.
+        let is_current = resource.stale.is_none()
+            && live.as_ref().is_some_and(|live| health::first_difference(manifest, live).is_none());
+        for playbook in playbooks {
+            let tried = self.store.attempts(id, &playbook.name).await?;
+            let tried = Playbook::recent(tried, ready.as_ref().map(|it| it.at), now);
+            let request = playbook.propose(&case).filter(|body| !self.has_companion(id, body));
+            let verdict = match (playbook.verdict(&tried, now), &request) {
+                (_, None) if tried.is_empty() => continue,
+                (Verdict::Go, None) => Verdict::Stop("it has nothing more to try".to_owned()),
+                (verdict, _) => verdict,
+            };
+            let is_due = playbook.mode >= Mode::Open
+                && verdict == Verdict::Go
+                && is_current
+                && status.health == Health::Failing;
+            let is_in_review = tried.last().is_some_and(|it| {
+                it.outcome.as_ref().is_ok_and(|fix| fix.phase.is_open() && !fix.is_approved())
+            });
+            let stopped = match verdict {
+                Verdict::Stop(why) => Some(why),
+                Verdict::Go | Verdict::Wait => None,
+            };
+            let fix = Fix {
+                playbook: playbook.name.clone(),
+                summary: playbook.summary.clone(),
+                request: request.unwrap_or_default(),
+                attempts: tried
+                    .iter()
+                    .filter_map(|it| Some(it.outcome.as_ref().ok()?.id))
+                    .collect(),
+                automatic: playbook.mode == Mode::AutoMerge && stopped.is_none() && !is_in_review,
+                stopped,
+            };
+            return Ok(Some(Advice {
+                playbook,
+                fix,
+                is_due,
+                version: digest_of(manifest.clone()),
+            }));
+        }
+        Ok(None)
+    }
+
+    /// Whether the resource that the body would create is there already.
+    fn has_companion(&self, beside: &ResourceId, body: &Value) -> bool {
+        let companion = body["changes"].get(1).unwrap_or(body);
+        let catalog = self.estate.require_loaded(&beside.control_plane).unwrap_or_default();
+        let product = companion["product"].as_str().and_then(|word| catalog.resolve(word).ok());
+        let (Some(product), Some(name), None) =
+            (product, companion["name"].as_str(), companion.get("action"))
+        else {
+            return false;
+        };
+        let namespace = beside.namespace.clone().filter(|_| product.namespaced);
+        let id = ResourceId {
+            product: product.id.clone(),
+            namespace,
+            name: name.to_owned(),
+            ..beside.clone()
+        };
+        self.estate.resource(&id).is_some()
+    }
+
+    /// Submits the fix as any caller would. What may pass by itself does not count as an attempt.
+    pub async fn attempt_fix(
+        self: &Arc<Self>,
+        job: &Job,
+        id: &ResourceId,
+        advice: &Advice<'_>,
+    ) -> store::Result<()> {
+        let playbook = advice.playbook;
+        let outcome = match self.fix_request(advice).await {
+            Err(problem) if problem.code == "change_pending" => return Ok(()),
+            Err(Problem { kind: ProblemKind::Unavailable | ProblemKind::Outdated, .. }) => {
+                return Ok(());
+            }
+            outcome => outcome,
+        };
+        let outcome = outcome.as_ref().map_err(|problem| problem.detail.as_str());
+        self.store.attempt(job, id, &playbook.name, outcome).await
+    }
+
+    async fn fix_request(self: &Arc<Self>, advice: &Advice<'_>) -> Result<Request, Problem> {
+        let (caller, body) = (advice.playbook.caller(), &advice.fix.request);
+        let if_match = (body["action"] == "update").then(|| IfMatch::parse(&advice.version));
+        let submission = Submission::of_body(body, &Defaults::default())?.provided(if_match);
+        let planned = self.plan_for_good(&caller, &submission).await?.into_requests(&caller)?;
+        let mut request =
+            planned.into_iter().next().ok_or_else(|| Problem::unavailable("no plan"))?;
+        if advice.playbook.mode == Mode::AutoMerge && !request.revision.needs_review {
+            let (by, digest) = (caller.label(), request.revision.digest.clone());
+            request.note("Approved, since its playbook may merge by itself", Some(by.clone()));
+            request.progress.approval = Some(Approval { by, at: model::now(), digest });
+        }
+        Ok(request)
+    }
+}

@@ -1,0 +1,34 @@
+//! How far each outgoing webhook has come in the event log.
+
+use super::rows::from_json;
+use super::{Job, Result, Store, jobs};
+use crate::model::{News, RequestId};
+
+impl Store {
+    /// A webhook that is new begins with what happens from now on.
+    pub async fn cursor(&self, name: &str) -> Result<i64> {
+        let begin = "INSERT INTO webhook_cursors (name, event_id)
+             SELECT $1, last_id FROM event_clock WHERE true ON CONFLICT DO NOTHING";
+        sqlx::query(begin).bind(name).execute(&self.pool).await?;
+        let read = sqlx::query_scalar("SELECT event_id FROM webhook_cursors WHERE name = $1");
+        Ok(read.bind(name).fetch_one(&self.pool).await?)
+    }
+
+    /// The job's subject is the webhook's name.
+    pub async fn move_cursor(&self, job: &Job, event: i64) -> Result<()> {
+        let mut writer = self.write().await?;
+        jobs::fence(&mut writer, job).await?;
+        let update = sqlx::query("UPDATE webhook_cursors SET event_id = $1 WHERE name = $2");
+        update.bind(event).bind(&job.subject).execute(writer.db()).await?;
+        self.commit(writer).await
+    }
+
+    /// What was last told of a request before this event.
+    pub async fn news_before(&self, request: RequestId, event: i64) -> Result<Option<News>> {
+        let query = sqlx::query_scalar::<_, String>(
+            "SELECT news FROM events WHERE request_id = $1 AND id < $2 ORDER BY id DESC LIMIT 1",
+        );
+        let found = query.bind(request.to_string()).bind(event).fetch_optional(&self.pool).await?;
+        found.as_deref().map(from_json).transpose()
+    }
+}

@@ -1,0 +1,108 @@
+//! What playbooks have to remember.
+
+use std::collections::BTreeMap;
+
+use super::rows::{self, from_json, now, parse, time, to_json};
+use super::{Job, Result, Store, Writer, jobs, requests};
+use crate::model::{ReadyManifests, Request, ResourceId};
+use crate::playbook::Attempt;
+
+impl Store {
+    /// Oldest first.
+    pub async fn attempts(&self, resource: &ResourceId, playbook: &str) -> Result<Vec<Attempt>> {
+        let query = sqlx::query_as::<_, (i64, Option<String>, Option<String>)>(
+            "SELECT at, request_id, refusal FROM fix_attempts WHERE resource = $1 AND playbook = $2 ORDER BY at",
+        );
+        let mut attempts = Vec::new();
+        for (at, id, refusal) in
+            query.bind(resource.key()).bind(playbook).fetch_all(&self.pool).await?
+        {
+            let request = match id {
+                Some(id) => self.request(parse(&id)?).await?,
+                None => None,
+            };
+            let refusal = refusal.as_deref().map(from_json).transpose()?.unwrap_or_default();
+            attempts.push(Attempt { at: time(at)?, outcome: request.ok_or(refusal) });
+        }
+        Ok(attempts)
+    }
+
+    /// Counts an attempt and stores its request in one step, so that no crash can lose count.
+    pub async fn attempt(
+        &self,
+        job: &Job,
+        resource: &ResourceId,
+        playbook: &str,
+        outcome: Result<&Request, &str>,
+    ) -> Result<()> {
+        let mut writer = self.write().await?;
+        jobs::fence(&mut writer, job).await?;
+        if let Ok(request) = outcome {
+            requests::insert_new(&mut writer, request).await?;
+        }
+        sqlx::query("INSERT INTO fix_attempts (resource, playbook, at, request_id, refusal) VALUES ($1, $2, $3, $4, $5)")
+            .bind(resource.key())
+            .bind(playbook)
+            .bind(now())
+            .bind(outcome.ok().map(|request| request.id.to_string()))
+            .bind(outcome.err().map(|why| to_json(&why)).transpose()?)
+            .execute(writer.db())
+            .await?;
+        self.commit(writer).await
+    }
+
+    pub async fn ready_manifests_of(
+        &self,
+        resource: &ResourceId,
+    ) -> Result<Option<ReadyManifests>> {
+        let query =
+            sqlx::query_scalar::<_, String>("SELECT body FROM ready_manifests WHERE resource = $1");
+        query
+            .bind(resource.key())
+            .fetch_optional(&self.pool)
+            .await?
+            .as_deref()
+            .map(from_json)
+            .transpose()
+    }
+
+    pub async fn ready_manifests(&self) -> Result<BTreeMap<ResourceId, ReadyManifests>> {
+        let query = sqlx::query_as("SELECT resource, body FROM ready_manifests");
+        let entry = |(resource, body): (String, String)| {
+            Ok((rows::resource(&resource)?, from_json(&body)?))
+        };
+        query.fetch_all(&self.pool).await?.into_iter().map(entry).collect()
+    }
+
+    /// None is for a resource that is gone: a namesake starts afresh, with its attempts too.
+    pub async fn remember_ready(
+        &self,
+        job: &Job,
+        changes: &[(ResourceId, Option<ReadyManifests>)],
+    ) -> Result<()> {
+        let mut writer = self.write().await?;
+        jobs::fence(&mut writer, job).await?;
+        for (resource, manifests) in changes {
+            let Some(manifests) = manifests else {
+                forget(&mut writer, resource).await?;
+                continue;
+            };
+            sqlx::query("INSERT INTO ready_manifests (resource, body) VALUES ($1, $2) ON CONFLICT (resource) DO UPDATE SET body = $2")
+                .bind(resource.key())
+                .bind(to_json(manifests)?)
+                .execute(writer.db())
+                .await?;
+        }
+        self.commit(writer).await
+    }
+}
+
+async fn forget(writer: &mut Writer, resource: &ResourceId) -> Result<()> {
+    for delete in [
+        "DELETE FROM ready_manifests WHERE resource = $1",
+        "DELETE FROM fix_attempts WHERE resource = $1",
+    ] {
+        sqlx::query(delete).bind(resource.key()).execute(writer.db()).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! An outgoing webhook, signed as the Standard Webhooks specification says.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use aws_lc_rs::hmac;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use jiff::Timestamp;
+use reqwest::header;
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+use crate::model::{ResourceId, Scope};
+use crate::policy::Patterns;
+
+const SHORTEST_SECRET: usize = 16;
+
+pub struct Webhook {
+    client: reqwest::Client,
+    url: Url,
+    key: hmac::Key,
+    namespaces: Patterns,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{why}")]
+pub struct Failure {
+    why: String,
+    /// The receiver objects to this message, so it may well take the next.
+    pub is_refusal: bool,
+    pub retry_after: Option<Duration>,
+}
+
+impl Webhook {
+    pub fn new(url: Url, secret: &SecretString, namespaces: Patterns) -> anyhow::Result<Self> {
+        ensure!(
+            matches!(url.scheme(), "http" | "https"),
+            "url must begin with https:// or http://"
+        );
+        let key = match secret.expose_secret().strip_prefix("whsec_") {
+            Some(encoded) => BASE64_STANDARD
+                .decode(encoded)
+                .ok()
+                .context("secret: whsec_ is not followed by Base64")?,
+            None => secret.expose_secret().into(),
+        };
+        ensure!(key.len() >= SHORTEST_SECRET, "secret must have at least {SHORTEST_SECRET} bytes");
+        let client = reqwest::Client::builder()
+            .user_agent(concat!("claimdesk/", env!("CARGO_PKG_VERSION")))
+            .timeout(Duration::from_secs(15))
+            // Nothing goes to an address that the configuration does not name.
+            .redirect(reqwest::redirect::Policy::none())
+            .build()?;
+        Ok(Self { client, url, key: hmac::Key::new(hmac::HMAC_SHA256, &key), namespaces })
+    }
+
+    pub fn wants(&self, scopes: &[Scope]) -> bool {
+        scopes.iter().all(|it| {
+            self.namespaces.matches(it.namespace.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE))
+        })
+    }
+
+    /// `id` is the same in each try, so that the receiver can tell a repeat.
+    pub async fn send(&self, id: &str, body: &str) -> Result<(), Failure> {
+        let time = Timestamp::now().as_second();
+        let call = (self.client.post(self.url.clone()))
+            .header(header::CONTENT_TYPE, "application/json")
+            .header("webhook-id", id)
+            .header("webhook-timestamp", time)
+            .header("webhook-signature", self.signature(id, time, body));
+        let reply = call.body(body.to_owned()).send().await.map_err(|error| Failure {
+            // An address may hold a token.
+            why: format!("{:#}", anyhow::Error::new(error.without_url())),
+            is_refusal: false,
+            retry_after: None,
+        })?;
+        if reply.status().is_success() {
+            return Ok(());
+        }
+        let seconds =
+            reply.headers().get(header::RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        Err(Failure {
+            why: format!("it answered {}", reply.status()),
+            is_refusal: matches!(reply.status().as_u16(), 400 | 409 | 413 | 422),
+            retry_after: seconds.map(Duration::from_secs),
+        })
+    }
+
+    fn signature(&self, id: &str, time: i64, body: &str) -> String {
+        let tag = hmac::sign(&self.key, format!("{id}.{time}.{body}").as_bytes());
+        format!("v1,{}", BASE64_STANDARD.encode(tag))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_signature_is_that_of_the_specifications_test_vector() {
+        let url = "http://127.0.0.1/".parse().unwrap();
+        let secret = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw".into();
+        let webhook = Webhook::new(url, &secret, Patterns::default()).unwrap();
+        let signature = webhook.signature(
+            "msg_p5jXN8AQM9LWM0D4loKWxJek",
+            1_614_265_330,
+            r#"{"test": 2432232314}"#,
+        );
+        assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
+    }
+}

@@ -1,0 +1,68 @@
+//! Sending changes of phase and health to an outgoing webhook: in order, and each at least once.
+
+use std::time::Duration;
+
+use serde_json::json;
+
+use super::Worker;
+use crate::model::{Event, News};
+use crate::store::{self, Job};
+use crate::webhook::Webhook;
+
+/// How soon another replica's events are noticed.
+const POLL: Duration = Duration::from_secs(1);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// A message that the receiver objects to must not hold up the others for ever.
+const REFUSALS: u32 = 3;
+
+impl Worker {
+    pub(super) async fn notify(&self, job: Job, webhook: &Webhook) -> store::Result<()> {
+        let store = &self.service.store;
+        let mut commits = store.commits();
+        let mut cursor = store.cursor(&job.subject).await?;
+        loop {
+            let events = store.events_after(cursor, None).await?;
+            if events.is_empty() {
+                let _ = tokio::time::timeout(POLL, commits.changed()).await;
+            }
+            for event in &events {
+                let is_wanted = webhook.wants(&event.scopes) && self.is_change(event).await?;
+                if is_wanted {
+                    self.deliver(&job.subject, webhook, event).await;
+                }
+                cursor = event.id;
+                if is_wanted || events.last() == Some(event) {
+                    store.move_cursor(&job, cursor).await?;
+                }
+            }
+        }
+    }
+
+    /// A request's other events are notes in its timeline.
+    async fn is_change(&self, event: &Event) -> store::Result<bool> {
+        let News::Request { request, phase, health, .. } = &event.news else { return Ok(true) };
+        Ok(match self.service.store.news_before(*request, event.id).await? {
+            Some(News::Request { phase: was, health: had, .. }) => (was, had) != (*phase, *health),
+            _ => true,
+        })
+    }
+
+    async fn deliver(&self, name: &str, webhook: &Webhook, event: &Event) {
+        let mut body = json!(event.news);
+        (body["id"], body["at"]) = (json!(event.id), json!(event.at));
+        let (id, body) =
+            (format!("event-{}-{}", event.id, event.at.as_millisecond()), body.to_string());
+        let (mut pause, mut refusals) = (SHORTEST_PAUSE, 0);
+        while let Err(failure) = webhook.send(&id, &body).await {
+            refusals += u32::from(failure.is_refusal);
+            if refusals == REFUSALS {
+                return tracing::error!(webhook = name, "event {} is dropped: {failure}", event.id);
+            }
+            tracing::warn!(webhook = name, "event {} will be sent again: {failure}", event.id);
+            tokio::time::sleep(failure.retry_after.unwrap_or_default().clamp(pause, LONGEST_PAUSE))
+                .await;
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The resources to look at, for work that follows them all.
+
+use std::collections::BTreeSet;
+
+use futures::StreamExt;
+use futures::stream::{BoxStream, ReadyChunks};
+
+use crate::model::{Changed, ResourceId};
+use crate::service::Estate;
+
+pub struct Rounds<'a> {
+    estate: &'a Estate,
+    batches: ReadyChunks<BoxStream<'a, Changed>>,
+    /// The control planes whose resources have all been given out.
+    surveyed: BTreeSet<&'a String>,
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(estate: &'a Estate) -> Self {
+        Self { estate, batches: estate.changes().ready_chunks(512), surveyed: BTreeSet::new() }
+    }
+
+    /// At first all, then those that may have changed. `known` are those that the caller has heard
+    /// of, and that may be gone.
+    pub async fn next<'k>(
+        &mut self,
+        known: impl Iterator<Item = &'k ResourceId> + Clone,
+    ) -> BTreeSet<ResourceId> {
+        let Some(batch) = self.batches.next().await else { return std::future::pending().await };
+        let (mut ids, everything) = sort_out(batch);
+        // A half-loaded view would have as gone what it has not seen yet.
+        let loaded: Vec<_> =
+            self.estate.planes.values().filter(|it| self.estate.has_loaded(it)).collect();
+        for plane in loaded.iter().filter(|it| everything || !self.surveyed.contains(&it.name)) {
+            ids.extend(self.estate.names(plane));
+            ids.extend(known.clone().filter(|id| id.control_plane == plane.name).cloned());
+        }
+        self.surveyed = loaded.into_iter().map(|plane| &plane.name).collect();
+        ids.retain(|id| self.surveyed.contains(&id.control_plane));
+        ids
+    }
+}
+
+/// The resources named, and whether everything may have changed.
+pub fn sort_out(batch: Vec<Changed>) -> (BTreeSet<ResourceId>, bool) {
+    let everything = batch.contains(&Changed::Everything);
+    let named = batch.into_iter().filter_map(|changed| match changed {
+        Changed::Resource(id) => Some(id),
+        Changed::Delivery | Changed::Everything => None,
+    });
+    (named.collect(), everything)
+}
