@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Fetches GitHub's own descriptions of its APIs, unless an earlier run has, and prints their folder.
+# The tests check the traffic of their stand-in for GitHub against them:
+#
+#   TEST_GITHUB_API=$(scripts/github-api.sh) cargo test --test it forges
+set -euo pipefail
+
+readonly REST=24.0.0 GRAPHQL_SCHEMA=16.0.0 GRAPHQL=16.11.0
+readonly FOLDER=${XDG_CACHE_HOME:-$HOME/.cache}/claimdesk-ci/github-api-$REST-$GRAPHQL_SCHEMA-$GRAPHQL
+
+if [[ ! -d $FOLDER ]]; then
+  mkdir -p "$(dirname "$FOLDER")"
+  work=$(mktemp -d "$FOLDER.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  (
+    cd "$work"
+    # Only two files are kept, since the whole package unpacks to hundreds of megabytes.
+    archive=$(npm pack --loglevel error "@octokit/openapi@$REST")
+    tar -xzf "$archive" --strip-components 2 package/generated/{api.github.com,ghes-3.19}.json
+    rm "$archive"
+    npm install --loglevel error --prefix . --ignore-scripts --no-audit --no-fund \
+      "@octokit/graphql-schema@$GRAPHQL_SCHEMA" "graphql@$GRAPHQL"
+  ) >&2
+  [[ -d $FOLDER ]] || mv "$work" "$FOLDER"
+fi
+echo "$FOLDER"
