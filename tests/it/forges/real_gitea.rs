@@ -1,0 +1,133 @@
+//! The bed's real Gitea as a [`Site`].
+
+use async_trait::async_trait;
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::site::{CHECK, Check, Comment, Pull, Rule, Site, State};
+use crate::servers::gitea::Gitea;
+use crate::support::app::text;
+use crate::support::repo::Repo;
+
+pub async fn start() -> Option<Gitea> {
+    let gitea = Gitea::new_repository(&format!("f{}", uuid::Uuid::new_v4().simple())).await?;
+    let settings = json!({"has_pull_requests": true, "allow_fast_forward_only_merge": true});
+    gitea.on_repository(Method::PATCH, "", settings).await.expect(200);
+    Some(gitea)
+}
+
+#[async_trait(?Send)]
+impl Site for Gitea {
+    fn url(&self) -> &str {
+        &self.url
+    }
+
+    fn repository(&self) -> &str {
+        &self.repository
+    }
+
+    fn service_token(&self) -> &str {
+        &self.service_token
+    }
+
+    fn repo(&self) -> Repo {
+        self.clone()
+    }
+
+    async fn pulls(&self) -> Vec<Pull> {
+        let mut pulls = self.pulls().await;
+        pulls.sort_by_key(|it| it["number"].as_u64());
+        let state = |pull: &Value| match text(&pull["state"]) {
+            _ if pull["merged"] == true => State::Merged,
+            "open" => State::Open,
+            _ => State::Closed,
+        };
+        let show = |it: &Value| Pull {
+            state: state(it),
+            head: text(&it["head"]["sha"]).into(),
+            body: text(&it["body"]).into(),
+        };
+        pulls.iter().map(show).collect()
+    }
+
+    async fn comments(&self, number: u64) -> Vec<Comment> {
+        let path = format!("/issues/{number}/comments");
+        let comments = self.on_repository(Method::GET, &path, Value::Null).await.expect(200);
+        let show = |it: &Value| Comment {
+            id: it["id"].as_u64().unwrap(),
+            author: text(&it["user"]["login"]).into(),
+            body: text(&it["body"]).into(),
+        };
+        comments.as_array().unwrap().iter().map(show).collect()
+    }
+
+    async fn require(&self, rules: &[Rule]) {
+        assert!(!rules.contains(&Rule::Queue), "Gitea has no merge queue");
+        let owner = self.repository.split('/').next();
+        let protection = json!({
+            "rule_name": "main",
+            "enable_push": true, "enable_push_whitelist": true, "push_whitelist_usernames": [owner],
+            "required_approvals": u8::from(rules.contains(&Rule::Approval)),
+            "enable_status_check": rules.contains(&Rule::Check), "status_check_contexts": [CHECK],
+            "block_on_outdated_branch": rules.contains(&Rule::UpToDate),
+            "enable_merge_whitelist": rules.contains(&Rule::OwnerMerges), "merge_whitelist_usernames": [owner],
+        });
+        let edited =
+            self.on_repository(Method::PATCH, "/branch_protections/main", protection.clone());
+        if edited.await.status != 200 {
+            self.on_repository(Method::POST, "/branch_protections", protection).await.expect(201);
+        }
+    }
+
+    async fn approve(&self, number: u64) {
+        self.on_pull(&of(number), Method::POST, "/reviews", json!({"event": "APPROVED"}))
+            .await
+            .expect(200);
+    }
+
+    async fn report_check(&self, commit: &str, check: Check) {
+        let state = match check {
+            Check::Running => "pending",
+            Check::Failed => "failure",
+            Check::Passed => "success",
+        };
+        for (context, state) in [("optional", "failure"), (CHECK, state)] {
+            let status = json!({"context": context, "state": state});
+            self.on_repository(Method::POST, &format!("/statuses/{commit}"), status)
+                .await
+                .expect(201);
+        }
+    }
+
+    async fn merge(&self, number: u64, method: &str) {
+        self.merge(&of(number), &method.replace("fast_forward", "fast-forward-only")).await;
+    }
+
+    async fn close(&self, number: u64) {
+        self.on_pull(&of(number), Method::PATCH, "", json!({"state": "closed"})).await.expect(201);
+    }
+
+    async fn comment(&self, number: u64, body: &str) {
+        let path = format!("/issues/{number}/comments");
+        self.on_repository(Method::POST, &path, json!({"body": body})).await.expect(201);
+    }
+
+    async fn delete_comment(&self, id: u64) {
+        self.on_repository(Method::DELETE, &format!("/issues/comments/{id}"), Value::Null)
+            .await
+            .expect(204);
+    }
+
+    async fn send_webhooks(&self, url: &str, secret: &str) {
+        let hook = json!({
+            "type": "gitea", "active": true, "events": ["push", "pull_request", "status"],
+            "config": {"url": url, "content_type": "json", "secret": secret},
+        });
+        self.on_repository(Method::POST, "/hooks", hook).await.expect(201);
+    }
+}
+
+/// As much of a request's record as names its pull request.
+fn of(number: u64) -> Value {
+    json!({"pullRequest": {"number": number}})
+}

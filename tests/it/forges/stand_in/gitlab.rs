@@ -1,0 +1,257 @@
+//! The stand-in for GitLab. Its project is in a subgroup.
+
+use jiff::Timestamp;
+use regex::Regex;
+use reqwest::RequestBuilder;
+use serde_json::{Value, json};
+
+use super::desk::{Event, Hold, Pull};
+use super::{Answer, Call, Desk, Moment, SERVICE, SERVICE_TOKEN, World};
+use crate::forges::site::{CHECK, Check, Comment, Rule, State};
+use crate::support::app::{text, with};
+
+pub const PROJECT: &str = "acme/platform/claims";
+
+pub fn answer(world: &mut World, call: &Call) -> Answer {
+    if call.token() != SERVICE_TOKEN {
+        return Answer::saying(401, "401 Unauthorized");
+    }
+    let body = call.json();
+    for written in [&body["description"], &body["body"]].into_iter().filter_map(Value::as_str) {
+        world.misdeeds.extend(
+            written.lines().filter(|it| it.starts_with('/')).map(|it| format!("it ran {it}")),
+        );
+    }
+    // Code blocks make no difference to this pattern.
+    let description = body["description"].as_str().unwrap_or_default();
+    if !description.is_empty()
+        && Regex::new(r"([Cc]loses|[Ff]ixes):? +#\d").unwrap().is_match(description)
+    {
+        world.misdeeds.push("it closes an issue".to_owned());
+    }
+
+    let (desk, project) = (&mut world.desk, PROJECT.replace('/', "%2F"));
+    let steps: Vec<_> = call.uri.path().split('/').skip(1).collect();
+    let route = match &steps[..] {
+        ["api", "v4", "user"] => return Answer::new(200, json!({"id": 2, "username": SERVICE})),
+        ["api", "v4", "projects", id, route @ ..] if *id == project => route,
+        _ => return Answer::saying(404, "404 Project Not Found"),
+    };
+    let has_trains = desk.has(Rule::Queue);
+    match (call.method.as_str(), route) {
+        ("GET", []) => Answer::new(
+            200,
+            json!({"id": 7, "merge_pipelines_enabled": has_trains, "merge_trains_enabled": has_trains}),
+        ),
+        ("GET", ["merge_requests"]) => list(desk, call),
+        ("POST", ["merge_requests"]) => {
+            match desk.open(text(&body["source_branch"]), text(&body["title"]), description) {
+                // It is prepared in the background.
+                Ok(number) => {
+                    Answer::new(201, with(summary(desk.pull(number)), json!({"sha": null})))
+                }
+                Err(other) => Answer::saying(
+                    409,
+                    [format!(
+                        "Another open merge request already exists for this source branch: !{other}"
+                    )],
+                ),
+            }
+        }
+        (_, ["merge_requests", number, rest @ ..]) => {
+            on_one(desk, call, number.parse().unwrap(), rest)
+        }
+        (method, ["merge_trains", "merge_requests", number]) if has_trains => {
+            let number = number.parse().unwrap();
+            match (method, desk.queue.contains(&number)) {
+                ("GET", true) => Answer::new(200, json!({"id": 1, "status": "fresh"})),
+                ("GET", false) => Answer::saying(404, "404 Not found"),
+                _ => refusal(desk, number, &body).unwrap_or_else(|| {
+                    desk.enqueue(number);
+                    Answer::new(201, json!([{"id": 1, "status": "idle"}]))
+                }),
+            }
+        }
+        ("GET", ["repository", "branches", name]) => Answer::new(
+            200,
+            json!({"commit": {"id": desk.tip(&name.replace("%2F", "/")).unwrap().to_string()}}),
+        ),
+        ("GET", ["repository", "commits", commit, "statuses"]) => {
+            let status = pipeline_status(desk.checks[&commit.parse().unwrap()]);
+            Answer::new(
+                200,
+                json!([
+                    {"name": CHECK, "status": status, "allow_failure": false},
+                    {"name": "optional", "status": "failed", "allow_failure": true},
+                ]),
+            )
+        }
+        _ => Answer::new(404, json!({"error": "404 Not Found"})),
+    }
+}
+
+fn list(desk: &Desk, call: &Call) -> Answer {
+    let mut pulls = desk.newest_first();
+    if call.parameter("order_by").as_deref() != Some("updated_at") {
+        pulls.sort_by_key(|it| std::cmp::Reverse(it.number));
+    }
+    let after = call.parameter("updated_after").map(|it| it.parse::<Timestamp>().unwrap());
+    pulls.retain(|it| after.is_none_or(|after| it.updated >= after));
+    pulls.retain(|it| call.parameter("source_branch").is_none_or(|branch| it.branch == branch));
+    call.page(pulls, 20, summary)
+}
+
+fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
+    let body = call.json();
+    match (call.method.as_str(), route) {
+        ("GET", []) => {
+            let shown = detail(desk, number);
+            desk.pull_mut(number).is_unchecked = false;
+            return Answer::new(200, shown);
+        }
+        // A merged one stays as it is, with no error.
+        ("PUT", []) if body["state_event"] == "close" => {
+            if desk.pull(number).state == State::Open {
+                desk.close(number);
+            }
+        }
+        ("PUT", []) => {
+            let pull = desk.update(number);
+            (pull.title, pull.body) =
+                (text(&body["title"]).into(), text(&body["description"]).into());
+        }
+        ("PUT", ["merge"]) => {
+            if let Some(refusal) = refusal(desk, number, &body) {
+                return refusal;
+            }
+            let (method, message) = match body["squash"] == true {
+                true => ("squash", &body["squash_commit_message"]),
+                // The project's setting that wants a rebase.
+                false if desk.has(Rule::UpToDate) => ("fast_forward", &Value::Null),
+                false => ("merge", &body["merge_commit_message"]),
+            };
+            desk.merge(number, method, message.as_str());
+            if body["should_remove_source_branch"] == true {
+                desk.delete_branch(&desk.pull(number).branch.clone());
+            }
+        }
+        ("POST", ["cancel_merge_when_pipeline_succeeds"]) => {
+            desk.dequeue(number, Moment::Withdrawn)
+        }
+        ("GET", ["notes"]) => {
+            let pull = desk.pull(number);
+            let notes = pull.history.iter().map(system_note).chain(pull.comments.iter().map(note));
+            return call.page(notes.rev().collect(), 20, |it| it);
+        }
+        ("POST", ["notes"]) => {
+            return Answer::new(201, note(&desk.comment(number, SERVICE, text(&body["body"]))));
+        }
+        ("PUT", ["notes", id]) => {
+            let Some(comment) = desk.find_comment(id.parse().unwrap()) else {
+                return Answer::saying(404, "404 Note Not Found");
+            };
+            comment.body = text(&body["body"]).to_owned();
+            return Answer::new(200, note(comment));
+        }
+        _ => return Answer::new(404, json!({"error": "404 Not Found"})),
+    }
+    Answer::new(200, detail(desk, number))
+}
+
+fn refusal(desk: &Desk, number: u64, body: &Value) -> Option<Answer> {
+    Some(match () {
+        () if desk.has(Rule::OwnerMerges) => Answer::saying(401, "401 Unauthorized"),
+        () if status(desk, number) != "mergeable" => Answer::saying(405, "405 Method Not Allowed"),
+        () if body["sha"] != desk.pull(number).head.to_string() => {
+            Answer::saying(409, "SHA does not match HEAD of source branch")
+        }
+        () => return None,
+    })
+}
+
+fn status(desk: &Desk, number: u64) -> &'static str {
+    let pull = desk.pull(number);
+    if pull.state != State::Open {
+        return "not_open";
+    }
+    match desk.holds(number).first() {
+        _ if pull.is_unchecked => "checking",
+        None => "mergeable",
+        Some(Hold::Conflict) => "conflict",
+        Some(Hold::Approval) => "not_approved",
+        Some(Hold::Check) if desk.checks.get(&pull.head) == Some(&Check::Running) => {
+            "ci_still_running"
+        }
+        Some(Hold::Check) => "ci_must_pass",
+        Some(Hold::Behind) => "need_rebase",
+    }
+}
+
+fn summary(pull: &Pull) -> Value {
+    let state = match pull.state {
+        State::Open => "opened",
+        State::Closed => "closed",
+        State::Merged => "merged",
+    };
+    json!({
+        "id": 9000 + pull.number, "iid": pull.number, "project_id": 7, "source_project_id": 7,
+        "title": pull.title, "description": pull.body, "state": state,
+        "source_branch": pull.branch, "target_branch": "main", "sha": pull.head.to_string(),
+        "merge_commit_sha": pull.merged_as.filter(|it| *it != pull.head).map(|it| it.to_string()),
+        "squash_commit_sha": null,
+        "updated_at": format!("{:.3}", pull.updated),
+        "web_url": format!("https://gitlab.example.com/{PROJECT}/-/merge_requests/{}", pull.number),
+    })
+}
+
+fn detail(desk: &Desk, number: u64) -> Value {
+    let head = desk.pull(number).head;
+    let mut shown = summary(desk.pull(number));
+    shown["detailed_merge_status"] = status(desk, number).into();
+    shown["merge_when_pipeline_succeeds"] = desk.queue.contains(&number).into();
+    let pipeline = desk
+        .checks
+        .get(&head)
+        .map(|it| json!({"id": 5, "sha": head.to_string(), "status": pipeline_status(*it)}));
+    shown["head_pipeline"] = pipeline.into();
+    shown
+}
+
+fn pipeline_status(check: Check) -> &'static str {
+    match check {
+        Check::Running => "running",
+        Check::Failed => "failed",
+        Check::Passed => "success",
+    }
+}
+
+fn note(comment: &Comment) -> Value {
+    json!({"id": comment.id, "system": false, "body": comment.body, "author": {"username": comment.author}})
+}
+
+fn system_note(moment: &Moment) -> Value {
+    let body = match moment {
+        Moment::Pushed => "added 1 commit\n\n<ul><li>0a1b2c3d</li></ul>",
+        Moment::Queued => "started a merge train",
+        Moment::Withdrawn => "removed this merge request from the merge train",
+        Moment::ThrownOut => {
+            "removed this merge request from the merge train because the pipeline did not succeed. \
+             [Learn more](https://gitlab.example.com/help)."
+        }
+    };
+    json!({"id": 1, "system": true, "body": body, "author": {"username": SERVICE}})
+}
+
+pub fn webhook(call: RequestBuilder, secret: &str, event: &Event) -> RequestBuilder {
+    let event = match event {
+        Event::Pull(number) => {
+            json!({"object_kind": "merge_request", "object_attributes": {"iid": number}})
+        }
+        Event::Check(commit) => {
+            json!({"object_kind": "pipeline", "object_attributes": {"iid": 99, "sha": commit.to_string()}})
+        }
+        Event::Push => json!({"object_kind": "push", "ref": "refs/heads/main"}),
+    };
+    call.header("x-gitlab-token", secret)
+        .json(&with(event, json!({"project": {"path_with_namespace": PROJECT}})))
+}
