@@ -110,3 +110,46 @@ impl Standing {
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Of a blocked pull request, for a token that may read neither checks nor rules.
+    fn obstacle(changes: Value) -> Option<Merge> {
+        let mut answer = json!({
+            "id": "1", "title": "", "state": "OPEN", "isDraft": false, "headRefOid": "abc",
+            "mergeable": "MERGEABLE", "mergeStateStatus": "BLOCKED",
+            "isMergeQueueEnabled": false, "isInMergeQueue": false,
+            "baseRef": null, "timelineItems": {"nodes": [null]}, "commits": {"nodes": null},
+        });
+        json_patch::merge(&mut answer, &changes);
+        Standing::deserialize(answer).unwrap().obstacle("abc")
+    }
+
+    #[test]
+    fn a_block_with_no_known_cause_is_never_bypassed() {
+        assert_eq!(obstacle(json!({})), Some(Merge::Refused(OTHER_RULE.into())));
+        assert_eq!(obstacle(json!({"isMergeQueueEnabled": true})), None);
+    }
+
+    #[test]
+    fn people_are_waited_for_before_a_new_push() {
+        let behind =
+            |review| obstacle(json!({"mergeStateStatus": "BEHIND", "reviewDecision": review}));
+        assert_eq!(behind("APPROVED"), Some(Merge::Behind));
+        assert_eq!(
+            behind("CHANGES_REQUESTED"),
+            Some(Merge::Refused(common::CHANGES_REQUESTED.into()))
+        );
+    }
+
+    #[test]
+    fn a_check_that_only_the_branchs_protection_names_is_waited_for() {
+        let base = json!({"refUpdateRule": {"requiredStatusCheckContexts": ["lint"]}});
+        let expected = Merge::Checking("required checks have not finished: lint".into());
+        assert_eq!(obstacle(json!({"baseRef": base})), Some(expected));
+    }
+}

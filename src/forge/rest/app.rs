@@ -27,6 +27,7 @@ pub(super) struct Installation {
     pub token: SecretString,
     pub account: String,
     renew_at: Instant,
+    ends_at: Instant,
 }
 
 impl App {
@@ -39,9 +40,13 @@ impl App {
 
     pub(super) async fn installation(&self, rest: &Rest) -> Result<Installation> {
         let mut current = self.current.lock().await;
-        match &*current {
-            Some(fresh) if Instant::now() < fresh.renew_at => Ok(fresh.clone()),
-            _ => Ok(current.insert(self.renew(rest).await?).clone()),
+        if let Some(fresh) = current.as_ref().filter(|it| Instant::now() < it.renew_at) {
+            return Ok(fresh.clone());
+        }
+        match self.renew(rest).await {
+            Ok(renewed) => Ok(current.insert(renewed).clone()),
+            // Git goes on with the old one while the API is away or limited.
+            Err(error) => current.clone().filter(|it| Instant::now() < it.ends_at).ok_or(error),
         }
     }
 
@@ -74,10 +79,12 @@ impl App {
         let reply = rest.send(&Call::ask(url, only_ours), &jwt).await?;
         let issued: Issued = reply.json()?;
         let life = Duration::try_from(issued.expires_at.duration_since(reply.sent_at()));
+        let (now, life) = (Instant::now(), life.unwrap_or_default());
         Ok(Installation {
             token: issued.token,
             account: format!("{}[bot]", found.app_slug),
-            renew_at: Instant::now() + life.unwrap_or_default() * 3 / 4,
+            renew_at: now + life * 3 / 4,
+            ends_at: now + life,
         })
     }
 

@@ -82,7 +82,10 @@ async fn we_wait_for_checks_and_approvals_and_say_so(stage: &Stage) {
     waits(no_right, true).await;
     assert_eq!(stage.states().await, [State::Open]);
 
+    site.set_draft(number(&request), true).await;
     site.require(&[Rule::Check, Rule::Approval]).await;
+    waits("it is marked as a draft", true).await;
+    site.set_draft(number(&request), false).await;
     app.until_phase(&request, "ready").await;
 }
 

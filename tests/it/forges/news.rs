@@ -81,6 +81,8 @@ async fn a_poll_costs_the_same_however_many_are_open(stage: &Stage) {
 async fn a_change_is_found_behind_a_page_of_newer_ones(stage: &Stage) {
     let app = stage.serve("").await;
     let request = app.open(&cache("shop", "cart")).await;
+    // With none open, the forge is not polled.
+    app.open(&cache("shop", "stays-open")).await;
     stage.stand_in().at_desk(|desk| {
         desk.close(number(&request));
         for other in (0..25).map(|it| format!("other-{it}")) {

@@ -85,6 +85,11 @@ impl Site for Gitea {
             .expect(200);
     }
 
+    async fn set_draft(&self, number: u64, is_draft: bool) {
+        let title = json!({"title": if is_draft { "WIP: A cache" } else { "A cache" }});
+        self.on_pull(&of(number), Method::PATCH, "", title).await.expect(201);
+    }
+
     async fn report_check(&self, commit: &str, check: Check) {
         let state = match check {
             Check::Running => "pending",

@@ -80,6 +80,7 @@ pub trait Site {
     /// Replaces the rules of `main`.
     async fn require(&self, rules: &[Rule]);
     async fn approve(&self, number: u64);
+    async fn set_draft(&self, number: u64, is_draft: bool);
     async fn report_check(&self, commit: &str, check: Check);
     async fn merge(&self, number: u64, method: &str);
     async fn close(&self, number: u64);

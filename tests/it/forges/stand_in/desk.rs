@@ -30,6 +30,7 @@ pub struct Pull {
     pub state: State,
     pub merged_as: Option<Oid>,
     pub is_approved: bool,
+    pub is_draft: bool,
     /// Both forges work out in the background whether it can merge.
     pub is_unchecked: bool,
     pub updated: Timestamp,
@@ -123,6 +124,7 @@ impl Desk {
             state: State::Open,
             merged_as: None,
             is_approved: false,
+            is_draft: false,
             is_unchecked: true,
             updated: Timestamp::now(),
             comments: Vec::new(),

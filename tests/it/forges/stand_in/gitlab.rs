@@ -176,6 +176,7 @@ fn status(desk: &Desk, number: u64) -> &'static str {
     }
     match desk.holds(number).first() {
         _ if pull.is_unchecked => "checking",
+        _ if pull.is_draft => "draft_status",
         None => "mergeable",
         Some(Hold::Conflict) => "conflict",
         Some(Hold::Approval) => "not_approved",

@@ -70,6 +70,10 @@ impl Site for StandIn {
         self.at_desk(|desk| desk.update(number).is_approved = true);
     }
 
+    async fn set_draft(&self, number: u64, is_draft: bool) {
+        self.at_desk(|desk| desk.update(number).is_draft = is_draft);
+    }
+
     async fn report_check(&self, commit: &str, check: Check) {
         self.at_desk(|desk| {
             desk.checks.insert(commit.parse().unwrap(), check);

@@ -88,7 +88,7 @@ fn standing(desk: &Desk, number: u64) -> Value {
     let commit = desk.repository.find_commit(pull.head).unwrap();
     let message_body = commit.message().unwrap().split_once("\n\n").unwrap_or_default().1;
     json!({
-        "id": format!("PR_{number}"), "title": pull.title, "state": state, "isDraft": false,
+        "id": format!("PR_{number}"), "title": pull.title, "state": state, "isDraft": pull.is_draft,
         "headRefOid": pull.head.to_string(), "mergeable": mergeable, "mergeStateStatus": status,
         "reviewDecision": desk.has(Rule::Approval).then_some(review),
         "isMergeQueueEnabled": desk.has(Rule::Queue), "isInMergeQueue": desk.queue.contains(&number),

@@ -119,7 +119,7 @@ pub fn comment(comment: &Comment) -> Value {
 pub fn installation() -> Value {
     let shown = json!({
         "id": 5, "app_id": APP_ID, "app_slug": "desk", "target_id": 2, "target_type": "Organization",
-        "repository_selection": "selected", "events": [], "account": user("acme"),
+        "repository_selection": "selected", "events": [], "account": null,
         "permissions": {"contents": "write", "pull_requests": "write"},
     });
     padded(

@@ -1,28 +1,20 @@
-//! Pull requests for a bare repository on this machine, kept as files in its `pulls` folder.
+//! The built-in forge's records, and what Git says of them. Every call blocks.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use async_trait::async_trait;
 use git2::{Oid, Repository};
 use jiff::Timestamp;
-use parking_lot::Mutex;
-use reqwest::header::HeaderMap;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{
-    Activity, Error, Forge, Kind, Merge, NewPull, Pull, PullState, Result, Signal, Unsigned, common,
-};
+use crate::forge::{Activity, Merge, NewPull, Pull, PullState, common};
 use crate::git::Identity;
 
-pub struct Builtin(Arc<Mutex<Desk>>);
-
-struct Desk {
+pub struct Desk {
     repository: Repository,
     folder: PathBuf,
     pulls: BTreeMap<u64, Record>,
@@ -31,7 +23,7 @@ struct Desk {
     committer: Identity,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Record {
     number: u64,
     url: String,
@@ -47,8 +39,15 @@ struct Record {
     seen: Option<(PullState, Timestamp)>,
 }
 
-impl Builtin {
-    pub fn open(repository: &Path, committer: Identity) -> anyhow::Result<Self> {
+impl Record {
+    fn activity_since(&self, since: Timestamp) -> Option<Activity> {
+        let (state, at) = self.seen.as_ref().filter(|(_, at)| *at >= since)?.clone();
+        Some(Activity { pull: Pull { number: self.number, url: self.url.clone(), state }, at })
+    }
+}
+
+impl Desk {
+    pub fn load(repository: &Path, committer: Identity) -> anyhow::Result<Self> {
         remove_dead_locks(repository)?;
         let folder = repository.join("pulls");
         fs::create_dir_all(&folder)?;
@@ -62,126 +61,39 @@ impl Builtin {
             }
         }
         let repository = Repository::open_bare(repository)?;
-        Ok(Self(Arc::new(Mutex::new(Desk {
-            repository,
-            folder,
-            pulls,
-            swept: BTreeMap::new(),
-            committer,
-        }))))
+        Ok(Self { repository, folder, pulls, swept: BTreeMap::new(), committer })
     }
 
-    async fn with_desk<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&mut Desk) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let desk = self.0.clone();
-        let done = tokio::task::spawn_blocking(move || work(&mut desk.lock())).await;
-        done.map_err(anyhow::Error::from).flatten().map_err(Error::Builtin)
-    }
-}
-
-/// A process that is killed while it moves a branch leaves a lock that would stop every merge.
-fn remove_dead_locks(repository: &Path) -> std::io::Result<()> {
-    let references =
-        WalkDir::new(repository.join("refs")).into_iter().flatten().map(DirEntry::into_path);
-    let files = references.chain([repository.join("packed-refs.lock")]);
-    for lock in files.filter(|it| it.extension().is_some_and(|it| it == "lock") && it.exists()) {
-        // Somebody's running `git push` holds its lock for far less than this.
-        std::thread::sleep(Duration::from_secs(1));
-        if lock.exists() {
-            fs::remove_file(lock)?;
+    pub fn open(&mut self, new: NewPull) -> anyhow::Result<Pull> {
+        let NewPull { base, branch, title, body, request_url: url } = new;
+        if let Some(existing) = self.find(&branch)? {
+            return Ok(existing);
         }
-    }
-    Ok(())
-}
-
-#[async_trait]
-impl Forge for Builtin {
-    fn kind(&self) -> &'static str {
-        Kind::Builtin.into()
+        let number = self.pulls.keys().last().map_or(1, |last| last + 1);
+        let head = self.tip(&branch)?.to_string();
+        self.keep(Record { number, url, title, body, base, branch, head, ..Record::default() })?;
+        self.pull(number)
     }
 
-    async fn find(&self, _base: &str, branch: &str) -> Result<Option<Pull>> {
-        let branch = branch.to_owned();
-        self.with_desk(move |desk| desk.find(&branch)).await
+    pub fn describe(&mut self, number: u64, title: String, body: String) -> anyhow::Result<()> {
+        self.keep(Record { title, body, ..self.record(number)? })
     }
 
-    async fn open(&self, new: &NewPull) -> Result<Pull> {
-        let NewPull { base, branch, title, body, request_url: url } = new.clone();
-        self.with_desk(move |desk| {
-            if let Some(existing) = desk.find(&branch)? {
-                return Ok(existing);
-            }
-            let number = desk.pulls.keys().last().map_or(1, |last| last + 1);
-            let head = desk.tip(&branch)?.to_string();
-            desk.keep(Record {
-                number,
-                url,
-                title,
-                body,
-                base,
-                branch,
-                head,
-                closed: false,
-                comment: None,
-                seen: None,
-            })?;
-            desk.pull(number)
-        })
-        .await
+    pub fn comment(&mut self, number: u64, text: String) -> anyhow::Result<()> {
+        self.keep(Record { comment: Some(text), ..self.record(number)? })
     }
 
-    async fn get(&self, number: u64) -> Result<Pull> {
-        self.with_desk(move |desk| desk.pull(number)).await
+    pub fn close(&mut self, number: u64) -> anyhow::Result<Pull> {
+        self.keep(Record { closed: true, ..self.record(number)? })?;
+        self.pull(number)
     }
 
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
-        let (title, body) = (title.to_owned(), body.to_owned());
-        self.with_desk(move |desk| desk.keep(Record { title, body, ..desk.record(number)? })).await
+    pub fn changed_since(&mut self, since: Timestamp) -> anyhow::Result<Vec<Activity>> {
+        self.sweep()?;
+        Ok(self.pulls.values().filter_map(|it| it.activity_since(since)).collect())
     }
 
-    async fn comment(&self, number: u64, _known: Option<u64>, body: &str) -> Result<u64> {
-        let comment = Some(body.to_owned());
-        self.with_desk(move |desk| desk.keep(Record { comment, ..desk.record(number)? })).await?;
-        Ok(number)
-    }
-
-    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
-        let head = head.to_owned();
-        self.with_desk(move |desk| desk.merge(number, head)).await
-    }
-
-    async fn close(&self, number: u64) -> Result<Pull> {
-        self.with_desk(move |desk| {
-            desk.keep(Record { closed: true, ..desk.record(number)? })?;
-            desk.pull(number)
-        })
-        .await
-    }
-
-    async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>> {
-        self.with_desk(move |desk| {
-            desk.sweep()?;
-            Ok(desk.pulls.values().filter_map(|it| it.activity_since(since)).collect())
-        })
-        .await
-    }
-
-    fn read_webhook(&self, _headers: &HeaderMap, _body: &[u8]) -> Result<Signal, Unsigned> {
-        Err(Unsigned)
-    }
-}
-
-impl Record {
-    fn activity_since(&self, since: Timestamp) -> Option<Activity> {
-        let (state, at) = self.seen.as_ref().filter(|(_, at)| *at >= since)?.clone();
-        Some(Activity { pull: Pull { number: self.number, url: self.url.clone(), state }, at })
-    }
-}
-
-impl Desk {
-    fn find(&mut self, branch: &str) -> anyhow::Result<Option<Pull>> {
+    pub fn find(&mut self, branch: &str) -> anyhow::Result<Option<Pull>> {
         let number = self.pulls.values().find(|it| it.branch == branch).map(|it| it.number);
         number.map(|number| self.pull(number)).transpose()
     }
@@ -236,7 +148,7 @@ impl Desk {
 
     /// Whether it is merged is read from Git alone, so a merge by hand counts, and no crash can
     /// set the record and the branch at odds.
-    fn pull(&mut self, number: u64) -> anyhow::Result<Pull> {
+    pub fn pull(&mut self, number: u64) -> anyhow::Result<Pull> {
         let mut record = self.record(number)?;
         let branch_tip = self.tip(&record.branch).ok().map(|tip| tip.to_string());
         if let Some(moved) = branch_tip.clone().filter(|tip| *tip != record.head) {
@@ -268,7 +180,7 @@ impl Desk {
         Ok(oldest)
     }
 
-    fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
+    pub fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
         if let Some(answer) = common::moved_on(&self.pull(number)?.state, &head) {
             return Ok(answer);
         }
@@ -303,4 +215,19 @@ impl Desk {
         repository.find_reference(&format!("refs/heads/{branch}"))?.delete()?;
         Ok(Merge::Done)
     }
+}
+
+/// A process that is killed while it moves a branch leaves a lock that would stop every merge.
+fn remove_dead_locks(repository: &Path) -> std::io::Result<()> {
+    let references =
+        WalkDir::new(repository.join("refs")).into_iter().flatten().map(DirEntry::into_path);
+    let files = references.chain([repository.join("packed-refs.lock")]);
+    for lock in files.filter(|it| it.extension().is_some_and(|it| it == "lock") && it.exists()) {
+        // Somebody's running `git push` holds its lock for far less than this.
+        std::thread::sleep(Duration::from_secs(1));
+        if lock.exists() {
+            fs::remove_file(lock)?;
+        }
+    }
+    Ok(())
 }
