@@ -43,7 +43,7 @@ pub(super) fn readiness(object: &Value, id: &ObjectRef) -> Option<bool> {
             spec["type"] != "LoadBalancer" || status["loadBalancer"]["ingress"].get(0).is_some()
         }
         // An object with no group, such as one cut from a bug report, need not be built in.
-        _ if id.api_version.is_empty() || status.get("conditions").is_some() => return None,
+        _ if id.api_version.is_empty() || status["conditions"].get(0).is_some() => return None,
         (group, _)
             if PLAIN_GROUPS.contains(&group)
                 || group.ends_with(".k8s.io") && !group.ends_with("x-k8s.io") =>

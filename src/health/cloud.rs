@@ -3,19 +3,21 @@
 //! Many fields differ for good, because a cloud writes them its own way. So only a mismatch that
 //! came with a change of the spec is waited for.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Object;
-use crate::model::{FieldPath, ObjectRef, digest_of};
+use super::{Node, Object, Tree};
+use crate::model::{Baseline, FieldPath, digest_of};
 
 #[derive(Debug, Default)]
 pub struct Cloud {
     pub mismatches: Vec<Mismatch>,
     /// Whether it is a managed resource whose provider has reported anything.
-    pub has_reported: bool,
+    has_reported: bool,
     /// Its `managementPolicies` leave out `Update`, so Synced is true whatever differs.
     pub(super) is_never_updated: bool,
 }
@@ -25,17 +27,47 @@ pub struct Cloud {
 pub struct Mismatch {
     #[schema(value_type = String)]
     pub field: FieldPath,
+    /// `…` for a long value or a block.
     pub wanted: Value,
     pub reported: Value,
+    /// A digest of the field and the wanted value.
+    #[serde(skip)]
+    pub(super) mark: String,
     /// Set when we saw it come with a change of the spec.
     #[serde(skip)]
     pub(super) awaited_since: Option<Timestamp>,
 }
 
-impl Mismatch {
-    /// Tells it from every other, without holding its value.
-    pub fn mark(&self, of: &ObjectRef) -> String {
-        digest_of(serde_json::json!([of.key(), self.field, self.wanted]))
+impl Tree {
+    /// What differs in each managed resource now, and so is none of a later update's business.
+    pub fn baselines(&self) -> impl Iterator<Item = (String, Baseline)> {
+        let reporting =
+            self.nodes.iter().filter_map(Node::object).filter(|it| it.cloud.has_reported);
+        reporting.map(|it| {
+            let settled = it.cloud.mismatches.iter().filter(|it| it.awaited_since.is_none());
+            (
+                it.id.key(),
+                Baseline {
+                    generation: it.generation,
+                    mismatches: settled.map(|it| it.mark.clone()).collect(),
+                },
+            )
+        })
+    }
+
+    /// The mismatches that changes since the baselines have brought.
+    pub(super) fn mismatches_since<'a>(
+        &'a self,
+        baselines: &'a BTreeMap<String, Baseline>,
+    ) -> impl Iterator<Item = (&'a Object, &'a Mismatch)> {
+        self.nodes.iter().filter_map(Node::object).flat_map(|object| {
+            let baseline =
+                baselines.get(&object.id.key()).filter(|it| it.generation != object.generation);
+            let is_new = move |it: &&Mismatch| {
+                baseline.is_some_and(|before| !before.mismatches.contains(&it.mark))
+            };
+            object.cloud.mismatches.iter().filter(is_new).map(|it| (&**object, it))
+        })
     }
 }
 
@@ -56,11 +88,10 @@ impl Cloud {
             let has_changed = before.generation != object["metadata"]["generation"].as_i64();
             for new in &mut mismatches {
                 let mut earlier = before.cloud.mismatches.iter();
-                new.awaited_since =
-                    match earlier.find(|it| it.field == new.field && it.wanted == new.wanted) {
-                        Some(same) => same.awaited_since,
-                        None => has_changed.then_some(now),
-                    };
+                new.awaited_since = match earlier.find(|it| it.mark == new.mark) {
+                    Some(same) => same.awaited_since,
+                    None => has_changed.then_some(now),
+                };
             }
         }
         let policies = object["spec"]["managementPolicies"].as_array();
@@ -85,11 +116,19 @@ fn compare(wanted: &Value, reported: &Value, at: &FieldPath, found: &mut Vec<Mis
         }
         _ => found.push(Mismatch {
             field: at.clone(),
-            wanted: wanted.clone(),
-            reported: reported.clone(),
+            wanted: shown(wanted),
+            reported: shown(reported),
+            mark: digest_of(serde_json::json!([at, wanted])),
             awaited_since: None,
         }),
     }
+}
+
+/// A block may hold anything, such as a container's environment, and so is not kept.
+fn shown(value: &Value) -> Value {
+    const LONGEST: usize = 200;
+    let text = value.to_string();
+    if text.len() > LONGEST || text.contains('{') { "…".into() } else { value.clone() }
 }
 
 /// Equal, but for the liberties that clouds take. What only one side has cannot disagree.

@@ -9,7 +9,7 @@ use super::{Condition, Judge, Node, Object, Symptom, Warning};
 use crate::model::{Diagnosis, Health, WhoActs};
 
 pub(super) const WAITING_ON_REFERENCE: &str = "waiting-on-reference";
-const PASSING: [&str; 3] = [WAITING_ON_REFERENCE, "throttling", "transient"];
+
 /// A composite says this of children that the API server refused, and tells why in events only.
 const VAGUE: [&str; 2] = ["Unsynced resources:", "Invalid resources:"];
 /// Kubernetes records a repeating event at least every five minutes.
@@ -120,18 +120,19 @@ impl Judge<'_> {
         if condition.is_error() {
             return Some(self.weigh(node, reason, message, true));
         }
+        let says_ready = node.object().is_some_and(|it| it.is_ready == Some(true));
         let sounds_wrong = || SOUNDS_WRONG.as_ref().is_some_and(|it| it.is_match(message));
         let finding = condition
             .is_remark()
-            .then(|| self.weigh(node, reason, message, !is_ready && sounds_wrong()));
+            .then(|| self.weigh(node, reason, message, !says_ready && sounds_wrong()));
         finding.filter(|it| !is_ready || it.weight >= Weight::Wait)
     }
 
     fn weigh_warning(&self, node: &Node, warning: &Warning, is_synced: bool) -> Finding {
         let mut finding = self.weigh(node, &warning.reason, &warning.message, !is_synced);
-        // What should pass by itself has done so, if the last round went well.
+        // If the last round went well, what should pass by itself is not what takes so long.
         if is_synced && finding.weight == Weight::Wait {
-            finding = Weight::Busy.into();
+            finding.weight = Weight::Remark;
         }
         finding
     }
@@ -157,7 +158,7 @@ impl Judge<'_> {
                 diagnosis.summary = Diagnosis::of(id, cause, WhoActs::Nobody, &state).summary;
                 Weight::Remark
             }
-            _ if PASSING.contains(&cause) || diagnosis.who_acts == WhoActs::Nobody => Weight::Wait,
+            _ if diagnosis.who_acts == WhoActs::Nobody => Weight::Wait,
             _ => Weight::Fault,
         };
         if weight <= Weight::Wait {

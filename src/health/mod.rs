@@ -7,6 +7,7 @@ mod builtin;
 mod cloud;
 mod condition;
 mod connection;
+mod deadlines;
 mod diagnosis;
 mod drift;
 mod dump;
@@ -60,3 +61,6 @@ impl Default for Patience {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -153,16 +153,14 @@ impl Tree {
 
     /// The objects at the ends of the tree that are on their way, and report no trouble.
     pub fn at_work(&self) -> impl Iterator<Item = &Node> {
-        let is_at_work = |node: &Node| {
-            let is_moving = matches!(node.status.health, Health::Progressing | Health::Deleting);
-            is_moving && node.object().is_some() && node.status.diagnosis.is_none()
+        let is_unwell = |it: &Node| {
+            it.link != Link::Wrapped && it.object().is_some() && it.status.health != Health::Ready
         };
-        let ends = (0..self.nodes.len()).filter(|index| {
-            self.below(*index)
-                .iter()
-                .all(|it| it.object().is_none() || it.status.health == Health::Ready)
-        });
-        ends.map(|index| &self.nodes[index]).filter(move |it| is_at_work(it))
+        let ends =
+            self.nodes.iter().enumerate().filter(move |(index, it)| {
+                is_unwell(it) && !self.below(*index).iter().any(is_unwell)
+            });
+        ends.map(|(_, it)| it).filter(|it| it.status.diagnosis.is_none())
     }
 }
 

@@ -1,20 +1,21 @@
 //! From the findings of all nodes to the one status of a tree.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::Value;
 
-use super::finding::{Finding, WAITING_ON_REFERENCE, Weight};
-use super::{Found, Link, Mismatch, Node, Object, Standards, Tree};
-use crate::model::{Diagnosis, Health, Status, WhoActs};
+use super::finding::{Finding, Weight};
+use super::{Found, Link, Node, Object, Standards, Tree};
+use crate::model::{Baseline, Diagnosis, Health, Status, WhoActs};
 
 pub struct Judge<'a> {
     pub(super) standards: &'a Standards,
     /// The root as it is on the cluster, to whose fields a fault is traced.
     pub(super) requested: Option<&'a Value>,
-    now: Timestamp,
-    due: Option<Timestamp>,
+    pub(super) now: Timestamp,
+    pub(super) due: Option<Timestamp>,
 }
 
 /// The status of an object that we cannot read.
@@ -53,7 +54,7 @@ impl<'a> Judge<'a> {
         let mut findings = Vec::with_capacity(tree.nodes.len());
         for index in 0..tree.nodes.len() {
             let node = &tree.nodes[index];
-            let finding = self.examine(node, tree.below(index), goes(node));
+            let finding = self.examine(&tree, index, goes(node));
             tree.nodes[index].status = status(node, &finding);
             findings.push(finding);
         }
@@ -72,24 +73,36 @@ impl<'a> Judge<'a> {
         Tree { status: Status { health, diagnosis }, due: self.due, ..tree }
     }
 
-    /// The finding of a managed resource whose change of this field the cloud does not show yet.
+    /// The status of a tree whose cloud does not show all that has changed since the baselines.
     pub fn await_cloud(
-        &mut self,
-        object: &Object,
-        mismatch: &Mismatch,
+        mut self,
+        tree: &Tree,
+        baselines: &BTreeMap<String, Baseline>,
         since: Timestamp,
-    ) -> Status {
+    ) -> Option<Status> {
+        let (object, mismatch) = tree.mismatches_since(baselines).next()?;
         let Finding { weight, diagnosis } = self.lagging(object, mismatch, since);
-        Status { health: weight.health(), diagnosis }
+        Some(Status { health: weight.health(), diagnosis })
     }
 
-    fn examine(&mut self, node: &Node, below: &[Node], goes: bool) -> Finding {
+    fn examine(&mut self, tree: &Tree, index: usize, goes: bool) -> Finding {
+        let node = &tree.nodes[index];
+        // Events outlast their fault. With no conditions beside them, they only explain an unready root.
+        let needs_reason = tree.root().object().is_some_and(|it| it.is_ready != Some(true));
         let say = |cause, who_acts, state: &str| Diagnosis::of(&node.id, cause, who_acts, state);
-        let unconfirmed =
-            |state| Weight::Unconfirmed.with(say(Diagnosis::UNKNOWN, WhoActs::Nobody, state));
+
         match &node.found {
             Found::Object(object) if goes => self.examine_leaving(node, object),
-            Found::Object(object) => self.examine_object(node, object, below),
+            Found::Object(object) => {
+                // A part that cannot say whether it is ready leaves that to its composite.
+                let is_presumed_ready = index > 0 && (!needs_reason || node.warnings.is_empty());
+                self.examine_object(
+                    node,
+                    object,
+                    tree.below(index),
+                    object.is_ready.unwrap_or(is_presumed_ready),
+                )
+            }
             Found::NotInspected => Weight::Well.into(),
             Found::NotServed if node.is_remembered() => {
                 let state = format!(
@@ -101,9 +114,21 @@ impl<'a> Judge<'a> {
             // A reference is written before its object.
             Found::Missing | Found::NotServed => Weight::Busy.into(),
             Found::Loading => Weight::Unconfirmed.into(),
-            Found::NotInDump => {
-                self.complaint(node, false).unwrap_or_else(|| unconfirmed("is not in the dump"))
-            }
+            Found::NotInDump => match self.complaint(node, false) {
+                Some(finding) if needs_reason => finding,
+                Some(Finding { diagnosis: Some(it), .. }) => {
+                    let summary = format!(
+                        "{} is not in the dump, so its warning may be old: {}",
+                        node.id, it.summary
+                    );
+                    Weight::Unconfirmed.with(Diagnosis { summary, ..it })
+                }
+                _ => Weight::Unconfirmed.with(say(
+                    Diagnosis::UNKNOWN,
+                    WhoActs::Nobody,
+                    "is not in the dump",
+                )),
+            },
             Found::Unreadable(why) => Finding {
                 weight: Weight::Unreadable,
                 diagnosis: unreadable(&node.id, why).diagnosis,
@@ -111,7 +136,13 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn examine_object(&mut self, node: &Node, object: &Object, below: &[Node]) -> Finding {
+    fn examine_object(
+        &mut self,
+        node: &Node,
+        object: &Object,
+        below: &[Node],
+        is_ready: bool,
+    ) -> Finding {
         // The conditions of a paused object are frozen.
         if object.is_paused {
             return Weight::Paused.with(Diagnosis::of(
@@ -121,8 +152,7 @@ impl<'a> Judge<'a> {
                 "is paused",
             ));
         }
-        // A part that cannot say whether it is ready leaves that to its composite.
-        let is_ready = object.is_ready.unwrap_or(node.depth > 0);
+
         let complaint = self.complaint(node, is_ready);
         let mut awaited = object.cloud.mismatches.iter();
         let lag = awaited.find_map(|it| Some(self.lagging(object, it, it.awaited_since?)));
@@ -152,119 +182,5 @@ impl<'a> Judge<'a> {
             // The garbage collector has yet to come to it.
             None => Weight::Busy.into(),
         }
-    }
-
-    fn lagging(&mut self, object: &Object, mismatch: &Mismatch, since: Timestamp) -> Finding {
-        let Mismatch { field, wanted, reported, .. } = mismatch;
-        let state = format!("asks for {wanted} in {field}, and the cloud still reports {reported}");
-        let say = |cause, who_acts, rest: &str| {
-            Diagnosis::of(&object.id, cause, who_acts, &format!("{state}{rest}"))
-        };
-        let patience = self.standards.patience.operation;
-        if object.cloud.is_never_updated {
-            Weight::Fault.with(say(
-                "composition",
-                WhoActs::Platform,
-                "; its managementPolicies allow no update",
-            ))
-        } else if self.has_passed(since, patience) {
-            Weight::Overdue.with(say(
-                Diagnosis::UNKNOWN,
-                WhoActs::Platform,
-                &format!(" after {patience:#}"),
-            ))
-        } else {
-            Weight::Remark.with(say("transient", WhoActs::Nobody, ""))
-        }
-    }
-
-    /// Drops a roll-up of what can be seen for itself, and ends the patience with what is late.
-    fn reconsider(&mut self, tree: &Tree, index: usize, finding: Finding) -> Finding {
-        let (node, below) = (&tree.nodes[index], tree.below(index));
-        let Some(object) = node.object() else { return finding };
-        let is_unwell = |it: &&Node| it.status.health != Health::Ready;
-        let mut unwell = below.iter().filter(is_unwell).map(|it| &it.found);
-        match finding.weight {
-            Weight::Wait => self.limit_wait(tree, node, object, finding),
-            Weight::RollUp if unwell.clone().any(|it| matches!(it, Found::Object(_))) => {
-                Weight::Busy.into()
-            }
-            Weight::Busy | Weight::RollUp | Weight::Remark
-                if unwell.all(|it| {
-                    matches!(it, Found::Missing | Found::NotServed | Found::NotInspected)
-                }) =>
-            {
-                self.limit_operation(tree, node, object).unwrap_or(finding)
-            }
-            _ => finding,
-        }
-    }
-
-    fn limit_wait(
-        &mut self,
-        tree: &Tree,
-        node: &Node,
-        object: &Object,
-        finding: Finding,
-    ) -> Finding {
-        let mut since =
-            object.erring_since.or(tree.leaving_since()).unwrap_or(object.unready_since);
-        // It may be waiting for a sibling, whose own time is limited.
-        if [WAITING_ON_REFERENCE, Diagnosis::DELETION_BLOCKED].contains(&finding.cause()) {
-            if tree.at_work().any(|it| it.id != node.id) {
-                return finding;
-            }
-            let ready = tree.below(0).iter().filter_map(|it| it.object()?.condition("Ready"));
-            let latest =
-                ready.filter(|it| it.holds()).filter_map(|it| it.last_transition_time).max();
-            since = since.max(latest.unwrap_or(since));
-        }
-        let patience = self.standards.patience.waiting;
-        match finding.diagnosis {
-            Some(it) if self.has_passed(since, patience) => {
-                let summary = format!(
-                    "{}. That has lasted for more than {patience:#}.",
-                    it.summary.trim_end_matches('.')
-                );
-                Weight::Overdue.with(Diagnosis { who_acts: WhoActs::Platform, summary, ..it })
-            }
-            _ => finding,
-        }
-    }
-
-    fn limit_operation(&mut self, tree: &Tree, node: &Node, object: &Object) -> Option<Finding> {
-        let patience = self.standards.patience.operation;
-        let (since, cause, state) = match &object.deletion {
-            Some(deletion) => {
-                let state = format!(
-                    "is still there, with the finalizers {}",
-                    deletion.finalizers.join(", ")
-                );
-                (deletion.since, Diagnosis::DELETION_BLOCKED, state)
-            }
-            None if node.status.health == Health::Deleting => (
-                tree.leaving_since()?,
-                Diagnosis::DELETION_BLOCKED,
-                "has not been told to go".to_owned(),
-            ),
-            None if object.is_ready == Some(false) => (
-                object.unready_since,
-                Diagnosis::UNKNOWN,
-                "is not ready, and reports no error".to_owned(),
-            ),
-            None => return None,
-        };
-        let state = format!("{state}, after more than {patience:#}");
-        let diagnosis = Diagnosis::of(&node.id, cause, WhoActs::Platform, &state);
-        self.has_passed(since, patience).then(|| Weight::Overdue.with(diagnosis))
-    }
-
-    /// If it has not, the tree is due to be judged again when it has.
-    fn has_passed(&mut self, since: Timestamp, patience: SignedDuration) -> bool {
-        let Ok(deadline) = since.checked_add(patience) else { return false };
-        if deadline > self.now {
-            self.due = Some(self.due.map_or(deadline, |due| due.min(deadline)));
-        }
-        deadline <= self.now
     }
 }

@@ -12,6 +12,7 @@ use utoipa_axum::routes;
 use super::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
+use crate::health::{Connection, Drift};
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::service::{Resource, ResourceFilter};
 
@@ -72,6 +73,10 @@ pub struct ResourceDetail {
     /// The live object's `status`: its conditions, and outputs such as endpoints.
     #[schema(value_type = Option<Object>)]
     status: Option<Value>,
+    /// Null while the cluster cannot be read, and when only parts of the resource are left.
+    drift: Option<Drift>,
+    /// Null when it is not on the cluster.
+    connection: Option<Connection>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -123,6 +128,8 @@ pub async fn get_resource(
         Json(ResourceDetail {
             manifest: resource.manifest.as_ref().map(|it| it.entry.object.clone()),
             status: resource.live.as_ref().and_then(|it| it.get("status").cloned()),
+            drift: app.service.drift(&resource),
+            connection: app.service.connection(&caller, &resource),
             summary: resource.into(),
         }),
     ))

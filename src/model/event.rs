@@ -29,8 +29,14 @@ pub enum News {
         message: String,
         resources: Vec<ResourceId>,
     },
-    /// A resource's health has changed. It is null once the resource is gone.
-    Resource { resource: ResourceId, health: Option<Health> },
+    /// A resource's health has changed, or the cause of it. It is null once the resource is gone.
+    Resource {
+        resource: ResourceId,
+        health: Option<Health>,
+        /// The diagnosis's cause, while somebody has to act.
+        #[serde(default)]
+        cause: Option<String>,
+    },
 }
 
 impl News {

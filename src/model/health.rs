@@ -1,12 +1,13 @@
 //! How a resource is doing, and why.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{FieldPath, Fix};
+use super::{FieldPath, Fix, Progress, ResourceId};
 
 /// From best to worst, so that the health of many is the greatest of theirs.
 #[derive(
@@ -151,5 +152,33 @@ impl Status {
 impl From<Health> for Status {
     fn from(health: Health) -> Self {
         Self { health, diagnosis: None }
+    }
+}
+
+/// What a request remembers of a resource that it changes. Stored as JSON.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Makeup {
+    pub resource: ResourceId,
+    pub parts: Vec<ObjectRef>,
+    /// Of its managed resources before an update arrived, by their keys.
+    pub baselines: BTreeMap<String, Baseline>,
+}
+
+/// Where the cloud differed from a managed resource at one generation.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Baseline {
+    pub generation: Option<i64>,
+    pub mismatches: Vec<String>,
+}
+
+impl Makeup {
+    pub fn of(resource: &ResourceId) -> Self {
+        Self { resource: resource.clone(), parts: Vec::new(), baselines: BTreeMap::new() }
+    }
+}
+
+impl Progress {
+    pub fn makeup_of(&self, resource: &ResourceId) -> Option<&Makeup> {
+        self.parts.iter().find(|it| it.resource == *resource)
     }
 }

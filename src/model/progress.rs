@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Child, FileChange, ObjectRef, Phase, RequestId, Status};
+use super::{Child, FileChange, Makeup, Phase, RequestId, Status};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -26,7 +26,7 @@ pub struct Progress {
     /// Each change's manifest as it was merged, which a reviewer may have altered.
     pub merged: Vec<Value>,
     /// What its resources were composed of when last seen, so that a deletion can be followed.
-    pub parts: Vec<ObjectRef>,
+    pub parts: Vec<Makeup>,
     pub status: Option<Status>,
     pub waiting_for: Option<WaitingFor>,
     pub superseded_by: Vec<RequestId>,

@@ -9,6 +9,7 @@ use crate::model::{Event, Health, News, Request, RequestId, ResourceId, Scope};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HealthRecord {
     pub health: Health,
+    pub cause: Option<String>,
     pub scope: Scope,
 }
 
@@ -68,36 +69,43 @@ impl Store {
     }
 
     pub async fn announced_health(&self) -> Result<BTreeMap<ResourceId, HealthRecord>> {
-        let query = sqlx::query_as("SELECT resource, health, scope FROM resource_health");
-        let record = |(resource, health, scope): (String, String, String)| {
-            let record = HealthRecord { health: parse(&health)?, scope: from_json(&scope)? };
-            Ok((rows::resource(&resource)?, record))
-        };
+        let query = sqlx::query_as("SELECT resource, health, cause, scope FROM resource_health");
+        let record =
+            |(resource, health, cause, scope): (String, String, Option<String>, String)| {
+                let record =
+                    HealthRecord { health: parse(&health)?, cause, scope: from_json(&scope)? };
+                Ok((rows::resource(&resource)?, record))
+            };
         query.fetch_all(&self.pool).await?.into_iter().map(record).collect()
     }
 
-    /// Announces each resource's new health, or with none that it is gone.
+    /// Announces each resource's new health and its cause, or with none that it is gone.
     pub async fn announce_health(
         &self,
         job: &Job,
-        changes: &[(ResourceId, Scope, Option<Health>)],
+        changes: &[(ResourceId, Scope, Option<Health>, Option<String>)],
     ) -> Result<()> {
         let mut writer = self.write().await?;
         jobs::fence(&mut writer, job).await?;
-        for (resource, scope, health) in changes {
+        for (resource, scope, health, cause) in changes {
             let record = match health {
                 None => sqlx::query("DELETE FROM resource_health WHERE resource = $1")
                     .bind(resource.key()),
                 Some(health) => sqlx::query(
-                    "INSERT INTO resource_health (resource, health, scope) VALUES ($1, $2, $3)
-                     ON CONFLICT (resource) DO UPDATE SET health = $2, scope = $3",
+                    "INSERT INTO resource_health (resource, health, scope, cause) VALUES ($1, $2, $3, $4)
+                     ON CONFLICT (resource) DO UPDATE SET health = $2, scope = $3, cause = $4",
                 )
                 .bind(resource.key())
                 .bind(health.to_string())
-                .bind(to_json(scope)?),
+                .bind(to_json(scope)?)
+.bind(cause.clone()),
             };
             record.execute(writer.db()).await?;
-            let news = News::Resource { resource: resource.clone(), health: *health };
+            let news = News::Resource {
+                resource: resource.clone(),
+                health: *health,
+                cause: cause.clone(),
+            };
             append(&mut writer, std::slice::from_ref(scope), &news).await?;
         }
         self.commit(writer).await

@@ -3,6 +3,7 @@
 //! Each request has one job, which looks at where the request stands and takes the next step.
 //! A step can be repeated at any point, so a crash or a lost lease costs only time.
 
+mod arrival;
 mod comment;
 mod describe;
 mod healing;
@@ -11,6 +12,7 @@ mod merging;
 mod notify;
 mod observer;
 mod order;
+mod parts;
 mod poll;
 mod proposal;
 mod removal;
@@ -120,6 +122,9 @@ impl Worker {
 
 impl Step<'_> {
     async fn take(&mut self) -> anyhow::Result<Next> {
+        if !self.request.phase.is_done() {
+            self.remember_parts();
+        }
         match self.request.phase {
             phase if phase.is_open() && self.request.progress.closing.is_some() => {
                 self.close().await

@@ -7,8 +7,8 @@ use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
-use super::{AT_ONCE, Worker, pause_after};
-use crate::model::{Changed, ResourceId};
+use super::{Worker, pause_after};
+use crate::model::{Changed, ResourceId, WhoActs};
 use crate::store::{self, HealthRecord, Job, JobKind};
 
 const BATCH: usize = 512;
@@ -30,6 +30,7 @@ impl Worker {
                 }
                 let mut resources = Vec::from_iter(resources.clone());
                 if everything {
+                    self.recall_deletions().await?;
                     store.wake_all().await?;
                     // Ended requests have no job, and one may have been merged while we were away.
                     let abandoned = store.abandoned_since(Timestamp::now() - RETENTION).await?;
@@ -49,19 +50,13 @@ impl Worker {
 
     /// One replica at a time announces health, so that each change is told once.
     pub(super) async fn announce_when_leased(&self, shutdown: &CancellationToken) {
-        let store = &self.service.store;
-        while !shutdown.is_cancelled() {
-            if let Ok(Some(job)) = store.claim(JobKind::Announce, self.lease).await {
-                tokio::select! {
-                    Err(error) = self.announce(&job) => tracing::warn!("stopped announcing: {error}"),
-                    () = self.keep_lease(&job) => {}
-                    () = shutdown.cancelled() => {}
-                }
-                // If this fails, the lease runs out by itself.
-                let _ = store.finish(&job, AT_ONCE).await;
-            }
-            shutdown.run_until_cancelled(tokio::time::sleep(Duration::from_secs(1))).await;
-        }
+        self.on_duty(
+            JobKind::Announce,
+            "",
+            shutdown,
+            |job| async move { self.announce(&job).await },
+        )
+        .await;
     }
 
     async fn announce(&self, job: &Job) -> store::Result<()> {
@@ -79,6 +74,9 @@ impl Worker {
                 .filter(|it| estate.has_loaded(it))
                 .map(|it| &it.name)
                 .collect();
+            if !loaded.is_subset(&surveyed) {
+                self.recall_deletions().await?;
+            }
             for plane in
                 estate.planes.values().filter(|it| everything || !surveyed.contains(&it.name))
             {
@@ -115,11 +113,23 @@ impl Worker {
             {
                 continue;
             }
-            let now = root.map(|it| HealthRecord { health: it.status.health, scope: it.scope() });
+            let now = root.map(|it| HealthRecord {
+                health: it.status.health,
+                scope: it.scope(),
+                // What passes by itself comes and goes too often to be news.
+                cause: it
+                    .status
+                    .diagnosis
+                    .filter(|it| it.who_acts != WhoActs::Nobody)
+                    .map(|it| it.cause),
+            });
             match (announced.remove(&id), &now) {
-                (Some(before), Some(now)) if before.health == now.health => {}
-                (_, Some(now)) => news.push((id.clone(), now.scope.clone(), Some(now.health))),
-                (Some(before), None) => news.push((id.clone(), before.scope, None)),
+                (Some(before), Some(now))
+                    if (before.health, &before.cause) == (now.health, &now.cause) => {}
+                (_, Some(now)) => {
+                    news.push((id.clone(), now.scope.clone(), Some(now.health), now.cause.clone()))
+                }
+                (Some(before), None) => news.push((id.clone(), before.scope, None, None)),
                 (None, None) => {}
             }
             announced.extend(now.map(|now| (id, now)));

@@ -1,21 +1,31 @@
 //! Following a merged deletion until nothing of the resource is left.
 
-use super::rollout::Rollout;
-use crate::model::{Change, Health};
+use super::arrival::{Rollout, Stage};
+use super::parts::look;
+use crate::model::{Change, Diagnosis, Health, Request, Status, WhoActs};
 use crate::service::Estate;
 
 /// `ready` stands for "gone".
-pub(super) fn removal(estate: &Estate, Change { resource, .. }: &Change) -> Rollout {
-    let (live, sight) = estate.live(resource);
-    match (live, sight.trouble()) {
-        (_, Some(why)) => {
-            Rollout::pending(Health::Unknown, format!("the cluster to be in sight: {why}"))
+pub(super) fn removal(estate: &Estate, request: &Request, change: &Change) -> Rollout {
+    let report = match look(estate, request, change) {
+        Err(why) => return Rollout::out_of_sight(&why),
+        Ok(None) => {
+            return Rollout { status: Health::Ready.into(), stage: Stage::Arrived([].into()) };
         }
-        (Some(live), _) if live["metadata"]["deletionTimestamp"].is_null() => Rollout::pending(
-            Health::Progressing,
-            format!("{resource} to be pruned from the cluster"),
-        ),
-        (Some(_), _) => Rollout { status: Health::Deleting.into(), pending: None },
-        (None, _) => Rollout { status: Health::Ready.into(), pending: None },
+        Ok(Some(report)) => report,
+    };
+    let tree = &report.tree;
+    if tree.status.health == Health::Deleting {
+        return Rollout::arrived(tree.status.clone(), tree);
     }
+    let status = match tree.root().object().filter(|it| it.is_held_by_usage) {
+        Some(root) => {
+            let state = "is kept by a Usage. Delete that, or what uses it, first";
+            let diagnosis =
+                Diagnosis::of(&root.id, Diagnosis::DELETION_BLOCKED, WhoActs::Requester, state);
+            Status { health: Health::Failing, diagnosis: Some(diagnosis) }
+        }
+        None => Health::Progressing.into(),
+    };
+    Rollout::undelivered(status, format!("{} to be pruned from the cluster", change.resource))
 }

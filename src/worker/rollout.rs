@@ -1,26 +1,20 @@
-//! `syncing` and `provisioning`: from the merge until every resource is ready.
+//! `syncing`, `provisioning` and `deleting`: from the merge until every resource is ready or gone.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::Value;
 
+use super::arrival::{Rollout, Stage, arrival};
 use super::removal::removal;
 use super::{AT_ONCE, RECHECK, Step};
-use crate::health;
-use crate::model::{Action, Change, Health, Obstacle, Phase, Request, Status, WaitingFor};
-use crate::service::Estate;
+use crate::model::{
+    Action, Change, Diagnosis, Health, Obstacle, Phase, Request, Status, WaitingFor,
+};
 use crate::store::Next;
 
 /// For this long after an update has arrived, a fault may be the one that it came to mend.
 const GRACE: SignedDuration = SignedDuration::from_secs(5);
-
-/// How one merged manifest is doing.
-pub(super) struct Rollout {
-    pub status: Status,
-    /// Why the cluster does not count as having it.
-    pub pending: Option<String>,
-}
 
 impl Step<'_> {
     /// Notes what was really merged, which a reviewer may have altered. That is what we track.
@@ -57,14 +51,20 @@ impl Step<'_> {
             self.base()?.refresh().await?;
             sorted = self.sort_changes();
         }
-        let (replaced, rollouts) = sorted;
-        let pending = rollouts.iter().find_map(|it| it.pending.clone());
-        let worst = rollouts.into_iter().map(|it| it.status).max_by_key(|status| status.health);
-        let status = worst.unwrap_or_else(|| Health::Ready.into());
+        let (replaced, mut followed) = sorted;
+        self.ask_deliverers(&mut followed).await;
+        let rollouts = || followed.iter().rev().map(|(_, rollout)| rollout);
+        let severity = |it: &&Rollout| {
+            (it.status.health, it.status.needs_person(), it.status.diagnosis.is_some())
+        };
+        let pending = rollouts().filter(|it| it.pending().is_some()).max_by_key(severity);
+        let worst = rollouts().max_by_key(severity);
         // What was not replaced is followed to its end first, since nobody else follows it.
-        if !replaced.is_empty() && status.health == Health::Ready {
+        let Some(worst) =
+            worst.filter(|it| replaced.is_empty() || it.status.health != Health::Ready)
+        else {
             return self.give_way(&replaced).await;
-        }
+        };
 
         let request = &mut self.request;
         let remark =
@@ -76,53 +76,68 @@ impl Step<'_> {
             };
             request.enter(phase, format!("{what}{remark}"), None);
         }
-        request.observe(status.clone());
-        match (pending, &status.diagnosis) {
-            (Some(pending), _) => request.wait_for(Obstacle::Sync.saying(pending)),
-            (None, _) if status.health == Health::Ready && request.is_deletion() => {
+        request.observe(worst.status.clone());
+        let Rollout { status, stage } = pending.unwrap_or(worst);
+        match stage {
+            Stage::Unseen(what) | Stage::Undelivered(what) => {
+                request.wait_for(WaitingFor {
+                    needs_person: status.needs_person(),
+                    ..Obstacle::Sync.saying(what)
+                });
+                Ok(RECHECK)
+            }
+            Stage::Arrived(at_work) if status.health != Health::Ready => {
+                Ok(await_crossplane(request, status, at_work))
+            }
+            Stage::Arrived(_) if request.is_deletion() => {
                 request.progress.status = None;
                 request.enter(Phase::Deleted, format!("Deleted{remark}"), None);
-                return Ok(Next::Never);
+                Ok(Next::Never)
             }
-            (None, _) if status.health == Health::Ready => {
+            Stage::Arrived(_) => {
                 request.enter(Phase::Ready, format!("Ready{remark}"), None);
-                return Ok(Next::Never);
+                Ok(Next::Never)
             }
-            (None, Some(diagnosis)) => {
-                let grace = grace_left(request);
-                request.wait_for(WaitingFor {
-                    needs_person: status.needs_person() && grace.is_none(),
-                    ..Obstacle::Crossplane
-                        .saying(format!("Crossplane, which says: {}", diagnosis.summary))
-                });
-                return Ok(grace.map_or(RECHECK, Next::After));
-            }
-            (None, None) => request.wait_for(Obstacle::Crossplane.saying("Crossplane to finish")),
         }
-        Ok(RECHECK)
     }
 
     /// The changes whose manifest is no longer in Git as it was merged, and how the others do.
-    fn sort_changes(&self) -> (Vec<Change>, Vec<Rollout>) {
-        let estate = &self.worker.service.estate;
-        let (mut replaced, mut rollouts) = (Vec::new(), Vec::new());
-        for (change, merged) in self.request.changes.iter().zip(&self.request.progress.merged) {
+    fn sort_changes(&self) -> (Vec<Change>, Vec<(usize, Rollout)>) {
+        let (estate, request) = (&self.worker.service.estate, &self.request);
+        let (mut replaced, mut followed) = (Vec::new(), Vec::new());
+        for (index, (change, merged)) in
+            request.changes.iter().zip(&request.progress.merged).enumerate()
+        {
             let now = estate.manifests(&change.resource);
-            if change.action() == Action::Delete {
-                match now.is_empty() {
-                    true => rollouts.push(removal(estate, change)),
-                    false => replaced.push(change.clone()),
-                }
-            } else if now.iter().any(|it| it.entry.object == *merged) {
-                rollouts.push(rollout(estate, change, merged));
-            } else if !now.is_empty() || estate.has_lost(&self.request.target, change) {
+            let is_deletion = change.action() == Action::Delete;
+            if is_deletion && now.is_empty() {
+                followed.push((index, removal(estate, request, change)));
+            } else if !is_deletion && now.iter().any(|it| it.entry.object == *merged) {
+                followed.push((index, arrival(estate, request, change, merged)));
+            } else if !now.is_empty() || estate.has_lost(&request.target, change) {
                 replaced.push(change.clone());
             } else {
-                let why = format!("{} to be readable, and its product in the catalog", change.path);
-                rollouts.push(Rollout::pending(Health::Unknown, why));
+                let what =
+                    format!("{} to be readable, and its product in the catalog", change.path);
+                followed.push((index, Rollout::unseen(what)));
             }
         }
-        (replaced, rollouts)
+        (replaced, followed)
+    }
+
+    /// Lets Argo CD or Flux say why a change has not arrived.
+    async fn ask_deliverers(&self, followed: &mut [(usize, Rollout)]) {
+        let (estate, request) = (&self.worker.service.estate, &self.request);
+        for (index, Rollout { status, stage }) in followed {
+            let (Stage::Undelivered(what), None) = (stage, &status.diagnosis) else { continue };
+            let Some(holdup) = estate.holdup(request, &request.changes[*index]).await else {
+                continue;
+            };
+            *what = holdup.waiting_for;
+            if holdup.diagnosis.is_some() {
+                *status = Status { health: Health::Failing, diagnosis: holdup.diagnosis };
+            }
+        }
     }
 
     async fn give_way(&mut self, replaced: &[Change]) -> anyhow::Result<Next> {
@@ -155,46 +170,25 @@ impl Step<'_> {
     }
 }
 
+fn await_crossplane(request: &mut Request, status: &Status, at_work: &BTreeSet<String>) -> Next {
+    let Some(diagnosis) = &status.diagnosis else {
+        let kinds = Vec::from_iter(at_work.iter().map(String::as_str)).join(", ");
+        let which = if kinds.is_empty() { kinds } else { format!(": {kinds}") };
+        request.wait_for(Obstacle::Crossplane.saying(format!("Crossplane to finish{which}")));
+        return RECHECK;
+    };
+    // A network cannot go before its subnets, and says so while they are on their way out.
+    let is_early = diagnosis.cause == Diagnosis::DELETION_BLOCKED && !at_work.is_empty();
+    let grace = grace_left(request);
+    request.wait_for(WaitingFor {
+        needs_person: status.needs_person() && grace.is_none() && !is_early,
+        ..Obstacle::Crossplane.saying(format!("Crossplane, which says: {}", diagnosis.summary))
+    });
+    grace.map_or(RECHECK, Next::After)
+}
+
 fn grace_left(request: &Request) -> Option<Duration> {
     let arrival = request.progress.timeline.iter().find(|it| it.phase == Phase::Provisioning)?;
     let left = Timestamp::now().duration_until(arrival.at + GRACE).try_into().ok();
     left.filter(|_| request.changes.iter().any(|change| change.old.is_some()))
-}
-
-impl Rollout {
-    pub fn pending(health: Health, why: String) -> Self {
-        Self { status: health.into(), pending: Some(why) }
-    }
-}
-
-fn rollout(estate: &Estate, change: &Change, merged: &Value) -> Rollout {
-    let id = &change.resource;
-    let (live, sight) = estate.live(id);
-    if let Some(why) = sight.trouble() {
-        return Rollout::pending(Health::Unknown, format!("the cluster to be in sight: {why}"));
-    }
-    let catalog = estate.planes.get(&id.control_plane).and_then(|plane| plane.catalog().ok());
-    let (Some(live), Some(product)) = (live, catalog.as_ref().and_then(|it| it.get(&id.product)))
-    else {
-        return Rollout::pending(Health::Missing, format!("{id} to appear on the cluster"));
-    };
-    let behind = health::first_difference(merged, &live).or_else(|| {
-        // With defaults on all sides, a field that went back to its default is compared too.
-        let [before, wanted, actual] =
-            [change.old.as_ref()?, merged, &live].map(|it| product.defaulted(it));
-        let is_enforced = product.compositions.iter().any(|it| it.enforced);
-        health::first_difference(&wanted, &actual)
-            .or_else(|| health::first_leftover(&before, &wanted, &actual))
-            .or_else(|| health::pending_choice(&before, &wanted, &actual).filter(|_| !is_enforced))
-    });
-    match behind {
-        Some(field) => Rollout::pending(
-            Health::Progressing,
-            format!("{field} of {id} to change on the cluster"),
-        ),
-        None => match estate.resource(id) {
-            Some(it) if it.stale.is_none() => Rollout { status: it.status, pending: None },
-            _ => Rollout::pending(Health::Unknown, "the cluster to be in sight".to_owned()),
-        },
-    }
 }

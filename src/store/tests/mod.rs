@@ -313,16 +313,25 @@ async fn lists_leave_out_what_may_not_be_read(store: Store) {
 async fn announced_health_is_remembered(store: Store) {
     let job = store.claim(JobKind::Announce, LONG).await.unwrap().unwrap();
     let Change { resource, .. } = change("payments", "cart");
-    for health in [Some(Health::Progressing), Some(Health::Ready), None] {
+    for health in [Some(Health::Progressing), Some(Health::Failing), Some(Health::Ready), None] {
+        let cause = (health == Some(Health::Failing)).then(|| "quota".to_owned());
         store
-            .announce_health(&job, &[(resource.clone(), resource.scope(None), health)])
+            .announce_health(
+                &job,
+                &[(resource.clone(), resource.scope(None), health, cause.clone())],
+            )
             .await
             .unwrap();
         assert_eq!(
-            store.announced_health().await.unwrap().get(&resource).map(|it| it.health),
-            health
+            store
+                .announced_health()
+                .await
+                .unwrap()
+                .remove(&resource)
+                .map(|it| (it.health, it.cause)),
+            health.map(|it| (it, cause.clone()))
         );
         let last = store.events_after(0, None).await.unwrap().pop().unwrap();
-        assert_eq!(last.news, News::Resource { resource: resource.clone(), health });
+        assert_eq!(last.news, News::Resource { resource: resource.clone(), health, cause });
     }
 }

@@ -1,0 +1,104 @@
+//! What a request remembers of its resources' trees, since the cluster forgets.
+//!
+//! A root goes at once and takes the references to its parts with it, perhaps while we are down.
+//! So the parts are saved from a request's first step on.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::arrival::behind;
+use super::{Step, Worker};
+use crate::cluster::Report;
+use crate::health::{Found, Link};
+use crate::model::{Action, Change, Makeup, Phase, Request};
+use crate::service::Estate;
+use crate::store::{self, RequestFilter};
+
+impl Step<'_> {
+    pub(super) fn remember_parts(&mut self) {
+        let (estate, request) = (&self.worker.service.estate, &mut self.request);
+        let (mut remembered, mut notes) = (Vec::new(), Vec::new());
+        for (index, change) in request.changes.iter().enumerate().filter(|(_, it)| it.old.is_some())
+        {
+            let mut makeup = request
+                .progress
+                .makeup_of(&change.resource)
+                .cloned()
+                .unwrap_or_else(|| Makeup::of(&change.resource));
+            if let Ok(Some(report)) = look(estate, request, change) {
+                let wanted = request.progress.merged.get(index).unwrap_or(&change.new);
+                let is_update = change.action() == Action::Update;
+                match report
+                    .live()
+                    .filter(|_| is_update)
+                    .map(|it| behind(estate, change, wanted, it))
+                {
+                    Some(Some(_)) => makeup.baselines.extend(report.tree.baselines()),
+                    Some(None) => notes.extend(dropped(&makeup, &report)),
+                    None => {}
+                }
+                makeup.parts = report.tree.parts().map(|it| it.id.clone()).collect();
+            }
+            remembered.push(makeup);
+        }
+        request.progress.parts = remembered;
+        for note in notes {
+            if request.progress.timeline.iter().all(|it| it.message != note) {
+                request.note(note, None);
+            }
+        }
+    }
+}
+
+impl Worker {
+    /// Has this replica, too, show as `deleting` what is gone but for its parts.
+    pub(super) async fn recall_deletions(&self) -> store::Result<()> {
+        const MOST: usize = 1000;
+        for phase in [Phase::Syncing, Phase::Deleting] {
+            let filter = RequestFilter { phase: Some(phase), ..RequestFilter::default() };
+            for request in self.service.store.requests(&filter, |_| true, None, MOST).await?.0 {
+                let deletions = request.changes.iter().filter(|it| it.action() == Action::Delete);
+                deletions.for_each(|change| recall(&self.service.estate, &request, change));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A resource's tree with the parts that the request remembers, or why it cannot be trusted.
+pub(super) fn look(
+    estate: &Estate,
+    request: &Request,
+    change: &Change,
+) -> Result<Option<Arc<Report>>, String> {
+    let in_sight = || estate.live(&change.resource).1.trouble().map_or(Ok(()), Err);
+    in_sight()?;
+    recall(estate, request, change);
+    let report = estate.report(&change.resource);
+    in_sight()?;
+    report.as_ref().and_then(|it| it.stale.clone()).map_or(Ok(report), Err)
+}
+
+fn recall(estate: &Estate, request: &Request, Change { resource, old, .. }: &Change) {
+    let plane = estate.planes.get(&resource.control_plane);
+    if let (Some(plane), Some(old), Some(makeup)) =
+        (plane, old, request.progress.makeup_of(resource))
+    {
+        plane.trees.recall(resource, old, &makeup.parts);
+    }
+}
+
+/// Crossplane deletes what a Composition no longer renders, and says so nowhere.
+fn dropped(before: &Makeup, Report { tree, .. }: &Report) -> Vec<String> {
+    if tree.nodes.iter().any(|it| matches!(it.found, Found::Loading | Found::Unreadable(_))) {
+        return Vec::new();
+    }
+    let current: HashSet<_> =
+        tree.nodes.iter().filter(|it| it.link == Link::Part).map(|it| it.id.key()).collect();
+    let gone = before.parts.iter().filter(|it| !current.contains(&it.key()));
+    gone.map(|it| match it.namespace.is_none() || it.namespace == before.resource.namespace {
+        true => format!("The update removes {it}"),
+        false => format!("The update removes a {} in another namespace", it.kind),
+    })
+    .collect()
+}
