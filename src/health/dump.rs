@@ -107,15 +107,15 @@ impl<'a> Dump<'a> {
 
     /// An event need not give its object's API version.
     fn subject_of(&self, Warning { about, .. }: &Warning) -> ObjectRef {
-        let alike = || {
-            let mut all =
-                self.listed.iter().map(|(_, it)| it).filter(|_| about.api_version.is_empty());
-            all.find(|it| {
-                (&it.id.kind, &it.id.name) == (&about.kind, &about.name)
-                    && it.id.namespace.iter().all(|it| Some(it) == about.namespace.as_ref())
-            })
+        let is_meant = |id: &&ObjectRef| {
+            let is_in_place = id.namespace.is_none() || id.namespace == about.namespace;
+            is_in_place && (&id.kind, &id.name) == (&about.kind, &about.name)
         };
-        self.get(about).or_else(alike).map_or(about, |it| &it.id).clone()
+        let known = match about.api_version.is_empty() {
+            true => self.listed.iter().map(|(_, it)| &it.id).find(is_meant),
+            false => self.get(about).map(|it| &it.id),
+        };
+        known.unwrap_or(about).clone()
     }
 }
 

@@ -117,11 +117,12 @@ pub async fn get_resource(
     Path((product, namespace, name)): Path<(String, String, String)>,
     Query(on): Query<OnPlane>,
 ) -> Result<(HeaderMap, Json<ResourceDetail>), Problem> {
-    let resource = app.service.resource(
+    let mut resource = app.service.resource(
         &caller,
         on.control_plane.as_deref(),
         [&product, &namespace, &name],
     )?;
+    app.service.add_fix(&resource.id, &mut resource.status).await?;
     let version = resource.manifest.as_ref().map(|it| digest_of(it.entry.object.clone()));
     Ok((
         etag(version.as_deref()),

@@ -7,8 +7,9 @@ use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
+use super::rounds::{Rounds, sort_out};
 use super::{Worker, pause_after};
-use crate::model::{Changed, ResourceId, WhoActs};
+use crate::model::{Action, Change, Changed, Health, ResourceId, Status, WhoActs};
 use crate::store::{self, HealthRecord, Job, JobKind};
 
 const BATCH: usize = 512;
@@ -32,13 +33,7 @@ impl Worker {
                 if everything {
                     self.recall_deletions().await?;
                     store.wake_all().await?;
-                    // Ended requests have no job, and one may have been merged while we were away.
-                    let abandoned = store.abandoned_since(Timestamp::now() - RETENTION).await?;
-                    resources.extend(
-                        abandoned
-                            .into_iter()
-                            .filter(|id| !self.service.estate.manifests(id).is_empty()),
-                    );
+                    resources.extend(self.perhaps_merged_late().await?);
                 }
                 store.wake_for(&resources).await
             };
@@ -48,44 +43,42 @@ impl Worker {
         }
     }
 
+    /// Ended requests have no job, and one may have been merged while we were away.
+    async fn perhaps_merged_late(&self) -> store::Result<Vec<ResourceId>> {
+        let (store, mut found) = (&self.service.store, Vec::new());
+        for id in store.abandoned_since(Timestamp::now() - RETENTION).await? {
+            let deletes = |it: &Change| it.resource == id && it.action() == Action::Delete;
+            if !self.service.estate.manifests(&id).is_empty()
+                || store
+                    .requests_for(&id)
+                    .await?
+                    .first()
+                    .is_some_and(|it| it.changes.iter().any(deletes))
+            {
+                found.push(id);
+            }
+        }
+        Ok(found)
+    }
+
     /// One replica at a time announces health, so that each change is told once.
     pub(super) async fn announce_when_leased(&self, shutdown: &CancellationToken) {
-        self.on_duty(
-            JobKind::Announce,
-            "",
-            shutdown,
-            |job| async move { self.announce(&job).await },
-        )
-        .await;
+        let announce = |job| async move { self.announce(&job).await };
+        self.on_duty(JobKind::Announce, "", shutdown, announce).await;
     }
 
     async fn announce(&self, job: &Job) -> store::Result<()> {
         let (store, estate) = (&self.service.store, &self.service.estate);
-        let mut batches = estate.changes().ready_chunks(BATCH);
+        let mut rounds = Rounds::new(estate);
         let mut announced = store.announced_health().await?;
-        let mut surveyed = BTreeSet::new();
         let mut pruned: Option<Instant> = None;
-        while let Some(batch) = batches.next().await {
-            let (mut resources, everything) = sort_out(batch);
-            // A half-loaded view would report as gone what it has not seen yet.
-            let loaded: BTreeSet<_> = estate
-                .planes
-                .values()
-                .filter(|it| estate.has_loaded(it))
-                .map(|it| &it.name)
-                .collect();
-            if !loaded.is_subset(&surveyed) {
+        loop {
+            let resources = rounds.next(announced.keys()).await;
+            // What seems gone may have parts that only a request remembers.
+            let seems_gone = |id| estate.report(id).is_none() && estate.manifests(id).is_empty();
+            if resources.iter().any(|id| announced.contains_key(id) && seems_gone(id)) {
                 self.recall_deletions().await?;
             }
-            for plane in
-                estate.planes.values().filter(|it| everything || !surveyed.contains(&it.name))
-            {
-                resources.extend(estate.names(plane));
-                resources
-                    .extend(announced.keys().filter(|id| id.control_plane == plane.name).cloned());
-            }
-            resources.retain(|id| loaded.contains(&id.control_plane));
-            surveyed = loaded;
             self.announce_differences(job, resources, &mut announced).await?;
 
             if pruned.is_none_or(|at| at.elapsed() > PRUNE_EVERY) {
@@ -93,7 +86,6 @@ impl Worker {
                 pruned = Some(Instant::now());
             }
         }
-        Ok(())
     }
 
     async fn announce_differences(
@@ -104,49 +96,36 @@ impl Worker {
     ) -> store::Result<()> {
         let mut news = Vec::new();
         for id in resources {
-            let root = self.service.estate.root(&id);
-            // The list of a kind that has just been discovered is no news, and will end in a change.
-            if root
-                .as_ref()
-                .and_then(|it| it.report.as_ref())
-                .is_some_and(|it| it.tree.is_loading())
-            {
+            let Some(resource) = self.service.estate.root(&id) else {
+                news.extend(announced.remove(&id).map(|before| (id, before.scope, None, None)));
+                continue;
+            };
+            // The list of a kind that has just been discovered is no news, and ends in a change.
+            if resource.report.as_ref().is_some_and(|it| it.tree.is_loading()) {
                 continue;
             }
-            let now = root.map(|it| HealthRecord {
-                health: it.status.health,
-                scope: it.scope(),
-                // What passes by itself comes and goes too often to be news.
-                cause: it
-                    .status
-                    .diagnosis
-                    .filter(|it| it.who_acts != WhoActs::Nobody)
-                    .map(|it| it.cause),
-            });
-            match (announced.remove(&id), &now) {
-                (Some(before), Some(now))
-                    if (before.health, &before.cause) == (now.health, &now.cause) => {}
-                (_, Some(now)) => {
-                    news.push((id.clone(), now.scope.clone(), Some(now.health), now.cause.clone()))
+            // What passes by itself comes and goes too often to be news.
+            let Status { health, diagnosis } = &resource.status;
+            let lasting = diagnosis.as_ref().filter(|it| it.who_acts != WhoActs::Nobody);
+            let now = HealthRecord {
+                health: *health,
+                cause: lasting.map(|it| it.cause.clone()),
+                scope: resource.scope(),
+            };
+            if announced
+                .get(&id)
+                .is_none_or(|it| (it.health, &it.cause) != (now.health, &now.cause))
+            {
+                if now.health == Health::Failing {
+                    self.service.metrics.count_failure(&resource);
                 }
-                (Some(before), None) => news.push((id.clone(), before.scope, None, None)),
-                (None, None) => {}
+                news.push((id.clone(), now.scope.clone(), Some(now.health), now.cause.clone()));
             }
-            announced.extend(now.map(|now| (id, now)));
+            announced.insert(id, now);
         }
         for batch in news.chunks(BATCH) {
             self.service.store.announce_health(job, batch).await?;
         }
         Ok(())
     }
-}
-
-/// The resources named, and whether everything may have changed.
-fn sort_out(batch: Vec<Changed>) -> (BTreeSet<ResourceId>, bool) {
-    let everything = batch.contains(&Changed::Everything);
-    let named = batch.into_iter().filter_map(|changed| match changed {
-        Changed::Resource(id) => Some(id),
-        Changed::Delivery | Changed::Everything => None,
-    });
-    (named.collect(), everything)
 }

@@ -52,7 +52,11 @@ impl Step<'_> {
             sorted = self.sort_changes();
         }
         let (replaced, mut followed) = sorted;
-        self.ask_deliverers(&mut followed).await;
+        for (index, rollout) in &mut followed {
+            let change = &self.request.changes[*index];
+            self.ask_deliverers(change, rollout).await;
+            self.worker.service.add_fix(&change.resource, &mut rollout.status).await?;
+        }
         let rollouts = || followed.iter().rev().map(|(_, rollout)| rollout);
         let severity = |it: &&Rollout| {
             (it.status.health, it.status.needs_person(), it.status.diagnosis.is_some())
@@ -126,17 +130,14 @@ impl Step<'_> {
     }
 
     /// Lets Argo CD or Flux say why a change has not arrived.
-    async fn ask_deliverers(&self, followed: &mut [(usize, Rollout)]) {
-        let (estate, request) = (&self.worker.service.estate, &self.request);
-        for (index, Rollout { status, stage }) in followed {
-            let (Stage::Undelivered(what), None) = (stage, &status.diagnosis) else { continue };
-            let Some(holdup) = estate.holdup(request, &request.changes[*index]).await else {
-                continue;
-            };
-            *what = holdup.waiting_for;
-            if holdup.diagnosis.is_some() {
-                *status = Status { health: Health::Failing, diagnosis: holdup.diagnosis };
-            }
+    async fn ask_deliverers(&self, change: &Change, Rollout { status, stage }: &mut Rollout) {
+        let (Stage::Undelivered(what), None) = (stage, &status.diagnosis) else { return };
+        let Some(holdup) = self.worker.service.estate.holdup(&self.request, change).await else {
+            return;
+        };
+        *what = holdup.waiting_for;
+        if holdup.diagnosis.is_some() {
+            *status = Status { health: Health::Failing, diagnosis: holdup.diagnosis };
         }
     }
 
