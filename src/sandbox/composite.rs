@@ -59,6 +59,12 @@ impl Composing<'_> {
         if let Some(pick) = pick.filter(|it| it.enforced || machinery["compositionRef"].is_null()) {
             machinery["compositionRef"] = json!({"name": pick.name});
         }
+        if let (Some(name), true) = (
+            machinery["compositionRef"]["name"].as_str(),
+            machinery["compositionRevisionRef"].is_null(),
+        ) {
+            machinery["compositionRevisionRef"] = json!({"name": format!("{name}-0000000")});
+        }
     }
 
     fn composite_for(&self, claim: &Value) -> Value {

@@ -148,7 +148,7 @@ impl Resource {
     pub fn keep_references(&self, object: &mut Value, objects: &Objects) {
         let Some(mut live) = objects.get(&self.tree.root) else { return };
         let owned = self.tree.machinery(&mut live);
-        for key in ["compositionRef", "resourceRef", "resourceRefs"] {
+        for key in ["compositionRef", "compositionRevisionRef", "resourceRef", "resourceRefs"] {
             if !owned[key].is_null() && self.tree.machinery(object)[key].is_null() {
                 self.tree.machinery(object)[key] = owned[key].take();
             }
@@ -187,26 +187,29 @@ impl Resource {
         objects.put(at, object);
     }
 
-    /// In the background, as Flux deletes: the root goes first, and the cloud takes its time.
+    /// In the background, as Flux deletes: the root goes first, and the cloud takes its time. A
+    /// claim may ask for the foreground, in which everything waits for the leaves.
     fn dismantle(&mut self, objects: &mut Objects, strike: Option<&Strike>) -> bool {
         let Tree { root, composite, connectivity, instance, link, shape } = &self.tree;
         let strike = strike.filter(|it| matches!(it.effect, Effect::Undeletable | Effect::Paused));
-        let leaves = [(link.clone(), None), (instance.clone(), strike)];
-        match self.round {
-            0 if *shape != Shape::Plain => {
-                objects.remove(root);
-                return true;
-            }
-            _ if *shape == Shape::Plain => {}
-            _ => [composite, connectivity].into_iter().for_each(|it| objects.remove(it)),
+        let mut waiting = vec![(link.clone(), None), (instance.clone(), strike)];
+        let owners = [root, composite, connectivity];
+        if self.wanted.entry.object["spec"]["compositeDeletePolicy"] == "Foreground" {
+            waiting.extend(owners.map(|it| (it.clone(), None)));
+        } else if *shape != Shape::Plain && self.round < PARTS {
+            objects.remove(root);
+            return true;
+        } else if *shape != Shape::Plain {
+            owners.into_iter().for_each(|it| objects.remove(it));
         }
-        for (at, strike) in leaves {
-            let Some(mut leaf) = objects.get(&at) else { continue };
-            if self.round >= CLOUD && strike.is_none() {
+        let is_stuck = strike.is_some();
+        for (at, strike) in waiting {
+            let Some(mut object) = objects.get(&at) else { continue };
+            if self.round >= CLOUD && (!is_stuck || at == self.tree.link) {
                 objects.remove(&at);
-            } else if leaf["metadata"]["deletionTimestamp"].is_null() {
-                leaf["metadata"]["deletionTimestamp"] = now();
-                self.write(objects, &at, leaf, Some(provider::deleting(strike)));
+            } else if object["metadata"]["deletionTimestamp"].is_null() {
+                object["metadata"]["deletionTimestamp"] = now();
+                self.write(objects, &at, object, Some(provider::deleting(strike)));
             }
         }
         self.round < CLOUD

@@ -98,6 +98,7 @@ impl Tree {
         });
         json!({
             "annotations": {"crossplane.io/composition-resource-name": role(part)},
+            "generateName": format!("{}-", self.composite.name),
             "labels": self.labels(),
             "ownerReferences": [owner],
         })

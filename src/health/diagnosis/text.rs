@@ -14,7 +14,7 @@ const LONGEST_SUBJECT: usize = 100;
 /// The first group is a code in quotes, as Azure and Google write them, and so is no name.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     expression(&[
-        r#"("?\w*(?:code|reason|status|type)"? ?[:=] ?["'][\w.]+["'])"#,
+        r#"("?\w*(?:code|reason|status|error)"? ?[:=]? ?["'][\w.]+["'])"#,
         r#""[^" ]+"|'[^' ]+'|`[^` ]+`"#,
         r"\barn:\S+|\bhttps?://\S+",
         r"(?-i:\b[a-z0-9]+(?:[-/][\w.]+)+)",

@@ -55,3 +55,14 @@ async fn every_shape_is_built_fails_on_a_leaf_and_is_taken_apart() {
         .await;
     }
 }
+
+#[tokio::test]
+async fn a_claim_that_is_deleted_in_the_foreground_waits_for_its_leaves() {
+    let foreground = json!({"kind": "Queue", "spec": {"compositeDeletePolicy": "Foreground"}});
+    let claim = with(store("a", "deletion-blocked"), foreground);
+    let sandbox = Sandbox::start().await;
+    sandbox.push(std::slice::from_ref(&claim));
+    sandbox.until_ready(&claim).await;
+    sandbox.app.repo().remove("main", &path(&claim));
+    assert_eq!(sandbox.until_cause(&claim, "deletion-blocked").await["onCluster"], true);
+}

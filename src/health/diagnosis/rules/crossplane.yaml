@@ -81,7 +81,9 @@ rules:
     patterns:
       - 'cannot (apply|create) (cluster scoped )?composed resource|failed to create typed patch object'
       - 'field not declared in schema'
-    unless: ['Failed to compare desired state|^(ComparisonError|SyncError|ReconciliationFailed)']
+    unless:
+      - 'Failed to compare desired state|^(ComparisonError|SyncError|ReconciliationFailed)'
+      - &passing 'failed calling webhook|context deadline exceeded|connection refused'
     subject: ['composed resource "([^" ]+)"']
     fields: ['*']
 
@@ -93,6 +95,8 @@ rules:
       - 'cannot (compose resources|render)|cannot apply (the )?patch|cannot (execute|parse) template'
       - 'cannot (generate a name for|unmarshal desired|change the kind of a) composed resource'
       - 'requirements didn.t stabilize|invalid Function input|cannot validate Composition'
+      - 'cannot apply composite resource'
+    unless: [*passing]
     subject: *step
 
   - id: compose-warning

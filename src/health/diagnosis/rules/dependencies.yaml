@@ -10,6 +10,7 @@ rules:
       - '\bsubnet(work)?s?( IDs?)?( ["''(\[]\S+| \S*[\d/-]\S*)? (does not exist|do not exist|(was |is |were )?not found|(could|can) ?not be found)'
       - '/subnet(work)?s/\S+ (referenced by resource \S+ )?(was not found|not found|does not exist)'
       - 'no matching (EC2 )?subnet found|(could not|cannot|unable to) find (the )?subnet(work)?s?( ID)?([:.]|$| ["''])'
+      - 'Some input subnets in .* are invalid|The requested subnet is invalid'
     subject:
       - '\b(subnet-[\w-]+)'
       - '/subnet(?:work)?s/([\w.-]+)'
@@ -110,6 +111,7 @@ rules:
       - '(delet|destroy)\w* .*(\bin use\b|InUse|not empty|still (contains|has|using|attached|a member)|has \w+ attached|depends? on it)'
       - 'Blocking deletion while usages still exist'
       - '(failed to|cannot) delete .*FinalDBSnapshot|delete failed.*final.?snapshot.*'
+      - 'is being accessed by other users|delete failed: .*\bhas (\w+ ){1,3}(attached|associated)'
 
   - id: cannot-delete
     cause: deletion-blocked

@@ -34,7 +34,7 @@ rules:
     whoActs: platform
     summary: A quota of the account ({subject}) is used up. Have it raised, or free what is not needed.
     codes: [
-      '*LimitExceeded', '*QuotaExceeded*', '*QuotaReached', '*LimitReached', '*QuotaLimit*',
+      '*LimitExceeded', '*Quota*Exceeded*', '*QuotaReached', '*LimitReached', '*QuotaLimit*',
       # AWS
       TooManyBuckets, TooManyHostedZones, TooManyLoadBalancers, TooManyTargetGroups,
       TooManyDistributions, TooManyHealthChecks, LimitsExceeded, MaxSpotInstanceCountExceeded,
@@ -44,11 +44,12 @@ rules:
       '*InsufficientVCPUQuota', InsufficientQuota, SubscriptionIsOverQuota*, Max*CountPerSubscriptionExceeded,
     ]
     patterns:
-      - '\bquota (\S+ )?(has been |is |was )?(exceeded|reached|exhausted)'
+      - '\bquota (\S+ ){0,3}(has been |is |was )?(exceeded|reached|exhausted)'
       - '(exceed(s|ed|ing)?|insufficient|reached|over|not enough|without additional) (\S+ ){0,4}quota'
       - 'maximum number of (\S+ ){1,5}(has|have) been (reached|exceeded)'
-      - '(reached|exceeded) (the |your )?(maximum number|limit (of|on|for))'
+      - '(reached|exceed(s|ed)?) (the|your) (\S+ ){0,6}limit\b|(reached|exceeded) (the|your) max(imum)? (number|allowed)'
       - 'more vCPU capacity than your current vCPU limit|Cannot create more than \d+'
+    unless: ['(length|characters?) (\S+ ){0,3}limit|limit of \d+ characters|(time|retry) limit']
     subject: ['Quota [''"]([\w-]+)[''"]', 'approved (\w+) Cores quota', '\b(\w+(?:Limit|Quota)Exceeded)']
 
   - id: limit-reached
@@ -94,6 +95,7 @@ rules:
       - 'experiencing (high demand|heavy usage)|is currently (unavailable|not available) in (the )?\S+ (zone|region|location)'
       - '\bno capacity\b|capacity (is |has been )?(exhausted|unavailable)'
       - '(subscriptions? (are|is) )?restricted from provisioning in|not accepting creation of new'
+      - '(zones?|regions?) with sufficient capacity.*'
     subject:
       - '\b((?:db\.|cache\.)?[a-z]+\d[a-z0-9-]*\.(?:nano|micro|small|medium|metal|\d*x?large))\b'
       - '\b((?-i:(?:[A-Z]+_)?Standard_\w+))'

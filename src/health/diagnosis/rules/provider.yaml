@@ -22,6 +22,7 @@ rules:
       - 'is (currently |still )?being (created|updated|modified|provisioned|upgraded)\b.*'
       - '(is|in) (still )?(provisioning|(an? |the )?.?(creating|updating|modifying|pending).? state)\b(:|\.|$| \()'
       - '(due to|because of) (an? )?(\w+ )?(ongoing|pending|concurrent) (operation|update|change)'
+      - 'has (an? )?(update|operation|change) (\S+ )?in progress'
 
   - id: write-conflict
     cause: transient

@@ -89,6 +89,7 @@ rules:
       - 'Missing required (argument|field|parameter)|is a required parameter'
       - 'Conflicting configuration arguments|Invalid combination of arguments|Unsupported argument'
       - '(Machine type|instance type) .*(does not exist|is not supported) in'
+      - '(could not|cannot) find parameter'
     unless: ['cannot compose resources']
     subject: &parameter
       - 'for (?:field|parameter) [''"]?([\w.\[\]]+)'
@@ -131,5 +132,6 @@ rules:
     patterns:
       - '\b(status ?(code)?|error|code|http|response)[ :=]+(400|422)\b|\bbad request\b'
       - '\b(invalid|malformed|unsupported)\b'
+    unless: ['invalid character']
     subject: *parameter
     fields: ['*']

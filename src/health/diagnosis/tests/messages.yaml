@@ -64,8 +64,10 @@ bad-request: ['create failed: googleapi: Error 400: no., badRequest']
 busy: ['update failed: Code="AnotherOperationInProgress"']
 write-conflict: ['cannot compose resources: the object has been modified; please apply your changes again']
 wrong-state: ['update failed: StatusCode: 400, InvalidDBInstanceState: rebooting']
-unreachable: ['observe failed: dial tcp 10.0.0.1:443: i/o timeout']
-cloud-outage: ['observe failed: StatusCode: 503']
+unreachable:
+  - 'observe failed: dial tcp 10.0.0.1:443: i/o timeout'
+  - 'cannot compose resources: cannot apply composed resource "a": context deadline exceeded'
+cloud-outage: ['observe failed: exceeded maximum number of attempts, 3, StatusCode: 503']
 provider-crash: ['async create failed: recovered from panic: index not found']
 needless-update: ['update failed: InvalidParameterCombination: No changes needed']
 provider-defect: ['observe failed: cannot set observation: the key is invalid']
