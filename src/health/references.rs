@@ -7,8 +7,13 @@ use super::object::text;
 use crate::model::ObjectRef;
 
 /// A claim and its composite each have their own.
-const NOT_PASSED_ON: [&str; 4] =
-    ["resourceRef", "resourceRefs", "claimRef", "writeConnectionSecretToRef"];
+const NOT_PASSED_ON: [&str; 5] = [
+    "resourceRef",
+    "resourceRefs",
+    "claimRef",
+    "writeConnectionSecretToRef",
+    "publishConnectionDetailsTo",
+];
 
 pub(super) fn parts(object: &Value) -> Vec<ObjectRef> {
     let (spec, own) = (&object["spec"], text(&object["metadata"]["namespace"]));

@@ -110,6 +110,10 @@ fn a_claim_is_not_ready_before_its_composite_has_seen_the_change() {
     let [claim, mut composite] = claim(ready(), &[]);
     assert_eq!(verdict(&[&sized(&claim, 2), &sized(&composite, 1)]), "progressing");
     assert_eq!(verdict(&[&sized(&claim, 2), &sized(&composite, 2)]), "ready");
+    let publishing = |object: &Value, name| {
+        with(object.clone(), json!({"spec": {"publishConnectionDetailsTo": {"name": name}}}))
+    };
+    assert_eq!(verdict(&[&publishing(&claim, "own"), &publishing(&composite, "1f0c")]), "ready");
     composite["status"]["conditions"][1]["observedGeneration"] = json!(1);
     assert_eq!(verdict(&[&claim, &composite]), "progressing");
 }
