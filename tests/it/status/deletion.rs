@@ -68,6 +68,7 @@ async fn a_usage_is_named_and_a_part_out_of_sight_is_not_taken_for_gone() {
     stage.provide(key, json!({})).await;
     stage.provision(&app, STORE, &[key]).await;
     let request = app.approve(&stage.ask(&app, STORE, deletion()).await).await;
+    app.until_phase(&request, "syncing").await;
 
     let refused = json!({"labels": {"crossplane.io/in-use": "true"},
         "annotations": {"usage.crossplane.io/deletion-attempt-with-policy": "Background"}});

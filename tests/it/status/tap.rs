@@ -12,11 +12,13 @@ use tokio::sync::watch;
 
 use crate::support::serve_on_loopback;
 
+/// A method and an address, and a token that lives as long as the reply.
+type Call = (String, Arc<()>);
+
 #[derive(Clone)]
 pub struct Tap {
     client: kube::Client,
-    /// Each call's method and address, and a token that lives as long as its reply.
-    calls: Arc<Mutex<Vec<(String, Arc<()>)>>>,
+    calls: Arc<Mutex<Vec<Call>>>,
     held: watch::Sender<Option<&'static str>>,
     expiries: watch::Sender<()>,
 }
