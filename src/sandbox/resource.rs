@@ -80,7 +80,9 @@ impl Resource {
         let since = self.round.checked_sub(DRIFT);
         let (is_disturbed, last_round) = match strike.as_ref().map(|it| &it.effect) {
             Some(Effect::Drift) => (since.is_some(), DRIFT),
-            Some(Effect::Flipping) => (since.is_some_and(|it| it / FLIP_EVERY % 2 == 0), u32::MAX),
+            Some(Effect::Flipping) => {
+                (since.is_some_and(|it| (it / FLIP_EVERY).is_multiple_of(2)), u32::MAX)
+            }
             _ => (false, CLOUD),
         };
         // Only what Git sets can drift from it.
