@@ -7,8 +7,7 @@ use jiff::Timestamp;
 
 use super::Estate;
 use crate::git::Index;
-pub use crate::health::Holdup;
-use crate::health::{Delivery, Files, Survey};
+use crate::health::{Delivery, Files, Holdup, Survey};
 use crate::model::{Change, Diagnosis, Phase, Request};
 
 /// Each kind has its own watch, so what looks like a new fault may be one running ahead of another.

@@ -21,7 +21,6 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use catalog::Offer;
-pub use delivery::Holdup;
 pub use estate::Estate;
 pub use events::{EventFilter, Notice};
 pub use inventory::*;

@@ -147,17 +147,16 @@ fn by_comparison(case: &Case) -> Option<Verdict> {
     };
     let message = text(&error["message"]);
     let lower = message.to_lowercase();
+    // An error about an earlier commit may be one that ours mends.
+    let lacks_folder =
+        message.contains(&format!("{}: app path does not exist", text(&route.source["path"])));
+    let is_outdated = (lacks_folder && case.has_folder) || (route.fetched.is_some() && !has_merge);
     Some(if ABOUT_FETCHING.iter().any(|it| lower.contains(it)) {
         let summary = format!("{route} cannot fetch the repository: {}.", gist(message));
         case.fault(Snag::SourceFailing, summary, message)
     } else if !lower.contains("generate manifest") {
         case.blocked(None, message)
-    } else if message.contains("app path does not exist")
-        && case.has_folder
-        && lower.contains(&format!("{}: app path", route.folder.to_lowercase()))
-        || route.fetched.is_some() && !has_merge
-    {
-        // The error is about an earlier commit, which ours may mend.
+    } else if is_outdated {
         case.waiting_to("fetch")
     } else {
         case.build_failing(message)
