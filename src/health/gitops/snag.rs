@@ -44,6 +44,7 @@ static FILE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w./-]*[\w-]\.(?:ya?m
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"[\w./-]*/kustomization-\d+/|<path to cached source>/|",
+        r#"error when \w+ "[^"]*": |"#,
         r"\.? Retrying attempt #\d+ at \S+| \(retried \d+ times\)\.?|(://)[^/@\s]+@",
     ))
 });

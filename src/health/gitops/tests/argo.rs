@@ -132,6 +132,9 @@ fn who_acts_on_a_failed_sync_depends_on_whose_object_failed() {
 fn a_retry_reads_the_same_as_the_one_before() {
     let told = operated("Running", AFTER, json!([])).fails("blocked", "not valid");
     assert_eq!(told.message, "one or more synchronization tasks are not valid");
+    let patched = format!("error when patching \"/dev/shm/1234\": {INVALID}");
+    let own = operated("Running", AFTER, json!([entry("cart", "SyncFailed", &patched)]));
+    assert_eq!(own.fails("refused", "at most 50").message, INVALID);
 }
 
 #[test]
