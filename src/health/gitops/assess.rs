@@ -35,8 +35,13 @@ fn application(object: &Value, rules: &Rules) -> Status {
         return snagged(object, Health::Paused, Snag::Suspended, "is marked skip-reconcile");
     }
     // A failed operation stays on record after a later commit has made it needless.
-    let is_synced = status["sync"]["status"] == "Synced";
-    let operation = argo::failed_operation(object).filter(|_| !is_synced);
+    let is_past = |operation: &Value| {
+        let (tried, compared) = (&operation["syncResult"], &status["sync"]);
+        let differs = |key: &&str| !tried[*key].is_null() && tried[*key] != compared[*key];
+        compared["status"] == "Synced"
+            || (operation["phase"] != "Running" && ["revision", "revisions"].iter().any(differs))
+    };
+    let operation = argo::failed_operation(object).filter(|it| !is_past(it));
     let error = complaints(object).find(|it| it["type"] != "SyncError" || operation.is_none());
     if let Some(error) = error {
         return failing(object, rules, text(&error["type"]), text(&error["message"]));

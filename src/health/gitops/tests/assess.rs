@@ -11,6 +11,7 @@ fn an_application_is_judged_by_errors_then_by_its_sync() {
     let out_of_sync =
         |patch| with(application(json!({"status": {"sync": {"status": "OutOfSync"}}})), patch);
     let failed = json!({"status": {"operationState": {"phase": "Failed", "message": "no way"}}});
+    let earlier = json!({"status": {"sync": {"revision": AFTER}, "operationState": {"syncResult": {"revision": BEFORE}}}});
     let unpruned = json!({"spec": {"syncPolicy": {"automated": {"prune": false}}}, "status": {"resources": [{"requiresPruning": true}]}});
     for (object, health, cause) in [
         (application(json!({})), Ready, ""),
@@ -25,7 +26,8 @@ fn an_application_is_judged_by_errors_then_by_its_sync() {
         (application(erring("ComparisonError", "no way")), Failing, "gitops-render"),
         (application(erring("SyncError", "no way")), Failing, "gitops-apply"),
         (out_of_sync(json!({})), Progressing, ""),
-        (out_of_sync(failed), Failing, "gitops-apply"),
+        (out_of_sync(failed.clone()), Failing, "gitops-apply"),
+        (out_of_sync(with(failed, earlier)), Progressing, ""),
         (out_of_sync(json!({"spec": {"syncPolicy": null}})), Paused, "gitops-apply"),
         (out_of_sync(unpruned), Failing, "deletion-blocked"),
     ] {
