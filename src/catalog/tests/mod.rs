@@ -5,6 +5,7 @@ mod corpus;
 mod definitions;
 mod examples;
 mod names;
+mod references;
 mod refusals;
 mod shapes;
 

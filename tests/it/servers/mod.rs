@@ -11,4 +11,5 @@ mod interruptions;
 mod journey;
 mod recovery;
 pub mod relay;
+mod usages;
 pub mod world;
