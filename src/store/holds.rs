@@ -77,12 +77,18 @@ async fn hold_on(
     own: Option<RequestId>,
 ) -> Result<Option<Hold>> {
     let is_other = |holder: &RequestId| Some(*holder) != own;
+    // The path is read first: a namesake that is stored in between then shows by its name.
+    let path = path_of(target, change);
+    let path_holder = match &path {
+        Some(path) => reserved_by(db, path).await?.filter(is_other),
+        None => None,
+    };
     if let Some(holder) = reserved_by(db, &name_of(change)).await?.filter(is_other) {
         return Ok(Some(Hold::Name(holder)));
     }
-    let Some(path) = path_of(target, change) else {
+    if path.is_none() {
         return Ok(None);
-    };
+    }
     // A merge frees the name, but this replica may not have fetched that merge yet. And while
     // something is deleted, a namesake would collide with its parts in the cloud.
     let merged: Option<String> = sqlx::query_scalar(
@@ -95,7 +101,7 @@ async fn hold_on(
     .await?;
     match merged {
         Some(holder) => Ok(Some(Hold::Name(parse(&holder)?))),
-        None => Ok(reserved_by(db, &path).await?.filter(is_other).map(Hold::Path)),
+        None => Ok(path_holder.map(Hold::Path)),
     }
 }
 

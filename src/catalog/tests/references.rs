@@ -18,12 +18,21 @@ fn reference(annotation: Option<&str>, spec: Value) -> Option<String> {
 fn a_reference_is_told_by_its_shape() {
     for (spec, field) in [
         (json!({"network": {"name": "main"}}), Some("spec.network.name")),
-        (json!({"a": {"vpcIdRefs": [{"name": "x"}, {"name": "main"}]}}), Some("spec.a.vpcIdRefs[1].name")),
+        (
+            json!({"a": {"vpcIdRefs": [{"name": "x"}, {"name": "main"}]}}),
+            Some("spec.a.vpcIdRefs[1].name"),
+        ),
         (json!({"networkRef": "main"}), Some("spec.networkRef")),
-        (json!({"on": {"kind": "Network", "name": "main", "namespace": "team"}}), Some("spec.on.name")),
+        (
+            json!({"on": {"kind": "Network", "name": "main", "namespace": "team"}}),
+            Some("spec.on.name"),
+        ),
         (json!({"network": {"name": "main", "namespace": "other"}}), None),
         (json!({"networkRef": {"kind": "Cache", "name": "main"}}), None),
-        (json!({"network": "main", "branch": {"name": "main"}, "tags": {"networkRef": "main"}}), None),
+        (
+            json!({"network": "main", "branch": {"name": "main"}, "tags": {"networkRef": "main"}}),
+            None,
+        ),
     ] {
         assert_eq!(reference(None, spec.clone()).as_deref(), field, "{spec}");
     }
@@ -32,6 +41,9 @@ fn a_reference_is_told_by_its_shape() {
 #[test]
 fn an_annotation_takes_the_place_of_the_shape() {
     let spec = json!({"network": {"name": "main"}, "peers": ["x", "main"]});
-    assert_eq!(reference(Some("spec.peers[] = VPC"), spec.clone()).as_deref(), Some("spec.peers[1]"));
+    assert_eq!(
+        reference(Some("spec.peers[] = VPC"), spec.clone()).as_deref(),
+        Some("spec.peers[1]")
+    );
     assert_eq!(reference(Some("none"), spec), None);
 }

@@ -49,7 +49,13 @@ on_both_databases!(
     a_successor_wakes_those_who_waited_for_the_superseded,
     event_ids_have_no_gaps_and_pruning_is_noticed,
     lists_leave_out_what_may_not_be_read,
-    announced_health_is_remembered, an_amendment_swaps_its_holds_or_changes_nothing, the_merge_line_wakes_one_at_a_time, pull_requests_are_found_by_number_and_head, an_attempt_is_counted_with_its_request_or_not_at_all, a_new_webhook_begins_at_the_present,);
+    announced_health_is_remembered,
+    an_amendment_swaps_its_holds_or_changes_nothing,
+    the_merge_line_wakes_one_at_a_time,
+    pull_requests_are_found_by_number_and_head,
+    an_attempt_is_counted_with_its_request_or_not_at_all,
+    a_new_webhook_begins_at_the_present,
+);
 
 async fn fresh_postgres() -> Option<String> {
     use sqlx::Connection;

@@ -31,14 +31,22 @@ async fn in_review(store: &Store, name: &str, number: u64) -> Request {
     let mut request = insert(store, name).await;
     let (progress, digest) = (&mut request.progress, request.revision.digest.clone());
     progress.approval = Some(Approval { by: "admin".into(), at: model::now(), digest });
-    progress.proposal = serde_json::from_value(json!({"branch": name, "head": name, "earlier": [], "footing": {"k.yaml": "1"}})).unwrap();
-    progress.pull_request = serde_json::from_value(json!({"number": number, "url": "", "branch": name})).unwrap();
+    progress.proposal = serde_json::from_value(
+        json!({"branch": name, "head": name, "earlier": [], "footing": {"k.yaml": "1"}}),
+    )
+    .unwrap();
+    progress.pull_request =
+        serde_json::from_value(json!({"number": number, "url": "", "branch": name})).unwrap();
     move_to(store, &mut request, Phase::InReview).await;
     request
 }
 
 pub async fn the_merge_line_wakes_one_at_a_time(store: Store) {
-    let mut line = [in_review(&store, "a", 1).await, in_review(&store, "b", 2).await, in_review(&store, "c", 3).await];
+    let mut line = [
+        in_review(&store, "a", 1).await,
+        in_review(&store, "b", 2).await,
+        in_review(&store, "c", 3).await,
+    ];
     let job = store.claim_duty(JobKind::Poll, "any", LONG).await.unwrap().unwrap();
     for (place, request) in line.iter().enumerate() {
         assert_eq!(store.take_turn(&job, request).await.unwrap(), place == 0);
@@ -90,7 +98,10 @@ pub async fn an_attempt_is_counted_with_its_request_or_not_at_all(store: Store) 
         let attempts = store.attempts(id, playbook).await.unwrap().into_iter();
         attempts.map(|it| it.outcome.map(|request| request.id)).collect::<Vec<_>>()
     };
-    assert_eq!((outcomes("a").await, outcomes("b").await), (vec![Ok(fix.id)], vec![Err("no\0".to_owned())]));
+    assert_eq!(
+        (outcomes("a").await, outcomes("b").await),
+        (vec![Ok(fix.id)], vec![Err("no\0".to_owned())])
+    );
 
     let ready = ReadyManifests::after(None, &fix.changes[0].new, model::now());
     store.remember_ready(&job, &[(id.clone(), Some(ready.clone()))]).await.unwrap();

@@ -13,7 +13,10 @@ async fn a_usage_on_the_cluster_or_its_label_stops_a_delete() {
     let crd = "corpus/crds/crossplane__crossplane__usages.protection.crossplane.io.yaml";
     let Some(crd) = needs::shared(crd) else { return };
     let Some(world) = World::new().await else { return };
-    world.cluster.install(&serde_saphyr::from_str(&fs::read_to_string(crd).unwrap()).unwrap()).await;
+    world
+        .cluster
+        .install(&serde_saphyr::from_str(&fs::read_to_string(crd).unwrap()).unwrap())
+        .await;
     world.let_service_read("protection.crossplane.io", "*").await;
     let app = world.serve().await;
     let created = app.approve(&app.submit(&cache(&world.namespace, "cart")).await).await;
