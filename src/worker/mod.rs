@@ -31,7 +31,7 @@ use tokio_util::task::TaskTracker;
 
 pub use simulation::feed_sandbox;
 
-pub use crate::service::Repository;
+
 
 use crate::forge;
 use crate::git::Identity;

@@ -16,7 +16,7 @@ use crate::config::{self, Config, Secret};
 use crate::forge::{Address, App, Builtin, Credentials, Forge, Hosted, Kind, Network};
 use crate::git::{self, Branch, Login, Remote, Rotating, Ssh};
 use crate::model::Target;
-use crate::worker;
+use crate::service;
 
 const FORGE_POLL: Duration = Duration::from_secs(5);
 const LOCAL_POLL: Duration = Duration::from_millis(500);
@@ -40,7 +40,7 @@ pub fn open<'a>(
     settings: &config::Repository,
     targets: impl Iterator<Item = &'a Target>,
     branches: &mut BTreeMap<Target, Arc<Branch>>,
-) -> anyhow::Result<worker::Repository> {
+) -> anyhow::Result<service::Repository> {
     settings.check()?;
     let targets: BTreeSet<_> = targets.collect();
     let ((forge, remote), poll) = match settings.forge {
@@ -63,7 +63,7 @@ pub fn open<'a>(
         tokio::spawn(branch.clone().follow(poll));
         branches.insert(target.clone(), branch);
     }
-    Ok(worker::Repository { forge, poll })
+    Ok(service::Repository { forge, poll })
 }
 
 fn hosted(settings: &config::Repository) -> anyhow::Result<(Box<dyn Forge>, Remote)> {
