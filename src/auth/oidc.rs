@@ -84,12 +84,15 @@ impl Issuer {
         if id_claim == "email" && unverified {
             return Err(Problem::unauthenticated("the token's e-mail address is not verified"));
         }
-        let groups = match &claims[self.settings.groups_claim.as_deref().unwrap_or("groups")] {
-            Value::Array(groups) => {
-                groups.iter().filter_map(Value::as_str).map(Into::into).collect()
-            }
-            single => single.as_str().map(Into::into).into_iter().collect(),
-        };
+        let mut groups: Vec<String> =
+            match &claims[self.settings.groups_claim.as_deref().unwrap_or("groups")] {
+                Value::Array(groups) => {
+                    groups.iter().filter_map(Value::as_str).map(Into::into).collect()
+                }
+                single => single.as_str().map(Into::into).into_iter().collect(),
+            };
+        // Some issuers let users name their own groups.
+        groups.retain(|group| group != Principal::PLAYBOOKS);
         let email = text("email").filter(|_| !unverified);
         Ok(Principal { id, name: text("name"), email, groups })
     }

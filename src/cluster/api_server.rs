@@ -34,9 +34,8 @@ impl ApiServer {
     }
 }
 
-#[async_trait]
-impl Source for ApiServer {
-    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
+impl ApiServer {
+    async fn served_in(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
         let listed = match api_version.contains('/') {
             true => self.0.list_api_group_resources(api_version).await,
             false => self.0.list_core_api_resources(api_version).await,
@@ -47,7 +46,29 @@ impl Source for ApiServer {
         };
         // A subresource, such as `status`, is listed under the same kind.
         let found = resources.into_iter().find(|it| it.kind == kind && !it.name.contains('/'));
-        Ok(found.map(|it| Served { plural: it.name, namespaced: it.namespaced }))
+        Ok(found.map(|it| Served {
+            api_version: api_version.to_owned(),
+            plural: it.name,
+            namespaced: it.namespaced,
+        }))
+    }
+}
+
+#[async_trait]
+impl Source for ApiServer {
+    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
+        let served = self.served_in(api_version, kind).await?;
+        let (None, Some((group, _))) = (&served, api_version.split_once('/')) else {
+            return Ok(served);
+        };
+        // After a provider's upgrade, a reference may name a version that is no longer served.
+        let groups = self.0.list_api_groups().await.map_err(|error| error.to_string())?.groups;
+        for other in groups.into_iter().filter(|it| it.name == group).flat_map(|it| it.versions) {
+            if let Some(served) = self.served_in(&other.group_version, kind).await? {
+                return Ok(Some(served));
+            }
+        }
+        Ok(None)
     }
 
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {

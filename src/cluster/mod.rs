@@ -38,7 +38,7 @@ type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror>>>>;
 /// Where objects come from: an API server, or the sandbox.
 #[async_trait]
 pub trait Source: Send + Sync {
-    /// How a kind is served; none if it is not.
+    /// How a kind is served, in this version if it can be; none if it is not served at all.
     async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String>;
 
     /// Lists, then watches. The caller drops the stream after an error and asks anew.
@@ -49,6 +49,7 @@ pub trait Source: Send + Sync {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Served {
+    pub api_version: String,
     pub plural: String,
     pub namespaced: bool,
 }
@@ -80,7 +81,8 @@ impl Kind {
         }
         let served =
             source.discover(&self.api_version, &self.kind).await.map_err(WatchError::Failed)?;
-        Ok(Self { plural: served.ok_or(WatchError::NotServed)?.plural, ..self.clone() })
+        let Served { api_version, plural, .. } = served.ok_or(WatchError::NotServed)?;
+        Ok(Self { api_version, plural, ..self.clone() })
     }
 
     fn of(product: &Product) -> Self {
@@ -121,10 +123,17 @@ pub struct ControlPlane {
 
 impl ControlPlane {
     pub fn start(name: String, source: Arc<dyn Source>, standards: Arc<Standards>) -> Arc<Self> {
-        let namespaces = (!source.is_simulated()).then(|| {
-            Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), |_| {})
-        });
         let changes = broadcast::channel(4096).0;
+        let namespaces = (!source.is_simulated()).then(|| {
+            // Its first list may be the last thing that this control plane was waiting for.
+            let changes = changes.clone();
+            let listed = move |key: Option<_>| {
+                if key.is_none() {
+                    let _ = changes.send(Changed::Everything);
+                }
+            };
+            Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), listed)
+        });
         let mirrors = Mirrors::default();
         Arc::new(Self {
             trees: Trees::start(&name, &source, &mirrors, &changes, standards),

@@ -45,6 +45,11 @@ pub trait Forge: Send + Sync {
     /// Merges, if the head is still `head` and the forge's own rules allow it. It can be repeated.
     async fn merge(&self, number: u64, head: &str) -> Result<Merge>;
 
+    /// Takes it out of the merge queue, if it is in one.
+    async fn withdraw(&self, _number: u64) -> Result<()> {
+        Ok(())
+    }
+
     /// Closes it, unless it has been merged, and gives its state after that.
     async fn close(&self, number: u64) -> Result<Pull>;
 

@@ -2,7 +2,7 @@
 //! reading only the files that differ.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use git2::{DiffFile, FileMode, Oid, Repository};
 use serde_json::Value;
@@ -19,12 +19,25 @@ pub struct Entry {
     pub product: String,
     pub name: String,
     pub object: Value,
+    /// What it was before its last change, if this process saw that.
+    pub previous: OnceLock<Value>,
 }
 
 impl Entry {
     /// The namespace as written; the GitOps tool may supply one that is left out.
     pub fn namespace(&self) -> Option<&str> {
         self.object["metadata"]["namespace"].as_str().filter(|it| !it.is_empty())
+    }
+
+    /// Remembers `old`, if that is an earlier form of it.
+    fn succeed(&self, old: &Self) {
+        if (&self.name, &self.product, self.namespace())
+            == (&old.name, &old.product, old.namespace())
+        {
+            let previous =
+                if self.object == old.object { old.previous.get() } else { Some(&old.object) };
+            previous.inspect(|it| _ = self.previous.set((*it).clone()));
+        }
     }
 
     fn key(&self) -> (String, String) {
@@ -83,7 +96,7 @@ impl Index {
     /// A kustomization that includes the manifest, and has a patch for it by name.
     pub fn patcher_of(&self, entry: &Entry) -> Option<&Kustomization> {
         let namesakes = || self.by_name.get(&entry.key()).into_iter().flatten();
-        self.kustomizations.including(&entry.path).into_iter().find(|it| {
+        self.kustomizations.acting_on(&entry.path).into_iter().find(|it| {
             it.patches(&entry.object) || namesakes().any(|patch| it.patches_with(&patch.path))
         })
     }
@@ -156,6 +169,7 @@ impl Index {
                 rendered_anew.extend(self.kustomizations.replace(&path, new));
             }
             for gone in self.files.remove(&path).unwrap_or_default().entries {
+                file.iter().flat_map(|it| &it.entries).for_each(|new| new.succeed(&gone));
                 let mut others = self.by_name.remove(&gone.key()).unwrap_or_default();
                 others.retain(|other| other.path != path);
                 if !others.is_empty() {
@@ -220,7 +234,13 @@ pub(super) fn objects_in(bytes: &[u8]) -> Result<Vec<Value>, manifest::ReadError
 pub(super) fn entries_of(path: &str, objects: Vec<Value>) -> Vec<Arc<Entry>> {
     let entry = |object: Value| {
         let name = object["metadata"]["name"].as_str()?.to_owned();
-        Some(Arc::new(Entry { path: path.to_owned(), product: product_id(&object)?, name, object }))
+        Some(Arc::new(Entry {
+            path: path.to_owned(),
+            product: product_id(&object)?,
+            name,
+            object,
+            previous: OnceLock::new(),
+        }))
     };
     objects.into_iter().filter_map(entry).collect()
 }

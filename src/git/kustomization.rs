@@ -32,6 +32,7 @@ struct Effect {
     namespace: Option<String>,
     prefix: String,
     suffix: String,
+    components: Vec<String>,
     patch_files: BTreeSet<String>,
     /// The kind and name of each object that a patch in the kustomization itself is aimed at.
     patched: Vec<(Value, Value)>,
@@ -69,14 +70,13 @@ impl Kustomization {
 
     pub(super) fn new(path: &str, object: &Value) -> Self {
         let text = |key: &str| object[key].as_str().unwrap_or_default().to_owned();
-        let items = |keys: [&'static str; 3]| {
-            keys.into_iter().filter_map(|key| object[key].as_array()).flatten()
-        };
+        let items =
+            |keys: &'static [&str]| keys.iter().filter_map(|key| object[key].as_array()).flatten();
         let mut own =
             Self { path: path.to_owned(), effect: Effect::default(), listed: BTreeSet::new() };
-        own.listed = items(Self::LISTS).filter_map(|it| own.resolve(it.as_str()?)).collect();
+        own.listed = items(&Self::LISTS).filter_map(|it| own.resolve(it.as_str()?)).collect();
 
-        let patches = || items(["patches", "patchesStrategicMerge", "patchesJson6902"]);
+        let patches = || items(&["patches", "patchesStrategicMerge", "patchesJson6902"]);
         let aimed =
             patches().map(|it| (it["target"]["kind"].clone(), it["target"]["name"].clone()));
         let inline = patches().filter_map(|it| it.as_str().or(it["patch"].as_str()));
@@ -87,6 +87,9 @@ impl Kustomization {
             namespace: Some(text("namespace")).filter(|it| !it.is_empty()),
             prefix: text("namePrefix"),
             suffix: text("nameSuffix"),
+            components: items(&["components"])
+                .filter_map(|it| Some(own.resolve(it.as_str()?)? + "/"))
+                .collect(),
             patch_files: patches()
                 .filter_map(|it| own.resolve(it.as_str().or(it["path"].as_str())?))
                 .collect(),
@@ -151,14 +154,17 @@ impl Kustomizations {
         folders.filter_map(|folder| self.all.get(folder))
     }
 
-    /// Those that include a file or folder, themselves or through others.
-    pub fn including(&self, path: &str) -> Vec<&Kustomization> {
+    /// Those that include a file or folder, themselves or through others, and their components.
+    pub(super) fn acting_on(&self, path: &str) -> Vec<&Kustomization> {
         let mut found: Vec<_> = self.listing(path).collect();
         let mut next = 0;
         while let Some(inner) = found.get(next) {
-            let outer = self.listing(inner.folder());
-            let unseen: Vec<_> =
-                outer.filter(|it| found.iter().all(|seen| seen.path != it.path)).collect();
+            let components = inner.effect.components.iter().filter_map(|it| self.all.get(it));
+            let unseen: Vec<_> = self
+                .listing(inner.folder())
+                .chain(components)
+                .filter(|it| found.iter().all(|seen| seen.path != it.path))
+                .collect();
             found.extend(unseen);
             next += 1;
         }
@@ -186,6 +192,7 @@ impl Kustomizations {
 
     /// The namespace that a file's manifests get, whatever they say. The outermost one wins.
     pub fn namespace_of<'a>(&'a self, path: &str) -> Option<&'a str> {
+        self.listers.get(path)?;
         self.renditions(self.listing(path)).first()?.namespace
     }
 
@@ -285,6 +292,6 @@ mod tests {
             ("a/kustomization.yaml", json!({"resources": ["../b", "one.yaml", "../../out"]})),
             ("b/kustomization.yaml", json!({"resources": ["../a"]})),
         ]);
-        assert_eq!((all.including("a/one.yaml").len(), all.namespace_of("a/one.yaml")), (2, None));
+        assert_eq!((all.acting_on("a/one.yaml").len(), all.namespace_of("a/one.yaml")), (2, None));
     }
 }

@@ -33,6 +33,9 @@ pub enum Error {
     PushRefused(String),
     #[error("somebody else has pushed to the branch {0}")]
     ForeignCommit(String),
+    /// What another caller's fetch has just met.
+    #[error("{0}")]
+    Shared(String),
     #[error("the clone cannot be written: {0}")]
     Disk(#[from] std::io::Error),
     #[error("a Git task ended early: {0}")]
@@ -63,6 +66,7 @@ pub struct Branch {
 
 struct Fetch {
     began: Instant,
+    ended: Instant,
     failure: Option<String>,
 }
 
@@ -114,14 +118,18 @@ impl Branch {
         let asked = Instant::now();
         self.with_clone(move |branch, clone| {
             // Callers who queued up behind one fetch share the next.
-            let serves = |it: &Fetch| it.failure.is_none() && it.began >= asked;
-            if branch.last_fetch.lock().as_ref().is_some_and(serves) {
-                return Ok(());
+            match &*branch.last_fetch.lock() {
+                Some(Fetch { failure: None, began, .. }) if *began >= asked => return Ok(()),
+                // They share its failure too, or each would wait out a silent server in turn.
+                Some(Fetch { failure: Some(why), ended, .. }) if *ended >= asked => {
+                    return Err(Error::Shared(why.clone()));
+                }
+                _ => {}
             }
             let began = Instant::now();
             let outcome = branch.fetch_and_index(clone);
             let failure = outcome.as_ref().err().map(Error::to_string);
-            *branch.last_fetch.lock() = Some(Fetch { began, failure });
+            *branch.last_fetch.lock() = Some(Fetch { began, ended: Instant::now(), failure });
             outcome
         })
         .await

@@ -11,6 +11,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{Node, Object, Tree};
+use crate::catalog::looks_like_credential;
 use crate::model::{Baseline, FieldPath, digest_of};
 
 #[derive(Debug, Default)]
@@ -27,7 +28,7 @@ pub struct Cloud {
 pub struct Mismatch {
     #[schema(value_type = String)]
     pub field: FieldPath,
-    /// `…` for a long value or a block.
+    /// `…` for a long value, a block, or what may be a secret.
     pub wanted: Value,
     pub reported: Value,
     /// A digest of the field and the wanted value.
@@ -116,19 +117,37 @@ fn compare(wanted: &Value, reported: &Value, at: &FieldPath, found: &mut Vec<Mis
         }
         _ => found.push(Mismatch {
             field: at.clone(),
-            wanted: shown(wanted),
-            reported: shown(reported),
+            wanted: shown(at, wanted),
+            reported: shown(at, reported),
             mark: digest_of(serde_json::json!([at, wanted])),
             awaited_since: None,
         }),
     }
 }
 
-/// A block may hold anything, such as a container's environment, and so is not kept.
-fn shown(value: &Value) -> Value {
+/// A block may hold anything, such as a container's environment, and so is not kept. Nor is a
+/// value in such a place.
+fn shown(at: &FieldPath, value: &Value) -> Value {
     const LONGEST: usize = 200;
-    let text = value.to_string();
-    if text.len() > LONGEST || text.contains('{') { "…".into() } else { value.clone() }
+    const PRIVATE: [&str; 9] = [
+        "env",
+        "variable",
+        "appsetting",
+        "password",
+        "secret",
+        "token",
+        "credential",
+        "userdata",
+        "connectionstring",
+    ];
+    let (text, field) = (value.to_string(), at.to_string().to_lowercase());
+    let is_private =
+        PRIVATE.iter().any(|word| field.contains(word)) || looks_like_credential(&text).is_some();
+    if is_private || text.len() > LONGEST || text.contains('{') {
+        "…".into()
+    } else {
+        value.clone()
+    }
 }
 
 /// Equal, but for the liberties that clouds take. What only one side has cannot disagree.
@@ -162,4 +181,21 @@ fn is_same_text(wanted: &str, reported: &str) -> bool {
         })
         || reported.strip_suffix(wanted).is_some_and(|rest| rest.ends_with(['/', ':']))
         || as_document(wanted).is_some_and(|it| Some(it) == as_document(reported))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_value_that_may_be_a_secret_is_not_kept() {
+        let side = |it| json!({"class": it, "environment": [{"variables": {"DB": it}}], "masterPassword": it});
+        let object =
+            json!({"spec": {"forProvider": side("new")}, "status": {"atProvider": side("old")}});
+        let kept = Cloud::read(&object, None, Timestamp::UNIX_EPOCH).mismatches;
+        let values: Value = kept.into_iter().flat_map(|it| [it.wanted, it.reported]).collect();
+        assert_eq!(values, json!(["new", "old", "…", "…", "…", "…"]));
+    }
 }

@@ -46,7 +46,15 @@ impl Condition {
             last_transition_time: time(&it["lastTransitionTime"]),
             outdated: is_behind(&it["observedGeneration"], generation),
         };
-        object["status"]["conditions"].as_array().into_iter().flatten().map(read).collect()
+        let mut all: Vec<_> =
+            object["status"]["conditions"].as_array().into_iter().flatten().map(read).collect();
+        // Upjet tells of the success that follows an unclassified error under another type.
+        let success = all.iter().find(|it| it.kind == "LastAsyncOperation" && it.holds());
+        let success = success.and_then(|it| it.last_transition_time);
+        for error in all.iter_mut().filter(|it| it.kind == "Unknown") {
+            error.outdated |= error.last_transition_time.is_some_and(|at| Some(at) < success);
+        }
+        all
     }
 
     pub(super) fn holds(&self) -> bool {

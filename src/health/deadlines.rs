@@ -111,6 +111,11 @@ impl Judge<'_> {
                 Diagnosis::UNKNOWN,
                 "is not ready, and reports no error".to_owned(),
             ),
+            None if node.depth == 0 && self.awaits_controller && object.conditions.is_empty() && object.is_ready.is_none() => (
+                object.unready_since,
+                Diagnosis::UNKNOWN,
+                "has been taken up by no controller; is Crossplane running? It has no conditions".to_owned(),
+            ),
             None => return None,
         };
         let state = format!("{state}, after more than {patience:#}");

@@ -71,7 +71,8 @@ impl Object {
         // with no Ready condition has not been ready since its creation.
         let created = time(&metadata["creationTimestamp"]);
         let ready = conditions.iter().find(|it| it.kind == "Ready");
-        let never_ready = created.filter(|_| ready.is_none() && expects_ready(object));
+        let never_ready = created
+            .filter(|_| ready.is_none() && (expects_ready(object) || object["status"].is_null()));
         let earliest = |times: [Option<Timestamp>; 3]| {
             let earliest = times.into_iter().flatten().fold(now, Timestamp::min);
             created.map_or(earliest, |created| earliest.max(created))

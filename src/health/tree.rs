@@ -11,6 +11,7 @@ use crate::model::{Health, ObjectRef, Status};
 
 const DEEPEST: usize = 32;
 const MOST_WARNINGS: usize = 10;
+const FOREIGN: &str = "it is bound to another claim";
 
 /// Where a tree's objects come from: the watches of a cluster, or a dump.
 pub trait Objects {
@@ -127,8 +128,9 @@ impl Tree {
 
     /// The parts that exist on this cluster, or may. They are what a deletion has to wait for.
     pub fn parts(&self) -> impl Iterator<Item = &Node> {
-        self.below(0).iter().filter(|it| match it.found {
+        self.below(0).iter().filter(|it| match &it.found {
             _ if it.link == Link::Wrapped => false,
+            Found::Unreadable(why) => why != FOREIGN,
             Found::NotInspected => false,
             Found::NotServed => it.is_remembered(),
             _ => true,
@@ -213,7 +215,7 @@ impl<O: Objects> Walk<'_, O> {
                     Found::Unreadable(format!("it is more than {DEEPEST} levels down"))
                 }
                 Some(Found::Object(it)) if is_claimed_by_another(&it, &object) => {
-                    Found::Unreadable("it is bound to another claim".to_owned())
+                    Found::Unreadable(FOREIGN.to_owned())
                 }
                 Some(found) => found,
             };

@@ -16,6 +16,7 @@ pub struct Judge<'a> {
     pub(super) requested: Option<&'a Value>,
     pub(super) now: Timestamp,
     pub(super) due: Option<Timestamp>,
+    pub(super) awaits_controller: bool,
 }
 
 /// The status of an object that we cannot read.
@@ -28,7 +29,12 @@ pub fn unreadable(object: &impl Display, why: &str) -> Status {
 
 impl<'a> Judge<'a> {
     pub fn new(standards: &'a Standards, requested: Option<&'a Value>, now: Timestamp) -> Self {
-        Self { standards, requested, now, due: None }
+        Self { standards, requested, now, due: None, awaits_controller: false }
+    }
+
+    /// For a product, which some controller has to report on. A dump may hold any kind.
+    pub fn awaiting_controller(self) -> Self {
+        Self { awaits_controller: true, ..self }
     }
 
     pub fn judge(mut self, mut tree: Tree) -> Tree {

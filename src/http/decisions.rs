@@ -57,7 +57,12 @@ pub async fn reject_request(
     body: Body,
 ) -> Result<Json<RequestRecord>, Problem> {
     let ClosingBody { reason } = body.options()?;
-    Ok(Json(app.record(app.service.reject(&caller, request_id(&id)?, reason.as_deref()).await?)))
+    Ok(Json(
+        app.record(
+            &caller,
+            app.service.reject(&caller, request_id(&id)?, reason.as_deref()).await?,
+        ),
+    ))
 }
 
 /// Cancel a request
@@ -73,5 +78,10 @@ pub async fn cancel_request(
     body: Body,
 ) -> Result<Json<RequestRecord>, Problem> {
     let ClosingBody { reason } = body.options()?;
-    Ok(Json(app.record(app.service.cancel(&caller, request_id(&id)?, reason.as_deref()).await?)))
+    Ok(Json(
+        app.record(
+            &caller,
+            app.service.cancel(&caller, request_id(&id)?, reason.as_deref()).await?,
+        ),
+    ))
 }

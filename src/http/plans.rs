@@ -76,6 +76,10 @@ pub async fn create_plan(
         warnings: plan.warnings(),
         needs_review: plan.needs_review(),
         changes: changes().map(PlannedChange::from).collect(),
-        files: plan.parts.iter().flat_map(|part| part.files.clone()).collect(),
+        files: plan
+            .parts
+            .iter()
+            .flat_map(|part| app.service.shown_files(&caller, &part.changes(), part.files.clone()))
+            .collect(),
     }))
 }

@@ -98,7 +98,7 @@ impl From<&Change> for ChangeRecord {
 }
 
 impl App {
-    pub fn record(&self, request: Request) -> RequestRecord {
+    pub fn record(&self, caller: &Caller, request: Request) -> RequestRecord {
         let (title, health) = (request.title(), request.health());
         let simulated = self.service.estate.simulates(&request);
         let Request { revision, progress, phase, .. } = request;
@@ -117,7 +117,7 @@ impl App {
             changes: request.changes.iter().map(ChangeRecord::from).collect(),
             repository: request.target.repository,
             base_branch: request.target.branch,
-            files: progress.files,
+            files: self.service.shown_files(caller, &request.changes, progress.files),
             warnings: revision.warnings,
             needs_review: revision.needs_review,
             pull_request: progress.pull_request,
@@ -142,11 +142,11 @@ impl App {
         request: Request,
         wait: &Wait,
     ) -> RequestRecord {
-        let Some(milestone) = wait.wait else { return self.record(request) };
+        let Some(milestone) = wait.wait else { return self.record(caller, request) };
         let patience = Duration::from_secs(wait.timeout.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT));
         let waited = self.service.wait(caller, request.id, patience, |it| milestone.ends_wait(it));
         // What the call did is done, and must not look failed because the wait did.
-        self.record(waited.await.unwrap_or(request))
+        self.record(caller, waited.await.unwrap_or(request))
     }
 }
 
@@ -240,7 +240,7 @@ pub async fn list_requests(
 ) -> Result<Json<Page<RequestRecord>>, Problem> {
     let filter = RequestFilter { phase, requester, control_plane, product, namespace };
     let found = app.service.requests(&caller, filter, &page.paging()?).await?;
-    Ok(Json(found.map(|request| app.record(request))))
+    Ok(Json(found.map(|request| app.record(&caller, request))))
 }
 
 /// Read a request, or wait for it

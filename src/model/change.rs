@@ -65,6 +65,9 @@ pub struct FileChange {
     pub content: String,
     /// A unified diff against the base branch.
     pub diff: String,
+    /// The file holds other documents, so `content` is empty and `diff` has no context.
+    #[serde(default)]
+    pub withheld: bool,
 }
 
 /// Two address ranges are either apart, or one holds the other.

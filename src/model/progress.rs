@@ -21,6 +21,8 @@ pub struct Progress {
     pub described: i64,
     /// Somebody else has pushed to the pull request, or has given it another base.
     pub is_taken_over: bool,
+    /// We have put it in the forge's merge queue.
+    pub is_queued: bool,
     pub approval: Option<Approval>,
     pub closing: Option<Closing>,
     /// Each change's manifest as it was merged, which a reviewer may have altered.

@@ -81,7 +81,15 @@ fn at_fault<'a>(case: &Case, held: &'a [(FieldPath, &'a str)]) -> Option<&'a (Fi
     let only = |among: Vec<&'a (FieldPath, &'a str)>| {
         among.first().copied().filter(|first| among.iter().all(|it| it.1 == first.1))
     };
-    traced.or_else(|| only(if named.is_empty() { held.iter().collect() } else { named }))
+    // The message is about another subnet, say, which the Composition has supplied.
+    let has_namesake = |(_, value): &&(FieldPath, &str)| {
+        let kind = value.split_inclusive('-').next().filter(|it| it.ends_with('-'));
+        kind.is_some_and(|kind| words.iter().any(|word| word.starts_with(kind)))
+    };
+    traced.or_else(|| match named.is_empty() {
+        true => only(held.iter().collect()).filter(|it| !has_namesake(it)),
+        false => only(named),
+    })
 }
 
 fn following(ladder: &[String], value: &str) -> Option<Vec<String>> {

@@ -13,7 +13,7 @@ fix:
 name: next-instance-type
 summary: Use the next instance type.
 when:
-  cause: capacity
+  rule: no-capacity
 fix:
   replace:
     fields: [instanceType, instanceTypes, instanceClass, nodeType, machineType, vmSize, skuName, size]

@@ -70,7 +70,8 @@ fn mended(
 }
 
 fn diagnosis(cause: &str, message: &str) -> Diagnosis {
-    let rule = (cause == "not-found-dependency").then(|| "subnet-not-found".to_owned());
+    let rules = [("not-found-dependency", "subnet-not-found"), ("capacity", "no-capacity")];
+    let rule = rules.into_iter().find(|it| it.0 == cause).map(|it| it.1.to_owned());
     Diagnosis {
         rule,
         message: message.into(),
@@ -90,6 +91,7 @@ fn the_missing_subnet_gives_way_to_the_next_fallback_of_its_region() {
     assert_eq!(subnets(own, "eu", ["s-8", "s-1"], "s-8"), Some(json!(["s-9", "s-1"])));
     assert_eq!(subnets(own, "eu", ["s-9", "s-1"], "s-9"), None);
     assert_eq!(subnets(own, "eu", ["s-1", "s-3"], "s-11"), None);
+    assert_eq!(subnets(own, "eu", ["s-1", "s-1"], "s-11"), None);
     assert_eq!(subnets(own, "us", ["s-1", "s-2"], "s-1"), None);
     assert_eq!(subnets("", "eu", ["s-1", "s-2"], "s-1"), None);
 }
@@ -186,6 +188,7 @@ fn attempts_wait_for_the_last_fix_and_stop_at_the_limit_or_at_a_no() {
     assert_eq!(verdict(vec![attempt(Phase::Provisioning, 5)], None), Verdict::Wait);
     assert_eq!(verdict(vec![attempt(Phase::Provisioning, 11)], None), Verdict::Go);
     assert!(stops(vec![attempt(Phase::Rejected, 60)], None));
+    assert_eq!(verdict(vec![attempt(Phase::Unchanged, 60)], None), Verdict::Go);
     assert!(stops(twice(60), Some(now)) && stops(twice(5000), None));
     assert_eq!(verdict(twice(5000), Some(now)), Verdict::Go);
 }

@@ -81,10 +81,10 @@ impl Access {
         scopes.iter().all(|scope| self.allows(caller, right, scope))
     }
 
-    /// Whether the caller is an admin of every namespace and product there.
-    pub fn is_admin_of(&self, caller: &Caller, control_plane: &str) -> bool {
+    /// Whether the caller has the right in every namespace and for every product there.
+    pub fn allows_everywhere(&self, caller: &Caller, right: Right, control_plane: &str) -> bool {
         self.granted(caller, |grant, _| {
-            grant.gives(Right::Admin)
+            grant.gives(right)
                 && grant.namespaces.lists("*")
                 && grant.covers_product(control_plane, "*")
         })

@@ -16,7 +16,10 @@ pub fn shrinkage(old: &Value, new: &Value) -> Vec<Fault> {
     let warning = |Difference { field, old, new }: Difference| {
         let message = match (old, new) {
             (Value::Bool(true), Value::Bool(false)) => "is switched off".to_owned(),
-            (Value::Object(_) | Value::Array(_), Value::Null) => "is removed".to_owned(),
+            (
+                Value::Object(_) | Value::Array(_) | Value::Number(_) | Value::Bool(true),
+                Value::Null,
+            ) => "is removed".to_owned(),
             (Value::Array(old), Value::Array(new)) if new.len() < old.len() => {
                 format!("goes from {} items to {}", old.len(), new.len())
             }
@@ -84,6 +87,7 @@ mod tests {
             (json!("large"), json!("small")),
             (json!("db.r6g.12xlarge"), json!("db.r6g.2xlarge")),
             (json!(true), json!(false)),
+            (json!({"days": 30}), json!(null)),
             (json!(["a", "b"]), json!(["b"])),
             (json!([{"name": "a"}, {"name": "b"}]), json!([{"name": "b"}])),
         ] {

@@ -101,14 +101,20 @@ impl Source for Sandbox {
         let catalog = self.0.catalog.borrow().clone();
         let product = catalog.as_ref().and_then(|it| it.get(&qualified(api_version, kind)));
         Ok(Some(match product {
-            Some(product) => {
-                Served { plural: product.plural.clone(), namespaced: product.namespaced }
-            }
+            Some(product) => Served {
+                api_version: api_version.to_owned(),
+                plural: product.plural.clone(),
+                namespaced: product.namespaced,
+            },
             None => {
                 let kind = kind.to_lowercase();
                 let stem = kind.strip_suffix('y').filter(|it| !it.ends_with('e'));
                 let plural = stem.map_or(format!("{kind}s"), |stem| format!("{stem}ies"));
-                Served { plural, namespaced: group(api_version) != CLUSTER_GROUP }
+                Served {
+                    api_version: api_version.to_owned(),
+                    plural,
+                    namespaced: group(api_version) != CLUSTER_GROUP,
+                }
             }
         }))
     }

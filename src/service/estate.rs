@@ -78,7 +78,12 @@ impl Estate {
         let mut found = Vec::new();
         for (target, branch) in &self.branches {
             let index = branch.index();
-            for entry in index.named(&id.product, &id.name) {
+            // Many teams give their resources the same names, and this test is the cheap one.
+            let may_be_there = |it: &&Arc<Entry>| {
+                let written = index.kustomizations.namespace_of(&it.path).or(it.namespace());
+                written.zip(id.namespace.as_deref()).is_none_or(|(a, b)| a == b)
+            };
+            for entry in index.named(&id.product, &id.name).filter(may_be_there) {
                 if self.locate(target, &index, entry).as_ref() == Some(id) {
                     found.push(Manifest { target: target.clone(), entry: entry.clone() });
                 }

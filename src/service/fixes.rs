@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Defaults, Resource, Service, Submission};
-use crate::health;
+
 use crate::model::{
-    self, Approval, Fix, Health, IfMatch, Problem, ProblemKind, Request, ResourceId, Status,
+    self, Approval, Fix, Health, IfMatch, Phase, Problem, ProblemKind, Request, ResourceId, Status,
     digest_of,
 };
 use crate::playbook::{Case, Mode, Playbook, Verdict};
@@ -36,7 +36,7 @@ impl Service {
 
     /// That of the first playbook which has something to offer, or has tried already.
     pub async fn advice(&self, resource: &Resource) -> store::Result<Option<Advice<'_>>> {
-        let Resource { id, status, manifest, live, .. } = resource;
+        let Resource { id, status, manifest, .. } = resource;
         let (Some(diagnosis), Some(manifest)) = (&status.diagnosis, manifest) else {
             return Ok(None);
         };
@@ -57,8 +57,8 @@ impl Service {
             last_ready: ready.as_ref().map(|it| &it.latest),
         };
         // A fault of the spec before this one, or one in an old view, is nothing to act on.
-        let is_current = resource.stale.is_none()
-            && live.as_ref().is_some_and(|live| health::first_difference(manifest, live).is_none());
+        let is_current = resource.stale.is_none() && !resource.is_behind;
+        let may_act = is_current && status.health == Health::Failing;
         for playbook in playbooks {
             let tried = self.store.attempts(id, &playbook.name).await?;
             let tried = Playbook::recent(tried, ready.as_ref().map(|it| it.at), now);
@@ -68,13 +68,12 @@ impl Service {
                 (Verdict::Go, None) => Verdict::Stop("it has nothing more to try".to_owned()),
                 (verdict, _) => verdict,
             };
-            let is_due = playbook.mode >= Mode::Open
-                && verdict == Verdict::Go
-                && is_current
-                && status.health == Health::Failing;
-            let is_in_review = tried.last().is_some_and(|it| {
-                it.outcome.as_ref().is_ok_and(|fix| fix.phase.is_open() && !fix.is_approved())
-            });
+            let is_due = playbook.mode >= Mode::Open && verdict == Verdict::Go && may_act;
+            let last = tried.last().and_then(|it| it.outcome.as_ref().ok());
+            let is_at_it = match last.filter(|fix| fix.phase <= Phase::Syncing) {
+                Some(on_its_way) => !on_its_way.needs_person(),
+                None => may_act,
+            };
             let stopped = match verdict {
                 Verdict::Stop(why) => Some(why),
                 Verdict::Go | Verdict::Wait => None,
@@ -87,7 +86,7 @@ impl Service {
                     .iter()
                     .filter_map(|it| Some(it.outcome.as_ref().ok()?.id))
                     .collect(),
-                automatic: playbook.mode == Mode::AutoMerge && stopped.is_none() && !is_in_review,
+                automatic: playbook.mode == Mode::AutoMerge && stopped.is_none() && is_at_it,
                 stopped,
             };
             return Ok(Some(Advice {
@@ -98,6 +97,23 @@ impl Service {
             }));
         }
         Ok(None)
+    }
+
+    /// A fix that is merged after the fault has passed would only disturb what works.
+    pub async fn withdraw_needless_fixes(&self) -> store::Result<()> {
+        for (id, mut fix) in self.store.open_fixes().await? {
+            let is_well =
+                self.estate.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
+            if is_well && fix.is_undecided() && fix.revision.amended_by.is_empty() {
+                fix.close(
+                    Phase::Unchanged,
+                    format!("Withdrawn, since {id} is ready without it"),
+                    None,
+                );
+                self.save(&mut fix, None).await?;
+            }
+        }
+        Ok(())
     }
 
     /// Whether the resource that the body would create is there already.

@@ -9,7 +9,7 @@ use super::estate::Manifest;
 use super::{Estate, Service};
 use crate::cluster::{ControlPlane, Report, Sight};
 use crate::health;
-use crate::model::{Caller, Health, Page, Paging, Problem, ResourceId, Scope, Status};
+use crate::model::{Caller, FieldPath, Health, Page, Paging, Problem, ResourceId, Scope, Status};
 use crate::policy::Right;
 
 #[derive(Debug)]
@@ -19,6 +19,8 @@ pub struct Resource {
     pub status: Status,
     pub manifest: Option<Manifest>,
     pub live: Option<Arc<Value>>,
+    /// The live object does not have all that the manifest asks for.
+    pub is_behind: bool,
     /// Its tree, unless nothing of it is on the cluster.
     pub report: Option<Arc<Report>>,
     /// Why this may be out of date.
@@ -32,7 +34,7 @@ impl Resource {
     }
 
     /// Part of another resource, and made by Crossplane.
-    fn is_composed(&self) -> bool {
+    pub(super) fn is_composed(&self) -> bool {
         let owners =
             self.report.iter().filter_map(|it| it.root["metadata"]["ownerReferences"].as_array());
         self.manifest.is_none() && owners.flatten().any(|owner| owner["controller"] == true)
@@ -61,9 +63,12 @@ impl Estate {
             (None, _) => Health::Missing.into(),
             (Some(report), _) => report.tree.status.clone(),
         };
-        // What is ready there is the spec before this one.
-        let lag = || wanted.zip(live.as_deref()).and_then(|(a, b)| health::first_difference(a, b));
-        if status.health == Health::Ready && lag().is_some() {
+        // What is ready there may be the spec before this one.
+        let is_behind =
+            manifest.as_ref().zip(live.as_deref()).is_some_and(|(Manifest { entry, .. }, live)| {
+                self.behind(id, entry.previous.get(), &entry.object, live).is_some()
+            });
+        if status.health == Health::Ready && is_behind {
             status = Health::Progressing.into();
         }
         let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));
@@ -72,7 +77,40 @@ impl Estate {
             .or_else(|| report.as_ref()?.stale.clone())
             .or_else(|| branch?.trouble());
         let simulated = self.planes.get(&id.control_plane).is_some_and(|it| it.is_simulated());
-        Some(Resource { id: id.clone(), owner, status, manifest, live, report, stale, simulated })
+        Some(Resource {
+            id: id.clone(),
+            owner,
+            status,
+            manifest,
+            live,
+            is_behind,
+            report,
+            stale,
+            simulated,
+        })
+    }
+
+    /// The first field in which `live` is not yet as a change from `before` to `wanted` leaves it.
+    pub fn behind(
+        &self,
+        id: &ResourceId,
+        before: Option<&Value>,
+        wanted: &Value,
+        live: &Value,
+    ) -> Option<FieldPath> {
+        health::first_difference(wanted, live).or_else(|| {
+            let before = before?;
+            let catalog = self.planes.get(&id.control_plane)?.catalog().ok()?;
+            let product = catalog.get(&id.product)?;
+            // With defaults on all sides, a field that went back to its default is compared too.
+            let [before, wanted, actual] = [before, wanted, live].map(|it| product.defaulted(it));
+            let is_enforced = product.compositions.iter().any(|it| it.enforced);
+            health::first_difference(&wanted, &actual)
+                .or_else(|| health::first_leftover(&before, &wanted, &actual))
+                .or_else(|| {
+                    health::pending_choice(&before, &wanted, &actual).filter(|_| !is_enforced)
+                })
+        })
     }
 
     /// A resource's tree as the cluster has it, while anything is left of it.

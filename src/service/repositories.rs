@@ -8,8 +8,9 @@ use futures::stream::{self, Stream, StreamExt};
 
 use super::{Estate, Service};
 use crate::forge::Forge;
-use crate::git::Branch;
-use crate::model::{Caller, Problem, ResourceId, Target};
+use crate::git::{Branch, Kustomization};
+use crate::manifest::{self, Document};
+use crate::model::{Action, Caller, Change, FileChange, Problem, ResourceId, Target};
 use crate::policy::Right;
 
 pub struct Repository {
@@ -68,12 +69,37 @@ impl Service {
         Ok(())
     }
 
+    /// A file may hold other documents too, which only those see who may read everything.
+    pub fn shown_files(
+        &self,
+        caller: &Caller,
+        changes: &[Change],
+        mut files: Vec<FileChange>,
+    ) -> Vec<FileChange> {
+        if changes.iter().all(|it| {
+            self.access.allows_everywhere(caller, Right::Read, &it.resource.control_plane)
+        }) {
+            return files;
+        }
+        for file in files
+            .iter_mut()
+            .filter(|it| it.action == Action::Update && !Kustomization::is_named(&it.path))
+        {
+            let is_own = |found: &Document| changes.iter().any(|it| it.new == found.object);
+            if !manifest::read(file.content.as_bytes()).is_ok_and(|all| all.iter().all(is_own)) {
+                let changed = file.diff.split_inclusive('\n').filter(|line| !line.starts_with(' '));
+                (file.diff, file.content, file.withheld) = (changed.collect(), String::new(), true);
+            }
+        }
+        files
+    }
+
     /// Files belong to no namespace, so this is for the admins of a whole control plane.
     pub fn surveys(&self, caller: &Caller) -> Result<Vec<Survey>, Problem> {
         self.access.require_somewhere(caller, Right::Admin)?;
         let is_theirs = |branch: &&Branch| {
             let mut own = self.estate.placements.0.iter().filter(|it| it.target == branch.target);
-            own.all(|it| self.access.is_admin_of(caller, &it.control_plane))
+            own.all(|it| self.access.allows_everywhere(caller, Right::Admin, &it.control_plane))
         };
         let branches = self.estate.branches.values().map(AsRef::as_ref).filter(is_theirs);
         Ok(branches.map(|branch| self.estate.survey(branch)).collect())

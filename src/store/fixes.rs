@@ -27,6 +27,20 @@ impl Store {
         Ok(attempts)
     }
 
+    /// The fixes that are neither merged nor ended, each with the resource that it is for.
+    pub async fn open_fixes(&self) -> Result<Vec<(ResourceId, Request)>> {
+        let query = sqlx::query_as::<_, (String, String)>(
+            "SELECT a.resource, r.id FROM fix_attempts a JOIN requests r ON r.id = a.request_id
+             WHERE r.phase IN ('queued', 'in_review')",
+        );
+        let mut fixes = Vec::new();
+        for (resource, id) in query.fetch_all(&self.pool).await? {
+            let resource = rows::resource(&resource)?;
+            fixes.extend(self.request(parse(&id)?).await?.map(|fix| (resource, fix)));
+        }
+        Ok(fixes)
+    }
+
     /// Counts an attempt and stores its request in one step, so that no crash can lose count.
     pub async fn attempt(
         &self,

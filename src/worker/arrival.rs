@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::parts::look;
-use crate::health::{self, Judge, Tree};
-use crate::model::{Change, FieldPath, Health, Phase, Request, Status};
+use crate::health::{Judge, Tree};
+use crate::model::{Change, Health, Phase, Request, Status};
 use crate::service::Estate;
 
 pub(super) struct Rollout {
@@ -65,7 +65,7 @@ pub(super) fn arrival(
     let Some(report) = report else {
         return Rollout::undelivered(Health::Missing, format!("{id} to appear on the cluster"));
     };
-    if let Some(field) = behind(estate, change, merged, &report.root) {
+    if let Some(field) = estate.behind(id, change.old.as_ref(), merged, &report.root) {
         return Rollout::undelivered(
             Health::Progressing,
             format!("{field} of {id} to change on the cluster"),
@@ -85,24 +85,4 @@ pub(super) fn arrival(
         )
     });
     Rollout::arrived(lag.unwrap_or_else(|| tree.status.clone()), tree)
-}
-
-/// The first field in which `live` is not as the change wants it.
-pub(super) fn behind(
-    estate: &Estate,
-    change: &Change,
-    wanted: &Value,
-    live: &Value,
-) -> Option<FieldPath> {
-    health::first_difference(wanted, live).or_else(|| {
-        let catalog = estate.planes.get(&change.resource.control_plane)?.catalog().ok()?;
-        let product = catalog.get(&change.resource.product)?;
-        // With defaults on all sides, a field that went back to its default is compared too.
-        let [before, wanted, actual] =
-            [change.old.as_ref()?, wanted, live].map(|it| product.defaulted(it));
-        let is_enforced = product.compositions.iter().any(|it| it.enforced);
-        health::first_difference(&wanted, &actual)
-            .or_else(|| health::first_leftover(&before, &wanted, &actual))
-            .or_else(|| health::pending_choice(&before, &wanted, &actual).filter(|_| !is_enforced))
-    })
 }

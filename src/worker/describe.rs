@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use crate::catalog::looks_like_credential;
 use crate::manifest::{self, Difference};
 use crate::model::{Action, Change, Diagnosis, Fault, Phase, Principal, Request, WhoActs};
 use crate::policy::RISKS;
@@ -113,6 +114,8 @@ fn details(diagnosis: &Diagnosis) -> String {
     let field = field.as_ref().map(|it| format!("field: {it}\n")).unwrap_or_default();
     let facts =
         format!("{summary}\n\ncause: {cause}\nwho acts: {who}\nobject: {resource}\n{field}");
+    // What a forge has once shown cannot be taken back.
+    let message = if looks_like_credential(message).is_some() { "" } else { message };
     let fix = fix.as_ref().map_or("", |it| &it.summary);
     [section("Diagnosis", &facts), section("Message", message), section("Proposed fix", fix)]
         .concat()
@@ -186,6 +189,18 @@ mod tests {
             let body = pull_request_body(&request("a", 100, &text), "https://example.com");
             assert!(body.chars().count() < 65_536, "{}", body.chars().count());
         }
+    }
+
+    #[test]
+    fn a_message_with_a_credential_stays_off_the_forge() {
+        let shown = |message: &str| {
+            details(&Diagnosis {
+                message: message.into(),
+                ..Diagnosis::of(&"A/b", "unknown", WhoActs::Platform, "fails")
+            })
+        };
+        assert!(shown("cannot reach postgres://db").contains("cannot reach"));
+        assert!(!shown("cannot reach postgres://app:Tr0ub4dor3@db").contains("cannot reach"));
     }
 
     #[test]

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 use super::Worker;
 use super::rounds::Rounds;
 use crate::model::{self, Fix, Health, ReadyManifests, ResourceId};
@@ -10,17 +12,27 @@ use crate::service::Resource;
 use crate::store::{self, Job};
 
 /// A fix's request and a cool-down can end with no change to the resource.
-const LONGEST_RECHECK_SECONDS: u32 = 30;
+const LONGEST_RECHECK: Duration = Duration::from_secs(30);
 const TICK: Duration = Duration::from_millis(500);
 
 struct Healer<'a> {
     worker: &'a Worker,
     job: &'a Job,
     ready: BTreeMap<ResourceId, ReadyManifests>,
+    /// Those that have been seen while they were not failing.
+    seen_otherwise: BTreeSet<ResourceId>,
     /// Those that have failed since they were last ready.
-    unwell: BTreeSet<ResourceId>,
+    unwell: BTreeMap<ResourceId, Trouble>,
     /// Those that a playbook has a word on, that word, and when to look again.
     advised: BTreeMap<ResourceId, (Fix, Instant)>,
+}
+
+struct Trouble {
+    /// The spec in Git, and the generation on the cluster.
+    version: [Value; 2],
+    /// When that changed in the course of the trouble, or may have. For a while after that, the
+    /// error may be the very one that the change came to mend.
+    changed: Option<Instant>,
 }
 
 impl Worker {
@@ -31,7 +43,8 @@ impl Worker {
             worker: self,
             job: &job,
             ready,
-            unwell: BTreeSet::new(),
+            seen_otherwise: BTreeSet::new(),
+            unwell: BTreeMap::new(),
             advised: BTreeMap::new(),
         };
         loop {
@@ -51,14 +64,20 @@ impl Healer<'_> {
         let news = resources
             .iter()
             .filter_map(|(resource, id)| Some((id.clone(), self.news_of(id, resource.as_ref())?)));
-        for batch in news.collect::<Vec<_>>().chunks(512) {
+        let news: Vec<_> = news.collect();
+        if !news.is_empty() {
+            service.withdraw_needless_fixes().await?;
+        }
+        for batch in news.chunks(512) {
             service.store.remember_ready(self.job, batch).await?;
         }
         for (resource, id) in resources {
             let before = self.advised.remove(&id).map(|(fix, _)| fix);
             let Some(resource) = resource else { continue };
             let Some(mut advice) = service.advice(&resource).await? else { continue };
-            if advice.is_due {
+            let cool_down = Duration::from_secs(advice.playbook.cool_down_seconds.into());
+            let changed = self.unwell.get(&id).and_then(|it| it.changed);
+            if advice.is_due && changed.is_none_or(|at| at.elapsed() >= cool_down) {
                 service.attempt_fix(self.job, &id, &advice).await?;
                 advice = service.advice(&resource).await?.unwrap_or(advice);
             }
@@ -66,9 +85,8 @@ impl Healer<'_> {
             if before.as_ref() != Some(&advice.fix) {
                 service.store.wake_for(std::slice::from_ref(&id)).await?;
             }
-            let seconds = advice.playbook.cool_down_seconds.clamp(1, LONGEST_RECHECK_SECONDS);
-            self.advised
-                .insert(id, (advice.fix, Instant::now() + Duration::from_secs(seconds.into())));
+            let again = Instant::now() + cool_down.clamp(TICK, LONGEST_RECHECK);
+            self.advised.insert(id, (advice.fix, again));
         }
         Ok(())
     }
@@ -80,19 +98,31 @@ impl Healer<'_> {
         resource: Option<&Resource>,
     ) -> Option<Option<ReadyManifests>> {
         let Some(resource) = resource else {
-            let was_known = self.ready.remove(id).is_some() | self.unwell.remove(id);
+            self.seen_otherwise.remove(id);
+            let was_known = self.ready.remove(id).is_some() | self.unwell.remove(id).is_some();
             return was_known.then_some(None);
         };
         let manifest = &resource.manifest.as_ref()?.entry.object;
+        if !matches!(resource.status.health, Health::Failing | Health::Unknown) {
+            self.seen_otherwise.insert(id.clone());
+        }
         let known = self.ready.get(id);
         let new = match resource.status.health {
             Health::Ready => {
                 let is_same = known.is_some_and(|it| it.latest["spec"] == manifest["spec"]);
-                let is_news = self.unwell.remove(id) || !is_same;
+                let is_news = self.unwell.remove(id).is_some() || !is_same;
                 is_news.then(|| ReadyManifests::after(known.cloned(), manifest, model::now()))?
             }
             Health::Failing => {
-                self.unwell.insert(id.clone());
+                let generation =
+                    resource.live.as_ref().map(|it| it["metadata"]["generation"].clone());
+                let version = [manifest["spec"].clone(), generation.unwrap_or_default()];
+                let changed = match self.unwell.get(id) {
+                    Some(same) if same.version == version => same.changed,
+                    None if self.seen_otherwise.contains(id) => None,
+                    _ => Some(Instant::now()),
+                };
+                self.unwell.insert(id.clone(), Trouble { version, changed });
                 Some(known?.clone().doubting(manifest, model::now()))
                     .filter(|it| Some(it) != known)?
             }

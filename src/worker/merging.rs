@@ -28,11 +28,19 @@ impl Step<'_> {
     }
 
     pub(super) async fn merge(&mut self, number: u64) -> anyhow::Result<Next> {
+        // The fetch took a while, and an amendment or a cancel in that time must not lose to us.
+        let stored = self.worker.service.store.request(self.request.id).await?;
+        if stored.is_none_or(|it| it.version != self.request.version) {
+            return Err(store::Error::Overtaken.into());
+        }
         let forge = self.forge()?;
         let refusal = |why| Obstacle::Merge.saying(format!("the forge to allow the merge: {why}"));
         match forge.merge(number, &self.proposal()?.head).await? {
             Merge::Done => self.settle(forge.get(number).await?).await,
-            Merge::Queued => self.await_forge(Obstacle::Merge.saying("the forge's merge queue")),
+            Merge::Queued => {
+                self.request.progress.is_queued = true;
+                self.await_forge(Obstacle::Merge.saying("the forge's merge queue"))
+            }
             Merge::Checking(why) => self.await_forge(refusal(why)),
             Merge::Behind => {
                 self.catch_up(refusal("it is behind the base branch".to_owned())).await
@@ -50,10 +58,20 @@ impl Step<'_> {
         }
     }
 
+    /// Left there, the queue would merge a head that we no longer stand behind.
+    pub(super) async fn leave_queue(&mut self) -> anyhow::Result<()> {
+        let progress = &self.request.progress;
+        if let Some(pull) = progress.pull_request.as_ref().filter(|_| progress.is_queued) {
+            self.forge()?.withdraw(pull.number).await?;
+            self.request.progress.is_queued = false;
+        }
+        Ok(())
+    }
+
     /// Puts the change on the tip of the base branch, unless it is there already.
     async fn catch_up(&mut self, waiting_for: WaitingFor) -> anyhow::Result<Next> {
         match self.fresh_draft().await? {
-            Err(misfit) => return Ok(self.await_repair(&misfit)),
+            Err(misfit) => return self.await_repair(&misfit).await,
             Ok(draft) if draft.base.to_string() == self.proposal()?.base => {}
             Ok(draft) => drop(self.propose(draft).await?),
         }

@@ -31,8 +31,6 @@ use tokio_util::task::TaskTracker;
 
 pub use simulation::feed_sandbox;
 
-
-
 use crate::forge;
 use crate::git::Identity;
 use crate::model::{Obstacle, Phase, Progress, Request, WaitingFor};

@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::arrival::behind;
 use super::{Step, Worker};
 use crate::cluster::Report;
 use crate::health::{Found, Link};
@@ -31,7 +30,7 @@ impl Step<'_> {
                 match report
                     .live()
                     .filter(|_| is_update)
-                    .map(|it| behind(estate, change, wanted, it))
+                    .map(|it| estate.behind(&change.resource, change.old.as_ref(), wanted, it))
                 {
                     Some(Some(_)) => makeup.baselines.extend(report.tree.baselines()),
                     Some(None) => notes.extend(dropped(&makeup, &report)),

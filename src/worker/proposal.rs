@@ -6,6 +6,8 @@ use super::{Step, describe};
 use crate::git::{Draft, Identity, NewCommit};
 use crate::model::{self, Footing, Problem, ProblemKind, Proposal};
 
+const MOST_DOUBLINGS: usize = 10;
+
 impl Step<'_> {
     pub(super) fn proposal(&self) -> anyhow::Result<Proposal> {
         self.request.progress.proposal.clone().context("the commit was not recorded")
@@ -19,7 +21,7 @@ impl Step<'_> {
         // With no merge at hand, what we last saw of Git is enough to say that all is well.
         if !self.request.is_approved()
             && let Ok(draft) = self.worker.service.estate.redraft(&self.request)
-            && self.keep_if_current(head, &draft).await?
+            && (self.keep_if_current(head, &draft).await? || self.can_wait(head).await?)
         {
             return Ok(Ok(()));
         }
@@ -33,10 +35,32 @@ impl Step<'_> {
         Ok(Ok(()))
     }
 
+    /// Each merge into a shared file outdates all others. The oldest is made afresh at once. The
+    /// rest wait twice as long each time, or the pushes would grow with the square of their number.
+    async fn can_wait(&self, head: &str) -> anyhow::Result<bool> {
+        let (service, proposal) = (&self.worker.service, self.proposal()?);
+        let repository = &self.request.target.repository;
+        let doublings = proposal.earlier.len().min(MOST_DOUBLINGS);
+        let pause = service.repository(repository)?.poll * (1 << doublings);
+        let is_due = proposal.made_at.checked_add(pause).is_ok_and(|due| due <= model::now());
+        if is_due || !self.is_pushed(&proposal, head) {
+            return Ok(false);
+        }
+        let open = service.store.open_pulls(repository).await?;
+        let mut ahead = open
+            .iter()
+            .filter(|it| it.request < self.request.id && (!it.is_blocked || it.is_in_line));
+        Ok(ahead.any(|it| it.footing.keys().any(|path| proposal.footing.contains_key(path))))
+    }
+
+    fn is_pushed(&self, proposal: &Proposal, head: &str) -> bool {
+        proposal.head == head && proposal.revision == self.request.revision.number
+    }
+
     /// A needless push would restart the checks, and may dismiss approvals on the forge.
     async fn keep_if_current(&mut self, head: &str, draft: &Draft) -> anyhow::Result<bool> {
         let proposal = self.proposal()?;
-        let pushed = proposal.head == head && proposal.revision == self.request.revision.number;
+        let pushed = self.is_pushed(&proposal, head);
         let Some(base) = proposal.base.parse().ok().filter(|_| pushed) else { return Ok(false) };
         let proposed =
             Draft { base, files: self.request.progress.files.clone(), footing: Footing::new() };
@@ -50,6 +74,7 @@ impl Step<'_> {
 
     /// Commits the draft and pushes it. Gives the name of the branch.
     pub(super) async fn propose(&mut self, draft: Draft) -> anyhow::Result<String> {
+        self.leave_queue().await?;
         let base = self.base()?;
         let commit = NewCommit {
             draft: draft.clone(),

@@ -5,12 +5,13 @@
 use std::sync::Arc;
 
 use anyhow::Context;
+use serde_json::Value;
 
 use super::{AT_ONCE, Step, describe, retry};
-use crate::forge::{Forge, NewPull, Pull, PullState};
+use crate::forge::{self, Forge, NewPull, Pull, PullState};
 use crate::git::Branch;
-use crate::model::{Closing, Obstacle, Phase, Problem, PullRequest, WaitingFor};
-use crate::store::Next;
+use crate::model::{self, Change, Closing, Obstacle, Phase, Problem, PullRequest, WaitingFor};
+use crate::store::{self, Next};
 
 impl<'a> Step<'a> {
     pub(super) async fn open(&mut self) -> anyhow::Result<Next> {
@@ -70,7 +71,7 @@ impl<'a> Step<'a> {
             return Ok(self.await_turn_to_merge());
         }
         if let Err(misfit) = self.bring_up_to_date(head).await? {
-            return Ok(self.await_repair(&misfit));
+            return self.await_repair(&misfit).await;
         }
         if self.request.progress.described != self.request.revision.number {
             let body =
@@ -90,18 +91,39 @@ impl<'a> Step<'a> {
         let Some(pull) = self.find_pull().await? else {
             return Ok(self.end_unmerged());
         };
-        let closed = self.forge()?.close(pull.number).await?;
-        self.settle(closed).await
+        match pull.state {
+            PullState::Open { .. } => self.settle(self.forge()?.close(pull.number).await?).await,
+            _ => self.settle(pull).await,
+        }
     }
 
     /// A merge always wins, even over a reject or cancel that went through.
     pub(super) async fn look_for_late_merge(&mut self) -> anyhow::Result<Next> {
+        if !self.may_have_merged().await? {
+            return Ok(Next::Never);
+        }
         match self.find_pull().await? {
             Some(pull @ Pull { state: PullState::Merged { .. }, .. }) => self.settle(pull).await,
             // Git can show a merge a moment before the forge does.
             Some(_) if self.has_landed() && self.is_patient() => Ok(retry(self.job)),
             _ => Ok(Next::Never),
         }
+    }
+
+    /// Every change of the resource wakes an ended request. So the forge is asked only when Git
+    /// has changed, and no later request accounts for that.
+    async fn may_have_merged(&self) -> store::Result<bool> {
+        let service = &self.worker.service;
+        for Change { resource, old, .. } in &self.request.changes {
+            let now = service.estate.manifests(resource).pop().map(|it| it.entry.object.clone());
+            let others = service.store.requests_for(resource).await?;
+            let mut later = others.iter().filter(|it| it.id > self.request.id);
+            let left = now.as_ref().unwrap_or(&Value::Null);
+            if now != *old && later.all(|it| !it.progress.merged.contains(left)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Takes on the end that the pull request has come to.
@@ -128,12 +150,27 @@ impl<'a> Step<'a> {
     async fn find_pull(&self) -> anyhow::Result<Option<Pull>> {
         let progress = &self.request.progress;
         Ok(match (&progress.pull_request, &progress.proposal) {
-            (Some(known), _) => Some(self.forge()?.get(known.number).await?),
+            (Some(known), _) => Some(self.read_pull(known).await?),
             (None, Some(pushed)) => {
                 self.forge()?.find(&self.request.target.branch, &pushed.branch).await?
             }
             (None, None) => None,
         })
+    }
+
+    /// On GitLab and Gitea an owner can delete a pull request, which counts as closing it.
+    async fn read_pull(&self, known: &PullRequest) -> anyhow::Result<Pull> {
+        let forge = self.forge()?;
+        match forge.get(known.number).await {
+            // A lost right looks the same, but then the list fails too.
+            Err(forge::Error::Refused { status: 404, .. })
+                if self.job.failures > 1 && !self.has_landed() =>
+            {
+                forge.changed_since(model::now()).await?;
+                Ok(Pull { number: known.number, url: known.url.clone(), state: PullState::Closed })
+            }
+            read => Ok(read?),
+        }
     }
 
     fn remember(&mut self, pull: &Pull) {
@@ -158,13 +195,16 @@ impl<'a> Step<'a> {
     }
 
     /// The pull request stays open, since what is in its way may go away again.
-    pub(super) fn await_repair(&mut self, misfit: &Problem) -> Next {
+    pub(super) async fn await_repair(&mut self, misfit: &Problem) -> anyhow::Result<Next> {
         if self.has_landed() && self.is_patient() {
-            return self.try_again_soon(Obstacle::Merge.saying("the forge to confirm the merge"));
+            return Ok(
+                self.try_again_soon(Obstacle::Merge.saying("the forge to confirm the merge"))
+            );
         }
+        self.leave_queue().await?;
         self.request.note(format!("It cannot be merged as it stands: {misfit}"), None);
         let way_out = format!("an amendment, a cancel, or an end to this conflict: {misfit}");
-        self.await_news(Obstacle::Conflict.saying(way_out))
+        Ok(self.await_news(Obstacle::Conflict.saying(way_out)))
     }
 
     pub(super) fn try_again_soon(&mut self, waiting_for: WaitingFor) -> Next {

@@ -15,6 +15,8 @@ use crate::store::Next;
 
 /// For this long after an update has arrived, a fault may be the one that it came to mend.
 const GRACE: SignedDuration = SignedDuration::from_secs(5);
+/// With the pauses between them, these take a quarter of a minute.
+const MERGE_COMMIT_TRIES: u32 = 6;
 
 impl Step<'_> {
     /// Notes what was really merged, which a reviewer may have altered. That is what we track.
@@ -25,6 +27,13 @@ impl Step<'_> {
     ) -> anyhow::Result<Next> {
         let (estate, base) = (&self.worker.service.estate, self.base()?);
         base.refresh().await?;
+        let tip = base.index().commit.map(|it| it.to_string()).unwrap_or_default();
+        if let Some(commit) = &commit
+            && base.is_within(commit, &tip).await != Some(true)
+            && !self.request.changes.iter().all(|change| estate.has_landed(change))
+        {
+            return Ok(self.await_merge_commit(number));
+        }
         let mut merged = Vec::new();
         for Change { resource, path, .. } in &self.request.changes {
             // Without a catalog no manifest is found, and the merge would seem to lack it.
@@ -42,6 +51,21 @@ impl Step<'_> {
         }
         self.request.track(merged, format!("Pull request {number} was merged"));
         Ok(AT_ONCE)
+    }
+
+    /// Git can lag behind its forge. If it never shows the merge, that went to another branch.
+    fn await_merge_commit(&mut self, number: u64) -> Next {
+        if !self.request.phase.is_open() {
+            return Next::Never;
+        }
+        let branch = &self.request.target.branch;
+        if self.job.failures < MERGE_COMMIT_TRIES {
+            return self
+                .try_again_soon(Obstacle::Merge.saying(format!("the merge to show on {branch}")));
+        }
+        let message = format!("Pull request {number} was merged, but not into {branch}");
+        self.request.enter(Phase::Failed, message, None);
+        Next::Never
     }
 
     pub(super) async fn follow_rollout(&mut self) -> anyhow::Result<Next> {

@@ -132,7 +132,8 @@ impl Trees {
         let mut tree = Tree::grow(root_id, found, &former, &mut lookup);
         tree.gone_since =
             (!entry.is_live).then(|| old.and_then(|it| it.tree.gone_since).unwrap_or(now));
-        let mut tree = Judge::new(&self.standards, Some(&entry.root), now).judge(tree);
+        let mut tree =
+            Judge::new(&self.standards, Some(&entry.root), now).awaiting_controller().judge(tree);
 
         // Ready has to hold on a second look: Crossplane 1 does not say which spec it means, and
         // a pipeline may be about to compose its next stage. What we find at our start has had time.

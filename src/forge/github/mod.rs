@@ -194,12 +194,17 @@ impl Forge for Github {
         }
     }
 
-    async fn close(&self, number: u64) -> Result<Pull> {
+    async fn withdraw(&self, number: u64) -> Result<()> {
         let standing = graphql::standing(&self.rest, number).await?;
         if standing.is_in_merge_queue {
             // It is refused if the queue has just merged it or thrown it out.
             let _ = graphql::dequeue(&self.rest, &standing.id).await?;
         }
+        Ok(())
+    }
+
+    async fn close(&self, number: u64) -> Result<Pull> {
+        self.withdraw(number).await?;
         let body = json!({"state": "closed"});
         let closing = self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await;
         common::after_closing(self, number, closing).await

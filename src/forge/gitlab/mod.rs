@@ -149,6 +149,10 @@ impl Forge for Gitlab {
         self.merge_or_board(number, head).await
     }
 
+    async fn withdraw(&self, number: u64) -> Result<()> {
+        self.leave_train(number).await
+    }
+
     async fn close(&self, number: u64) -> Result<Pull> {
         self.leave_train(number).await?;
         let body = json!({"state_event": "close"});

@@ -77,3 +77,33 @@ fn an_old_object_that_has_just_been_changed_gets_its_full_time() {
     cluster.write(&changed, 1000);
     assert_eq!(cluster.tree(&changed, &[], 1000).due, Some(at(1120)));
 }
+
+#[test]
+fn a_product_that_no_controller_takes_up_fails_in_the_end() {
+    let root = with(object("example.com/v1", "Store", "db", Vec::new()), json!({"status": null}));
+    let tree = Cluster::of(&[&root]).tree(&root, &[], 120);
+    let standards = standards();
+    let health = |minute| {
+        Judge::new(&standards, None, at(minute))
+            .awaiting_controller()
+            .judge(tree.clone())
+            .status
+            .health
+            .to_string()
+    };
+    assert_eq!([health(119), health(120)], ["progressing", "failing"]);
+}
+
+#[test]
+fn an_unclassified_error_ends_with_the_next_success() {
+    let verdict = |minute| {
+        let error = since(vec![condition("Unknown=False", QUOTA)], 5);
+        let leaf = managed(
+            "db",
+            [ready(), error, since(vec![condition("LastAsyncOperation=True", "")], minute)]
+                .concat(),
+        );
+        Cluster::of(&[&leaf]).verdict(&leaf, 10)
+    };
+    assert_eq!([verdict(4), verdict(6)], ["failing quota Platform Instance/db", "ready"]);
+}

@@ -1,12 +1,10 @@
 //! What keeps a resource from being deleted: Crossplane's Usages, and resources that name it.
 
-use std::sync::Arc;
-
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
 use crate::cluster::ControlPlane;
-use crate::model::{Action, Change, Fault, ResourceId, Scope, product_id};
+use crate::model::{Action, Change, Fault, ObjectRef, ResourceId, Scope, product_id};
 use crate::service::Estate;
 
 const USAGES: [&str; 3] = [
@@ -19,10 +17,10 @@ const USAGES: [&str; 3] = [
 struct Removal<'a> {
     estate: &'a Estate,
     plane: &'a ControlPlane,
-    catalog: Arc<Catalog>,
+    catalog: &'a Catalog,
     change: &'a Change,
     beside: &'a [Change],
-    /// The resource, and those of the catalog's kinds that it is composed of.
+    /// The resource and its parts, whether or not their kinds are products.
     going: Vec<ResourceId>,
 }
 
@@ -36,100 +34,95 @@ impl Estate {
         readable: impl Fn(&Scope) -> bool,
     ) -> Vec<Fault> {
         let id = &change.resource;
-        let plane = self.planes.get(&id.control_plane);
-        let Some(plane) = plane.filter(|_| change.action() == Action::Delete) else {
-            return Vec::new();
-        };
-        let everything = self.names(plane);
-        let going =
-            everything.iter().filter(|it| *it == id || self.is_part_of(it, id)).cloned().collect();
-        let catalog = plane.catalog().unwrap_or_default();
-        let removal = Removal { estate: self, plane, catalog, change, beside, going };
-
-        let users = everything.iter().filter_map(|user| removal.use_by(user, &readable));
+        let plane =
+            self.planes.get(&id.control_plane).filter(|_| change.action() == Action::Delete);
+        let Some(plane) = plane else { return Vec::new() };
+        let catalog = &plane.catalog().unwrap_or_default();
+        let removal =
+            Removal { estate: self, plane, catalog, change, beside, going: self.with_parts(id) };
         let fault = |who| {
             Fault::new("metadata.name", "in_use", format!("{id} is in use by {who}"))
                 .with_hint("delete or change that first, or in the same request")
         };
-        removal.usages().into_iter().chain(users).map(fault).collect()
+        removal.usages().into_iter().chain(removal.users(readable)).map(fault).collect()
     }
 
-    /// Crossplane labels each part with the name of the outermost composite.
-    pub(super) fn is_part_of(&self, part: &ResourceId, whole: &ResourceId) -> bool {
-        let is_labelled = self.live(part).0.is_some_and(|live| is_composed_for(&live, whole));
-        is_labelled && self.manifests(part).is_empty()
+    fn with_parts(&self, id: &ResourceId) -> Vec<ResourceId> {
+        let report = self.report(id);
+        let parts = report.iter().flat_map(|it| it.tree.parts());
+        std::iter::once(id.clone()).chain(parts.filter_map(|it| named_like(id, &it.id))).collect()
     }
 }
 
-fn is_composed_for(live: &Value, whole: &ResourceId) -> bool {
-    let metadata = &live["metadata"];
-    let label = |key: &str| metadata["labels"][format!("crossplane.io/{key}")].as_str();
-    let (name, namespace) = match label("claim-name") {
-        Some(claim) => (Some(claim), label("claim-namespace")),
-        None => (
-            label("composite"),
-            metadata["namespace"].as_str().filter(|_| whole.namespace.is_some()),
-        ),
-    };
-    name == Some(&whole.name)
-        && namespace == whole.namespace.as_deref()
-        && !metadata["ownerReferences"].is_null()
+/// An object on the control plane of `other`, by the name that it would have as a resource.
+fn named_like(other: &ResourceId, object: &ObjectRef) -> Option<ResourceId> {
+    let ObjectRef { namespace, name, .. } = object.clone();
+    Some(ResourceId { product: product_id(&json!(object))?, namespace, name, ..other.clone() })
 }
 
 impl Removal<'_> {
-    fn use_by(&self, user: &ResourceId, readable: impl Fn(&Scope) -> bool) -> Option<String> {
-        if self.going.contains(user) {
-            return None;
-        }
-        let resource = self.estate.root(user)?;
-        let object = match self.beside.iter().find(|it| it.resource == *user) {
-            Some(changed) => &changed.new,
-            None => resource
-                .manifest
-                .as_ref()
-                .map(|it| &it.entry.object)
-                .or(resource.live.as_deref())?,
+    fn users(&self, readable: impl Fn(&Scope) -> bool) -> Vec<String> {
+        let targets: Vec<_> =
+            self.going.iter().filter_map(|id| Some((self.catalog.get(&id.product)?, id))).collect();
+        let field_in = |user: &ResourceId, object: &Value| {
+            let product = self.catalog.get(&user.product).filter(|_| !self.going.contains(user))?;
+            targets.iter().find_map(|(target, id)| {
+                product.reference_to(object, user.namespace.as_deref(), target, id)
+            })
         };
-        let product = self.catalog.get(&user.product)?;
-        let field = self.going.iter().find_map(|id| {
-            product.reference_to(
-                object,
-                user.namespace.as_deref(),
-                self.catalog.get(&id.product)?,
-                id,
-            )
-        })?;
-        let scope = resource.scope();
-        Some(match scope.adjoins(&self.change.scope()) || readable(&scope) {
+        let own_plane =
+            self.beside.iter().filter(|it| it.resource.control_plane == self.plane.name);
+        let changed = own_plane.filter_map(|it| {
+            Some((it.resource.clone(), it.scope(), field_in(&it.resource, &it.new)?))
+        });
+        let others = self
+            .estate
+            .names(self.plane)
+            .into_iter()
+            .filter(|id| self.beside.iter().all(|it| it.resource != *id));
+        let others = others.filter_map(|user| {
+            let field = match self.estate.manifests(&user).first() {
+                Some(manifest) => field_in(&user, &manifest.entry.object),
+                None => field_in(&user, self.estate.live(&user).0.as_deref()?),
+            }?;
+            Some((user.clone(), self.estate.root(&user)?.scope(), field))
+        });
+        let describe = |(user, scope, field): (ResourceId, Scope, _)| match scope
+            .adjoins(&self.change.scope())
+            || readable(&scope)
+        {
             true => format!("{user}, which names it in {field}"),
             false => "a resource of another team".to_owned(),
-        })
+        };
+        changed.chain(others).map(describe).collect()
     }
 
     fn usages(&self) -> Vec<String> {
         let id = &self.change.resource;
         let live = self.estate.live(id).0;
+        let protecting: Vec<_> =
+            self.plane.usages.all().filter(|it| self.protects(it, live.as_deref())).collect();
+        // A Usage goes with what it is a part of, and with its user.
+        let deletions = self.beside.iter().filter(|it| it.action() == Action::Delete);
+        let gone: Vec<_> = deletions.flat_map(|it| self.estate.with_parts(&it.resource)).collect();
+        let stays = |usage: &&Value| {
+            let own = named_like(id, &ObjectRef::of(usage));
+            gone.iter().all(|it| Some(it) != own.as_ref() && !names(usage, "by", it))
+        };
         let mut found = self.usages_in_git();
-        // A Usage of our own making orders the deletion of the parts, and goes with them.
-        let foreign = self.plane.usages.all().filter(|usage| !is_composed_for(usage, id));
-        let (over, in_force): (Vec<_>, Vec<_>) =
-            (foreign.filter(|usage| self.protects(usage, live.as_deref()))).partition(|usage| {
-                self.beside.iter().any(|it| it.new.is_null() && names(usage, "by", &it.resource))
-            });
-        found.extend(in_force.iter().map(|usage| describe(usage)));
+        found.extend(protecting.iter().map(AsRef::as_ref).filter(stays).map(describe));
         found.sort();
         found.dedup();
         // Crossplane's label tells of a Usage also where we may not read them.
         let is_marked =
             live.is_some_and(|it| it["metadata"]["labels"]["crossplane.io/in-use"] == "true");
-        if found.is_empty() && over.is_empty() && is_marked {
+        if found.is_empty() && protecting.is_empty() && is_marked {
             found.push("a Usage, as its label crossplane.io/in-use says".to_owned());
         }
         found
     }
 
     fn usages_in_git(&self) -> Vec<String> {
-        let id = &self.change.resource;
         let is_deleted = |usage: &Value| {
             self.beside.iter().any(|it| it.new.is_null() && it.old.as_ref() == Some(usage))
         };
@@ -139,7 +132,7 @@ impl Removal<'_> {
             for entry in USAGES.iter().flat_map(|kind| index.of_product(kind)) {
                 let placement =
                     self.estate.placements.for_existing(target, &entry.path, &entry.product);
-                let Some(placement) = placement.filter(|it| it.control_plane == id.control_plane)
+                let Some(placement) = placement.filter(|it| it.control_plane == self.plane.name)
                 else {
                     continue;
                 };
@@ -157,20 +150,15 @@ impl Removal<'_> {
     }
 
     fn protects(&self, usage: &Value, object: Option<&Value>) -> bool {
-        let (of, object) = (&usage["spec"]["of"], object.unwrap_or(&Value::Null));
-        let composite = &object["spec"]["resourceRef"];
-        let is_of_composite = composite["name"].is_string()
-            && composite["name"] == of["resourceRef"]["name"]
-            && product_id(composite) == product_id(of);
+        let (of, labels) =
+            (&usage["spec"]["of"], &object.unwrap_or(&Value::Null)["metadata"]["labels"]);
         // Until Crossplane has resolved a selector, it may pick any that matches.
         let selector = of["resourceSelector"]["matchLabels"]
             .as_object()
             .filter(|_| of["resourceRef"].is_null());
         let is_selected = is_near(usage, "of", &self.change.resource)
-            && selector.is_some_and(|wanted| {
-                wanted.iter().all(|(key, it)| object["metadata"]["labels"][key] == *it)
-            });
-        is_of_composite || is_selected || self.going.iter().any(|id| names(usage, "of", id))
+            && selector.is_some_and(|wanted| wanted.iter().all(|(key, it)| labels[key] == *it));
+        is_selected || self.going.iter().any(|id| names(usage, "of", id))
     }
 }
 
@@ -190,7 +178,7 @@ fn is_near(usage: &Value, end: &str, id: &ResourceId) -> bool {
 }
 
 fn describe(usage: &Value) -> String {
-    let text = |value: &'_ Value| value.as_str().unwrap_or_default().to_owned();
+    let ObjectRef { kind, name, .. } = ObjectRef::of(usage);
     let why = usage["spec"]["reason"].as_str().map(|it| format!(" ({it})")).unwrap_or_default();
-    format!("the {} {}{why}", text(&usage["kind"]), text(&usage["metadata"]["name"]))
+    format!("the {kind} {name}{why}")
 }

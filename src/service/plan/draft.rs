@@ -22,7 +22,7 @@ pub(super) fn draft(
             None => tree.create(change)?,
         }
     }
-    tree.keep_folders();
+    let witnesses = tree.keep_folders();
 
     let changed = tree.written.into_iter().filter(|(path, new)| index.text(path) != new.as_deref());
     let mut files: Vec<_> = changed
@@ -34,13 +34,20 @@ pub(super) fn draft(
                 _ => Action::Update,
             };
             let content = new.unwrap_or_default();
-            FileChange { diff: manifest::diff(&path, old, &content), path, action, content }
+            FileChange {
+                diff: manifest::diff(&path, old, &content),
+                path,
+                action,
+                content,
+                withheld: false,
+            }
         })
         .collect();
     files.sort_by_key(|file| {
         changes.iter().position(|it| it.path == file.path).unwrap_or(usize::MAX)
     });
-    let footing = files.iter().map(|it| (it.path.clone(), index.version_of(&it.path))).collect();
+    let paths = files.iter().map(|it| &it.path).chain(&witnesses);
+    let footing = paths.map(|path| (path.clone(), index.version_of(path))).collect();
     Ok(Draft { base, files, footing })
 }
 
@@ -137,6 +144,11 @@ impl<'a> Tree<'a> {
         let rest =
             manifest::remove(self.text(path)?, old).map_err(|error| uneditable(path, error))?;
         let is_gone = rest.is_none();
+        let mut above =
+            folders_above(path).filter_map(|it| self.index.kustomizations.in_folder(it));
+        if let Some(broken) = above.find(|it| is_gone && self.index.is_unreadable(&it.path)) {
+            return Err(uneditable(&broken.path, "it does not parse, and may list the file"));
+        }
         self.written.insert(path.to_owned(), rest);
         // A listed file that is missing fails the whole build.
         for lister in self.index.kustomizations.listing(path).filter(|_| is_gone) {
@@ -157,7 +169,8 @@ impl<'a> Tree<'a> {
     }
 
     /// Git has no empty folders, and neither Argo CD nor Flux prunes a path that is missing.
-    fn keep_folders(&mut self) {
+    /// Gives, for each folder that stays by itself, a file that it stays by.
+    fn keep_folders(&mut self) -> Vec<String> {
         let deleted = self.written.iter().filter(|(_, text)| text.is_none());
         // A folder whose file a kustomization listed is not what is synced: the kustomization's is.
         let unlisted =
@@ -167,14 +180,19 @@ impl<'a> Tree<'a> {
             .map(str::to_owned)
             .collect();
         folders.sort();
+        let mut witnesses = Vec::new();
         for folder in folders.into_iter().rev().filter(|it| !it.is_empty()) {
             let written =
                 self.written.keys().map(String::as_str).filter(|it| it.starts_with(&folder));
-            let is_deleted = |path| self.written.get(path).is_some_and(Option::is_none);
-            if self.index.files_in(&folder).chain(written).all(is_deleted) {
-                self.written.insert(format!("{folder}.gitkeep"), Some(String::new()));
+            let stays = |path: &&str| self.written.get(*path).is_none_or(Option::is_some);
+            let witness =
+                self.index.files_in(&folder).chain(written).find(stays).map(str::to_owned);
+            match witness {
+                Some(path) => witnesses.push(path),
+                None => _ = self.written.insert(format!("{folder}.gitkeep"), Some(String::new())),
             }
         }
+        witnesses
     }
 
     fn edit_kustomization(

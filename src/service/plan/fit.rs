@@ -34,7 +34,16 @@ impl Estate {
                 return Err(Problem::invalid(faults));
             }
         }
-        draft::draft(&self.branch(&request.target)?.index(), &changes, &mut Vec::new())
+        let mut warnings = Vec::new();
+        let draft = draft::draft(&self.branch(&request.target)?.index(), &changes, &mut warnings)?;
+        // The digest does not cover what these warn of, so an approval does not either.
+        match warnings.into_iter().find(|it| !request.revision.warnings.contains(it)) {
+            Some(new) => Err(Problem::about(
+                ProblemKind::Conflict,
+                new.with_hint("amend the request to accept that"),
+            )),
+            None => Ok(draft),
+        }
     }
 
     /// Whether Git says what the change wants it to, whoever wrote that.

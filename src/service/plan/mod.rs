@@ -130,7 +130,9 @@ impl Service {
     /// A request that comes after others is only warned, since those may remove what is in its way.
     fn dependents_in_the_way(&self, caller: &Caller, part: &mut PlannedPart) -> Vec<Problem> {
         let changes = part.changes();
-        let is_held = !part.input.after.is_empty() || !part.input.after_parts.is_empty();
+        let is_held = part.input.is_waiting
+            || !part.input.after.is_empty()
+            || !part.input.after_parts.is_empty();
         // A warning is kept, for readers who may see less than the caller.
         let readable = |scope: &_| !is_held && self.access.allows(caller, Right::Read, scope);
         let faults = part.changes.iter().flat_map(|Planned { change, wish, .. }| {

@@ -96,7 +96,11 @@ impl Plan {
             let reason = self.reason.clone().or_else(|| request.revision.reason.clone());
             let revision = part.revision(Revision { reason, ..request.revision.clone() });
             let changes = part.changes();
-            if changes == request.changes && revision.reason == request.revision.reason {
+            let is_known = |warning| request.revision.warnings.contains(warning);
+            if changes == request.changes
+                && revision.reason == request.revision.reason
+                && part.warnings.iter().all(is_known)
+            {
                 continue;
             }
             request.amend(caller, changes, revision);
@@ -111,7 +115,7 @@ impl Plan {
 }
 
 impl PlannedPart {
-    pub(super) fn changes(&self) -> Vec<Change> {
+    pub fn changes(&self) -> Vec<Change> {
         self.changes.iter().map(|it| it.change.clone()).collect()
     }
 

@@ -110,10 +110,14 @@ fn in_use(estate: &Estate, own: &ResourceId) -> Vec<Claim> {
         for resource in
             estate.names_of(plane, &product.id).iter().filter_map(|id| estate.resource(id))
         {
+            let is_own_part = |live: &Value| {
+                resource.is_composed()
+                    && resource.id.namespace == own.namespace
+                    && live["metadata"]["labels"]["crossplane.io/composite"] == *own.name
+            };
             let wanted = resource.manifest.as_ref().map(|it| &it.entry.object);
-            let objects = wanted
-                .into_iter()
-                .chain(resource.live.as_deref().filter(|_| !estate.is_part_of(&resource.id, own)));
+            let objects =
+                wanted.into_iter().chain(resource.live.as_deref().filter(|it| !is_own_part(it)));
             let networks =
                 objects.flat_map(|it| ranges_in(product, it)).filter_map(|(_, range)| range);
             claims.extend(networks.map(|network| Claim {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Part, RequestBody, Submission, Wish};
-use crate::model::{Action, Change, Fault, FieldPath, Problem, Request};
+use crate::model::{Action, Change, Fault, FieldPath, Phase, Problem, Request};
 use crate::service::Estate;
 
 impl Submission {
@@ -36,7 +36,12 @@ impl Submission {
                     (found, _) => *is_used |= found.is_some(),
                 }
             }
-            parts.push(Part { wishes, amends: Some(request.id), ..Part::default() });
+            parts.push(Part {
+                wishes,
+                amends: Some(request.id),
+                is_waiting: request.phase == Phase::Waiting,
+                ..Part::default()
+            });
         }
         match given.iter().zip(is_used).find(|(_, is_used)| !is_used) {
             Some((stray, _)) => Err(stray.stray().into()),

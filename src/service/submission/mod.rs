@@ -35,6 +35,8 @@ pub(super) struct Part {
     pub after_parts: Vec<usize>,
     /// The request that it is a new revision of.
     pub amends: Option<RequestId>,
+    /// That request is still waiting for others.
+    pub is_waiting: bool,
 }
 
 /// One resource to create, change or delete.

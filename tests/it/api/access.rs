@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::support::app::{App, SIMULATED, cache, each, faults, route, token, usual_access, with};
+use crate::support::app::{
+    App, SIMULATED, cache, cache_manifest, deletion, each, faults, route, token, usual_access, with,
+};
 use crate::support::events::Listener;
 use crate::support::project;
 
@@ -90,4 +92,28 @@ async fn a_request_tells_nothing_of_one_that_it_waits_for_in_another_namespace()
     app.until(&route(&second, ""), |it| it["waitingFor"].to_string().contains("in_review")).await;
     let seen = app.get("searcher", &route(&second, "")).await.expect(200).to_string();
     assert!(!seen.contains("secret"), "{seen}");
+}
+
+#[tokio::test]
+async fn a_shared_file_shows_nothing_of_its_other_documents() {
+    let app = two_teams(SIMULATED);
+    let both = format!(
+        "{}---\n{}",
+        cache_manifest("search", "index"),
+        cache_manifest("payments", "secret")
+    );
+    app.commit(&[("all.yaml", &both)]).await;
+    let update =
+        with(cache("search", "index"), json!({"action": "update", "spec": {"replicas": 2}}));
+    for (path, body) in
+        [("/v1/plans", deletion("valkeycache", "search", "index")), ("/v1/requests", update)]
+    {
+        let own = app.post("searcher", path, &body).await.body;
+        assert_eq!(own["files"][0]["withheld"], true, "{own:#}");
+        assert!(
+            !own.to_string().contains("secret")
+                && own["files"][0]["diff"].to_string().contains("@@")
+        );
+    }
+    assert!(app.get("admin", "/v1/requests").await.body.to_string().contains("name: secret"));
 }

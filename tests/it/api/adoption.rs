@@ -28,6 +28,9 @@ async fn what_an_overlay_changes_or_git_has_twice_is_refused_with_the_reason() {
         ("us/kustomization.yaml", "namespace: us\nresources: [../base]\n"),
         ("patched/cache.yaml", &manifest("patched")),
         ("patched/patch.yaml", &patch),
+        ("composed/cache.yaml", &manifest("composed")),
+        ("composed/kustomization.yaml", &listing("components: [../ha]\n")),
+        ("ha/kustomization.yaml", "kind: Component\npatches: [target: {name: composed}]\n"),
         ("patched/kustomization.yaml", &listing("patches: [path: patch.yaml]\n")),
     ])
     .await;
@@ -35,6 +38,7 @@ async fn what_an_overlay_changes_or_git_has_twice_is_refused_with_the_reason() {
         ("payments", "twice", "ambiguous_manifest", "a.yaml, b.yml"),
         ("payments", "renamed", "overlay_conflict", "renames it to eu-renamed"),
         ("payments", "eu-renamed", "overlay_conflict", "renamed/kustomization.yaml renames it"),
+        ("payments", "composed", "overlay_conflict", "ha/kustomization.yaml patches it"),
         ("eu", "shared", "overlay_conflict", "several overlays"),
         ("us", "shared", "overlay_conflict", "several overlays"),
         ("payments", "patched", "overlay_conflict", "patched/kustomization.yaml patches it"),
@@ -138,4 +142,24 @@ async fn if_match_refuses_a_stale_read_even_before_the_next_poll() {
         submit(read.clone(), body).await.expect_problem(412, "precondition_failed");
     }
     submit(tag().await, update("payments", "cart")).await.expect(202);
+}
+
+#[tokio::test]
+async fn an_approval_does_not_cover_a_folder_that_was_switched_off_meanwhile() {
+    let app = App::dev();
+    let root = "claims/kustomization.yaml";
+    app.commit(&[
+        (root, "resources: [payments]\n"),
+        ("claims/payments/kustomization.yaml", "resources: [a.yaml]\n"),
+    ])
+    .await;
+    let request = app.open(&cache("payments", "cart")).await;
+    app.commit(&[(root, "resources: []\n")]).await;
+    app.approve(&request).await;
+    app.until_waiting(&request, "conflict").await;
+    let accepted = app.amend("developer", &request, &json!({})).await.expect(200);
+    assert_eq!(
+        (each(&accepted["warnings"], "code"), &accepted["approval"]),
+        (vec!["applies_folder"], &Value::Null)
+    );
 }

@@ -1,8 +1,11 @@
 //! Taking a manifest out of Git.
 
+use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::app::{App, cache, cache_manifest, deletion, each, faults, phases, text, with};
+use crate::support::app::{
+    App, Reply, cache, cache_manifest, deletion, each, faults, phases, route, text, with,
+};
 
 fn cart() -> Value {
     deletion("valkeycache", "payments", "cart")
@@ -99,8 +102,18 @@ async fn what_another_resource_names_goes_only_with_it_or_after_it() {
     let together = json!({"changes": [network, cart()]});
     assert_eq!(app.post("developer", "/v1/plans", &together).await.expect(200)["valid"], true);
 
+    let newcomer = with(cache("payments", "new"), json!({"spec": {"network": {"name": "main"}}}));
+    let swapped = json!({"changes": [network, cart(), newcomer]});
+    app.post("developer", "/v1/requests", &swapped).await.expect_problem(409, "in_use");
+
     let first = app.submit(&cart()).await;
     let second = app.submit(&with(network, json!({"after": [first["id"]]}))).await;
+    Reply::to(
+        app.call("developer", Method::PATCH, &route(&second, ""))
+            .json(&json!({"reason": "Unused"})),
+    )
+    .await
+    .expect(200);
     app.approve(&second).await;
     app.approve(&first).await;
     app.until_phase(&second, "deleted").await;
@@ -160,4 +173,27 @@ async fn regions_are_deleted_by_their_shared_name() {
     app.provision(&with(cache("payments", "cart"), regions.clone())).await;
     delete(&app, &with(cart(), regions)).await;
     assert_eq!(Vec::from_iter(app.repo().files("main").into_keys()), ["claims/payments/.gitkeep"]);
+}
+
+#[tokio::test]
+async fn the_last_of_two_deletes_that_people_merge_keeps_the_folder() {
+    let app = App::dev();
+    app.provision(&json!({"changes": [cache("payments", "cart"), cache("payments", "other")]}))
+        .await;
+    let last = app.open(&cart()).await;
+    assert_eq!(each(&last["files"], "action"), ["delete"]);
+    delete(&app, &deletion("valkeycache", "payments", "other")).await;
+    app.until(&route(&last, ""), |it| it["files"][1]["path"] == "claims/payments/.gitkeep").await;
+}
+
+#[tokio::test]
+async fn a_file_stays_while_a_kustomization_that_may_list_it_does_not_parse() {
+    let app = App::dev();
+    let manifest = cache_manifest("payments", "cart");
+    app.commit(&[
+        ("team/cart.yaml", &manifest),
+        ("kustomization.yaml", "resources: [team/cart.yaml"),
+    ])
+    .await;
+    app.post("developer", "/v1/requests", &cart()).await.expect_problem(409, "uneditable_file");
 }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
 use crate::support::app::{
-    App, SIMULATED, cache, each, playbooks, playbooks_grant, route, text, usual_access, with,
+    App, SIMULATED, cache, cache_manifest, each, playbooks, playbooks_grant, route, text,
+    usual_access, with,
 };
 
 /// The playbooks may make requests in `payments` only.
@@ -126,4 +127,15 @@ async fn a_playbook_stops_at_a_rejection_and_where_it_has_no_grant() {
         .await;
     }
     assert_eq!(app.get("admin", "/v1/requests").await.expect(200)["total"], 3);
+}
+
+#[tokio::test]
+async fn a_fix_is_withdrawn_when_the_fault_passes_by_itself() {
+    let (app, _file) = serve("name: next-instance-type\nmode: open");
+    let broken =
+        app.approve(&app.submit(&failing(cache("payments", "cart"), "capacity")).await).await;
+    let fix = first_fix(&app, &broken).await;
+    app.commit(&[(text(&broken["files"][0]["path"]), &cache_manifest("payments", "cart"))]).await;
+    app.until_phase(&fix, "unchanged").await;
+    assert_eq!(app.pull(&fix)["closed"], true);
 }

@@ -11,8 +11,7 @@ use crate::support::eventually;
 
 on_forges!([github: Github, gitlab: Gitlab] [
     a_pull_request_joins_the_queue_once_for_each_head,
-    a_cancel_takes_it_out_of_the_queue,
-]);
+    an_amendment_or_a_cancel_takes_it_out_of_the_queue,]);
 
 async fn a_pull_request_joins_the_queue_once_for_each_head(stage: &Stage) {
     let forge = stage.stand_in();
@@ -51,10 +50,17 @@ async fn a_pull_request_joins_the_queue_once_for_each_head(stage: &Stage) {
     stage.until_only_main_is_left().await;
 }
 
-async fn a_cancel_takes_it_out_of_the_queue(stage: &Stage) {
+async fn an_amendment_or_a_cancel_takes_it_out_of_the_queue(stage: &Stage) {
     stage.site.require(&[Rule::Queue]).await;
     let app = stage.serve("").await;
     let request = app.approve(&app.open(&cache("shop", "cart")).await).await;
+    until_waiting_for(&app, &request, "the forge's merge queue").await;
+
+    let amended =
+        app.amend("developer", &request, &json!({"spec": {"replicas": 3}})).await.expect(200);
+    app.until_waiting(&amended, "review").await;
+    assert!(stage.stand_in().at_desk(|desk| desk.queue.is_empty()));
+    app.approve(&amended).await;
     until_waiting_for(&app, &request, "the forge's merge queue").await;
 
     app.post("developer", &route(&request, "/cancel"), &json!({})).await.expect(200);

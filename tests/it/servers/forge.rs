@@ -3,8 +3,9 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::gitea::Gitea;
 use super::world::World;
-use crate::support::app::{App, cache, each, route, text, with};
+use crate::support::app::{App, cache, cache_manifest, each, route, text, with};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_approved_request_waits_for_the_forges_own_rules() {
@@ -96,4 +97,29 @@ async fn a_wrong_token_is_named_and_no_request_is_taken() {
         let problem = reply.expect_problem(503, "unavailable");
         assert!(text(&problem["detail"]).contains("refused our credentials"), "{problem}");
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pull_request_that_is_deleted_or_merged_elsewhere_is_no_success() {
+    let Some(gitea) = Gitea::fresh().await else { return };
+    let secrets = tempfile::tempdir().unwrap();
+    gitea.clone().write("main", &[("cart.yaml", &cache_manifest("payments", "cart"))]);
+    gitea
+        .on_repository(Method::POST, "/branches", json!({"new_branch_name": "staging"}))
+        .await
+        .expect(201);
+    let app = App::serve(&gitea.config(&gitea.url, secrets.path())).ready().await;
+    let update =
+        with(cache("payments", "cart"), json!({"action": "update", "spec": {"replicas": 3}}));
+    let (retargeted, deleted) =
+        (app.open(&update).await, app.open(&cache("payments", "other")).await);
+
+    gitea.on_pull(&retargeted, Method::PATCH, "", json!({"base": "staging"})).await.expect(201);
+    app.until(&route(&retargeted, ""), |it| it["waitingFor"].to_string().contains("retargeted"))
+        .await;
+    gitea.merge(&retargeted, "merge").await;
+    gitea.on_repository(Method::DELETE, "/issues/2", Value::Null).await.expect(204);
+    app.until_phase(&deleted, "rejected").await;
+    let failed = app.until_phase(&retargeted, "failed").await;
+    assert!(failed["timeline"].to_string().contains("merged, but not into main"), "{failed:#}");
 }
