@@ -20,7 +20,7 @@ pub use event::{Event, News};
 pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
 pub use fix::{Fix, ReadyManifests};
-pub use health::*;
+pub use health::{Baseline, Diagnosis, Health, Makeup, ObjectRef, Status, WhoActs};
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, product_id};
 pub use page::{Page, Paging};
 pub use phase::Phase;

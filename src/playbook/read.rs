@@ -33,7 +33,7 @@ impl Playbooks {
             }
         }
         for object in shipped {
-            playbooks.push(Playbook::read(object, rules)?);
+            playbooks.push(serde_json::from_value(object)?);
         }
         Ok(Self(playbooks))
     }

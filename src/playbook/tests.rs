@@ -144,6 +144,11 @@ fn a_companion_takes_values_from_the_resource_and_the_reason_cites_the_evidence(
 }
 
 #[test]
+fn the_shipped_playbooks_pass_the_checks_of_an_operators() {
+    assert_eq!(playbooks(include_str!("shipped.yaml")).unwrap().0.len(), 3);
+}
+
+#[test]
 fn a_bad_playbook_is_refused_with_its_file_and_its_field() {
     for (own, message) in [
         ("name: fallback-subnet\nmode: auto", "playbook fallback-subnet: mode: unknown variant"),

@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 pub use catalog::Offer;
 pub use estate::Estate;
 pub use events::{EventFilter, Notice};
-pub use inventory::*;
+pub use inventory::{Resource, ResourceFilter};
 pub use metrics::Metrics;
 pub use plan::{Plan, Planned};
 pub use repositories::{Repository, Survey};

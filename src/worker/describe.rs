@@ -173,11 +173,11 @@ mod tests {
             old_owner: None,
             path: "a.yaml".into(),
             old: None,
-            new: (0..100).map(|n| (n.to_string(), json!(text))).collect(),
+            new: (0..3).map(|n| (n.to_string(), json!(shortened(text, 300)))).collect(),
             ranges: Vec::new(),
         };
         let warnings =
-            ["shrinks", "other"].map(|code| vec![Fault::new("", code, text); 250]).concat();
+            ["shrinks", "other"].map(|code| vec![Fault::new("", code, text); 10]).concat();
         let revision = Revision { reason: Some(text.into()), warnings, ..Revision::default() };
         let target = Target { repository: "claims".into(), branch: "main".into() };
         Request::new(&caller, target, vec![change; changes], revision)

@@ -8,32 +8,85 @@ use crate::store::{JobKind, RequestFilter, Store};
 
 #[test]
 fn released_migrations_are_not_edited() {
-    let first = Sha256::digest(include_bytes!("../../../migrations/0001_requests.sql"));
-    let released = "957c9f8012421f4a66a3e4cf9afbe9a55acbc9b68f205665094cd918c19ee184";
-    assert_eq!(hex::encode(first), released, "add a migration instead");
+    let released = [
+        "957c9f8012421f4a66a3e4cf9afbe9a55acbc9b68f205665094cd918c19ee184",
+        "b60bd35ad037842348fa776617b72b5cb17c60624b008b042e70df74a22628bc",
+        "c2a22157302c36d2288123a25196f542c1d411d2cdf8cbf60cb3173051395999",
+        "4f627b737995aec8d4bb7949cf89c597fb587a6168ce418e237345009b794f82",
+    ];
+    let all = sqlx::migrate!();
+    let hashes = all.iter().map(|it| hex::encode(Sha256::digest(it.sql.as_str())));
+    assert_eq!(
+        hashes.take(released.len()).collect::<Vec<_>>(),
+        released,
+        "add a migration instead"
+    );
 }
 
 #[tokio::test]
-async fn rows_of_the_first_format_read_on_sqlite() {
+async fn rows_of_each_format_read_on_sqlite() {
     let folder = tempfile::tempdir().unwrap();
-    read_first_format(&Store::sqlite_url(&folder.path().join("old.db")).unwrap()).await;
+    let url = |name| Store::sqlite_url(&folder.path().join(name)).unwrap();
+    read_first_format(&url("1.db")).await;
+    read_fourth_format(&url("4.db")).await;
 }
 
 #[tokio::test]
-async fn rows_of_the_first_format_read_on_postgres() {
-    let Some(url) = fresh_postgres().await else { return };
-    read_first_format(&url).await;
+async fn rows_of_each_format_read_on_postgres() {
+    let (Some(first), Some(fourth)) = (fresh_postgres().await, fresh_postgres().await) else {
+        return;
+    };
+    read_first_format(&first).await;
+    read_fourth_format(&fourth).await;
+}
+
+async fn open_old(url: &str, migration: i64, rows: &'static str) -> Store {
+    sqlx::any::install_default_drivers();
+    let old = sqlx::AnyPool::connect(url).await.unwrap();
+    sqlx::migrate!().run_to(migration, &old).await.unwrap();
+    sqlx::raw_sql(rows).execute(&old).await.unwrap();
+    old.close().await;
+    Store::open(url).await.unwrap()
+}
+
+async fn read_fourth_format(url: &str) {
+    let store = open_old(url, 4, include_str!("../../../tests/fixtures/stored/0004.sql")).await;
+    let (requests, _) =
+        store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
+    let [deletion, fix, failing, amended] = &requests[..] else { panic!("{requests:#?}") };
+    assert!(deletion.is_deletion() && !deletion.progress.parts[0].parts.is_empty());
+    assert_eq!(
+        (amended.revision.number, amended.revision.amended_by[0].id.as_str()),
+        (2, "second")
+    );
+    let diagnosis = failing.progress.status.as_ref().unwrap().diagnosis.as_ref().unwrap();
+    assert_eq!(diagnosis.fix.as_ref().unwrap().attempts, [fix.id]);
+
+    let attempts = store.attempts(&fix.changes[0].resource, "next-instance-type").await.unwrap();
+    assert_eq!(attempts[0].outcome.as_ref(), Ok(fix));
+    assert_eq!(
+        store.ready_manifests().await.unwrap()[&amended.changes[0].resource].latest,
+        amended.changes[0].new
+    );
+    let open = store.open_pulls("repo").await.unwrap();
+    assert_eq!(open[0].footing, fix.progress.proposal.as_ref().unwrap().footing);
+    assert!(store.comment(amended.id).await.unwrap().unwrap().text.contains("Ready"));
+    assert_eq!(
+        (store.events_after(0, None).await.unwrap().len(), store.cursor("chat").await.unwrap()),
+        (33, 33)
+    );
+    assert!(
+        store
+            .announced_health()
+            .await
+            .unwrap()
+            .values()
+            .any(|it| it.cause.as_deref() == Some("capacity"))
+    );
 }
 
 async fn read_first_format(url: &str) {
-    sqlx::any::install_default_drivers();
-    let old = sqlx::AnyPool::connect(url).await.unwrap();
-    sqlx::migrate!().run_to(1, &old).await.unwrap();
-    let rows = include_str!("../../../tests/fixtures/stored/0001.sql");
-    sqlx::raw_sql(rows).execute(&old).await.unwrap();
-    old.close().await;
-
-    let store = Store::open(url).await.unwrap();
+    let store = open_old(url, 1, include_str!("../../../tests/fixtures/stored/0001.sql")).await;
     let (requests, _) =
         store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
     let [update, waiting, parent, child] = &requests[..] else { panic!("{requests:#?}") };

@@ -134,7 +134,7 @@ async fn metrics_tell_the_time_in_each_phase_and_the_failures() {
     assert_eq!(value("request_phase_seconds_count", r#",phase="in_review""#), 2.0);
     assert_eq!(value("request_phase_seconds_count", r#",phase="provisioning""#), 1.0);
     assert_eq!(value("requests_ended_total", r#",phase="ready""#), 1.0);
-    assert_eq!(value("resource_failures_total", r#",provider="sandbox",cause="quota""#), 1.0);
+    assert_eq!(value("resource_failures_total", r#",provider="simulated",cause="quota""#), 1.0);
     let time = |value: &Value| text(value).parse::<jiff::Timestamp>().unwrap();
     let ready_at = time(&done["timeline"].as_array().unwrap().last().unwrap()["at"]);
     assert_eq!(

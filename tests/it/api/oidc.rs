@@ -15,7 +15,9 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::support::app::{App, SIMULATED, cache, route, text, usual_access, with};
+use crate::support::app::{
+    App, SIMULATED, cache, playbooks_grant, route, text, usual_access, with,
+};
 use crate::support::events::Listener;
 use crate::support::{eventually, serve_on_loopback};
 
@@ -169,4 +171,14 @@ async fn a_new_key_is_picked_up_without_flooding_the_issuer() {
         reply => Err(reply.body.to_string()),
     })
     .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_token_cannot_join_the_playbooks_group() {
+    let (issuer, _) = Issuer::start().await;
+    let key = issuer.publish("one");
+    let oidc = format!("[[auth.oidc]]\nissuer = '{}'\naudience = 'claimdesk'\n", issuer.url);
+    let app = App::serve(&[SIMULATED, &oidc, &playbooks_grant("*")].concat());
+    let claims = issuer.claims(json!({"groups": ["claimdesk:playbooks"]}));
+    app.get(&sign(Algorithm::ES256, "one", &key, &claims), "/v1/catalog").await.expect(403);
 }

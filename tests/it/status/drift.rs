@@ -45,3 +45,14 @@ async fn drift_names_each_field_and_who_keeps_changing_it() {
     let lost = app.until(&route, |it| it["drift"]["state"] == "not_on_cluster").await;
     assert_eq!(lost["health"], "missing");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_field_that_git_has_dropped_by_hand_has_to_leave_the_cluster_before_it_is_ready() {
+    let Some(stage) = Stage::with(&["Store"]).await else { return };
+    let (app, store) = (stage.serve("").await, It("Store", "db"));
+    stage.provision(&app, store, &[]).await;
+    let (path, manifest) = app.repo().files("main").pop_first().unwrap();
+    app.repo().write("main", &[(&path, &manifest.replace("\n  size: 1", " {}"))]);
+    let seen = app.until(&stage.route(store, ""), |it| it["manifest"]["spec"] == json!({})).await;
+    assert_eq!(seen["health"], "progressing");
+}

@@ -187,3 +187,20 @@ async fn events_and_the_operators_rules_and_time_all_move_a_diagnosis() {
         "{diagnosis}"
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_part_is_found_when_its_reference_names_a_version_that_is_no_longer_served() {
+    let Some(stage) = Stage::with(&["Store", "Instance"]).await else { return };
+    let app = stage.serve("").await;
+    let (store, part) = (It("Store", "db"), It("Instance", "main"));
+    stage.provide(part, json!({})).await;
+    stage.report(part, Some(QUOTA), json!({})).await;
+    let old = with(
+        stage.reference(part),
+        json!({"apiVersion": format!("{}/v1beta1", stage.group("Instance"))}),
+    );
+    stage
+        .write("crossplane", store, json!({"spec": {"crossplane": {"resourceRefs": [old]}}}))
+        .await;
+    app.until(&stage.route(store, ""), |it| it["diagnosis"]["cause"] == "quota").await;
+}
