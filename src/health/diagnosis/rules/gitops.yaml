@@ -30,10 +30,17 @@ rules:
     whoActs: platform
     rank: decisive
     summary: '{resource} does not remove what is gone from Git. Allow it to prune, or delete the object by hand.'
-    codes: [PruneSkipped, PruneFailed]
+    codes: [PruneSkipped]
     patterns:
       - 'requires? pruning|ignored \(no prune\)|auto-sync will wipe out all resources'
       - 'pruning confirmation|need to prune extra resources'
+
+  - id: pruning-failed
+    cause: deletion-blocked
+    whoActs: platform
+    rank: decisive
+    summary: The cluster refuses to delete an object of {resource}, such as one that a Usage keeps. Its message says why.
+    codes: [PruneFailed]
 
   - id: unhealthy-objects
     cause: look-deeper
