@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
+use super::Output;
 use crate::health::{Dump, Found, Link, Node, Patience, Rules, Standards, Tree};
 use crate::manifest;
 use crate::model::{Diagnosis, WhoActs};
@@ -25,12 +26,6 @@ pub struct Args {
     /// Objects and events as kubectl get prints them in YAML or JSON, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Output {
-    Text,
-    Json,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -89,6 +84,9 @@ fn read_objects(path: &Path) -> anyhow::Result<Vec<Value>> {
             "object {} has no kind; give what kubectl get prints with -o yaml or -o json",
             position + 1
         );
+    }
+    if let Some(list) = objects.iter().find(|it| it["items"].is_array()) {
+        bail!("an object of the kind {} has items; a list's kind ends in List", list["kind"]);
     }
     Ok(objects)
 }

@@ -37,6 +37,12 @@ enum Command {
     Openapi,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Output {
+    Text,
+    Json,
+}
+
 /// Runs the `claimdesk` program with the arguments of this process.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {

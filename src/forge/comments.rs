@@ -22,7 +22,14 @@ pub struct Comments<'a> {
     pub author: (&'a str, &'a str),
 }
 
-impl Comments<'_> {
+impl<'a> Comments<'a> {
+    /// As GitHub and Gitea have them, where a pull request is also an issue.
+    pub fn of_issue(rest: &'a Rest, number: u64) -> Self {
+        let issues = rest.repos().at("issues");
+        let (list, each) = (issues.at(number).at("comments"), issues.at("comments"));
+        Self { rest, list, each, edit: Method::PATCH, author: ("user", "login") }
+    }
+
     pub async fn set_ours(&self, known: Option<u64>, text: &str) -> Result<u64> {
         #[derive(Deserialize)]
         struct Made {

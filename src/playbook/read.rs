@@ -23,8 +23,9 @@ impl Playbooks {
                 let namesake = shipped.iter().position(|it| it["name"] == own["name"]);
                 let mut merged = namesake.map(|at| shipped.remove(at)).unwrap_or_default();
                 json_patch::merge(&mut merged, &own);
+                let which = if namesake.is_some() { "playbook" } else { "new playbook" };
                 let playbook = Playbook::read(merged, rules)
-                    .with_context(|| format!("{file}: playbook {label}"))?;
+                    .with_context(|| format!("{file}: {which} {label}"))?;
                 ensure!(
                     playbooks.iter().all(|it| it.name != label),
                     "{file}: there is another playbook {label}"

@@ -81,8 +81,11 @@ impl Pair<'_> {
             "suspend": self.snag == Some(Snag::Suspended),
             "sourceRef": {"kind": "GitRepository", "name": self.name},
         });
-        objects
-            .put(&kustomization(&self.name), json!({"spec": spec, "status": self.status(items)}));
+        let (at, mut status) = (kustomization(&self.name), self.status(items));
+        let old = objects.get(&at).unwrap_or_default();
+        let generation = old["metadata"]["generation"].as_i64().unwrap_or_default();
+        status["observedGeneration"] = json!(generation + i64::from(old["spec"] != spec));
+        objects.put(&at, json!({"spec": spec, "status": status}));
         self.name
     }
 
@@ -116,7 +119,9 @@ impl Pair<'_> {
                 let fault = "MalformedYAMLError: yaml: line 3: did not find expected key";
                 (
                     "BuildFailed",
-                    format!("failed to decode Kubernetes YAML from someone-elses.yaml: {fault}"),
+                    format!(
+                        "failed to decode Kubernetes YAML from /tmp/kustomization-1/someone-elses.yaml: {fault}"
+                    ),
                 )
             }
             Some(Snag::ApplyFailed) => {
@@ -134,7 +139,10 @@ impl Pair<'_> {
         };
         status["lastAttemptedRevision"] = json!(self.revision());
         let is_ready = status.get("lastAppliedRevision").is_some();
-        status["conditions"] = json!([condition("Ready", is_ready, reason, &message)]);
+        let retrying = condition("Reconciling", true, "ProgressingWithRetry", "Trying again");
+        let conditions = (!is_ready).then_some(retrying).into_iter();
+        status["conditions"] =
+            conditions.chain([condition("Ready", is_ready, reason, &message)]).collect();
         status
     }
 }

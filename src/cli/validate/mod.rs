@@ -14,6 +14,7 @@ use anyhow::{Context, ensure};
 use self::check::{Checker, Identity};
 use self::inputs::{Input, Kustomizations};
 use self::report::{Entry, Report};
+use super::Output;
 use super::files;
 use crate::manifest;
 use crate::model::Fault;
@@ -36,12 +37,6 @@ pub struct Args {
     /// Files, folders, or - for standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Output {
-    Text,
-    Json,
 }
 
 pub fn run(args: &Args) -> ExitCode {

@@ -171,16 +171,7 @@ impl Forge for Github {
     }
 
     async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64> {
-        let issues = self.rest.repos().at("issues");
-        let (list, each) = (issues.at(number).at("comments"), issues.at("comments"));
-        let comments = Comments {
-            rest: &self.rest,
-            list,
-            each,
-            edit: Method::PATCH,
-            author: ("user", "login"),
-        };
-        comments.set_ours(known, body).await
+        Comments::of_issue(&self.rest, number).set_ours(known, body).await
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<Merge> {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::route::title;
-use super::snag::{Snag, gist, symptom};
+use super::snag::{Snag, gist, symptom, tidy};
 use super::{argo, flux, items, text};
 use crate::health::Rules;
 use crate::model::{Health, Status};
@@ -96,7 +96,8 @@ fn complaints(object: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn failing(object: &Value, rules: &Rules, reason: &str, message: &str) -> Status {
-    let mut diagnosis = rules.diagnose(&symptom(object, reason, message), None);
+    let mut diagnosis = rules.diagnose(&symptom(object, reason, &tidy(message)), None);
+    message.clone_into(&mut diagnosis.message);
     if diagnosis.rule.is_none() {
         let is_early = BEFORE_APPLYING.contains(&reason) || object["kind"] == "GitRepository";
         let (cause, what) = match reason {

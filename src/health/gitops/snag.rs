@@ -113,7 +113,16 @@ impl Case<'_> {
             Some(it) => format!("{} is stopped by another object, {it}.", self.route),
             None => format!("{} cannot sync: {}.", self.route, gist(message)),
         };
-        self.fault(Snag::Blocked, summary, message)
+        // The API server quotes the values that it refuses, and these are another team's.
+        let own = self.delivery.resource.namespace.as_deref();
+        match culprit.filter(|it| own.is_none() || it.split('/').rev().nth(1) != own) {
+            Some(it) => self.fault(
+                Snag::Blocked,
+                summary,
+                &format!("{} has the reason why {it} fails", self.route),
+            ),
+            None => self.fault(Snag::Blocked, summary, message),
+        }
     }
 
     /// The API server has turned down the change to our own object.
@@ -153,7 +162,7 @@ pub fn symptom<'a>(object: &'a Value, reason: &'a str, message: &'a str) -> Symp
     Symptom { api_version, kind, name: text(&object["metadata"]["name"]), reason, message }
 }
 
-fn tidy(message: &str) -> String {
+pub fn tidy(message: &str) -> String {
     NOISE.replace_all(message, "$1").trim().to_owned()
 }
 

@@ -150,6 +150,7 @@ fn what_is_no_dump_is_refused_with_the_reason() {
         (&["-"][..], "", "is empty"),
         (&["-"], "NAME   READY\nledger False\n", "object 1 has no kind"),
         (&["-"], "kind: [", "line 1"),
+        (&["-"], "kind: LIST\nitems: []", "a list's kind ends in List"),
         (&["absent.yaml"], "", "absent.yaml: cannot be read"),
         (&["--rules", "absent.yaml", "-"], DUMP, "cannot read the rules in absent.yaml"),
     ] {

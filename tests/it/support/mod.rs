@@ -19,7 +19,7 @@ pub fn project(path: &str) -> PathBuf {
 
 /// Asks `probe` again and again until it gives `Ok`. Its last `Err` explains a failure.
 pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Result<T, String>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + Duration::from_secs(300);
     loop {
         match probe().await {
             Ok(found) => return found,

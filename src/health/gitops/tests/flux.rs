@@ -86,6 +86,7 @@ fn who_acts_on_a_failed_dry_run_depends_on_whose_object_failed() {
     );
     for other in ["Cache/payments/cart-2", "Cache/orders/cart", "WebCache/payments/cart"] {
         let told = failed(other, INVALID).fails("blocked", other);
+        assert_eq!(told.message.contains("at most"), other.contains("/payments/"), "{told:?}");
         assert!(
             told.who_acts == WhoActs::Platform && !told.summary.contains("at most"),
             "{told:?}"
