@@ -57,7 +57,7 @@ pub struct Diagnosis {
     pub field: Option<FieldPath>,
     /// What a playbook proposes.
     #[serde(default)]
-    pub fix: Option<Fix>,
+    pub fix: Option<Box<Fix>>,
 }
 
 impl Diagnosis {

@@ -29,7 +29,7 @@ impl Service {
         let Some(diagnosis) = &mut status.diagnosis else { return Ok(()) };
         let Some(resource) = self.estate.resource(id) else { return Ok(()) };
         if resource.status.diagnosis.as_ref().is_some_and(|it| it.cause == diagnosis.cause) {
-            diagnosis.fix = self.advice(&resource).await?.map(|it| it.fix);
+            diagnosis.fix = self.advice(&resource).await?.map(|it| it.fix.into());
         }
         Ok(())
     }
