@@ -65,7 +65,7 @@ impl Healer<'_> {
             .iter()
             .filter_map(|(resource, id)| Some((id.clone(), self.news_of(id, resource.as_ref())?)));
         let news: Vec<_> = news.collect();
-        if !news.is_empty() {
+        if resources.iter().flat_map(|(it, _)| it).any(|it| it.status.health == Health::Ready) {
             service.withdraw_needless_fixes().await?;
         }
         for batch in news.chunks(512) {

@@ -4,12 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::support::app::{App, each};
-use crate::support::{needs, project};
-
-fn on_path(programs: &[&str]) -> Option<()> {
-    let missing = programs.iter().find(|it| Command::new(it).arg("--version").output().is_err());
-    missing.map_or(Some(()), |program| needs::skip(&format!("the program {program}")))
-}
+use crate::support::{on_path, project};
 
 /// Runs a script where `dev` runs, as if both were in the checkout.
 fn run(app: &App, script: &str) -> String {

@@ -11,7 +11,7 @@ use super::real_gitea;
 use super::site::{Comment, Kind, Pull, Site, State};
 use super::stand_in::StandIn;
 use crate::support::app::{App, route, usual_access};
-use crate::support::eventually;
+use crate::support::{eventually, on_path};
 
 pub const WEBHOOK_SECRET: &str = "known-to-the-forge";
 
@@ -28,6 +28,7 @@ impl Stage {
         let (site, stand_in): (Box<dyn Site>, _) = match kind {
             Kind::Gitea => (Box::new(real_gitea::start().await?), None),
             _ => {
+                on_path(&["git"])?;
                 let stand_in = StandIn::start(kind).await;
                 (Box::new(stand_in.clone()), Some(stand_in))
             }

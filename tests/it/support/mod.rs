@@ -8,6 +8,7 @@ pub mod repo;
 pub mod xcrd;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_claimdesk");
@@ -35,4 +36,10 @@ pub async fn serve_on_loopback(build: impl FnOnce(&str) -> axum::Router) -> Stri
     let url = format!("http://{}", listener.local_addr().unwrap());
     tokio::spawn(axum::serve(listener, build(&url)).into_future());
     url
+}
+
+/// Gives `None`, after saying that the test is skipped, unless all these programs are there.
+pub fn on_path(programs: &[&str]) -> Option<()> {
+    let missing = programs.iter().find(|it| Command::new(it).arg("--version").output().is_err());
+    missing.map_or(Some(()), |program| needs::skip(&format!("the program {program}")))
 }

@@ -119,6 +119,7 @@ rules:
       - '(may|must|can|should) ?not be (empty|blank|null|specified|set|used|longer|greater|less)'
       - '(isn.t|aren.t) (supported|valid)|only one of|mutually exclusive|(at least|at most|exactly) (one|\d+) .*(required|specified)'
       - 'validation (errors?|failed)|(unknown|unrecognized) (field|parameter|argument|property)|Too (many|few) list items'
+      - 'values don.t meet the specifications|number of segments didn.t match'
     subject: *parameter
     fields: ['*']
 

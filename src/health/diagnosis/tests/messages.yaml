@@ -59,7 +59,7 @@ field-immutable: ['Service "a" is invalid: spec.clusterIP: Invalid value: "": fi
 name-taken: ['create failed: StatusCode: 409, BucketAlreadyExists: ']
 owned-by-another: ['cannot publish connection details: existing object is not controlled by UID "1"']
 value-unsupported: ['create failed: InvalidParameterCombination: Cannot find version 9.9 for postgres']
-value-invalid: ['create failed: api error InvalidParameterValue: no']
+value-invalid: ['create failed: api error InvalidParameterValue: no', "the values don't meet the specifications"]
 bad-request: ['create failed: googleapi: Error 400: no., badRequest']
 busy: ['update failed: Code="AnotherOperationInProgress"']
 write-conflict: ['cannot compose resources: the object has been modified; please apply your changes again']
