@@ -1,117 +1,111 @@
-//! An issuer's public keys, fetched when needed and kept for a while.
+//! An issuer's public keys. One task fetches them, so that no caller can make it fetch more often
+//! and no caller whose key is known waits for it.
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
-use anyhow::{Context, ensure};
 use jsonwebtoken::DecodingKey;
-use jsonwebtoken::jwk::Jwk;
-use parking_lot::RwLock;
-use serde_json::Value;
-use url::{Host, Url};
+use tokio::sync::{Notify, watch};
+use tokio_util::task::AbortOnDropHandle;
+use url::Url;
 
+use super::discovery::{Key, Source};
 use crate::model::Problem;
 
-/// A withdrawn key stops working after this long.
+/// A withdrawn key stops working after this long, or sooner if the issuer says so.
 const KEPT_FOR: Duration = Duration::from_secs(600);
 /// However many tokens name an unknown key, the issuer is asked no more often than this.
 const PAUSE_BETWEEN_FETCHES: Duration = Duration::from_secs(5);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 
 pub struct KeySet {
-    discovery_url: Url,
-    jwks_url: Option<Url>,
-    client: reqwest::Client,
-    fetched: RwLock<Option<Fetched>>,
-    last_attempt: tokio::sync::Mutex<Option<Instant>>,
+    shared: Arc<Shared>,
+    /// Started by the first use.
+    keeper: OnceLock<AbortOnDropHandle<()>>,
 }
 
-struct Fetched {
-    at: Instant,
-    keys: Vec<(Option<String>, Arc<DecodingKey>)>,
+struct Shared {
+    source: Source,
+    state: watch::Sender<State>,
+    wanted: Notify,
+}
+
+#[derive(Default)]
+struct State {
+    /// Those of the last fetch that worked: an old key is better than none while the issuer is away.
+    keys: Vec<Key>,
+    token_endpoint: Option<Url>,
+    has_tried: bool,
+    last_fetch_failed: bool,
+    /// A fetch has just ended, and the next has to wait.
+    is_pausing: bool,
 }
 
 impl KeySet {
     pub fn new(issuer: &str, jwks_url: Option<Url>) -> anyhow::Result<Self> {
-        let discovery =
-            format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
-        let discovery_url = discovery.parse().context("issuer is not a URL")?;
-        require_private_channel(jwks_url.as_ref().unwrap_or(&discovery_url))?;
-        let client = reqwest::Client::builder()
-            .timeout(Duration::from_secs(10))
-            .redirect(reqwest::redirect::Policy::none())
-            .build()?;
-        let (fetched, last_attempt) = Default::default();
-        Ok(Self { discovery_url, jwks_url, client, fetched, last_attempt })
+        let source = Source::new(issuer, jwks_url)?;
+        let shared = Shared { source, state: Default::default(), wanted: Notify::new() };
+        Ok(Self { shared: Arc::new(shared), keeper: OnceLock::new() })
     }
 
     pub async fn find(&self, id: Option<&str>) -> Result<Arc<DecodingKey>, Problem> {
-        if let Some((key, age)) = self.known(id)
-            && age < KEPT_FOR
-        {
+        let mut state = self.shared.state.subscribe();
+        if let Some(key) = state.borrow().key(id) {
             return Ok(key);
         }
-        self.refresh().await;
-        match self.known(id) {
-            // An old key is better than none while the issuer is away.
-            Some((key, _)) => Ok(key),
-            None if self.fetched.read().is_none() => {
-                Err(Problem::unavailable("the issuer's keys could not be fetched"))
-            }
-            None => Err(Problem::unauthenticated("the issuer does not list the token's key")),
+        self.start();
+
+        self.shared.wanted.notify_waiters();
+        match state.wait_for(|it| it.is_pausing).await {
+            Ok(state) if !state.last_fetch_failed => state.key(id).ok_or_else(|| {
+                Problem::unauthenticated("the issuer does not list the token's key")
+            }),
+            _ => Err(Problem::unavailable("the issuer's keys could not be fetched")),
         }
     }
 
-    fn known(&self, id: Option<&str>) -> Option<(Arc<DecodingKey>, Duration)> {
-        let fetched = self.fetched.read();
-        let Fetched { at, keys } = fetched.as_ref()?;
-        let fits = |own: &Option<String>| own.as_deref() == id || (id.is_none() && keys.len() == 1);
-        keys.iter().find(|(own, _)| fits(own)).map(|(_, key)| (key.clone(), at.elapsed()))
+    /// Waits for the first fetch, but only briefly: a page must load while the issuer is away.
+    pub async fn token_endpoint(&self) -> Option<Url> {
+        self.start();
+        let mut state = self.shared.state.subscribe();
+        let tried = tokio::time::timeout(Duration::from_secs(2), state.wait_for(|it| it.has_tried));
+        tried.await.ok()?.ok()?.token_endpoint.clone()
     }
 
-    async fn refresh(&self) {
-        let mut last_attempt = self.last_attempt.lock().await;
-        if last_attempt.is_some_and(|at| at.elapsed() < PAUSE_BETWEEN_FETCHES) {
-            return;
-        }
-        match self.fetch().await {
-            Ok(fetched) => *self.fetched.write() = Some(fetched),
-            Err(error) => tracing::warn!("could not fetch an issuer's keys: {error:#}"),
-        }
-        *last_attempt = Some(Instant::now());
-    }
-
-    async fn fetch(&self) -> anyhow::Result<Fetched> {
-        let jwks_url = match &self.jwks_url {
-            Some(url) => url.clone(),
-            None => {
-                let discovered = self.get(&self.discovery_url).await?;
-                discovered["jwks_uri"].as_str().context("discovery names no jwks_uri")?.parse()?
-            }
-        };
-        require_private_channel(&jwks_url)?;
-        let set = self.get(&jwks_url).await?;
-        // One key of a kind that we cannot use must not spoil the others.
-        let usable =
-            set["keys"].as_array().context("the key set has no keys")?.iter().filter_map(|key| {
-                let key: Jwk = serde_json::from_value(key.clone()).ok()?;
-                Some((key.common.key_id.clone(), Arc::new(DecodingKey::from_jwk(&key).ok()?)))
-            });
-        Ok(Fetched { at: Instant::now(), keys: usable.collect() })
-    }
-
-    async fn get(&self, url: &Url) -> anyhow::Result<Value> {
-        Ok(self.client.get(url.clone()).send().await?.error_for_status()?.json().await?)
+    fn start(&self) {
+        self.keeper.get_or_init(|| AbortOnDropHandle::new(tokio::spawn(keep(self.shared.clone()))));
     }
 }
 
-/// Whoever can alter the keys on their way can sign in as anyone.
-fn require_private_channel(url: &Url) -> anyhow::Result<()> {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    ensure!(url.scheme() == "https" || is_loopback, "{url} must use https");
-    Ok(())
+impl State {
+    fn key(&self, id: Option<&str>) -> Option<Arc<DecodingKey>> {
+        let fits = |key: &&Key| key.id.as_deref() == id || (id.is_none() && self.keys.len() == 1);
+        self.keys.iter().find(fits).map(|key| key.public.clone())
+    }
+}
+
+async fn keep(shared: Arc<Shared>) {
+    let Shared { source, state, wanted } = &*shared;
+    loop {
+        let fetched = source.fetch().await;
+        let lifetime = match &fetched {
+            Ok(set) => set.max_age.map_or(KEPT_FOR, |age| age.min(KEPT_FOR)),
+            Err(error) => {
+                tracing::warn!("could not fetch an issuer's keys: {error:#}");
+                PAUSE_AFTER_FAILURE
+            }
+        };
+        state.send_modify(|state| {
+            (state.has_tried, state.is_pausing) = (true, true);
+            state.last_fetch_failed = fetched.is_err();
+            if let Ok(set) = fetched {
+                (state.keys, state.token_endpoint) = (set.keys, set.token_endpoint);
+            }
+        });
+        tokio::time::sleep(PAUSE_BETWEEN_FETCHES).await;
+        // Listening before the pause ends, so that no caller's wish is missed.
+        let wish = wanted.notified();
+        state.send_modify(|state| state.is_pausing = false);
+        let _ = tokio::time::timeout(lifetime.saturating_sub(PAUSE_BETWEEN_FETCHES), wish).await;
+    }
 }

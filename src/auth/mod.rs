@@ -1,51 +1,38 @@
 //! Turns a bearer token into a caller.
 
+mod claims;
+mod discovery;
 mod keys;
 mod oidc;
+mod settings;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+pub use oidc::SignIn;
+
 use crate::model::{Caller, Principal, Problem};
-use oidc::{Issuer, IssuerSettings};
+use claims::Reserved;
+use oidc::Issuer;
+use settings::{IssuerSettings, Person, StaticToken};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Settings {
     pub tokens: Vec<StaticToken>,
     pub oidc: Vec<IssuerSettings>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct StaticToken {
-    /// The token's SHA-256, in hex. The token itself is stored nowhere.
-    sha256: String,
-    id: String,
-    name: Option<String>,
-    email: Option<String>,
-    #[serde(default)]
-    groups: Vec<String>,
-    /// Makes the token's holder an agent of this person.
-    acts_for: Option<Person>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Person {
-    id: String,
-    name: Option<String>,
-    email: Option<String>,
-    #[serde(default)]
-    groups: Vec<String>,
+    /// Tells everyone the tokens that are their holders' ids. Only `dev` sets it.
+    #[serde(skip)]
+    pub shows_tokens: bool,
 }
 
 pub struct Authenticator {
     by_hash: HashMap<String, Caller>,
     issuers: Vec<Issuer>,
+    shown: Vec<(String, Caller)>,
 }
 
 impl Authenticator {
@@ -54,34 +41,26 @@ impl Authenticator {
             !settings.tokens.is_empty() || !settings.oidc.is_empty(),
             "there is no way to sign in: add [[auth.tokens]] or [[auth.oidc]]"
         );
-        let mut by_hash = HashMap::new();
+        let (mut by_hash, mut shown) = (HashMap::new(), Vec::new());
         for (index, token) in settings.tokens.into_iter().enumerate() {
-            let StaticToken { sha256, id, name, email, groups, acts_for } = token;
+            let (sha256, id) = (token.sha256.to_lowercase(), token.id.clone());
             ensure!(
                 hex::decode(&sha256).is_ok_and(|hash| hash.len() == Sha256::output_size()),
                 "auth.tokens[{index}].sha256 must be 64 hex digits: printf %s TOKEN | sha256sum"
             );
-            let holder = Principal { id, name, email, groups };
-            let caller = match acts_for {
-                Some(Person { id, name, email, groups }) => Caller {
-                    requester: Principal { id, name, email, groups },
-                    actor: Some(holder),
-                    expires: None,
-                },
-                None => Caller { requester: holder, actor: None, expires: None },
-            };
+            let caller = holder_of(token);
             ensure!(
                 caller.principals().all(|it| is_usable_id(&it.id)),
                 "auth.tokens[{index}].id must be one line of at most {LONGEST_ID} bytes"
             );
-            if by_hash.insert(sha256.to_lowercase(), caller).is_some() {
+            if settings.shows_tokens && sha256 == hash(&id) {
+                shown.push((id, caller.clone()));
+            }
+            if by_hash.insert(sha256, caller).is_some() {
                 bail!("auth.tokens[{index}].sha256 is that of an earlier token");
             }
         }
-        let issuers = settings.oidc.into_iter().enumerate().map(|(index, settings)| {
-            Issuer::new(settings).with_context(|| format!("auth.oidc[{index}]"))
-        });
-        Ok(Self { by_hash, issuers: issuers.collect::<anyhow::Result<_>>()? })
+        Ok(Self { by_hash, issuers: issuers(settings.oidc)?, shown })
     }
 
     pub async fn authenticate(&self, token: &str) -> Result<Caller, Problem> {
@@ -89,12 +68,69 @@ impl Authenticator {
         if let Some(caller) = self.by_hash.get(&hash(token)) {
             return Ok(caller.clone());
         }
-        let claimed = oidc::claimed_issuer(token);
-        match self.issuers.iter().find(|issuer| Some(issuer.name()) == claimed.as_deref()) {
+        let claimed = oidc::unverified_claims(token);
+        let named = self.issuers.iter().filter(|issuer| claimed["iss"] == issuer.name());
+        // An issuer may be listed once for each audience.
+        match named.min_by_key(|issuer| !issuer.takes_audience(&claimed["aud"])) {
             Some(issuer) => issuer.verify(token).await,
             None => Err(Problem::unauthenticated("the bearer token is not one that we know")),
         }
     }
+
+    /// The issuers at which the console can sign in.
+    pub fn sign_ins(&self) -> Vec<SignIn> {
+        self.issuers.iter().filter_map(Issuer::sign_in).collect()
+    }
+
+    /// The origins that the console calls to sign in, such as `https://login.example.com`.
+    pub async fn sign_in_origins(&self) -> Vec<String> {
+        let of_each = futures::future::join_all(self.issuers.iter().map(Issuer::sign_in_origins));
+        BTreeSet::from_iter(of_each.await.concat()).into_iter().collect()
+    }
+
+    /// The tokens of `dev`, each with whom it stands for.
+    pub fn shown_tokens(&self) -> &[(String, Caller)] {
+        &self.shown
+    }
+
+    /// The issuers that a client may ask for a token, and the scopes to ask for. Those that sign
+    /// people in come first, since most clients take the first.
+    pub fn authorization_servers(&self) -> (Vec<&str>, &[String]) {
+        let mut issuers: Vec<_> = self.issuers.iter().collect();
+        issuers.sort_by_key(|it| it.serves_only_agents());
+        let mut seen = BTreeSet::new();
+        let names = issuers.iter().map(|it| it.name()).filter(|it| seen.insert(*it)).collect();
+        (names, issuers.first().map(|it| it.scopes()).unwrap_or_default())
+    }
+}
+
+fn holder_of(token: StaticToken) -> Caller {
+    let StaticToken { id, name, email, groups, agent, acts_for, .. } = token;
+    let holder = Principal { id, name, email, groups };
+    let (requester, actor) = match acts_for {
+        Some(Person { id, name, email, groups }) => {
+            (Principal { id, name, email, groups }, Some(holder))
+        }
+        None => (holder.clone(), agent.then_some(holder)),
+    };
+    Caller { requester, actor, expires: None }
+}
+
+fn issuers(all: Vec<IssuerSettings>) -> anyhow::Result<Vec<Issuer>> {
+    let gives_bare_subjects =
+        |it: &&IssuerSettings| it.id_prefix.is_empty() && it.id_claim.is_none();
+    let bare: BTreeSet<_> = all.iter().filter(gives_bare_subjects).map(|it| &it.issuer).collect();
+    if bare.len() > 1 {
+        tracing::warn!(
+            "the same \"sub\" from any of {bare:?} is taken for the same person; if it is not, \
+             give them an id_prefix, or an id_claim on which they agree"
+        );
+    }
+    let reserved: Vec<_> = all.iter().map(|own| Reserved::against(own, &all)).collect();
+    let open = |(index, (settings, reserved))| {
+        Issuer::new(settings, reserved).with_context(|| format!("auth.oidc[{index}]"))
+    };
+    all.into_iter().zip(reserved).enumerate().map(open).collect()
 }
 
 fn hash(token: &str) -> String {

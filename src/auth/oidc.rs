@@ -1,48 +1,93 @@
 //! JSON Web Tokens from an OpenID Connect issuer.
 
 use anyhow::ensure;
-use jiff::Timestamp;
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, Validation};
-use serde::Deserialize;
+use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
+use super::claims::{Reader, Reserved};
 use super::is_usable_id;
 use super::keys::KeySet;
-use crate::model::{Caller, Principal, Problem};
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct IssuerSettings {
-    /// Exactly as tokens give it in `iss`.
-    issuer: String,
-    audience: String,
-    /// Found by discovery when left out.
-    jwks_url: Option<Url>,
-    algorithms: Option<Vec<Algorithm>>,
-    id_claim: Option<String>,
-    groups_claim: Option<String>,
-}
+use super::settings::IssuerSettings;
+use crate::model::{Caller, Problem};
 
 pub struct Issuer {
     settings: IssuerSettings,
+    reserved: Reserved,
     keys: KeySet,
 }
 
+/// What a browser needs to sign in by the code flow with PKCE.
+#[derive(Serialize, utoipa::ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SignIn {
+    /// For a button.
+    name: String,
+    issuer: String,
+    client_id: String,
+    scopes: Vec<String>,
+    audience: String,
+}
+
 impl Issuer {
-    pub fn new(settings: IssuerSettings) -> anyhow::Result<Self> {
+    pub fn new(settings: IssuerSettings, reserved: Reserved) -> anyhow::Result<Self> {
         let is_shared_secret =
             |it: &Algorithm| matches!(it, Algorithm::HS256 | Algorithm::HS384 | Algorithm::HS512);
         ensure!(
             !settings.algorithms.iter().flatten().any(is_shared_secret),
             "algorithms: an issuer's keys are public, so HS256 and its kin would let anyone sign"
         );
-        Ok(Self { keys: KeySet::new(&settings.issuer, settings.jwks_url.clone())?, settings })
+        ensure!(!settings.audience.names().is_empty(), "audience: name at least one");
+        for (index, agent) in settings.agents.iter().enumerate() {
+            ensure!(is_usable_id(&agent.id), "agents[{index}].id must be one short line");
+            ensure!(
+                agent.client_id.is_none() || agent.client_id != settings.client_id,
+                "agents[{index}].client_id is the console's, so nobody could approve there"
+            );
+        }
+        let keys = KeySet::new(&settings.issuer, settings.jwks_url.clone())?;
+        Ok(Self { settings, reserved, keys })
     }
 
     pub fn name(&self) -> &str {
         &self.settings.issuer
+    }
+
+    pub fn serves_only_agents(&self) -> bool {
+        self.settings.agent
+    }
+
+    pub fn takes_audience(&self, claimed: &Value) -> bool {
+        let claimed = claimed.as_array().map_or(std::slice::from_ref(claimed), Vec::as_slice);
+        self.settings.audience.names().iter().any(|own| claimed.iter().any(|it| it == own))
+    }
+
+    pub fn scopes(&self) -> &[String] {
+        self.settings.scopes.as_deref().unwrap_or_default()
+    }
+
+    pub fn sign_in(&self) -> Option<SignIn> {
+        let IssuerSettings { name, issuer, client_id, scopes, audience, .. } = &self.settings;
+        let host = || Some(Url::parse(issuer).ok()?.host_str()?.to_owned());
+        let usual_scopes = || ["openid", "profile", "email"].map(str::to_owned).into();
+        Some(SignIn {
+            name: name.clone().or_else(host).unwrap_or_else(|| issuer.clone()),
+            issuer: issuer.clone(),
+            client_id: client_id.clone()?,
+            scopes: scopes.clone().unwrap_or_else(usual_scopes),
+            audience: audience.names().first()?.clone(),
+        })
+    }
+
+    /// Those that a browser calls while it signs in.
+    pub async fn sign_in_origins(&self) -> Vec<String> {
+        if self.settings.client_id.is_none() {
+            return Vec::new();
+        }
+        let urls = self.keys.token_endpoint().await.into_iter().chain(Url::parse(self.name()));
+        urls.map(|url| url.origin().ascii_serialization()).collect()
     }
 
     pub async fn verify(&self, token: &str) -> Result<Caller, Problem> {
@@ -55,53 +100,19 @@ impl Issuer {
 
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.settings.issuer]);
-        validation.set_audience(&[&self.settings.audience]);
+        validation.set_audience(self.settings.audience.names());
         validation.set_required_spec_claims(&["exp", "iss", "aud"]);
         validation.validate_nbf = true;
         validation.leeway = 30;
         let verified = jsonwebtoken::decode::<Value>(token, &key, &validation);
-        self.caller(&verified.map_err(|it| refusal(it.kind()))?.claims)
-    }
-
-    fn caller(&self, claims: &Value) -> Result<Caller, Problem> {
-        Ok(Caller {
-            requester: self
-                .principal(claims, self.settings.id_claim.as_deref().unwrap_or("sub"))?,
-            // RFC 8693: somebody else holds the token, and must not pass for the person.
-            actor: claims.get("act").map(|agent| self.principal(agent, "sub")).transpose()?,
-            expires: claims["exp"].as_i64().and_then(|it| Timestamp::from_second(it).ok()),
-        })
-    }
-
-    fn principal(&self, claims: &Value, id_claim: &str) -> Result<Principal, Problem> {
-        let text = |claim: &str| claims[claim].as_str().map(str::to_owned);
-
-        let id = text(id_claim).filter(|id| is_usable_id(id)).ok_or_else(|| {
-            Problem::unauthenticated(format!("the token has no usable \"{id_claim}\" claim"))
-        })?;
-        // Some issuers send the flag as a string.
-        let unverified = claims["email_verified"] == false || claims["email_verified"] == "false";
-        if id_claim == "email" && unverified {
-            return Err(Problem::unauthenticated("the token's e-mail address is not verified"));
-        }
-        let mut groups: Vec<String> =
-            match &claims[self.settings.groups_claim.as_deref().unwrap_or("groups")] {
-                Value::Array(groups) => {
-                    groups.iter().filter_map(Value::as_str).map(Into::into).collect()
-                }
-                single => single.as_str().map(Into::into).into_iter().collect(),
-            };
-        // Some issuers let users name their own groups.
-        groups.retain(|group| group != Principal::PLAYBOOKS);
-        let email = text("email").filter(|_| !unverified);
-        Ok(Principal { id, name: text("name"), email, groups })
+        let claims = verified.map_err(|it| refusal(it.kind()))?.claims;
+        Reader { settings: &self.settings, reserved: &self.reserved }.caller(&claims)
     }
 }
 
-/// Who a token says it is from. This only picks the keys to verify it with.
-pub fn claimed_issuer(token: &str) -> Option<String> {
-    let claims: Value = jsonwebtoken::dangerous::insecure_decode_claims(token).ok()?;
-    claims["iss"].as_str().map(str::to_owned)
+/// What a token says of itself. This only picks the issuer to verify it with.
+pub fn unverified_claims(token: &str) -> Value {
+    jsonwebtoken::dangerous::insecure_decode_claims(token).unwrap_or_default()
 }
 
 fn refusal(cause: &ErrorKind) -> Problem {

@@ -25,6 +25,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut config = Config::parse(include_str!("dev.toml"), [])?;
     config.listen = loopback(&args.listen).with_context(|| format!("--listen {}", args.listen))?;
     config.data_dir.clone_from(&args.data);
+    config.auth.shows_tokens = true;
     for plane in config.control_planes.values_mut() {
         plane.catalog.clone_from(&args.catalog);
         plane.crds = vec!["*".to_owned()];

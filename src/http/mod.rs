@@ -5,6 +5,7 @@ mod caller;
 mod catalog;
 mod decisions;
 mod events;
+mod login;
 mod openapi;
 mod parameters;
 mod plans;
@@ -64,6 +65,7 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(decisions::cancel_request))
         .merge(resources::routes())
         .merge(trees::routes())
+        .merge(login::routes())
         .routes(routes!(events::stream_events))
         .routes(routes!(repositories::list_repositories))
         .routes(routes!(repositories::take_webhook))

@@ -17,6 +17,9 @@ impl Principal {
     /// The group of the playbooks.
     pub const PLAYBOOKS: &str = "claimdesk:playbooks";
 
+    /// How the id of a playbook begins.
+    pub const PLAYBOOK_PREFIX: &str = "playbook:";
+
     /// Issuers differ in the letter case that they give to one account.
     pub fn is(&self, other: &Self) -> bool {
         self.id.to_lowercase() == other.id.to_lowercase()
@@ -31,7 +34,7 @@ impl Principal {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Caller {
     pub requester: Principal,
-    /// The agent that acts for the requester.
+    /// The agent that holds the token. One that acts for nobody is the requester as well.
     pub actor: Option<Principal>,
     /// When the token stops being valid.
     pub expires: Option<Timestamp>,
@@ -39,7 +42,8 @@ pub struct Caller {
 
 impl Caller {
     pub fn principals(&self) -> impl Iterator<Item = &Principal> {
-        std::iter::once(&self.requester).chain(&self.actor)
+        std::iter::once(&self.requester)
+            .chain(self.actor.iter().filter(|it| **it != self.requester))
     }
 
     /// Tells callers apart: a person and their agent are two.
@@ -50,6 +54,7 @@ impl Caller {
     /// How a timeline names the caller.
     pub fn label(&self) -> String {
         match &self.actor {
+            Some(actor) if actor.is(&self.requester) => format!("the agent {}", actor.id),
             Some(actor) => format!("{} for {}", actor.id, self.requester.id),
             None => self.requester.id.clone(),
         }

@@ -115,7 +115,7 @@ impl Playbook {
     /// Who submits its fixes, and may do only what a grant gives to the playbooks' group.
     pub fn caller(&self) -> Caller {
         let requester = Principal {
-            id: format!("playbook:{}", self.name),
+            id: format!("{}{}", Principal::PLAYBOOK_PREFIX, self.name),
             name: Some(format!("Claimdesk playbook {}", self.name)),
             email: Some("playbooks@users.invalid".to_owned()),
             groups: vec![Principal::PLAYBOOKS.to_owned()],

@@ -13,6 +13,7 @@ mod metrics;
 mod plan;
 mod repositories;
 mod requests;
+mod rights;
 mod submission;
 
 use std::collections::BTreeMap;

@@ -42,6 +42,9 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     let listed =
         |faults: Vec<&Fault>| faults.iter().map(|it| format!("{it}\n")).collect::<String>();
     let mut asker = match &request.actor {
+        Some(actor) if actor.is(&request.requester) => {
+            format!("the agent {}, on its own", actor.id)
+        }
         Some(actor) => format!("the agent {}, for {}", actor.id, request.requester.id),
         None => request.requester.id.clone(),
     };

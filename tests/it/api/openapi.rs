@@ -41,8 +41,11 @@ async fn every_operation_refuses_strangers_and_callers_without_a_grant() {
     assert_eq!(document, serde_json::from_str::<Value>(&checked_in()).unwrap());
 
     let mut tried = 0;
-    for (path, item) in
-        document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1/"))
+    for (path, item) in document["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(path, _)| path.starts_with("/v1/") && *path != "/v1/login")
     {
         let path = path.replace("{id}", text(&request["id"])).replace("{product}", "valkeycache");
         let path = path.replace("{namespace}/{name}", "payments/cart");
