@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
+use super::demo;
 use super::serve::serve;
 use crate::config::Config;
 
@@ -19,6 +20,9 @@ pub struct Args {
     /// A folder of XRDs, Compositions and CRDs, instead of the starter products
     #[arg(long, value_name = "DIR")]
     catalog: Option<PathBuf>,
+    /// Start with a small fleet, one resource of it failing
+    #[arg(long, conflicts_with = "catalog")]
+    demo: bool,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -30,7 +34,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         plane.catalog.clone_from(&args.catalog);
         plane.crds = vec!["*".to_owned()];
     }
-    serve(config, |address| println!("{}", greeting(address, args)))
+    serve(config, |address| {
+        println!("{}", greeting(address, args));
+        if args.demo {
+            tokio::spawn(async move {
+                if let Err(error) = demo::populate(address).await {
+                    tracing::error!("the demo's fleet is not complete: {error:#}");
+                }
+            });
+        }
+    })
 }
 
 fn loopback(text: &str) -> anyhow::Result<SocketAddr> {
@@ -60,6 +73,7 @@ fn greeting(address: SocketAddr, args: &Args) -> String {
          Control plane  simulated: nothing is created in any cloud\n  \
          Repository     {}\n  \
          Tokens         developer, agent, admin, viewer\n  \
+         Console        http://{address}/\n  \
          API reference  http://{address}/docs/\n\n\
          Try:\n  {first_call}\n",
         args.data.join("repo.git").display()

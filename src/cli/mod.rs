@@ -1,5 +1,6 @@
 //! The command line.
 
+mod demo;
 mod dev;
 mod diagnose;
 mod files;

@@ -3,8 +3,10 @@
 mod body;
 mod caller;
 mod catalog;
+mod console;
 mod decisions;
 mod events;
+mod fleet;
 mod login;
 mod openapi;
 mod parameters;
@@ -23,8 +25,7 @@ use std::time::Duration;
 
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{Redirect, Response};
-use axum::routing::get;
+use axum::response::Response;
 use axum::{Router, middleware};
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tower_http::catch_panic::CatchPanicLayer;
@@ -66,6 +67,7 @@ fn routes() -> OpenApiRouter<App> {
         .merge(resources::routes())
         .merge(trees::routes())
         .merge(login::routes())
+        .routes(routes!(fleet::get_fleet))
         .routes(routes!(events::stream_events))
         .routes(routes!(repositories::list_repositories))
         .routes(routes!(repositories::take_webhook))
@@ -93,10 +95,10 @@ pub fn router(
         tracing::debug!(status = reply.status().as_u16(), ?took);
     };
     // From the innermost layer to the outermost.
-    Router::from(routes().with_state(app))
+    Router::from(routes().with_state(app.clone()))
         .route_layer(middleware::from_fn(parameters::refuse_unknown))
         .merge(docs)
-        .route("/", get(async || Redirect::temporary("docs/")))
+        .merge(console::routes().with_state(app))
         .layer(RequestBodyLimitLayer::new(body::LARGEST_DRAINED))
         .layer(TimeoutLayer::with_status_code(StatusCode::SERVICE_UNAVAILABLE, CALL_TIMEOUT))
         .layer(CatchPanicLayer::new())

@@ -14,7 +14,7 @@ use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
 use crate::health::{Connection, Drift};
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
-use crate::service::{Resource, ResourceFilter};
+use crate::service::{Order, Resource, ResourceFilter};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_resources)).routes(routes!(get_resource))
@@ -26,6 +26,8 @@ pub struct ResourceSummary {
     #[serde(flatten)]
     id: ResourceId,
     owner: Option<String>,
+    /// Null when its product has no field for a region, or that is not set.
+    region: Option<String>,
     health: Health,
     diagnosis: Option<Diagnosis>,
     /// Where its manifest is. Null when it is on the cluster only.
@@ -49,6 +51,7 @@ impl From<Resource> for ResourceSummary {
         Self {
             id: resource.id,
             owner: resource.owner,
+            region: resource.region,
             health: resource.status.health,
             diagnosis: resource.status.diagnosis,
             git: resource.manifest.map(|it| Location {
@@ -86,22 +89,44 @@ pub struct Filter {
     product: Option<String>,
     /// `-` for cluster-scoped resources.
     namespace: Option<String>,
+    /// `-` for resources that have none.
     owner: Option<String>,
+    /// `-` for resources that have none.
+    region: Option<String>,
+    /// Words that must all occur in the kind, `namespace/name`, owner or region, in any letter case.
+    q: Option<String>,
+}
+
+impl Filter {
+    pub fn on(self, OnPlane { control_plane }: OnPlane) -> ResourceFilter {
+        let Self { health, product, namespace, owner, region, q: search } = self;
+        let order = Order::default();
+        ResourceFilter { control_plane, product, namespace, owner, region, health, search, order }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Sorting {
+    /// By `id` unless said otherwise. `health` puts the worst first.
+    #[param(inline)]
+    sort: Option<Order>,
 }
 
 /// List the resources
 ///
 /// Those in Git and those on the cluster, whoever wrote them.
-#[utoipa::path(get, path = "/v1/resources", tag = "Resources", params(Filter, OnPlane, PageQuery),
+#[utoipa::path(get, path = "/v1/resources", tag = "Resources", params(Filter, Sorting, OnPlane, PageQuery),
     responses((status = OK, description = "The resources that the caller may read", body = Page<ResourceSummary>)))]
 pub async fn list_resources(
     State(app): State<App>,
     caller: Caller,
-    Query(Filter { health, product, namespace, owner }): Query<Filter>,
-    Query(OnPlane { control_plane }): Query<OnPlane>,
+    Query(filter): Query<Filter>,
+    Query(Sorting { sort }): Query<Sorting>,
+    Query(on): Query<OnPlane>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<ResourceSummary>>, Problem> {
-    let filter = ResourceFilter { control_plane, product, namespace, owner, health };
+    let filter = ResourceFilter { order: sort.unwrap_or_default(), ..filter.on(on) };
     Ok(Json(app.service.resources(&caller, &filter, &page.paging()?)?.map(ResourceSummary::from)))
 }
 

@@ -9,13 +9,14 @@ use super::estate::Manifest;
 use super::{Estate, Service};
 use crate::cluster::{ControlPlane, Report, Sight};
 use crate::health;
-use crate::model::{Caller, FieldPath, Health, Page, Paging, Problem, ResourceId, Scope, Status};
+use crate::model::{Caller, FieldPath, Health, Problem, ResourceId, Scope, Status};
 use crate::policy::Right;
 
 #[derive(Debug)]
 pub struct Resource {
     pub id: ResourceId,
     pub owner: Option<String>,
+    pub region: Option<String>,
     pub status: Status,
     pub manifest: Option<Manifest>,
     pub live: Option<Arc<Value>>,
@@ -41,22 +42,14 @@ impl Resource {
     }
 }
 
-#[derive(Debug, Default)]
-pub struct ResourceFilter {
-    pub control_plane: Option<String>,
-    pub product: Option<String>,
-    pub namespace: Option<String>,
-    pub owner: Option<String>,
-    pub health: Option<Health>,
-}
-
 impl Estate {
     pub fn resource(&self, id: &ResourceId) -> Option<Resource> {
         let manifest = self.manifests(id).into_iter().next();
         let (sight, report) = (self.live(id).1, self.report(id));
         let live = report.as_ref().and_then(|it| it.live().cloned());
         let wanted = manifest.as_ref().map(|it| &it.entry.object);
-        let owner = self.owner(id, wanted.or(report.as_ref().map(|it| &*it.root))?);
+        let object = wanted.or(report.as_ref().map(|it| &*it.root))?;
+        let (owner, region) = (self.owner(id, object), self.region(id, object));
         let mut status = match (&report, &sight) {
             (_, Sight::Loading) => Health::Unknown.into(),
             (_, Sight::Blind(why)) => health::unreadable(&id.to_string(), why),
@@ -80,6 +73,7 @@ impl Estate {
         Some(Resource {
             id: id.clone(),
             owner,
+            region,
             status,
             manifest,
             live,
@@ -88,6 +82,15 @@ impl Estate {
             stale,
             simulated,
         })
+    }
+
+    /// The value of the product's region field, or that field's default.
+    fn region(&self, id: &ResourceId, object: &Value) -> Option<String> {
+        let catalog = self.planes.get(&id.control_plane)?.catalog().ok()?;
+        let product = catalog.get(&id.product)?;
+        let field = product.region_field.as_ref()?;
+        let read = |object: &Value| Some(field.find(object)?.as_str()?.to_owned());
+        read(object).or_else(|| read(&product.defaulted(object))).filter(|it| !it.is_empty())
     }
 
     /// The first field in which `live` is not yet as a change from `before` to `wanted` leaves it.
@@ -146,34 +149,6 @@ impl Estate {
 }
 
 impl Service {
-    pub fn resources(
-        &self,
-        caller: &Caller,
-        filter: &ResourceFilter,
-        paging: &Paging,
-    ) -> Result<Page<Resource>, Problem> {
-        self.access.require_somewhere(caller, Right::Read)?;
-        let after = paging.after(ResourceId::from_key)?;
-        let product =
-            self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
-        let planes = self.loaded_planes(filter.control_plane.as_deref())?;
-
-        let ids = planes.into_iter().flat_map(|plane| match &product {
-            Some(product) => self.estate.names_of(plane, product).into_iter().collect(),
-            None => self.estate.names(plane),
-        });
-        let matching: Vec<_> = ids
-            .filter(|id| filter.namespace.as_ref().is_none_or(|it| it == id.namespace_segment()))
-            .filter_map(|id| self.estate.root(&id))
-            .filter(|it| filter.owner.is_none() || filter.owner == it.owner)
-            .filter(|it| filter.health.is_none_or(|health| health == it.status.health))
-            .filter(|it| self.access.allows(caller, Right::Read, &it.scope()))
-            .collect();
-        let total = matching.len();
-        let following = matching.into_iter().filter(|it| Some(&it.id) > after.as_ref());
-        Ok(paging.page(following, total, |last| last.id.key()))
-    }
-
     pub fn resource(
         &self,
         caller: &Caller,

@@ -114,7 +114,7 @@ impl Worker {
     }
 
     fn url_of(&self, request: &Request) -> String {
-        format!("{}/v1/requests/{}", self.public_url, request.id)
+        format!("{}/requests/{}", self.public_url, request.id)
     }
 }
 

@@ -68,7 +68,7 @@ async fn every_operation_refuses_strangers_and_callers_without_a_grant() {
 #[tokio::test]
 async fn the_docs_page_loads_everything_from_the_service() {
     let app = App::dev();
-    let page = app.get("", "/").await.expect(200);
+    let page = app.get("", "/docs/").await.expect(200);
     let links = regex::Regex::new(r#"(?:src|href)="([^"]+)""#).unwrap();
     let links: Vec<_> = links.captures_iter(text(&page)).map(|it| it[1].to_owned()).collect();
     assert!(links.iter().any(|it| it.ends_with("swagger-ui-bundle.js")), "{page}");
