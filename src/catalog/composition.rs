@@ -177,6 +177,12 @@ impl Product {
         Some(CompositionChoice { name: Some(name), labels: Labels::new() })
     }
 
+    /// The Composition that Crossplane uses for the object, where that can be told.
+    pub fn composition_of(&self, object: &Value) -> Option<&Composition> {
+        let name = self.selection.pick(&self.written_choice(object), &FieldPath::root()).ok()??;
+        self.compositions.iter().find(|it| it.name == name)
+    }
+
     /// Writes a choice where this shape keeps it, in place of any earlier one.
     pub fn choose_composition(&self, object: &mut Value, choice: &CompositionChoice) {
         let reference = choice.name.as_ref().map(|name| json!({"name": name}));

@@ -23,12 +23,21 @@ pub struct Args {
     /// Start with a small fleet, one resource of it failing
     #[arg(long, conflicts_with = "catalog")]
     demo: bool,
+    /// A file or a folder of policies, instead of the examples
+    #[arg(long, value_name = "DIR")]
+    policies: Option<PathBuf>,
+    /// A price file, instead of the example
+    #[arg(long, value_name = "FILE")]
+    prices: Option<PathBuf>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut config = Config::parse(include_str!("dev.toml"), [])?;
     config.listen = loopback(&args.listen).with_context(|| format!("--listen {}", args.listen))?;
     config.data_dir.clone_from(&args.data);
+    config.policies.extend(args.policies.clone());
+    config.prices.clone_from(&args.prices);
+    config.uses_examples = true;
     config.auth.shows_tokens = true;
     for plane in config.control_planes.values_mut() {
         plane.catalog.clone_from(&args.catalog);

@@ -54,12 +54,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 pub fn read_rules(paths: &[PathBuf]) -> anyhow::Result<Rules> {
-    let read = |path: &PathBuf| {
-        let name = path.display().to_string();
-        let bytes = fs::read(path).with_context(|| format!("cannot read the rules in {name}"))?;
-        Ok((name, bytes))
-    };
-    Rules::new(&paths.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?)
+    Rules::new(&super::files::contents(paths)?)
 }
 
 fn read_objects(path: &Path) -> anyhow::Result<Vec<Value>> {

@@ -40,6 +40,22 @@ pub fn manifest_files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// The files that are named, and the YAML and JSON files under the folders that are.
+pub fn files_in(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let expand = |it: &PathBuf| if it.is_dir() { manifest_files(it) } else { Ok(vec![it.clone()]) };
+    Ok(paths.iter().map(expand).collect::<anyhow::Result<Vec<_>>>()?.concat())
+}
+
+/// The name and content of each of [`files_in`].
+pub fn contents(paths: &[PathBuf]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+    let read = |path: PathBuf| {
+        let name = path.display().to_string();
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {name}"))?;
+        Ok((name, bytes))
+    };
+    files_in(paths)?.into_iter().map(read).collect()
+}
+
 /// Every object in the files under a folder, and the files that are not YAML or JSON.
 pub fn read_definitions(folder: &Path) -> anyhow::Result<(Vec<Definition>, Vec<Broken>)> {
     ensure!(folder.exists(), "the catalog folder {} does not exist", folder.display());

@@ -5,8 +5,10 @@ mod dev;
 mod diagnose;
 mod files;
 mod folder_catalog;
+mod rulebook;
 mod serve;
 mod validate;
+mod watch;
 mod wiring;
 
 use std::io::Write;

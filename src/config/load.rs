@@ -28,6 +28,10 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "limits",
     "worker",
     "status",
+    "policies",
+    "prices",
+    "quotas",
+    "expiry",
     "playbooks",
     "webhooks",
 ];
@@ -79,6 +83,8 @@ impl Config {
             .chain(self.control_planes.values_mut().flat_map(ControlPlane::paths))
             .chain(self.status.paths())
             .chain(&mut self.playbooks)
+            .chain(&mut self.policies)
+            .chain(&mut self.prices)
             .chain(self.webhooks.values_mut().filter_map(|it| it.secret.path()))
             .chain(self.database.url.iter_mut().filter_map(Secret::path))
             .chain([&mut self.data_dir]);

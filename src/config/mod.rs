@@ -21,7 +21,7 @@ pub use secret::Secret;
 use crate::git::Identity;
 use crate::model::Target;
 use crate::placement::{PathTemplate, Placement, Placements};
-use crate::policy::{Grant, OwnerKey, Patterns};
+use crate::policy::{Grant, OwnerKey, Patterns, Quota};
 use crate::{auth, schema};
 
 #[derive(Debug, Deserialize)]
@@ -55,6 +55,17 @@ pub struct Config {
     pub worker: Worker,
     #[serde(default)]
     pub status: Status,
+    /// Files of policies, and folders of such files.
+    #[serde(default)]
+    pub policies: Vec<PathBuf>,
+    pub prices: Option<PathBuf>,
+    /// Set by `dev`: the examples stand in for policies and prices that are not given.
+    #[serde(skip)]
+    pub uses_examples: bool,
+    #[serde(default)]
+    pub quotas: BTreeMap<String, Quota>,
+    #[serde(default)]
+    pub expiry: Expiry,
     /// Files of playbooks, and folders of such files.
     #[serde(default)]
     pub playbooks: Vec<PathBuf>,
@@ -124,6 +135,12 @@ pub struct Worker {
     pub lease_seconds: Option<NonZeroU32>,
 }
 
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Expiry {
+    pub notice_seconds: Option<NonZeroU32>,
+}
+
 impl Config {
     pub fn default_control_plane(&self) -> anyhow::Result<String> {
         choose(self.default_control_plane.as_ref(), &self.control_planes)
@@ -178,9 +195,8 @@ impl Config {
     fn check(&self) -> anyhow::Result<()> {
         // These names become parts of keys, paths and folder names.
         let names = self.control_planes.keys().map(|name| ("control_planes", name));
-        for (table, name) in
-            names.chain(self.repositories.keys().map(|name| ("repositories", name)))
-        {
+        let names = names.chain(self.repositories.keys().map(|name| ("repositories", name)));
+        for (table, name) in names.chain(self.quotas.keys().map(|name| ("quotas", name))) {
             ensure!(
                 schema::is_dns_label(&name.replace('_', "-")),
                 "{table}.{name}: a name has only lower-case letters, digits, '-' and '_'"
@@ -190,6 +206,20 @@ impl Config {
             ensure!(
                 !(plane.sandbox && plane.kubeconfig.is_some()),
                 "control_planes.{name}: it is either the sandbox or has a kubeconfig"
+            );
+        }
+        for (name, Quota { max_resources, max_monthly_cost, .. }) in &self.quotas {
+            let Some(budget) = max_monthly_cost else {
+                ensure!(
+                    max_resources.is_some(),
+                    "quotas.{name}: needs max_resources or max_monthly_cost"
+                );
+                continue;
+            };
+            ensure!(*budget >= 0.0, "quotas.{name}.max_monthly_cost: cannot be less than 0");
+            ensure!(
+                self.prices.is_some(),
+                "quotas.{name}.max_monthly_cost: needs a file in prices"
             );
         }
         if let Some((one, other)) = self.placements()?.entangled() {

@@ -88,6 +88,10 @@ impl Index {
         entries.filter(|it| !self.kustomizations.is_patch(&it.path))
     }
 
+    pub(super) fn entries(&self) -> impl Iterator<Item = &Arc<Entry>> {
+        self.by_name.values().flatten().filter(|it| !self.kustomizations.is_patch(&it.path))
+    }
+
     /// The manifests whose kind and name another has too.
     pub fn namesakes(&self) -> impl Iterator<Item = &Arc<Entry>> {
         self.by_name.values().filter(|entries| entries.len() > 1).flatten()
@@ -208,23 +212,43 @@ pub(super) fn read_update(repository: &Repository, from: Option<Oid>, to: Oid) -
 }
 
 fn read_file(repository: &Repository, path: &str, file: &DiffFile) -> Result<File> {
-    let is_data = [".yaml", ".yml", ".json", "Kustomization"].iter().any(|it| path.ends_with(it));
-    if !is_data || matches!(file.mode(), FileMode::Link | FileMode::Commit) {
-        return Ok(File { blob: Some(file.id()), ..File::default() });
+    let read = match is_data(path, file) {
+        true => File::parse(path, repository.find_blob(file.id())?.content()),
+        false => File::default(),
+    };
+    Ok(File { blob: Some(file.id()), ..read })
+}
+
+pub(super) fn is_data(path: &str, file: &DiffFile) -> bool {
+    [".yaml", ".yml", ".json", "Kustomization"].iter().any(|it| path.ends_with(it))
+        && !matches!(file.mode(), FileMode::Link | FileMode::Commit)
+}
+
+impl File {
+    fn parse(path: &str, bytes: &[u8]) -> Self {
+        let objects = objects_in(bytes)
+            .inspect_err(|error| tracing::warn!(path, "left out of the index: {error}"));
+        let fault = objects.as_ref().err().map(ToString::to_string);
+        let objects = objects.unwrap_or_default();
+        Self {
+            text: str::from_utf8(bytes).ok().map(str::to_owned),
+            kustomization: Kustomization::is_named(path)
+                .then(|| Kustomization::new(path, objects.first().unwrap_or(&Value::Null))),
+            entries: entries_of(path, objects),
+            blob: None,
+            fault,
+        }
     }
-    let blob = repository.find_blob(file.id())?;
-    let objects = objects_in(blob.content())
-        .inspect_err(|error| tracing::warn!(path, "left out of the index: {error}"));
-    let fault = objects.as_ref().err().map(ToString::to_string);
-    let objects = objects.unwrap_or_default();
-    Ok(File {
-        text: str::from_utf8(blob.content()).ok().map(str::to_owned),
-        kustomization: Kustomization::is_named(path)
-            .then(|| Kustomization::new(path, objects.first().unwrap_or(&Value::Null))),
-        entries: entries_of(path, objects),
-        blob: Some(file.id()),
-        fault,
-    })
+}
+
+impl Update {
+    /// Files that differ from a commit, with no content for one that is gone.
+    pub(super) fn on_top_of(commit: Oid, files: &[(String, Option<Vec<u8>>)]) -> Self {
+        let parse = |(path, bytes): &(String, Option<Vec<u8>>)| {
+            (path.clone(), bytes.as_ref().map(|it| File::parse(path, it)))
+        };
+        Self { commit, whole: false, files: files.iter().map(parse).collect() }
+    }
 }
 
 pub(super) fn objects_in(bytes: &[u8]) -> Result<Vec<Value>, manifest::ReadError> {

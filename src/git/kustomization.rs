@@ -25,6 +25,8 @@ pub struct Kustomization {
     effect: Effect,
     /// Paths in the repository, with no slash at the end.
     listed: BTreeSet<String>,
+    /// Its lists of patches, as JSON.
+    patches: String,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -72,11 +74,16 @@ impl Kustomization {
         let text = |key: &str| object[key].as_str().unwrap_or_default().to_owned();
         let items =
             |keys: &'static [&str]| keys.iter().filter_map(|key| object[key].as_array()).flatten();
-        let mut own =
-            Self { path: path.to_owned(), effect: Effect::default(), listed: BTreeSet::new() };
+        let mut own = Self {
+            path: path.to_owned(),
+            effect: Effect::default(),
+            listed: BTreeSet::new(),
+            patches: String::new(),
+        };
         own.listed = items(&Self::LISTS).filter_map(|it| own.resolve(it.as_str()?)).collect();
 
         let patches = || items(&["patches", "patchesStrategicMerge", "patchesJson6902"]);
+        own.patches = patches().map(Value::to_string).collect();
         let aimed =
             patches().map(|it| (it["target"]["kind"].clone(), it["target"]["name"].clone()));
         let inline = patches().filter_map(|it| it.as_str().or(it["patch"].as_str()));
@@ -117,6 +124,15 @@ impl Kustomization {
 
     pub fn is_empty(&self) -> bool {
         self.listed.is_empty()
+    }
+
+    /// Equal for as long as its patches are the same.
+    pub(super) fn patch_texts<'a>(
+        &'a self,
+        text_of: impl Fn(&str) -> Option<&'a str>,
+    ) -> impl Iterator<Item = &'a str> {
+        let files = self.effect.patch_files.iter().filter_map(move |it| text_of(it));
+        files.chain([self.patches.as_str()])
     }
 
     pub(super) fn patches_with(&self, file: &str) -> bool {

@@ -1,5 +1,6 @@
 //! A base branch: a bare clone of it, an index of its manifests, and commits on top of it.
 
+mod checkout;
 mod clone;
 mod index;
 mod kustomization;
@@ -10,9 +11,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use git2::Oid;
+use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use tokio::sync::broadcast;
 
+pub use checkout::{Applied, Checkout, Edit};
 pub use clone::{Draft, Identity, NewCommit, ensure_bare_repository};
 pub use index::{Entry, Index};
 pub use kustomization::{Kustomization, folders_above};
@@ -61,6 +64,7 @@ pub struct Branch {
     bare: Mutex<BareClone>,
     index: RwLock<Index>,
     last_fetch: Mutex<Option<Fetch>>,
+    current_at: Mutex<Timestamp>,
     changes: broadcast::Sender<Arc<[Arc<Entry>]>>,
 }
 
@@ -78,6 +82,7 @@ impl Branch {
             target,
             index: RwLock::default(),
             last_fetch: Mutex::default(),
+            current_at: Mutex::default(),
             changes: broadcast::channel(64).0,
         }))
     }
@@ -85,6 +90,11 @@ impl Branch {
     /// Hold one of these at a time: a second would wait for a fetch that waits for the first.
     pub fn index(&self) -> RwLockReadGuard<'_, Index> {
         self.index.read()
+    }
+
+    /// The index holds all that was pushed before this time.
+    pub fn current_at(&self) -> Timestamp {
+        *self.current_at.lock()
     }
 
     /// Why the index may be out of date.
@@ -136,6 +146,7 @@ impl Branch {
     }
 
     fn fetch_and_index(&self, clone: &mut BareClone) -> Result<()> {
+        let began = Timestamp::now();
         let head = clone.fetch()?;
         let indexed = self.index().commit;
         if indexed != Some(head) {
@@ -144,6 +155,7 @@ impl Branch {
             // Nobody listens before start-up is over.
             let _ = self.changes.send(touched.into());
         }
+        *self.current_at.lock() = began;
         Ok(())
     }
 

@@ -69,6 +69,8 @@ pub struct Beside {
     owner: Option<String>,
     /// Why it is wanted.
     reason: Option<String>,
+    /// How long it is to live, such as `7d`.
+    ttl: Option<String>,
 }
 
 impl Body {
@@ -131,9 +133,9 @@ pub struct Documents(Vec<Document>);
 impl Documents {
     pub fn submission(
         &self,
-        Beside { control_plane, owner, reason }: Beside,
+        Beside { control_plane, owner, reason, ttl }: Beside,
     ) -> Result<Submission, Problem> {
-        let defaults = Defaults { control_plane, owner, reason };
+        let defaults = Defaults { control_plane, owner, reason, ttl };
         let is_manifest = |object: &Value| {
             object["product"].is_null()
                 && !(object["kind"].is_null() && object["metadata"].is_null())

@@ -6,6 +6,7 @@ use axum::http::request::Parts;
 use governor::clock::Clock;
 
 use super::App;
+use super::audit::Witness;
 use crate::model::{Caller, Problem, ProblemKind};
 
 impl FromRequestParts<App> for Caller {
@@ -20,6 +21,10 @@ impl FromRequestParts<App> for Caller {
                 Problem::unauthenticated("send the header Authorization: Bearer TOKEN")
             })?;
         let caller = app.authenticator.authenticate(token.trim()).await?;
+
+        if let Some(Witness(slot)) = parts.extensions.get() {
+            slot.get_or_init(|| caller.clone());
+        }
 
         if let Some(rate) = &app.rate
             && let Err(refusal) = rate.check_key(&caller.key())

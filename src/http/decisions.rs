@@ -27,8 +27,8 @@ pub struct ClosingBody {
 
 /// Approve a request
 ///
-/// It is merged as soon as the forge's own rules allow. Nobody approves their own request or their
-/// agent's, and no agent approves.
+/// Once it has every approval that the policies call for, it is merged as soon as the forge's own
+/// rules allow. Nobody approves their own request or their agent's, and no agent approves.
 #[utoipa::path(post, path = "/v1/requests/{id}/approve", tag = "Requests",
     params(("id" = RequestId, Path), Wait), request_body = ApprovalBody,
     responses((status = OK, description = "The record", body = RequestRecord)))]

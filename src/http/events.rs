@@ -15,7 +15,7 @@ use super::requests::request_id;
 use crate::model::{Caller, News, Problem};
 use crate::service::{EventFilter, Notice};
 
-/// The `data` of a `request` or `resource` event.
+/// The `data` of every event but `reset`.
 #[derive(Serialize, ToSchema)]
 #[schema(as = Event)]
 pub struct EventData {
@@ -36,7 +36,7 @@ pub struct Filter {
 
 /// Follow events
 ///
-/// Server-sent events named `request` and `resource`. `reset` means that the events after
+/// Server-sent events named `request`, `resource` and `expiry`. `reset` means that the events after
 /// `Last-Event-ID` are gone: read the state again.
 #[utoipa::path(get, path = "/v1/events", tag = "Events",
     params(Filter, OnPlane, ("Last-Event-ID" = Option<i64>, Header, description = "Resume after this event")),
@@ -72,6 +72,7 @@ fn to_wire(notice: Notice) -> Result<sse::Event, axum::Error> {
     let name = match event.news {
         News::Request { .. } => "request",
         News::Resource { .. } => "resource",
+        News::Expiry { .. } => "expiry",
     };
     let data = EventData { at: event.at, news: event.news.clone() };
     sse::Event::default().id(event.id.to_string()).event(name).json_data(data)

@@ -1,5 +1,6 @@
 //! The REST door. A handler reads its input, calls one use case and shapes the answer.
 
+mod audit;
 mod body;
 mod caller;
 mod catalog;
@@ -13,6 +14,7 @@ mod parameters;
 mod plans;
 mod probes;
 mod problem;
+mod quotas;
 mod repositories;
 mod requests;
 mod resources;
@@ -69,6 +71,8 @@ fn routes() -> OpenApiRouter<App> {
         .merge(login::routes())
         .routes(routes!(fleet::get_fleet))
         .routes(routes!(events::stream_events))
+        .routes(routes!(audit::list_audit_entries))
+        .routes(routes!(quotas::list_quotas))
         .routes(routes!(repositories::list_repositories))
         .routes(routes!(repositories::take_webhook))
         .routes(routes!(probes::get_liveness))
@@ -96,6 +100,7 @@ pub fn router(
     };
     // From the innermost layer to the outermost.
     Router::from(routes().with_state(app.clone()))
+        .route_layer(middleware::from_fn_with_state(app.clone(), audit::record_refusal))
         .route_layer(middleware::from_fn(parameters::refuse_unknown))
         .merge(docs)
         .merge(console::routes().with_state(app))

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::App;
 use super::body::{Beside, Body};
 use super::requests::ChangeRecord;
-use crate::model::{Caller, Fault, FileChange, Problem};
+use crate::model::{Caller, Cost, Demand, Fault, FileChange, Problem, Ruling};
 use crate::service::{Plan, Planned, RequestBody};
 
 #[derive(Serialize, ToSchema)]
@@ -22,6 +22,12 @@ pub struct PlanRecord {
     warnings: Vec<Fault>,
     /// A person has to check it, for a reason that is among the warnings.
     needs_review: bool,
+    /// Null when no change could be worked out.
+    cost: Option<Cost>,
+    /// The approvals that it would wait for, before any pull request is opened.
+    approvals: Vec<Demand>,
+    /// The policy by which it would merge with no review.
+    auto_merge: Option<String>,
     changes: Vec<PlannedChange>,
     /// Exactly what a submit commits. With `regions`, the files of all their pull requests.
     files: Vec<FileChange>,
@@ -37,6 +43,7 @@ struct PlannedChange {
     effective: Value,
     /// The Composition that Crossplane will use, where that can be told.
     composition: Option<String>,
+    cost: Cost,
 }
 
 impl From<&Planned> for PlannedChange {
@@ -46,6 +53,7 @@ impl From<&Planned> for PlannedChange {
             repository: planned.target.repository.clone(),
             effective: planned.effective.clone(),
             composition: planned.composition.clone(),
+            cost: planned.cost.clone(),
         }
     }
 }
@@ -69,12 +77,16 @@ pub async fn create_plan(
         Err(problem) => Plan::refused(problem),
     };
     let errors: Vec<_> = plan.errors().into_iter().map(|fault| documents.explain(fault)).collect();
+    let Ruling { demands: approvals, auto_merge } = plan.ruling();
     let changes = || plan.parts.iter().flat_map(|part| &part.changes);
     Ok(Json(PlanRecord {
         valid: errors.is_empty(),
         errors,
         warnings: plan.warnings(),
         needs_review: plan.needs_review(),
+        cost: plan.cost(),
+        approvals,
+        auto_merge,
         changes: changes().map(PlannedChange::from).collect(),
         files: plan
             .parts

@@ -32,7 +32,7 @@ pub struct ProblemBody {
 }
 
 impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
+    fn into_response(mut self) -> Response {
         let (status, retry_after) = match self.kind {
             ProblemKind::Unreadable => (StatusCode::BAD_REQUEST, None),
             ProblemKind::Unauthenticated => (StatusCode::UNAUTHORIZED, None),
@@ -49,7 +49,9 @@ impl IntoResponse for Problem {
                 (StatusCode::SERVICE_UNAVAILABLE, Some(PAUSE_WHEN_UNAVAILABLE))
             }
         };
-        let mut response = reply(status, self.code, self.detail, self.errors);
+        let mut response =
+            reply(status, self.code.clone(), self.detail.clone(), std::mem::take(&mut self.errors));
+        response.extensions_mut().insert(self);
         let headers = response.headers_mut();
         if let Some(pause) = retry_after {
             headers.insert(header::RETRY_AFTER, (pause.as_secs() + 1).into());

@@ -16,10 +16,10 @@ use super::body::{Beside, Body};
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::{etag, if_match};
 use crate::model::{
-    Action, Approval, Caller, Change, Child, Diagnosis, Fault, FileChange, Health, Page, Phase,
-    Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
+    Action, Approval, Caller, Change, Child, Cost, Demand, Diagnosis, Fault, FileChange, Health,
+    Page, Phase, Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
 };
-use crate::service::{Milestone, RequestBody, Submitted};
+use crate::service::{Choices, Milestone, RequestBody, Submitted};
 use crate::store::RequestFilter;
 
 const LONGEST_WAIT: u64 = 50;
@@ -55,7 +55,16 @@ pub struct RequestRecord {
     /// A person has to check it, for a reason that is among the warnings.
     needs_review: bool,
     pull_request: Option<PullRequest>,
+    /// As it was estimated at the submit or the last amendment.
+    cost: Option<Cost>,
+    /// The approvals that policies call for.
+    approvals: Vec<Demand>,
+    /// The policy by which it merges with no review.
+    auto_merge: Option<String>,
+    /// Set once nothing but the forge stands before the merge.
     approval: Option<Approval>,
+    /// What the caller may do with it now.
+    may: Choices,
     /// The worst health among its resources, from the merge until it is done.
     health: Option<Health>,
     diagnosis: Option<Diagnosis>,
@@ -101,6 +110,7 @@ impl App {
     pub fn record(&self, caller: &Caller, request: Request) -> RequestRecord {
         let (title, health) = (request.title(), request.health());
         let simulated = self.service.estate.simulates(&request);
+        let may = self.service.choices(caller, &request);
         let Request { revision, progress, phase, .. } = request;
         RequestRecord {
             id: request.id,
@@ -121,7 +131,11 @@ impl App {
             warnings: revision.warnings,
             needs_review: revision.needs_review,
             pull_request: progress.pull_request,
+            cost: revision.cost,
+            approvals: progress.ruling.demands,
+            auto_merge: progress.ruling.auto_merge,
             approval: progress.approval,
+            may,
             health,
             diagnosis: progress.status.and_then(|status| status.diagnosis),
             simulated,

@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
@@ -15,6 +16,7 @@ use super::versions::etag;
 use crate::health::{Connection, Drift};
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::service::{Order, Resource, ResourceFilter};
+use crate::policy;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_resources)).routes(routes!(get_resource))
@@ -33,6 +35,9 @@ pub struct ResourceSummary {
     /// Where its manifest is. Null when it is on the cluster only.
     git: Option<Location>,
     on_cluster: bool,
+    /// When its time to live ends.
+    #[schema(value_type = Option<String>, format = DateTime)]
+    expires_at: Option<Timestamp>,
     /// Set, to the reason, when this may be out of date.
     stale: Option<String>,
     /// True when its control plane is the sandbox.
@@ -54,6 +59,10 @@ impl From<Resource> for ResourceSummary {
             region: resource.region,
             health: resource.status.health,
             diagnosis: resource.status.diagnosis,
+            expires_at: resource
+                .manifest
+                .as_ref()
+                .and_then(|it| policy::expires_at(&it.entry.object)),
             git: resource.manifest.map(|it| Location {
                 repository: it.target.repository,
                 branch: it.target.branch,

@@ -16,6 +16,7 @@ mod live;
 mod node;
 mod portability;
 mod scalar;
+mod settings;
 mod source;
 mod write;
 mod yaml;
@@ -28,6 +29,7 @@ pub use fields::{Difference, carry_over, differences};
 pub use hazard::{shield_from_substitution, unwritable};
 pub use live::{is_live, strip_server_fields};
 pub use portability::Rewrite;
+pub use settings::{read_items, settings};
 pub use source::Position;
 pub use write::write;
 

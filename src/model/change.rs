@@ -45,6 +45,10 @@ impl Change {
         }
     }
 
+    pub fn changes_something(&self) -> bool {
+        self.old.as_ref() != Some(&self.new)
+    }
+
     pub fn scope(&self) -> Scope {
         self.resource.scope(self.owner.as_deref())
     }

@@ -37,6 +37,16 @@ pub enum News {
         #[serde(default)]
         cause: Option<String>,
     },
+    /// A resource is about to expire, or has.
+    Expiry {
+        resource: ResourceId,
+        #[serde(rename = "expiresAt")]
+        #[schema(value_type = String, format = DateTime)]
+        expires_at: Timestamp,
+        /// The request to delete it, once there is one.
+        request: Option<RequestId>,
+        message: String,
+    },
 }
 
 impl News {
@@ -48,7 +58,7 @@ impl News {
     pub fn concerns_resource(&self, id: &ResourceId) -> bool {
         match self {
             Self::Request { resources, .. } => resources.contains(id),
-            Self::Resource { resource, .. } => resource == id,
+            Self::Resource { resource, .. } | Self::Expiry { resource, .. } => resource == id,
         }
     }
 }

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Caller, Health, Obstacle, Phase, PullRequest, Request, RequestId, Revision, WaitingFor,
+    Caller, Cost, Health, Obstacle, Phase, PullRequest, Request, RequestId, Revision, Ruling,
+    WaitingFor,
 };
 
 /// One region's request, as its parent shows it.
@@ -71,6 +72,7 @@ impl Request {
         let mut revision = self.revision.clone();
         revision.needs_review = revisions().any(|it| it.needs_review);
         revision.amended_by = revisions().flat_map(|it| it.amended_by.clone()).collect();
+        revision.cost = Cost::sum(revisions().filter_map(|it| it.cost.as_ref()));
         revision.warnings.clear();
         for warning in revisions().flat_map(|it| &it.warnings) {
             if !revision.warnings.contains(warning) {
@@ -92,6 +94,9 @@ impl Request {
                 *child = Child::of(child.region.clone(), request);
             }
         }
+        let asking =
+            requests.iter().filter(|it| it.phase.is_open() || !it.progress.merged.is_empty());
+        self.progress.ruling = Ruling::of_all(asking.map(|it| it.progress.ruling.clone()));
         let children = self.progress.children.clone();
         let statuses = requests.iter().filter_map(|request| request.progress.status.clone());
         let phase = combined_phase(&children);

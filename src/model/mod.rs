@@ -1,6 +1,9 @@
 //! The words that every layer shares: names, requests, phases and problems.
 
+mod approval;
+mod audit;
 mod change;
+mod cost;
 mod event;
 mod family;
 mod fault;
@@ -15,7 +18,10 @@ mod progress;
 mod request;
 mod version;
 
+pub use approval::{Approval, Demand, Ruling};
+pub use audit::{AuditEntry, Deed, Outcome};
 pub use change::{Action, Change, FileChange, digest_of, overlap};
+pub use cost::{Cost, to_cents};
 pub use event::{Event, News};
 pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
@@ -24,11 +30,10 @@ pub use health::{Baseline, Diagnosis, Health, Makeup, ObjectRef, Status, WhoActs
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, product_id};
 pub use page::{Page, Paging};
 pub use phase::Phase;
-pub use principal::{Caller, Principal};
+pub use principal::{Author, Caller, Principal};
 pub use problem::{Problem, ProblemKind};
 pub use progress::{
-    Approval, Closing, Footing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry,
-    WaitingFor,
+    Closing, Footing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
 };
 pub use request::{Request, Revision};
 pub use version::IfMatch;

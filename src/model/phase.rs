@@ -58,7 +58,8 @@ impl Phase {
 
     pub fn may_become(self, next: Self) -> bool {
         match next {
-            Self::AwaitingApproval | Self::Waiting | Self::Queued | Self::InReview => self < next,
+            Self::AwaitingApproval => matches!(self, Self::Waiting | Self::Queued),
+            Self::Waiting | Self::Queued | Self::InReview => self < next,
             Self::Syncing => self.is_open() || self.is_abandoned(),
             Self::Provisioning | Self::Deleting => self == Self::Syncing,
             Self::Ready => self == Self::Provisioning,

@@ -16,6 +16,8 @@ pub struct Principal {
 impl Principal {
     /// The group of the playbooks.
     pub const PLAYBOOKS: &str = "claimdesk:playbooks";
+    /// The group, and the id, of who asks to delete what has expired.
+    pub const EXPIRY: &str = "claimdesk:expiry";
 
     /// How the id of a playbook begins.
     pub const PLAYBOOK_PREFIX: &str = "playbook:";
@@ -27,6 +29,19 @@ impl Principal {
 
     pub fn belongs_to(&self, group: &str) -> bool {
         self.groups.iter().any(|own| own == group)
+    }
+}
+
+/// Who has written to a request.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Author {
+    pub requester: Principal,
+    pub actor: Option<Principal>,
+}
+
+impl From<&Caller> for Author {
+    fn from(caller: &Caller) -> Self {
+        Self { requester: caller.requester.clone(), actor: caller.actor.clone() }
     }
 }
 

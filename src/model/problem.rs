@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Fault;
+use super::{Fault, ResourceId};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{detail}")]
@@ -12,6 +12,8 @@ pub struct Problem {
     pub code: String,
     pub detail: String,
     pub errors: Vec<Fault>,
+    /// What was asked for, as far as that is known. It is for the audit log.
+    pub resources: Vec<ResourceId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +39,8 @@ impl Problem {
     pub const MOST_FAULTS: usize = 500;
 
     pub fn new(kind: ProblemKind, code: &str, detail: impl Into<String>) -> Self {
-        Self { kind, code: code.to_owned(), detail: detail.into(), errors: Vec::new() }
+        let (errors, resources) = Default::default();
+        Self { kind, code: code.to_owned(), detail: detail.into(), errors, resources }
     }
 
     /// A problem that is told by its faults.
@@ -80,12 +83,19 @@ impl Problem {
         Self::new(ProblemKind::Unavailable, "unavailable", detail)
     }
 
+    /// Whether the service's own submit, so refused, is only to be tried again.
+    pub fn may_pass(&self) -> bool {
+        self.code == "change_pending"
+            || matches!(self.kind, ProblemKind::Unavailable | ProblemKind::Outdated)
+    }
+
     /// The same problem with each fault rewritten.
     pub fn map_faults(self, rewrite: impl FnMut(Fault) -> Fault) -> Self {
         if self.errors.is_empty() {
             return self;
         }
-        Self::of(self.kind, &self.code, self.errors.into_iter().map(rewrite).collect())
+        let errors = self.errors.into_iter().map(rewrite).collect();
+        Self { resources: self.resources, ..Self::of(self.kind, &self.code, errors) }
     }
 }
 

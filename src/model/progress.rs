@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Child, FileChange, Makeup, Phase, RequestId, Status};
+use super::{Approval, Child, FileChange, Makeup, Phase, Principal, RequestId, Ruling, Status};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -23,6 +23,10 @@ pub struct Progress {
     pub is_taken_over: bool,
     /// We have put it in the forge's merge queue.
     pub is_queued: bool,
+    /// What the policies said when they were last asked.
+    pub ruling: Ruling,
+    /// The people who have approved this revision.
+    pub approvers: Vec<Principal>,
     pub approval: Option<Approval>,
     pub closing: Option<Closing>,
     /// Each change's manifest as it was merged, which a reviewer may have altered.
@@ -73,15 +77,6 @@ pub struct PullRequest {
     pub merge_commit: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct Approval {
-    pub by: String,
-    #[schema(value_type = String, format = DateTime)]
-    pub at: Timestamp,
-    /// What was approved. It counts only while it is the request's digest.
-    pub digest: String,
-}
-
 /// A decision to end the request, which holds once the forge has confirmed the close.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Closing {
@@ -103,6 +98,8 @@ pub struct WaitingFor {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
+    /// An approval that a policy calls for.
+    Approval,
     /// The requests named in `after`, or a parent's children.
     Requests,
     PullRequest,
@@ -119,7 +116,7 @@ pub enum Obstacle {
 
 impl Obstacle {
     pub fn saying(self, message: impl Into<String>) -> WaitingFor {
-        let needs_person = matches!(self, Self::Review | Self::Conflict);
+        let needs_person = matches!(self, Self::Approval | Self::Review | Self::Conflict);
         WaitingFor { kind: self, message: message.into(), needs_person }
     }
 }

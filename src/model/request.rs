@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Action, Caller, Change, Closing, Fault, Health, News, Obstacle, Phase, Principal, Progress,
-    RequestId, Scope, Status, Target, TimelineEntry, WaitingFor, digest_of,
+    Action, AuditEntry, Author, Caller, Change, Closing, Cost, Deed, Fault, Health, News, Obstacle,
+    Phase, Principal, Progress, RequestId, Ruling, Scope, Status, Target, TimelineEntry,
+    WaitingFor, digest_of,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,6 +27,8 @@ pub struct Request {
     pub updated_at: Timestamp,
     /// Timeline entries that the store has not yet turned into events.
     pub unannounced: Vec<TimelineEntry>,
+    /// The same for the audit log.
+    pub unaudited: Vec<AuditEntry>,
 }
 
 /// What was asked for, beside the changes. Stored as JSON.
@@ -40,6 +43,11 @@ pub struct Revision {
     pub after: Vec<RequestId>,
     /// The people and agents, other than those who asked, who have amended it.
     pub amended_by: Vec<Principal>,
+    /// Those who have amended it, each with the agent that they did it through.
+    pub coauthors: Vec<Author>,
+    pub cost: Option<Cost>,
+    /// What the policies said when it was made.
+    pub ruling: Ruling,
     pub warnings: Vec<Fault>,
     /// A person has to look, for a reason that is among the warnings. It never merges by itself.
     pub needs_review: bool,
@@ -52,10 +60,9 @@ impl Request {
     pub fn new(caller: &Caller, target: Target, changes: Vec<Change>, revision: Revision) -> Self {
         let now = super::now();
 
-        let (phase, waiting_for) = if revision.after.is_empty() {
-            (Phase::Queued, Self::waiting_for_pull_request())
-        } else {
-            (Phase::Waiting, Obstacle::Requests.saying("the requests named in \"after\""))
+        let (phase, waiting_for) = match revision.ruling.waiting_for() {
+            Some(approval) => (Phase::AwaitingApproval, approval),
+            None => Self::first_stop(&revision.after),
         };
         let mut request = Self {
             id: RequestId::generate(),
@@ -71,9 +78,20 @@ impl Request {
             created_at: now,
             updated_at: now,
             unannounced: Vec::new(),
+            unaudited: Vec::new(),
         };
         request.record("Request accepted".to_owned(), Some(caller.label()));
+        request.audit(Deed::Submit, Some(&caller.into()), request.title_and_reason());
+        request.take_ruling();
         request
+    }
+
+    /// Where a request goes that needs no approval, or has it.
+    pub(super) fn first_stop(after: &[RequestId]) -> (Phase, WaitingFor) {
+        match after {
+            [] => (Phase::Queued, Self::waiting_for_pull_request()),
+            _ => (Phase::Waiting, Obstacle::Requests.saying("the requests named in \"after\"")),
+        }
     }
 
     pub fn waiting_for_pull_request() -> WaitingFor {
@@ -92,25 +110,36 @@ impl Request {
         if !phase.is_open() {
             self.progress.closing = None;
         }
-        self.record(message.into(), by);
+        let message = message.into();
+        if phase.is_done() {
+            let end = AuditEntry::new(Deed::End, None, &message);
+            self.add_to_audit(AuditEntry { code: Some(phase.to_string()), ..end });
+        }
+        self.record(message, by);
     }
 
     /// Starts a new revision, which nobody has approved.
     pub fn amend(&mut self, caller: &Caller, changes: Vec<Change>, revision: Revision) {
+        let message = match self.void_approvals("It was amended") {
+            true => "Amended, which voids the approval",
+            false => "Amended",
+        };
         self.revise(changes, revision);
         for who in caller.principals() {
             if !self.is_written_by(who) {
                 self.revision.amended_by.push(who.clone());
             }
         }
-        let message = match self.progress.approval.take() {
-            Some(_) => "Amended, which voids the approval",
-            None => "Amended",
-        };
+        let author = Author::from(caller);
+        if !self.authors().contains(&author) {
+            self.revision.coauthors.push(author.clone());
+        }
         self.note(message, Some(caller.label()));
+        self.audit(Deed::Amend, Some(&author), self.title_and_reason());
         if self.phase == Phase::InReview {
             self.wait_for(Obstacle::PullRequest.saying("the pull request to be updated"));
         }
+        self.take_ruling();
     }
 
     pub(super) fn revise(&mut self, changes: Vec<Change>, revision: Revision) {
@@ -182,8 +211,9 @@ impl Request {
         self.changes.iter().all(|change| change.action() == Action::Delete)
     }
 
-    pub fn is_approved(&self) -> bool {
-        self.progress.approval.as_ref().is_some_and(|it| it.digest == self.revision.digest)
+    /// Whether it deletes a resource whose time to live is over.
+    pub fn is_expiry(&self) -> bool {
+        self.requester.belongs_to(Principal::EXPIRY)
     }
 
     /// Open, and not about to be closed.
@@ -229,6 +259,11 @@ impl Request {
             0 => format!("{verb} {}", first.resource),
             more => format!("{verb} {} and {more} more", first.resource),
         }
+    }
+
+    fn title_and_reason(&self) -> String {
+        let reason = self.revision.reason.as_ref().map(|it| format!(": {it}"));
+        self.title() + &reason.unwrap_or_default()
     }
 
     /// What listeners should hear of a save: each new timeline entry, or else the present state.

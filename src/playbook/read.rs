@@ -12,11 +12,11 @@ const SHIPPED: &[u8] = include_bytes!("shipped.yaml");
 impl Playbooks {
     /// `files` are the operator's, as names and contents.
     pub fn new(files: &[(String, Vec<u8>)], rules: &Rules) -> anyhow::Result<Self> {
-        let mut shipped = objects_in(SHIPPED)?;
+        let mut shipped = manifest::read_items(SHIPPED)?;
         let mut playbooks: Vec<Playbook> = Vec::new();
         for (file, bytes) in files {
             for (position, own) in
-                objects_in(bytes).with_context(|| file.clone())?.into_iter().enumerate()
+                manifest::read_items(bytes).with_context(|| file.clone())?.into_iter().enumerate()
             {
                 let label =
                     own["name"].as_str().map_or_else(|| (position + 1).to_string(), str::to_owned);
@@ -40,28 +40,13 @@ impl Playbooks {
     }
 }
 
-/// A file holds one playbook in each document, or a list of them.
-fn objects_in(bytes: &[u8]) -> anyhow::Result<Vec<Value>> {
-    let listed = |document: manifest::Document| match document.object {
-        Value::Array(playbooks) => playbooks,
-        playbook => vec![playbook],
-    };
-    Ok(manifest::read(bytes)?.into_iter().flat_map(listed).collect())
-}
-
 impl Playbook {
     fn read(mut object: Value, rules: &Rules) -> anyhow::Result<Self> {
         // YAML reads an unquoted `off` as false.
         if object["mode"] == false {
             object["mode"] = "off".into();
         }
-        let playbook: Self =
-            serde_path_to_error::deserialize(object).map_err(|error| {
-                match error.path().iter().len() {
-                    0 => anyhow!("{}", error.inner()),
-                    _ => anyhow!("{error}"),
-                }
-            })?;
+        let playbook: Self = manifest::settings(object).map_err(|why| anyhow!(why))?;
         let (cause, rule) = (playbook.when.cause.as_deref(), playbook.when.rule.as_deref());
         ensure!(
             schema::is_dns_label(&playbook.name),

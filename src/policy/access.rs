@@ -49,7 +49,7 @@ impl Grant {
         let everywhere = self.namespaces.lists("*");
         let reaches = everywhere || self.namespaces.lists(ResourceId::CLUSTER_SCOPE);
         match &scope.owner {
-            _ if self.gives(Right::Admin) => reaches,
+            _ if self.gives(Right::Admin) || who.belongs_to(Principal::EXPIRY) => reaches,
             Some(owner) if who.belongs_to(owner) || who.belongs_to(Principal::PLAYBOOKS) => reaches,
             Some(_) => everywhere && right != Right::Request,
             None => false,
@@ -61,7 +61,15 @@ impl Grant {
 pub struct Access(Vec<Grant>);
 
 impl Access {
-    pub fn new(grants: Vec<Grant>) -> Self {
+    pub fn new(mut grants: Vec<Grant>) -> Self {
+        // Whoever set an expiry had the right to delete, and lends it.
+        grants.push(Grant {
+            groups: vec![Principal::EXPIRY.to_owned()],
+            rights: vec![Right::Request],
+            namespaces: Patterns::default(),
+            products: Patterns::default(),
+            control_planes: Patterns::default(),
+        });
         Self(grants)
     }
 
@@ -88,6 +96,16 @@ impl Access {
                 && grant.namespaces.lists("*")
                 && grant.covers_product(control_plane, "*")
         })
+    }
+
+    /// Whether everybody who may read the one may read the other too.
+    pub fn shares_readers(&self, one: &Scope, other: &Scope) -> bool {
+        let covers =
+            |grant: &Grant, it: &Scope| grant.covers_product(&it.control_plane, &it.product);
+        let reaches =
+            |grant: &Grant| one.namespace.as_ref().is_none_or(|it| grant.namespaces.matches(it));
+        one.adjoins(other)
+            && self.0.iter().filter(|it| reaches(it) && covers(it, one)).all(|it| covers(it, other))
     }
 
     pub fn shows_product(&self, caller: &Caller, control_plane: &str, product: &str) -> bool {
@@ -136,7 +154,15 @@ impl Access {
                 "nobody approves their own request, their agent's, or one that they amended";
             return Err(Problem::new(ProblemKind::Forbidden, "own_request", detail));
         }
-        Ok(())
+        let unmet: Vec<_> = request.progress.ruling.unmet().collect();
+        let helps = unmet.iter().any(|it| it.is_met_by(&caller.requester));
+        match unmet.first() {
+            Some(first) if !helps && !request.is_approved_by(&caller.requester) => {
+                let detail = format!("the request needs {}", first.describe());
+                Err(Problem::new(ProblemKind::Forbidden, "wrong_group", detail))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The right to cancel or amend, which `verb` names.
@@ -146,7 +172,8 @@ impl Access {
         request: &Request,
         verb: &str,
     ) -> Result<(), Problem> {
-        let own = caller.requester.is(&request.requester);
+        // A deletion that nobody asked for in person can be stopped by all who could have.
+        let own = caller.requester.is(&request.requester) || request.is_expiry();
         match self.allows_all(
             caller,
             if own { Right::Request } else { Right::Admin },

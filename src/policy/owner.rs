@@ -29,3 +29,9 @@ impl Default for OwnerKey {
         Self("claimdesk.io/owner".to_owned())
     }
 }
+
+impl From<String> for OwnerKey {
+    fn from(key: String) -> Self {
+        Self(key)
+    }
+}

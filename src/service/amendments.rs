@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::decisions::not_open;
+use super::quotas::WithinQuotas;
 use super::{Service, Submission};
 use crate::model::{Caller, Fault, Problem, ProblemKind, Request, RequestId};
 use crate::store;
@@ -35,7 +36,11 @@ impl Service {
             let members = self.open_members(&request).await?;
             let plan =
                 self.plan_for_good(caller, &submission.amending(&self.estate, &members)?).await?;
-            match self.store.amend(&plan.into_amended(caller, members)?).await {
+            match self
+                .store
+                .amend(&plan.amended(caller, members)?, &WithinQuotas(self, &plan.ledger))
+                .await
+            {
                 Err(store::Error::Overtaken) => continue,
                 stored => stored?,
             }

@@ -3,19 +3,48 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use serde::Serialize;
+use utoipa::ToSchema;
+
 use super::Service;
 use super::submission::check_reason;
-use crate::model::{
-    self, Approval, Caller, Fault, Obstacle, Phase, Problem, ProblemKind, Request, RequestId,
-};
+use crate::model::{Caller, Deed, Fault, Phase, Problem, ProblemKind, Request, RequestId};
 use crate::policy::Right;
 use crate::store;
 
 /// How long a reject or cancel waits for the forge, before it answers with the close pending.
 const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
 
+/// What a caller could do with a request as it stands.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Choices {
+    approve: bool,
+    reject: bool,
+    amend: bool,
+    cancel: bool,
+}
+
 impl Service {
-    /// Has the request merged as soon as the forge's own rules allow.
+    pub fn choices(&self, caller: &Caller, request: &Request) -> Choices {
+        let is_open = match request.is_parent() {
+            true => request.progress.children.iter().any(|child| child.phase.is_open()),
+            false => request.is_undecided(),
+        };
+        let is_author = is_open && self.access.require_author(caller, request, "change").is_ok();
+        let is_ours = !request.progress.is_taken_over;
+        let is_wanted = !request.is_approved() && !request.is_approved_by(&caller.requester);
+        Choices {
+            approve: is_open
+                && is_ours
+                && is_wanted
+                && self.access.require_approver(caller, request).is_ok(),
+            reject: is_open && self.access.require_reviewer(caller, request).is_ok(),
+            amend: is_author && is_ours,
+            cancel: is_author,
+        }
+    }
+
+    /// Once no approval is missing, the request is merged as soon as the forge's own rules allow.
     pub async fn approve(
         &self,
         caller: &Caller,
@@ -44,19 +73,16 @@ impl Service {
                     is_outdated.store(true, Ordering::Relaxed);
                     return Outcome::TooLate;
                 }
-                if member.is_approved() && !member.phase.is_abandoned() {
+                let is_repeat = member.is_approved() || member.is_approved_by(&caller.requester);
+                let helps =
+                    member.progress.ruling.unmet().any(|it| it.is_met_by(&caller.requester));
+                if is_repeat && !helps && !member.phase.is_abandoned() {
                     return Outcome::AlreadySo;
                 }
                 if !member.is_undecided() {
                     return Outcome::TooLate;
                 }
-                let digest = member.revision.digest.clone();
-                member.progress.approval =
-                    Some(Approval { by: caller.label(), at: model::now(), digest });
-                member.note("Approved", Some(caller.label()));
-                if member.phase == Phase::InReview {
-                    member.wait_for(Obstacle::Merge.saying("the merge"));
-                }
+                member.approve(caller);
                 Outcome::Decided
             })
             .await;
@@ -72,7 +98,7 @@ impl Service {
     ) -> Result<Request, Problem> {
         let request = self.request(caller, id).await?;
         self.access.require_reviewer(caller, &request)?;
-        self.close(caller, &request, Phase::Rejected, "Rejected", reason).await
+        self.close(caller, &request, Phase::Rejected, reason).await
     }
 
     pub async fn cancel(
@@ -84,7 +110,7 @@ impl Service {
         self.access.require_somewhere(caller, Right::Request)?;
         let request = self.request(caller, id).await?;
         self.access.require_author(caller, &request, "cancel")?;
-        self.close(caller, &request, Phase::Cancelled, "Cancelled", reason).await
+        self.close(caller, &request, Phase::Cancelled, reason).await
     }
 
     async fn close(
@@ -92,10 +118,13 @@ impl Service {
         caller: &Caller,
         request: &Request,
         phase: Phase,
-        word: &str,
         reason: Option<&str>,
     ) -> Result<Request, Problem> {
         reason.map(check_reason).transpose()?;
+        let (deed, word) = match phase {
+            Phase::Rejected => (Deed::Reject, "Rejected"),
+            _ => (Deed::Cancel, "Cancelled"),
+        };
         let message = reason.map_or_else(|| word.to_owned(), |reason| format!("{word}: {reason}"));
         let by = Some(caller.label());
         self.decide(request, |member| {
@@ -105,6 +134,7 @@ impl Service {
             if !member.phase.is_open() {
                 return Outcome::TooLate;
             }
+            member.audit(deed, Some(&caller.into()), &message);
             member.close(phase, message.clone(), by.clone());
             Outcome::Decided
         })

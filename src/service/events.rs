@@ -74,8 +74,9 @@ impl Service {
         filter: EventFilter,
     ) -> Result<impl Stream<Item = Notice> + Send + use<>, Problem> {
         self.access.require_somewhere(&caller, Right::Read)?;
-        let resource = self.resource_filter(&caller, &filter)?;
-        let EventFilter { request, control_plane, after, .. } = filter;
+        let EventFilter { request, control_plane, resource, after } = filter;
+        let named = |text: String| self.resource_named(&caller, control_plane.as_deref(), &text);
+        let resource = resource.map(named).transpose()?;
         if let Some(plane) = &control_plane {
             self.estate.plane(Some(plane))?;
         }
@@ -108,17 +109,18 @@ impl Service {
         Ok(futures::stream::iter(reset).chain(events.map(Notice::Event)).take_until(end))
     }
 
-    fn resource_filter(
+    /// Reads `product/namespace/name`, as a filter gives it.
+    pub fn resource_named(
         &self,
         caller: &Caller,
-        filter: &EventFilter,
-    ) -> Result<Option<ResourceId>, Problem> {
-        let Some(resource) = &filter.resource else { return Ok(None) };
+        control_plane: Option<&str>,
+        resource: &str,
+    ) -> Result<ResourceId, Problem> {
         let [product, namespace, name] = resource.split('/').collect::<Vec<_>>()[..] else {
             return Err(Problem::bad_parameter("resource", "must be product/namespace/name"));
         };
-        let offer = self.offer(caller, filter.control_plane.as_deref(), product)?;
-        Ok(Some(ResourceId::from_segments(&offer.plane.name, &offer.product.id, namespace, name)))
+        let offer = self.offer(caller, control_plane, product)?;
+        Ok(ResourceId::from_segments(&offer.plane.name, &offer.product.id, namespace, name))
     }
 
     /// Catches up from the database, then follows the feed. A slow listener only falls back to

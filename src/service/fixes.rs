@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::quotas::{Ledger, WithinQuotas};
 use super::{Defaults, Resource, Service, Submission};
-
 use crate::model::{
-    self, Approval, Fix, Health, IfMatch, Phase, Problem, ProblemKind, Request, ResourceId, Status,
-    digest_of,
+    self, Deed, Fix, Health, IfMatch, Phase, Problem, Request, ResourceId, Status, digest_of,
 };
 use crate::playbook::{Case, Mode, Playbook, Verdict};
 use crate::store::{self, Job};
@@ -143,29 +142,32 @@ impl Service {
         id: &ResourceId,
         advice: &Advice<'_>,
     ) -> store::Result<()> {
-        let playbook = advice.playbook;
-        let outcome = match self.fix_request(advice).await {
-            Err(problem) if problem.code == "change_pending" => return Ok(()),
-            Err(Problem { kind: ProblemKind::Unavailable | ProblemKind::Outdated, .. }) => {
-                return Ok(());
-            }
+        let (playbook, mut ledger) = (advice.playbook, Ledger::default());
+        let outcome = match self.fix_request(advice, &mut ledger).await {
+            Err(problem) if problem.may_pass() => return Ok(()),
             outcome => outcome,
         };
+        if let Err(problem) = &outcome {
+            self.audit_refusal(&playbook.caller(), Deed::Submit, None, problem).await;
+        }
         let outcome = outcome.as_ref().map_err(|problem| problem.detail.as_str());
-        self.store.attempt(job, id, &playbook.name, outcome).await
+        self.store.attempt(job, id, &playbook.name, outcome, &WithinQuotas(self, &ledger)).await
     }
 
-    async fn fix_request(self: &Arc<Self>, advice: &Advice<'_>) -> Result<Request, Problem> {
+    async fn fix_request(
+        self: &Arc<Self>,
+        advice: &Advice<'_>,
+        ledger: &mut Ledger,
+    ) -> Result<Request, Problem> {
         let (caller, body) = (advice.playbook.caller(), &advice.fix.request);
         let if_match = (body["action"] == "update").then(|| IfMatch::parse(&advice.version));
         let submission = Submission::of_body(body, &Defaults::default())?.provided(if_match);
-        let planned = self.plan_for_good(&caller, &submission).await?.into_requests(&caller)?;
-        let mut request =
-            planned.into_iter().next().ok_or_else(|| Problem::unavailable("no plan"))?;
-        if advice.playbook.mode == Mode::AutoMerge && !request.revision.needs_review {
-            let (by, digest) = (caller.label(), request.revision.digest.clone());
-            request.note("Approved, since its playbook may merge by itself", Some(by.clone()));
-            request.progress.approval = Some(Approval { by, at: model::now(), digest });
+        let plan = self.plan_for_good(&caller, &submission).await?;
+        let mut request = plan.only_request(&caller)?;
+        *ledger = plan.ledger;
+        if advice.playbook.mode == Mode::AutoMerge {
+            let message = "Approved, since its playbook may merge by itself".to_owned();
+            request.approve_by_rule(caller.label(), message);
         }
         Ok(request)
     }

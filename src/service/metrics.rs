@@ -4,6 +4,7 @@
 use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
@@ -18,6 +19,7 @@ pub struct Metrics {
     to_ready: Durations<OfProduct>,
     ended: Family<OfPhase, Counter>,
     failures: Family<OfFailure, Counter>,
+    rules_stale: Gauge,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -65,7 +67,17 @@ impl Metrics {
             "Times that a resource began to fail",
             failures.clone(),
         );
-        Self { registry, in_phase, to_ready, ended, failures }
+        let rules_stale = Gauge::default();
+        registry.register(
+            "rules_stale",
+            "1 while a file of policies or prices cannot be read",
+            rules_stale.clone(),
+        );
+        Self { registry, in_phase, to_ready, ended, failures, rules_stale }
+    }
+
+    pub(super) fn set_rules_stale(&self, is_stale: bool) {
+        self.rules_stale.set(is_stale.into());
     }
 
     /// In the OpenMetrics text format.

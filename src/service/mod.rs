@@ -1,18 +1,22 @@
 //! The use cases. Every door calls these, and so obeys the same rules.
 
 mod amendments;
+mod audit;
 mod catalog;
 mod decisions;
 mod delivery;
 mod estate;
 mod events;
+mod expiry;
 mod fixes;
 mod fleet;
+mod guardrails;
 mod inspection;
 mod inventory;
 mod listing;
 mod metrics;
 mod plan;
+mod quotas;
 mod repositories;
 mod requests;
 mod rights;
@@ -24,13 +28,16 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 pub use catalog::Offer;
+pub use decisions::Choices;
 pub use estate::Estate;
 pub use events::{EventFilter, Notice};
 pub use fleet::{Tallies, Tally};
 pub use inventory::Resource;
 pub use listing::{Order, ResourceFilter};
+pub use guardrails::{Guardrails, Rulebook};
 pub use metrics::Metrics;
 pub use plan::{Plan, Planned};
+pub use quotas::Standing;
 pub use repositories::{Repository, Survey};
 pub use requests::{Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
@@ -47,12 +54,21 @@ pub struct Service {
     pub estate: Estate,
     pub repositories: BTreeMap<String, Repository>,
     pub metrics: Metrics,
+    pub guardrails: Guardrails,
+    pub access: Access,
     playbooks: Playbooks,
-    access: Access,
     allowances: Allowances,
     feed: Feed,
     /// Ends the calls that would otherwise wait on.
     shutdown: CancellationToken,
+}
+
+/// What the operator allows, and has done by itself.
+pub struct Rules {
+    pub access: Access,
+    pub guardrails: Guardrails,
+    pub allowances: Allowances,
+    pub playbooks: Playbooks,
 }
 
 impl Service {
@@ -60,9 +76,7 @@ impl Service {
         store: Store,
         estate: Estate,
         repositories: BTreeMap<String, Repository>,
-        access: Access,
-        allowances: Allowances,
-        playbooks: Playbooks,
+        Rules { access, guardrails, allowances, playbooks }: Rules,
         shutdown: CancellationToken,
     ) -> store::Result<Arc<Self>> {
         let feed = Feed::start(store.clone()).await?;
@@ -71,6 +85,7 @@ impl Service {
             estate,
             repositories,
             metrics: Metrics::new(),
+            guardrails,
             playbooks,
             access,
             allowances,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::quotas::WithinQuotas;
 use super::{Plan, Service, Submission};
 use crate::model::{
     Caller, Fault, Obstacle, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId,
@@ -58,8 +59,14 @@ impl Service {
             if let Some(request) = self.first_answer(caller, key.as_ref()).await? {
                 return Ok(Submitted { request, replayed: true });
             }
-            let mut family = planned?.into_requests(caller)?;
-            match self.store.insert(&mut family, key.as_ref()).await {
+            let plan = planned?;
+            let mut family = plan.requests(caller)?;
+            self.stop_expiries(caller, &plan).await?;
+            match self
+                .store
+                .insert(&mut family, key.as_ref(), &WithinQuotas(self, &plan.ledger))
+                .await
+            {
                 // The next plan sees who came first, and says so.
                 Err(store::Error::Overtaken) => continue,
                 stored => stored?,
@@ -69,6 +76,14 @@ impl Service {
             }
         }
         Err(Problem::unavailable("other requests kept coming first"))
+    }
+
+    /// Frees the names of the expired resources that the plan is to keep.
+    async fn stop_expiries(&self, caller: &Caller, plan: &Plan) -> Result<(), Problem> {
+        for &id in &plan.overtaken {
+            self.cancel(caller, id, Some("It gets a new time to live")).await?;
+        }
+        Ok(())
     }
 
     /// A change is checked again by its job. But "nothing to change" and the answer to `If-Match`

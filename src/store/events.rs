@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::rows::{self, from_json, now, parse, time, to_json};
-use super::{Job, Result, Store, Writer, jobs};
+use super::{Job, Result, Store, Writer, audit, jobs};
 use crate::model::{Event, Health, News, Request, RequestId, ResourceId, Scope};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -112,17 +112,18 @@ impl Store {
     }
 }
 
+/// Turns what is new in the request into events and audit entries.
 pub(super) async fn announce(writer: &mut Writer, request: &Request) -> Result<()> {
     for news in request.news() {
         append(writer, &request.scopes(), &news).await?;
     }
-    Ok(())
+    audit::record(writer, request).await
 }
 
-async fn append(writer: &mut Writer, scopes: &[Scope], news: &News) -> Result<()> {
+pub(super) async fn append(writer: &mut Writer, scopes: &[Scope], news: &News) -> Result<()> {
     let (request, parent) = match news {
         News::Request { request, parent, .. } => (Some(*request), *parent),
-        News::Resource { .. } => (None, None),
+        News::Resource { .. } | News::Expiry { .. } => (None, None),
     };
     sqlx::query("UPDATE event_clock SET last_id = last_id + 1").execute(writer.db()).await?;
     sqlx::query(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::rows::{self, from_json, now, parse, time, to_json};
-use super::{Job, Result, Store, Writer, jobs, requests};
+use super::{Job, Proviso, Result, Store, Writer, jobs, pending, requests};
 use crate::model::{ReadyManifests, Request, ResourceId};
 use crate::playbook::Attempt;
 
@@ -31,7 +31,7 @@ impl Store {
     pub async fn open_fixes(&self) -> Result<Vec<(ResourceId, Request)>> {
         let query = sqlx::query_as::<_, (String, String)>(
             "SELECT a.resource, r.id FROM fix_attempts a JOIN requests r ON r.id = a.request_id
-             WHERE r.phase IN ('queued', 'in_review')",
+             WHERE r.phase IN ('awaiting_approval', 'queued', 'in_review')",
         );
         let mut fixes = Vec::new();
         for (resource, id) in query.fetch_all(&self.pool).await? {
@@ -48,10 +48,12 @@ impl Store {
         resource: &ResourceId,
         playbook: &str,
         outcome: Result<&Request, &str>,
+        proviso: &dyn Proviso,
     ) -> Result<()> {
         let mut writer = self.write().await?;
         jobs::fence(&mut writer, job).await?;
         if let Ok(request) = outcome {
+            pending::require(&mut writer, proviso).await?;
             requests::insert_new(&mut writer, request).await?;
         }
         sqlx::query("INSERT INTO fix_attempts (resource, playbook, at, request_id, refusal) VALUES ($1, $2, $3, $4, $5)")

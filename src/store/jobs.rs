@@ -18,10 +18,12 @@ pub enum JobKind {
     Comment,
     /// Announces changes of health. Its holder keeps it for as long as it lives.
     Announce,
-    /// Polls a repository's forge. It is kept likewise, as are the next two.
+    /// Polls a repository's forge. It is kept likewise, as are those below.
     Poll,
     /// Runs the playbooks.
     Heal,
+    /// Warns of expiries, and asks for their deletions.
+    Expire,
     /// Sends the events to one outgoing webhook.
     Notify,
 }

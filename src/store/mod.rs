@@ -4,12 +4,16 @@
 //! [`Store::write`], which lets one writer in at a time. That keeps event ids in commit order, and
 //! makes "check, then insert" safe on both databases.
 
+mod audit;
+mod clause;
 mod cursors;
 mod events;
+mod expiries;
 mod fixes;
 mod holds;
 mod jobs;
 mod line;
+mod pending;
 mod pulls;
 mod query;
 mod requests;
@@ -25,9 +29,12 @@ use sqlx::any::AnyPoolOptions;
 use sqlx::{Any, AnyConnection, AnyPool, Transaction};
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 
+pub use audit::AuditFilter;
 pub use events::HealthRecord;
+pub use expiries::Expiry;
 pub use holds::{Hold, IdempotencyKey, RangeHold};
 pub use jobs::{Job, JobKind, Next};
+pub use pending::{Pending, Proviso};
 pub use pulls::{Comment, OpenPull};
 pub use query::RequestFilter;
 

@@ -1,8 +1,7 @@
 //! Reading requests.
 
-use sqlx::AssertSqlSafe;
-
-use super::rows::{self, from_json, load_requests};
+use super::clause::Values;
+use super::rows::{self, load_requests};
 use super::{Result, Store};
 use crate::model::{Phase, Request, RequestId, ResourceId, Scope};
 
@@ -52,55 +51,28 @@ impl Store {
         before: Option<RequestId>,
         limit: usize,
     ) -> Result<(Vec<Request>, usize)> {
-        let mut values = Vec::new();
-        let mut bind = |value: String| {
-            // PostgreSQL refuses NUL. No stored name has a control character, so nothing is lost.
-            values.push(value.replace('\0', "\u{1}"));
-            format!("${}", values.len())
-        };
-
-        let mut scopes = Vec::new();
-        let stored = sqlx::query_scalar::<_, String>("SELECT DISTINCT scopes FROM changes");
-        for scope in stored.fetch_all(&self.pool).await? {
-            if from_json::<Vec<Scope>>(&scope)?.iter().all(&readable) {
-                scopes.push(bind(scope));
-            }
-        }
-        if scopes.is_empty() {
+        let mut values = Values::default();
+        let all_readable = |scopes: &[Scope]| scopes.iter().all(&readable);
+        let Some(scopes) = values.scopes_in(&self.pool, "changes", all_readable).await? else {
             return Ok((Vec::new(), 0));
-        }
-        let scopes = scopes.join(", ");
-        let mut clause =
-            format!("NOT EXISTS ({CHANGES_OF_REQUEST} AND c.scopes NOT IN ({scopes}))");
-
-        let mut equal = |columns: &[(&str, &Option<String>)]| -> String {
-            let given =
-                columns.iter().filter_map(|(column, value)| Some((column, value.as_ref()?)));
-            given
-                .map(|(column, value)| format!(" AND {column} = {}", bind(value.clone())))
-                .collect()
         };
-        let phase = filter.phase.map(|phase| phase.to_string());
-        clause += &equal(&[("r.phase", &phase), ("r.requester_id", &filter.requester)]);
-        let of_change = equal(&[
-            ("c.control_plane", &filter.control_plane),
-            ("c.product", &filter.product),
-            ("c.namespace", &filter.namespace),
-        ]);
-        clause += &format!(" AND EXISTS ({CHANGES_OF_REQUEST}{of_change})");
+        let of_change = [
+            values.and_equal("c.control_plane", filter.control_plane.as_ref()),
+            values.and_equal("c.product", filter.product.as_ref()),
+            values.and_equal("c.namespace", filter.namespace.as_ref()),
+        ];
+        let mut clause = [
+            format!("NOT EXISTS ({CHANGES_OF_REQUEST} AND c.scopes NOT IN ({scopes}))"),
+            format!(" AND EXISTS ({CHANGES_OF_REQUEST}{})", of_change.concat()),
+            values.and_equal("r.phase", filter.phase),
+            values.and_equal("r.requester_id", filter.requester.as_ref()),
+        ]
+        .concat();
+        let total = values.count(&self.pool, &format!("requests r WHERE {clause}")).await?;
 
-        let count = format!("SELECT COUNT(*) FROM requests r WHERE {clause}");
-        let count = sqlx::query_scalar::<_, i64>(AssertSqlSafe(count));
-        let total =
-            values.iter().fold(count, |it, value| it.bind(value)).fetch_one(&self.pool).await?;
-
-        if let Some(before) = before {
-            values.push(before.to_string());
-            clause += &format!(" AND r.id < ${}", values.len());
-        }
-        let requests =
-            self.load(&format!("{clause} ORDER BY r.id DESC LIMIT {limit}"), &values).await?;
-        Ok((requests, usize::try_from(total).unwrap_or_default()))
+        clause.extend(before.map(|id| format!(" AND r.id < {}", values.bind(id))));
+        let page = format!("{clause} ORDER BY r.id DESC LIMIT {limit}");
+        Ok((self.load(&page, &values.0).await?, total))
     }
 
     async fn load(&self, clause: &str, values: &[String]) -> Result<Vec<Request>> {

@@ -3,16 +3,25 @@
 use jiff::Timestamp;
 
 use super::rows::{load_requests, to_json};
-use super::{Error, IdempotencyKey, Job, Result, Store, Writer, events, holds, jobs, line, pulls};
+use super::{
+    Error, IdempotencyKey, Job, Proviso, Result, Store, Writer, events, holds, jobs, line, pending,
+    pulls,
+};
 use crate::model::{self, Phase, Request, RequestId};
 
 impl Store {
     /// Stores a request, followed by its children if it has any.
     ///
     /// Gives [`Error::Overtaken`], and stores nothing, if the key, a name or an address range has
-    /// been taken since the caller looked.
-    pub async fn insert(&self, family: &mut [Request], key: Option<&IdempotencyKey>) -> Result<()> {
+    /// been taken since the caller looked, or the proviso no longer holds.
+    pub async fn insert(
+        &self,
+        family: &mut [Request],
+        key: Option<&IdempotencyKey>,
+        proviso: &dyn Proviso,
+    ) -> Result<()> {
         let mut writer = self.write().await?;
+        pending::require(&mut writer, proviso).await?;
         for request in family.iter() {
             insert_new(&mut writer, request).await?;
         }
@@ -20,7 +29,7 @@ impl Store {
             holds::take_key(&mut writer, key, first.id).await?;
         }
         self.commit(writer).await?;
-        family.iter_mut().for_each(|request| request.unannounced.clear());
+        family.iter_mut().for_each(mark_announced);
         Ok(())
     }
 
@@ -41,13 +50,14 @@ impl Store {
         self.commit(writer).await?;
         request.version += 1;
         request.updated_at = saved_at;
-        request.unannounced.clear();
+        mark_announced(request);
         Ok(())
     }
 
     /// Stores a new revision of each request, all of one family. It fails as `insert` and `save` do.
-    pub async fn amend(&self, requests: &[Request]) -> Result<()> {
+    pub async fn amend(&self, requests: &[Request], proviso: &dyn Proviso) -> Result<()> {
         let mut writer = self.write().await?;
+        pending::require(&mut writer, proviso).await?;
         for request in requests {
             update(&mut writer, request).await?;
             insert_revision(&mut writer, request).await?;
@@ -62,6 +72,11 @@ impl Store {
         }
         self.commit(writer).await
     }
+}
+
+fn mark_announced(request: &mut Request) {
+    request.unannounced.clear();
+    request.unaudited.clear();
 }
 
 pub(super) async fn insert_new(writer: &mut Writer, request: &Request) -> Result<()> {

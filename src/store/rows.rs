@@ -85,5 +85,6 @@ fn request(row: &AnyRow, changes: &[String]) -> Result<Request> {
         created_at: time(row.try_get("created_at")?)?,
         updated_at: time(row.try_get("updated_at")?)?,
         unannounced: Vec::new(),
+        unaudited: Vec::new(),
     })
 }

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use crate::catalog::looks_like_credential;
 use crate::manifest::{self, Difference};
-use crate::model::{Action, Change, Diagnosis, Fault, Phase, Principal, Request, WhoActs};
+use crate::model::{
+    Action, Change, Demand, Diagnosis, Fault, Phase, Principal, Request, Ruling, WhoActs,
+};
 use crate::policy::RISKS;
 
 /// In characters. GitHub refuses a body of 65,536, and these keep it well below.
@@ -53,6 +55,9 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     let mut body = section("⚠️ Risk", &listed(risks));
     body += &section("Requested by", &asker);
     body += &section("Reason", revision.reason.as_deref().unwrap_or_default());
+    let cost = revision.cost.as_ref().filter(|it| it.currency.is_some());
+    body += &section("Estimated cost", &cost.map(ToString::to_string).unwrap_or_default());
+    body += &section("Policies", &ruling(&request.progress.ruling));
     let room = ROOM_FOR_FIELDS / request.changes.len().max(1);
     body.extend(request.changes.iter().map(|change| fields(change, room)));
     body += &section("Warnings", &listed(remarks));
@@ -63,6 +68,15 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
         "Claimdesk follows this past the merge: [request {}]({request_url})\n",
         request.id
     )
+}
+
+fn ruling(Ruling { demands, auto_merge }: &Ruling) -> String {
+    let approved = demands.iter().filter_map(|Demand { policy, message, approved_by, .. }| {
+        Some(format!("{policy}: {message}; approved by {}\n", approved_by.as_ref()?))
+    });
+    approved
+        .chain(auto_merge.iter().map(|it| format!("{it}: it merges with no review\n")))
+        .collect()
 }
 
 /// Each field with its old and its new value.

@@ -5,7 +5,9 @@
 
 mod arrival;
 mod comment;
+mod consent;
 mod describe;
+mod expiry;
 mod healing;
 mod jobs;
 mod merging;
@@ -79,6 +81,7 @@ impl Worker {
             shutdown.run_until_cancelled(self.wake_on_changes()),
             self.announce_when_leased(&shutdown),
             self.on_duty(JobKind::Heal, "", &shutdown, |job| self.heal(job)),
+            self.on_duty(JobKind::Expire, "", &shutdown, |job| self.expire(job)),
             join_all(polls),
             join_all(notifications),
             self.clone().take_jobs(JobKind::Advance, 8, &running, &shutdown),
@@ -127,6 +130,7 @@ impl Step<'_> {
             phase if phase.is_open() && self.request.progress.closing.is_some() => {
                 self.close().await
             }
+            Phase::AwaitingApproval => self.await_approval().await,
             Phase::Waiting => self.await_turn().await,
             Phase::Queued => self.open().await,
             Phase::InReview => self.follow_review().await,

@@ -66,10 +66,14 @@ impl Step<'_> {
         Ok(blockers)
     }
 
-    /// Those who read this request may be strangers to another namespace, and learn nothing of it.
+    /// Those who read this request may be strangers to another namespace or product, and learn nothing of it.
     fn describe(&self, Blocker { request, state, status, .. }: &Blocker) -> String {
         let is_neighbour = |theirs: &Change| {
-            self.request.changes.iter().any(|own| own.scope().adjoins(&theirs.scope()))
+            let access = &self.worker.service.access;
+            self.request
+                .changes
+                .iter()
+                .any(|own| access.shares_readers(&own.scope(), &theirs.scope()))
         };
         let Some(first) =
             request.changes.first().filter(|_| request.changes.iter().all(is_neighbour))

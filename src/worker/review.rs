@@ -18,6 +18,9 @@ impl<'a> Step<'a> {
         // An earlier run may have opened it and died before it could say so.
         let earlier = self.find_pull().await?;
         let is_adopted = earlier.is_some();
+        if !is_adopted && let Some(held) = self.consult_policies().await? {
+            return Ok(held);
+        }
         let pull = match earlier {
             Some(pull) => pull,
             None => match self.fresh_draft().await? {
@@ -62,10 +65,17 @@ impl<'a> Step<'a> {
             !proposal.is_ours(head) || *base != self.request.target.branch;
         if self.request.progress.is_taken_over {
             // We merge only what we have checked, and never overwrite a reviewer's work.
+            let why = "Somebody else has changed the pull request, which voids the approval";
+            if self.request.void_approvals(why) {
+                self.request.note(why, None);
+            }
             let message = "a merge on the forge, since somebody has pushed to it or retargeted it";
             return Ok(self.await_news(Obstacle::Review.saying(message)));
         }
 
+        if let Some(held) = self.consult_policies().await? {
+            return Ok(held);
+        }
         let is_approved = self.request.is_approved();
         if is_approved && !is_amended && !self.take_turn().await? {
             return Ok(self.await_turn_to_merge());

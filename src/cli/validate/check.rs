@@ -55,13 +55,17 @@ impl Checker {
         }
     }
 
+    pub fn old_of(&self, object: &Value) -> Option<&Value> {
+        self.old.get(&Identity::of(self.product_of(object).ok()?, object)?)
+    }
+
     /// `None` for a document that is not the catalog's business.
     ///
     /// A folder may hold YAML that is no manifest at all. A file that was `named` may not.
-    pub fn check(&self, document: &Document, named: bool) -> Option<Findings> {
+    pub fn check(&self, document: &Document, old: Option<&Value>, named: bool) -> Option<Findings> {
         let object = &document.object;
         let fault = match self.product_of(object) {
-            Ok(product) => return Some(self.check_product(product, document)),
+            Ok(product) => return Some(Self::check_product(product, document, old)),
             Err(fault) if self.groups.contains(group_of(object)) => fault,
             Err(_) => match untyped(object) {
                 Some(fault) if named || resembles_manifest(object) => fault,
@@ -72,15 +76,15 @@ impl Checker {
     }
 
     /// The cluster also takes a composite whose XRD offers a claim, though the service does not.
-    fn product_of(&self, object: &Value) -> Result<&Product, Fault> {
+    pub fn product_of(&self, object: &Value) -> Result<&Product, Fault> {
         let composite = |fault| self.catalog.composite_of(object).ok_or(fault);
         self.catalog.product_of(object).or_else(composite).map(AsRef::as_ref)
     }
 
-    fn check_product(&self, product: &Product, document: &Document) -> Findings {
+    fn check_product(product: &Product, document: &Document, old: Option<&Value>) -> Findings {
         let object = as_manifest(&document.object);
         let identity = Identity::of(product, &object);
-        let old = identity.as_ref().and_then(|identity| self.old.get(identity));
+
         let review = product.check(&object, old);
         let (mut errors, mut warnings) = (review.errors, review.warnings);
         let portability = document.portability();

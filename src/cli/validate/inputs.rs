@@ -25,6 +25,15 @@ pub fn is_stdin(path: &Path) -> bool {
     path == "-"
 }
 
+/// The absolute path, also of something that has been deleted.
+pub fn without_links(path: &Path) -> anyhow::Result<PathBuf> {
+    let whole = std::path::absolute(path)?;
+    let resolved = whole
+        .ancestors()
+        .find_map(|it| Some(it.canonicalize().ok()?.join(whole.strip_prefix(it).ok()?)));
+    Ok(resolved.unwrap_or(whole).components().collect())
+}
+
 /// The files that the arguments stand for, each of them once.
 pub fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
     let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
@@ -46,13 +55,24 @@ pub fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
 }
 
 impl Input {
+    /// A file of the checkout at `root`, named as Git names it.
+    pub fn in_checkout(root: &Path, path: &str) -> Self {
+        Self {
+            path: path.into(),
+            real_path: Some(root.join(path)),
+            folder: PathBuf::new(),
+            named: false,
+        }
+    }
+
     pub fn name(&self) -> String {
         self.path.display().to_string()
     }
 
     pub fn read(&self) -> anyhow::Result<Vec<u8>> {
         if !is_stdin(&self.path) {
-            return fs::read(&self.path).with_context(|| format!("cannot read {}", self.name()));
+            return fs::read(self.real_path.as_ref().unwrap_or(&self.path))
+                .with_context(|| format!("cannot read {}", self.name()));
         }
         let mut bytes = Vec::new();
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;

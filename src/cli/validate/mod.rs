@@ -2,22 +2,25 @@
 
 mod check;
 mod inputs;
+mod policies;
 mod report;
+mod run;
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use self::check::{Checker, Identity};
-use self::inputs::{Input, Kustomizations};
-use self::report::{Entry, Report};
-use super::Output;
-use super::files;
+use self::check::Checker;
+use self::inputs::Input;
+use self::policies::Court;
+use self::report::Report;
+use self::run::Run;
+use super::{Output, files};
+use crate::git::Checkout;
 use crate::manifest;
-use crate::model::Fault;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 if all is valid, 1 if not, and 2 if it could not run.")]
@@ -30,13 +33,20 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     old: Option<PathBuf>,
 
+    /// Check only what the working tree changes since it left this Git branch, deletions included
+    #[arg(long, value_name = "REF", conflicts_with = "old")]
+    base: Option<String>,
+
     /// How to print the result
     #[arg(long, short, value_enum, default_value_t = Output::Text)]
     output: Output,
 
     /// Files, folders, or - for standard input
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", required_unless_present = "base")]
     files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    policies: policies::Args,
 }
 
 pub fn run(args: &Args) -> ExitCode {
@@ -60,19 +70,47 @@ fn validate(args: &Args) -> anyhow::Result<Report> {
         documents.into_iter().for_each(|document| checker.remember_old(document.object));
     }
 
-    let mut run = Run {
-        checker: &checker,
-        kustomizations: Kustomizations::default(),
-        seen: HashMap::new(),
-        entries: Vec::new(),
-    };
-    for input in inputs::expand(&args.files)? {
-        run.check_file(&input)?;
+    let court = Court::open(&args.policies)?;
+    let mut run = Run::new(&checker, court.as_ref());
+    match &args.base {
+        Some(base) => check_against(base, &args.files, &mut run)?,
+        None => {
+            for input in inputs::expand(&args.files)? {
+                run.check_file(&input, None)?;
+            }
+            // A folder may well be empty. Empty input more often means that the command before it failed.
+            let names_a_folder = args.files.iter().any(|path| path.is_dir());
+            ensure!(names_a_folder || !run.entries.is_empty(), "the input holds no manifest");
+        }
     }
-    // A folder may well be empty. Empty input more often means that the command before it failed.
-    let names_a_folder = args.files.iter().any(|path| path.is_dir());
-    ensure!(names_a_folder || !run.entries.is_empty(), "the input holds no manifest");
     Ok(Report::new(run.entries, checker.catalog().broken().to_vec()))
+}
+
+/// With no `paths`, the whole of the checkout that we are in.
+fn check_against(base: &str, paths: &[PathBuf], run: &mut Run) -> anyhow::Result<()> {
+    let paths =
+        paths.iter().map(|it| inputs::without_links(it)).collect::<anyhow::Result<Vec<_>>>()?;
+    let inside = paths.first().and_then(|it| it.ancestors().find(|it| it.is_dir()));
+    let checkout = Checkout::open(inside.unwrap_or(Path::new(".")), base)?;
+    for path in &paths {
+        // A slip in a path would otherwise pass everything.
+        ensure!(
+            checkout.knows(path),
+            "{} is neither in the checkout nor in {base}",
+            path.display()
+        );
+    }
+    let is_wanted = |file: &str| {
+        paths.is_empty() || paths.iter().any(|it| checkout.root.join(file).starts_with(it))
+    };
+    let edits = checkout.edits(is_wanted);
+    let edited = edits.iter().filter_map(|it| Some(&it.new.as_ref()?.entry.path));
+    let changed = checkout.changed.iter().filter(|it| is_wanted(it));
+    for file in BTreeSet::from_iter(changed.chain(edited)) {
+        run.check_file(&Input::in_checkout(&checkout.root, file), Some(&edits))?;
+    }
+    run.check_deletions(&edits);
+    Ok(())
 }
 
 fn load_catalog(folder: Option<&Path>) -> anyhow::Result<Checker> {
@@ -102,50 +140,4 @@ fn print(report: &Report, output: Output) -> anyhow::Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot print the result"),
     }
-}
-
-struct Run<'a> {
-    checker: &'a Checker,
-    kustomizations: Kustomizations,
-    /// Where each resource was first met, in each folder that is synced as one.
-    seen: HashMap<(PathBuf, Identity), String>,
-    entries: Vec<Entry>,
-}
-
-impl Run<'_> {
-    fn check_file(&mut self, input: &Input) -> anyhow::Result<()> {
-        let documents = match manifest::read_portable(&input.read()?) {
-            Ok(documents) => documents,
-            Err(error) => {
-                self.entries.push(Entry::unreadable(input.name(), &error));
-                return Ok(());
-            }
-        };
-        let role = self.kustomizations.role_of(input);
-        for document in documents {
-            let mut entry = Entry::new(input.name(), &document);
-            let findings =
-                (!role.steers_kustomize).then(|| self.checker.check(&document, input.named));
-            let Some(mut findings) = findings.flatten() else {
-                self.entries.push(Entry { skipped: true, ..entry });
-                continue;
-            };
-            if let Some(identity) = findings.identity.take() {
-                let here = format!("{}:{}", entry.file, entry.line);
-                let key = (role.synced_with.clone(), identity);
-                match self.seen.get(&key) {
-                    Some(first) => findings.warnings.push(repeated(first)),
-                    None => _ = self.seen.insert(key, here),
-                }
-            }
-            entry.record(&document, findings.errors, findings.warnings);
-            self.entries.push(entry);
-        }
-        Ok(())
-    }
-}
-
-fn repeated(first: &str) -> Fault {
-    Fault::new("metadata.name", "duplicate_manifest", format!("is also defined at {first}"))
-        .with_hint("if the two are synced together, kustomize fails and Argo CD applies only one")
 }

@@ -28,6 +28,8 @@ pub struct Entry {
     pub name: Option<String>,
     pub valid: bool,
     pub skipped: bool,
+    /// With `--base`: the change takes it off the cluster.
+    pub deleted: bool,
     pub errors: Vec<Located>,
     pub warnings: Vec<Located>,
 }
@@ -42,11 +44,30 @@ pub struct Located {
 
 impl Entry {
     pub fn new(file: String, document: &Document) -> Self {
-        let text =
-            |pointer| document.object.pointer(pointer).and_then(Value::as_str).map(Into::into);
+        Self {
+            line: document.position(&FieldPath::root()).line,
+            ..Self::about(file, &document.object)
+        }
+    }
+
+    pub fn deletion(
+        file: String,
+        object: &Value,
+        errors: Vec<Fault>,
+        warnings: Vec<Fault>,
+    ) -> Self {
+        let position = Position::START;
+        let [errors, warnings] = [errors, warnings].map(|faults| {
+            Vec::from_iter(faults.into_iter().map(|fault| Located { fault, position }))
+        });
+        let (line, valid) = (position.line, errors.is_empty());
+        Self { line, valid, deleted: true, errors, warnings, ..Self::about(file, object) }
+    }
+
+    fn about(file: String, object: &Value) -> Self {
+        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).map(Into::into);
         Self {
             file,
-            line: document.position(&FieldPath::root()).line,
             api_version: text("/apiVersion"),
             kind: text("/kind"),
             namespace: text("/metadata/namespace"),
@@ -109,7 +130,8 @@ impl Report {
             for (severity, faults) in [("error", &entry.errors), ("warning", &entry.warnings)] {
                 for Located { fault, position } in faults {
                     let (file, subject) = (&entry.file, entry.subject());
-                    let line = format!("{file}:{position}: {severity}: {subject}{fault}");
+                    let deleting = if entry.deleted { "deleting " } else { "" };
+                    let line = format!("{file}:{position}: {severity}: {deleting}{subject}{fault}");
                     writeln!(out, "{}", on_one_line(&line))?;
                 }
             }

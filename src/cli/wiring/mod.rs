@@ -4,36 +4,45 @@ mod control_plane;
 mod repository;
 
 use std::collections::BTreeMap;
-use std::fs;
+
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use jiff::SignedDuration;
 use secrecy::ExposeSecret;
 use tokio_util::sync::CancellationToken;
 
 pub use repository::prepare_git;
 
 use super::files;
+use super::rulebook::Sources;
 use crate::catalog::Allowances;
 use crate::config::Config;
 use crate::health::Rules;
 use crate::model::Principal;
 use crate::playbook::Playbooks;
 use crate::policy::{Access, Right};
-use crate::service::{Estate, Service};
+use crate::service::{self, Estate, Guardrails, Service};
 use crate::store::Store;
 use crate::webhook::Webhook;
 use crate::worker::{self, Worker};
 
 const LEASE_SECONDS: u32 = 20;
+const NOTICE_SECONDS: u32 = 24 * 3600;
 
 pub async fn assemble(
     config: &Config,
     address: SocketAddr,
     shutdown: CancellationToken,
 ) -> anyhow::Result<Arc<Worker>> {
+    let sources = Sources {
+        policies: config.policies.clone(),
+        prices: config.prices.clone(),
+        uses_examples: config.uses_examples,
+    };
+    let (watch, rulebook) = (sources.watch(), sources.read()?);
     let store = open_store(config).await.context("database")?;
 
     let placements = config.placements()?;
@@ -53,7 +62,8 @@ pub async fn assemble(
         planes.insert(name.clone(), plane);
     }
 
-    let playbooks = read_playbooks(config, &standards.rules).context("playbooks")?;
+    let access = Access::new(config.grants.clone());
+    let playbooks = read_playbooks(config, &standards.rules, &access).context("playbooks")?;
     let webhooks = open_webhooks(config, &store).await?;
     let default_plane = config.default_control_plane()?;
     let estate = Estate {
@@ -69,16 +79,12 @@ pub async fn assemble(
         annotations: config.allow.annotations.clone(),
         sandbox: false,
     };
-    let service = Service::start(
-        store,
-        estate,
-        repositories,
-        Access::new(config.grants.clone()),
-        allowances,
-        playbooks,
-        shutdown,
-    )
-    .await?;
+    let notice = config.expiry.notice_seconds.map_or(NOTICE_SECONDS, Into::into);
+    let guardrails =
+        Guardrails::new(rulebook, config.quotas.clone(), SignedDuration::from_secs(notice.into()));
+    let rules = service::Rules { access, guardrails, allowances, playbooks };
+    let service = Service::start(store, estate, repositories, rules, shutdown).await?;
+    sources.follow(watch, service.clone())?;
     for (plane, sandbox) in sandboxes {
         tokio::spawn(sandbox.clone().reconcile());
         tokio::spawn(worker::feed_sandbox(service.clone(), plane, sandbox));
@@ -97,19 +103,8 @@ pub async fn assemble(
     }))
 }
 
-fn read_playbooks(config: &Config, rules: &Rules) -> anyhow::Result<Playbooks> {
-    let mut contents = Vec::new();
-    for path in &config.playbooks {
-        for file in if path.is_dir() { files::manifest_files(path)? } else { vec![path.clone()] } {
-            let name = file.display().to_string();
-            contents.push((
-                name.clone(),
-                fs::read(&file).with_context(|| format!("cannot read {name}"))?,
-            ));
-        }
-    }
-    let playbooks = Playbooks::new(&contents, rules)?;
-    let access = Access::new(config.grants.clone());
+fn read_playbooks(config: &Config, rules: &Rules, access: &Access) -> anyhow::Result<Playbooks> {
+    let playbooks = Playbooks::new(&files::contents(&config.playbooks)?, rules)?;
     if let Some(idle) = playbooks
         .acting()
         .find(|it| access.require_somewhere(&it.caller(), Right::Request).is_err())

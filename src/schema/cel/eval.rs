@@ -19,8 +19,8 @@ pub struct Evaluator<'a> {
 type Turn = (Val, Val);
 
 impl<'a> Evaluator<'a> {
-    pub fn new(this: &Val, old: Option<&Val>, meter: &'a mut Meter) -> Self {
-        Self { variables: vec![this.clone(), old.cloned().unwrap_or(Val::Unreadable)], meter }
+    pub fn new(variables: Vec<Val>, meter: &'a mut Meter) -> Self {
+        Self { variables, meter }
     }
 
     pub fn eval(&mut self, expr: &Expr) -> Outcome {

@@ -5,12 +5,14 @@
 
 mod convert;
 mod eval;
+mod expression;
 mod library;
 mod meter;
 mod syntax;
 mod value;
 
 use self::eval::Evaluator;
+pub use self::expression::{Expression, Input};
 pub use self::meter::Meter;
 use self::syntax::Expr;
 pub use self::value::Val;
@@ -37,16 +39,19 @@ fn error(message: impl Into<String>) -> Halt {
 pub struct Program {
     expr: Expr,
     pub uses_old_self: bool,
+    /// The first thing in it that we cannot evaluate.
+    lacks: Option<String>,
 }
 
 impl Program {
     /// `node` is the schema of `self`. The error says why the API server would refuse the source.
     pub fn compile(source: &str, node: &Node) -> Result<Self, String> {
-        syntax::compile(source, node)
+        syntax::compile(source, &["self", "oldSelf"], Some(node))
     }
 
     pub fn run(&self, this: &Val, old: Option<&Val>, meter: &mut Meter) -> Outcome {
         meter.start_expression();
-        Evaluator::new(this, old, meter).eval(&self.expr)
+        let variables = vec![this.clone(), old.cloned().unwrap_or(Val::Unreadable)];
+        Evaluator::new(variables, meter).eval(&self.expr)
     }
 }

@@ -36,7 +36,7 @@ const TYPES: [&str; 15] = [
 #[derive(Debug)]
 pub enum Expr {
     Literal(Val),
-    /// An index into the variables in scope: `self`, `oldSelf`, then those of the loops.
+    /// An index into the variables in scope: the program's, then those of the loops.
     Variable(usize),
     Member {
         of: Box<Expr>,
@@ -105,7 +105,8 @@ pub enum LoopKind {
 
 type Lowered<T = Expr> = Result<T, String>;
 
-pub fn compile(source: &str, node: &Node) -> Lowered<Program> {
+/// With `node`, the first two variables are `self` and `oldSelf`, and that is their schema.
+pub fn compile(source: &str, variables: &[&str], node: Option<&Node>) -> Lowered<Program> {
     if source.chars().count() > MOST_CHARACTERS {
         return Err(format!("it is longer than {MOST_CHARACTERS} characters"));
     }
@@ -119,26 +120,31 @@ pub fn compile(source: &str, node: &Node) -> Lowered<Program> {
             }
             None => found.to_string(),
         })?;
-        let mut lowering = Lowering { node, scope: vec!["self", "oldSelf"], uses_old_self: false };
+        let mut lowering =
+            Lowering { node, scope: variables.to_vec(), uses_old_self: false, lacks: None };
         let expr = lowering.lower(&tree)?;
-        Ok(Program { expr, uses_old_self: lowering.uses_old_self })
+        Ok(Program { expr, uses_old_self: lowering.uses_old_self, lacks: lowering.lacks })
     })
 }
 
 struct Lowering<'a> {
-    node: &'a Node,
+    node: Option<&'a Node>,
     scope: Vec<&'a str>,
     uses_old_self: bool,
+    lacks: Option<String>,
 }
 
 impl<'a> Lowering<'a> {
     fn lower(&mut self, tree: &'a IdedExpr) -> Lowered {
         if let Some(name) = self.free_name(tree) {
             if name.starts_with("google.protobuf.") && !TYPES.contains(&name.as_str()) {
-                return Ok(Expr::Unsupported(format!("the type {name}")));
+                return Ok(self.unsupported(format!("the type {name}"), []));
             }
             let known = TYPES.into_iter().find(|known| *known == name);
-            let unknown = || format!("{name} is not declared; a field is written self.{name}");
+            let unknown = || match self.node {
+                Some(_) => format!("{name} is not declared; a field is written self.{name}"),
+                None => format!("{name} is not declared; there are {}", self.scope.join(", ")),
+            };
             return known.map(|name| Expr::Literal(Val::Type(name))).ok_or_else(unknown);
         }
         Ok(match &tree.expr {
@@ -196,7 +202,7 @@ impl<'a> Lowering<'a> {
     /// The schema of a plain path such as `self.a.b`. This is all the type checking that we do.
     fn schema_of(&self, expr: &Expr) -> Option<&'a Node> {
         match expr {
-            Expr::Variable(0 | 1) => Some(self.node),
+            Expr::Variable(0 | 1) => self.node,
             Expr::Member { of, key, .. } => match &**key {
                 Expr::Literal(Val::Text(name)) => field_of(self.schema_of(of)?, name),
                 _ => None,
@@ -286,6 +292,7 @@ impl<'a> Lowering<'a> {
     /// The arguments may bind names in ways that we do not know, so they are only searched.
     fn unsupported(&mut self, what: String, args: impl IntoIterator<Item = &'a IdedExpr>) -> Expr {
         self.uses_old_self |= args.into_iter().any(|it| it.references().has_variable("oldSelf"));
+        self.lacks.get_or_insert_with(|| what.clone());
         Expr::Unsupported(what)
     }
 }

@@ -14,21 +14,26 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::quotas::Ledger;
 use super::submission::{Part, Wish};
 use super::{Service, Submission};
 use crate::model::{
-    Caller, Change, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind, RequestId, Target,
-    digest_of,
+    Caller, Change, Cost, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind, RequestId,
+    Ruling, Target, digest_of,
 };
 use crate::policy::Right;
 use crate::store::Hold;
 use ranges::Claim;
+use review::Asking;
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Plan {
     pub parts: Vec<PlannedPart>,
     problems: Vec<Problem>,
     reason: Option<String>,
+    pub(super) ledger: Ledger,
+    /// The open deletions of what has expired, and gets a new `ttl` here.
+    pub(super) overtaken: Vec<RequestId>,
 }
 
 /// One pull request to be.
@@ -49,6 +54,8 @@ pub struct Planned {
     pub effective: Value,
     /// The Composition that Crossplane will use, where that can be told.
     pub composition: Option<String>,
+    pub cost: Cost,
+    ruling: Ruling,
     needs_review: bool,
     /// The resource exists, and is ready as it is.
     is_ready: bool,
@@ -87,7 +94,16 @@ impl Service {
         let (mut problems, mut checked) = (Vec::new(), HashSet::new());
         for part in &plan.parts {
             for planned in &part.changes {
-                problems.extend(self.rival_of(caller, planned, part.input.amends).await?);
+                let Planned { change, target, wish, .. } = planned;
+                match self.store.hold_on(target, change, part.input.amends).await? {
+                    Some(Hold::Name(holder))
+                        if wish.body.ttl.is_some() && self.is_open_expiry(caller, holder).await =>
+                    {
+                        plan.overtaken.push(holder);
+                    }
+                    Some(hold) => problems.push(self.held(caller, planned, hold).await),
+                    None => {}
+                }
             }
             for (field, id) in part.input.after.iter().filter(|(_, id)| checked.insert(*id)) {
                 problems
@@ -95,6 +111,8 @@ impl Service {
             }
         }
         plan.problems.extend(problems);
+        let excess = self.check_quotas(&plan.ledger).await?;
+        plan.problems.extend(excess.into_iter().map(|it| Problem::about(ProblemKind::Invalid, it)));
         Ok(plan)
     }
 
@@ -105,10 +123,13 @@ impl Service {
         mut claims: Vec<Claim>,
     ) -> Result<Plan, Problem> {
         let mut plan = Plan { reason: submission.reason, ..Plan::default() };
+        let rulebook = self.guardrails.rulebook();
         for input in submission.parts {
+            let authors = [input.authors.clone(), vec![caller.into()]].concat();
+            let asking = Asking { caller, authors: &authors, rulebook: &rulebook };
             let mut changes: Vec<Planned> = Vec::new();
             for wish in &input.wishes {
-                let (planned, problems) = self.plan_change(caller, wish, &mut claims)?;
+                let (planned, problems) = self.plan_change(&asking, wish, &mut claims)?;
                 plan.problems.extend(problems);
                 let Some(planned) = planned else { continue };
                 plan.problems
@@ -123,6 +144,12 @@ impl Service {
             plan.problems.extend(self.write_files(&mut part).err());
             plan.problems.extend(self.dependents_in_the_way(caller, &mut part));
             plan.parts.push(part);
+        }
+        // What is refused already may have no price, and need not hear of that too.
+        if plan.problems.is_empty() {
+            let asked = plan.parts.iter().flat_map(PlannedPart::changes).collect();
+            plan.ledger =
+                self.ledger(asked, plan.parts.iter().filter_map(|it| it.input.amends).collect());
         }
         Ok(plan)
     }
@@ -165,21 +192,19 @@ impl Service {
         Ok(())
     }
 
-    /// The open request that holds the name or the path.
-    async fn rival_of(
-        &self,
-        caller: &Caller,
-        planned: &Planned,
-        own: Option<RequestId>,
-    ) -> Result<Option<Problem>, Problem> {
-        let Planned { change, target, wish, .. } = planned;
-        let (holder, code, held) = match self.store.hold_on(target, change, own).await? {
-            None => return Ok(None),
-            Some(Hold::Path(holder)) => (holder, "path_taken", format!("the file {}", change.path)),
-            Some(Hold::Name(holder)) if change.old.is_none() => {
+    async fn is_open_expiry(&self, caller: &Caller, id: RequestId) -> bool {
+        self.request(caller, id).await.is_ok_and(|it| it.is_expiry() && it.phase.is_open())
+    }
+
+    /// Says which request holds the name or the path.
+    async fn held(&self, caller: &Caller, planned: &Planned, hold: Hold) -> Problem {
+        let Planned { change, wish, .. } = planned;
+        let (holder, code, held) = match hold {
+            Hold::Path(holder) => (holder, "path_taken", format!("the file {}", change.path)),
+            Hold::Name(holder) if change.old.is_none() => {
                 (holder, "name_taken", change.resource.to_string())
             }
-            Some(Hold::Name(holder)) => (holder, "change_pending", change.resource.to_string()),
+            Hold::Name(holder) => (holder, "change_pending", change.resource.to_string()),
         };
         let by = match self.request(caller, holder).await {
             Ok(request) if request.phase.is_open() => format!("the open request {holder}"),
@@ -187,7 +212,7 @@ impl Service {
             Err(_) => "an open request".to_owned(),
         };
         let fault = Fault::new("metadata.name", code, format!("{held} is held by {by}"));
-        Ok(Some(Problem::about(ProblemKind::Conflict, wish.point_at_input(fault, None))))
+        Problem::about(ProblemKind::Conflict, wish.point_at_input(fault, None))
     }
 
     async fn check_dependency(

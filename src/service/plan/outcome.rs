@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Plan, PlannedPart};
-use crate::model::{Caller, Change, Fault, Phase, Problem, ProblemKind, Request, Revision, Target};
+use crate::model::{
+    Caller, Change, Cost, Fault, Phase, Problem, ProblemKind, Request, Revision, Ruling, Target,
+};
 
 const NOTHING_TO_DO: &str = "Git already says this";
 
@@ -25,6 +27,17 @@ impl Plan {
         self.parts.iter().any(PlannedPart::needs_review)
     }
 
+    /// None when no change could be worked out.
+    pub fn cost(&self) -> Option<Cost> {
+        Cost::sum(self.parts.iter().flat_map(|part| &part.changes).map(|it| &it.cost))
+    }
+
+    pub fn ruling(&self) -> Ruling {
+        let asking = self.parts.iter().filter(|it| !it.is_idle());
+        let ruling = Ruling::of_all(asking.map(PlannedPart::ruling));
+        Ruling { auto_merge: ruling.auto_merge.filter(|_| self.problems.is_empty()), ..ruling }
+    }
+
     /// The branches on which it found nothing to change, or with `all` every one that it touches.
     pub(in crate::service) fn targets_to_confirm(&self, all: bool) -> BTreeSet<Target> {
         let is_idle = |part: &&PlannedPart| self.problems.is_empty() && part.files.is_empty();
@@ -36,14 +49,14 @@ impl Plan {
         let rank =
             |it: &&Problem| (it.kind != ProblemKind::Outdated, it.kind != ProblemKind::Invalid);
         let foremost = self.problems.iter().min_by_key(rank);
-        foremost.map_or(Ok(()), |it| Err(Problem::of(it.kind, &it.code, self.errors())))
+        let Some(it) = foremost else { return Ok(()) };
+        let changes = self.parts.iter().flat_map(|part| &part.changes);
+        let resources = changes.map(|it| it.change.resource.clone()).collect();
+        Err(Problem { resources, ..Problem::of(it.kind, &it.code, self.errors()) })
     }
 
     /// The request to store, followed by its children if it has regions.
-    pub(in crate::service) fn into_requests(
-        self,
-        caller: &Caller,
-    ) -> Result<Vec<Request>, Problem> {
+    pub(in crate::service) fn requests(&self, caller: &Caller) -> Result<Vec<Request>, Problem> {
         self.require_valid()?;
         let mut requests: Vec<Request> = Vec::new();
         for part @ PlannedPart { input, files, .. } in &self.parts {
@@ -70,7 +83,8 @@ impl Plan {
         let shared = Revision {
             warnings: self.warnings(),
             needs_review: self.needs_review(),
-            reason: self.reason,
+            cost: self.cost(),
+            reason: self.reason.clone(),
             ..Revision::default()
         };
         let parent = match regions.is_empty() {
@@ -80,9 +94,14 @@ impl Plan {
         Ok(parent.into_iter().chain(requests).collect())
     }
 
+    /// For a submission that has no regions.
+    pub(in crate::service) fn only_request(&self, caller: &Caller) -> Result<Request, Problem> {
+        self.requests(caller)?.into_iter().next().ok_or_else(|| Problem::unavailable("no plan"))
+    }
+
     /// Those of the requests that the plan was made for to which it makes a difference, amended.
-    pub(in crate::service) fn into_amended(
-        self,
+    pub(in crate::service) fn amended(
+        &self,
         caller: &Caller,
         requests: Vec<Request>,
     ) -> Result<Vec<Request>, Problem> {
@@ -127,8 +146,24 @@ impl PlannedPart {
         self.changes.iter().any(|it| it.needs_review) || !self.warnings.is_empty()
     }
 
+    fn is_idle(&self) -> bool {
+        !self.changes.iter().any(|it| it.change.changes_something())
+    }
+
+    fn ruling(&self) -> Ruling {
+        let asking = self.changes.iter().filter(|it| it.change.changes_something());
+        let ruling = Ruling::of_all(asking.map(|it| it.ruling.clone()));
+        Ruling { auto_merge: ruling.auto_merge.filter(|_| !self.needs_review()), ..ruling }
+    }
+
     fn revision(&self, asked: Revision) -> Revision {
-        Revision { warnings: distinct(self.warnings()), needs_review: self.needs_review(), ..asked }
+        Revision {
+            warnings: distinct(self.warnings()),
+            needs_review: self.needs_review(),
+            cost: Cost::sum(self.changes.iter().map(|it| &it.cost)),
+            ruling: self.ruling(),
+            ..asked
+        }
     }
 }
 

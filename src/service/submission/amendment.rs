@@ -39,7 +39,8 @@ impl Submission {
             parts.push(Part {
                 wishes,
                 amends: Some(request.id),
-                is_waiting: request.phase == Phase::Waiting,
+                is_waiting: request.phase <= Phase::Waiting && !request.revision.after.is_empty(),
+                authors: request.authors(),
                 ..Part::default()
             });
         }

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use crate::catalog::CompositionChoice;
 use crate::model::{Action, Fault, FieldPath, Problem};
+use crate::policy::Ttl;
 
 /// A request: one change, or several in `changes`.
 #[derive(Debug, Clone, Default, ToSchema)]
@@ -37,6 +38,10 @@ pub struct RequestBody {
     #[schema(value_type = Option<Vec<Object>>)]
     pub patch: Option<json_patch::Patch>,
     pub composition: Option<CompositionChoice>,
+    /// How long it is to live from now, such as `36h` or `7d`; or until when. A warning comes
+    /// first, then a request to delete it. `never` takes an expiry away.
+    #[schema(value_type = Option<String>)]
+    pub ttl: Option<Ttl>,
     /// For a delete: the name once more.
     pub confirm: Option<String>,
     /// Why it is wanted. Reviewers see it in the pull request.
@@ -71,6 +76,7 @@ impl RequestBody {
             action: fields.action(),
             control_plane: fields.text("controlPlane"),
             reason: fields.text("reason"),
+            ttl: fields.ttl(),
             ..Self::default()
         };
         if at.steps().is_empty() {
@@ -106,6 +112,7 @@ impl RequestBody {
             ("labels", is_filled(&self.labels)),
             ("annotations", is_filled(&self.annotations)),
             ("patch", self.patch.is_some()),
+            ("ttl", self.ttl.is_some()),
             ("composition", self.composition.is_some()),
         ];
         fields.into_iter().filter_map(|(field, is_given)| is_given.then_some(field))
@@ -129,6 +136,10 @@ impl RegionBody {
         fields.finish();
         body
     }
+}
+
+pub(super) fn ttl(text: &str, field: FieldPath) -> Result<Ttl, Fault> {
+    text.trim().parse().map_err(|why: &str| Fault::new(field, "invalid_ttl", why))
 }
 
 /// Takes an object's fields one by one. Those that nobody asks for are unknown.
@@ -192,6 +203,10 @@ impl<'a> Fields<'a> {
                 .suggesting(&word, ["create", "update", "delete"]),
         });
         None
+    }
+
+    fn ttl(&mut self) -> Option<Ttl> {
+        ttl(&self.text("ttl")?, self.at.key("ttl")).map_err(|fault| self.faults.push(fault)).ok()
     }
 
     fn finish(self) {

@@ -8,7 +8,9 @@ use serde_json::{Map, Value, json};
 
 pub use body::RequestBody;
 
-use crate::model::{Change, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId, digest_of};
+use crate::model::{
+    Action, Author, Change, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId, digest_of,
+};
 use crate::{catalog, manifest};
 use body::RegionBody;
 
@@ -37,6 +39,8 @@ pub(super) struct Part {
     pub amends: Option<RequestId>,
     /// That request is still waiting for others.
     pub is_waiting: bool,
+    /// Those who have written to that request.
+    pub authors: Vec<Author>,
 }
 
 /// One resource to create, change or delete.
@@ -58,6 +62,9 @@ pub struct Defaults {
     pub control_plane: Option<String>,
     pub owner: Option<String>,
     pub reason: Option<String>,
+    /// Left out of a fingerprint when absent, so that stored idempotency keys keep theirs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ttl: Option<String>,
 }
 
 impl Submission {
@@ -65,16 +72,12 @@ impl Submission {
         check_count("", manifests.len())?;
         let fingerprint = digest_of(json!([manifests, defaults]));
         let several = manifests.len() > 1;
+        let body = defaults.fill(RequestBody::default())?;
         let wish = |(index, mut object): (usize, Value)| {
             manifest::strip_server_fields(&mut object);
             let at =
                 if several { FieldPath::from("changes").index(index) } else { FieldPath::root() };
-            Wish {
-                body: defaults.fill(RequestBody::default()),
-                manifest: Some(object),
-                at,
-                ..Wish::default()
-            }
+            Wish { body: body.clone(), manifest: Some(object), at, ..Wish::default() }
         };
         let part = Part {
             wishes: manifests.into_iter().enumerate().map(wish).collect(),
@@ -90,7 +93,7 @@ impl Submission {
         }
         check_size_for_regions(value)?;
         let mut faults = Vec::new();
-        let mut body = defaults.fill(RequestBody::read(value, &FieldPath::root(), &mut faults));
+        let mut body = defaults.fill(RequestBody::read(value, &FieldPath::root(), &mut faults))?;
         let reasons = std::iter::once(&body).chain(body.changes.iter().flatten());
         let reasons: Vec<_> = reasons.filter_map(|it| it.reason.as_deref()).collect();
         let reason = (!reasons.is_empty()).then(|| reasons.join("\n"));
@@ -115,11 +118,13 @@ impl Submission {
 }
 
 impl Defaults {
-    fn fill(&self, mut body: RequestBody) -> RequestBody {
+    fn fill(&self, mut body: RequestBody) -> Result<RequestBody, Fault> {
+        body.ttl =
+            body.ttl.or(self.ttl.as_deref().map(|it| body::ttl(it, "ttl".into())).transpose()?);
         body.control_plane = body.control_plane.or_else(|| self.control_plane.clone());
         body.owner = body.owner.or_else(|| self.owner.clone());
         body.reason = body.reason.or_else(|| self.reason.clone());
-        body
+        Ok(body)
     }
 }
 
@@ -129,6 +134,7 @@ impl Part {
             body.action = body.action.or(shared.action);
             body.control_plane = body.control_plane.or_else(|| shared.control_plane.clone());
             body.owner = body.owner.or_else(|| shared.owner.clone());
+            body.ttl = body.ttl.or(shared.ttl.filter(|_| body.action != Some(Action::Delete)));
             Wish { body, at: FieldPath::from("changes").index(index), ..Wish::default() }
         };
         Self { wishes: changes.into_iter().enumerate().map(wish).collect(), ..self }

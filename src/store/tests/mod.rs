@@ -98,7 +98,7 @@ fn request(changes: impl Into<Vec<Change>>, revision: Revision) -> Request {
 
 async fn try_insert(store: &Store, changes: impl Into<Vec<Change>>) -> Result<Request> {
     let mut family = [request(changes, Revision::default())];
-    store.insert(&mut family, None).await?;
+    store.insert(&mut family, None, &()).await?;
     let [request] = family;
     Ok(request)
 }
@@ -126,7 +126,7 @@ async fn drain(store: &Store) -> Vec<String> {
 async fn a_request_reads_back_whole(store: Store) {
     let revision = Revision { reason: Some("100% \"quoted\"\0".into()), ..Revision::default() };
     let mut family = [request([change("payments", "b"), change("-", "a")], revision)];
-    store.insert(&mut family, None).await.unwrap();
+    store.insert(&mut family, None, &()).await.unwrap();
     let [mut written] = family;
     move_to(&store, &mut written, Phase::InReview).await;
 
@@ -162,7 +162,7 @@ async fn a_lost_race_stores_nothing(store: Store) {
     let key =
         IdempotencyKey { caller: caller().key(), name: "one".into(), fingerprint: "first".into() };
     let mut first = [request([ranged("a", "10.0.0.0/16")], Revision::default())];
-    store.insert(&mut first, Some(&key)).await.unwrap();
+    store.insert(&mut first, Some(&key), &()).await.unwrap();
 
     for (rival, key) in [
         (change("payments", "a"), None),
@@ -244,7 +244,7 @@ async fn a_save_wakes_those_who_wait_and_updates_the_parent(store: Store) {
     )
     .unwrap();
     let mut family = [vec![parent], children.into()].concat();
-    store.insert(&mut family, None).await.unwrap();
+    store.insert(&mut family, None, &()).await.unwrap();
     let both = [family[1].id.to_string(), family[2].id.to_string()];
     assert_eq!(drain(&store).await, both);
 
@@ -268,7 +268,7 @@ async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
     };
     let waiting = [behind("a", parent.id), behind("b", children[0].id)];
     let mut all = [vec![parent], children.into(), waiting.to_vec()].concat();
-    store.insert(&mut all, None).await.unwrap();
+    store.insert(&mut all, None, &()).await.unwrap();
     move_to(&store, &mut all[1], Phase::Syncing).await;
     move_to(&store, &mut all[1], Phase::Superseded).await;
     let mut fix = insert(&store, "eu").await;

@@ -16,10 +16,10 @@ pub async fn an_amendment_swaps_its_holds_or_changes_nothing(store: Store) {
         [amended]
     };
 
-    assert!(matches!(store.amend(&moved_to("2.yaml")).await, Err(Error::Overtaken)));
+    assert!(matches!(store.amend(&moved_to("2.yaml"), &()).await, Err(Error::Overtaken)));
     assert_eq!(store.request(first.id).await.unwrap().unwrap(), first);
-    store.amend(&moved_to("3.yaml")).await.unwrap();
-    assert!(matches!(store.amend(&moved_to("4.yaml")).await, Err(Error::Overtaken)));
+    store.amend(&moved_to("3.yaml"), &()).await.unwrap();
+    assert!(matches!(store.amend(&moved_to("4.yaml"), &()).await, Err(Error::Overtaken)));
 
     let read = store.request(first.id).await.unwrap().unwrap();
     assert_eq!((read.revision.number, &read.changes[..]), (2, &[at("a", "3.yaml")][..]));
@@ -91,9 +91,9 @@ pub async fn an_attempt_is_counted_with_its_request_or_not_at_all(store: Store) 
     assert!(store.claim_duty(JobKind::Heal, "", LONG).await.unwrap().is_none());
     let [fix, rival] = [(); 2].map(|()| request([change("payments", "cart")], Revision::default()));
     let id = &fix.changes[0].resource;
-    store.attempt(&job, id, "a", Ok(&fix)).await.unwrap();
-    assert!(matches!(store.attempt(&job, id, "a", Ok(&rival)).await, Err(Error::Overtaken)));
-    store.attempt(&job, id, "b", Err("no\0")).await.unwrap();
+    store.attempt(&job, id, "a", Ok(&fix), &()).await.unwrap();
+    assert!(matches!(store.attempt(&job, id, "a", Ok(&rival), &()).await, Err(Error::Overtaken)));
+    store.attempt(&job, id, "b", Err("no\0"), &()).await.unwrap();
     let outcomes = async |playbook| {
         let attempts = store.attempts(id, playbook).await.unwrap().into_iter();
         attempts.map(|it| it.outcome.map(|request| request.id)).collect::<Vec<_>>()

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Review, required};
-use crate::model::{Change, Fault, Problem, ResourceId};
+use crate::model::{Change, Cost, Fault, Problem, ResourceId, Ruling};
 use crate::service::estate::Manifest;
 use crate::service::plan::Planned;
 
@@ -50,6 +50,8 @@ impl Review<'_> {
             target,
             effective: Value::Null,
             composition: None,
+            cost: Cost::default(),
+            ruling: Ruling::default(),
             needs_review: self.product.holds_data,
             is_ready: false,
             warnings: vec![risk],

@@ -1,6 +1,7 @@
 //! One wish, from naming its resource to knowing all that is wrong with it.
 
 mod delete;
+mod judge;
 mod write;
 
 use std::collections::HashSet;
@@ -12,12 +13,20 @@ use super::Planned;
 use super::ranges::Claim;
 use crate::catalog::Product;
 use crate::cluster::ControlPlane;
-use crate::model::{Action, Caller, Fault, Problem, ProblemKind, ResourceId};
+use crate::model::{Action, Author, Caller, Fault, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
 use crate::schema;
-use crate::service::Service;
 use crate::service::estate::Manifest;
 use crate::service::submission::Wish;
+use crate::service::{Rulebook, Service};
+
+/// Who asks, and under which rules.
+pub(super) struct Asking<'a> {
+    pub caller: &'a Caller,
+    /// The caller, and in an amendment those who wrote before.
+    pub authors: &'a [Author],
+    pub rulebook: &'a Rulebook,
+}
 
 /// The work on one wish. Faults gather in it; an `Err` ends it.
 struct Review<'a> {
@@ -34,7 +43,7 @@ impl Service {
     /// The change, as far as it can be worked out, and what speaks against it.
     pub(super) fn plan_change(
         &self,
-        caller: &Caller,
+        asking: &Asking,
         wish: &Wish,
         claims: &mut Vec<Claim>,
     ) -> Result<(Option<Planned>, Vec<Problem>), Problem> {
@@ -44,14 +53,17 @@ impl Service {
             region_field.clone_from(&product.region_field);
             let mut review = Review {
                 service: self,
-                caller,
+                caller: asking.caller,
                 wish,
                 plane,
                 product: &product,
                 faults: Vec::new(),
                 warnings: Vec::new(),
             };
-            let planned = review.run(claims, &mut problems);
+            let mut planned = review.run(claims, &mut problems);
+            if let Ok(Some(planned)) = &mut planned {
+                problems.extend(review.judge(asking, planned));
+            }
             if !review.faults.is_empty() {
                 problems.insert(0, Problem::invalid(review.faults));
             }

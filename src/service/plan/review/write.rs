@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Review;
 use crate::catalog::Allowances;
 use crate::manifest;
-use crate::model::{Change, Fault, Health, Problem, ResourceId, Target};
+use crate::model::{Change, Cost, Fault, Health, Problem, ResourceId, Ruling, Target};
 use crate::placement::PathValues;
 use crate::policy::{self, Right};
 use crate::service::Service;
@@ -39,6 +39,9 @@ impl Review<'_> {
             Allowances { sandbox: self.plane.is_simulated(), ..self.service.allowances.clone() };
         self.faults.extend(product.refusals(&new, accepted, &allowances));
         let owner = self.assign_owner(&id, &mut new, accepted)?;
+        if let Some(ttl) = wish.body.ttl {
+            ttl.write(&mut new);
+        }
         self.check_references(&id, &new, accepted);
         // On a live resource, another Composition would rebuild it.
         if old.is_none() {
@@ -82,6 +85,8 @@ impl Review<'_> {
             target,
             effective: checked.effective,
             composition: checked.composition,
+            cost: Cost::default(),
+            ruling: Ruling::default(),
             needs_review: checked.needs_review,
             is_ready,
             warnings,

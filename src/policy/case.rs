@@ -1,0 +1,93 @@
+//! A change as policies and prices see it.
+
+use serde_json::{Value, json};
+
+use crate::catalog::Product;
+use crate::model::{Action, Author, Cost, Principal, ResourceId};
+
+/// A resource as one manifest has it.
+#[derive(Clone)]
+pub struct Subject<'a> {
+    pub id: &'a ResourceId,
+    pub product: &'a Product,
+    pub owner: Option<String>,
+    /// With its defaults.
+    pub object: Value,
+}
+
+pub struct Case<'a> {
+    pub old: Option<Subject<'a>>,
+    pub new: Option<Subject<'a>>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(
+        id: &'a ResourceId,
+        product: &'a Product,
+        owner: Option<String>,
+        manifest: &Value,
+    ) -> Self {
+        let mut object = product.defaulted(manifest);
+        // A manifest may leave its namespace to the GitOps tool.
+        if let (Some(metadata), Some(namespace)) =
+            (object.get_mut("metadata").and_then(Value::as_object_mut), &id.namespace)
+        {
+            metadata.insert("namespace".to_owned(), namespace.as_str().into());
+        }
+        Self { id, product, owner, object }
+    }
+
+    /// The variable `resource`.
+    pub(super) fn facts(&self) -> Value {
+        let Self { id, product, object, .. } = self;
+        let region = product.region_field.as_ref().and_then(|field| field.find(object));
+        let composition = product.composition_of(object);
+        known(json!({
+            "controlPlane": id.control_plane,
+            "product": id.product,
+            "namespace": id.namespace,
+            "name": id.name,
+            "owner": self.owner,
+            "region": region,
+            "composition": composition.map(|it| json!({"name": it.name, "labels": it.labels})),
+            "holdsData": product.holds_data,
+        }))
+    }
+}
+
+impl<'a> Case<'a> {
+    pub fn action(&self) -> Action {
+        match (&self.old, &self.new) {
+            (None, _) => Action::Create,
+            (_, None) => Action::Delete,
+            _ => Action::Update,
+        }
+    }
+
+    /// As it will be or, for a deletion, as it was.
+    pub(super) fn subject(&self) -> Option<&Subject<'a>> {
+        self.new.as_ref().or(self.old.as_ref())
+    }
+}
+
+/// The variable `caller`.
+pub(super) fn caller_facts(Author { requester, actor }: &Author) -> Value {
+    let facts = |who: &Principal| json!({"id": who.id, "groups": who.groups});
+    let own = json!({"isAgent": actor.is_some(), "actor": actor.as_ref().map(facts)});
+    let mut all = facts(requester);
+    json_patch::merge(&mut all, &own);
+    all
+}
+
+/// The variable `cost`.
+pub(super) fn cost_facts(Cost { monthly, previous, change, .. }: &Cost) -> Value {
+    known(json!({"monthly": monthly, "previous": previous, "change": change}))
+}
+
+/// What is unknown is absent, so that `has()` tells, and a policy that does not ask fails.
+fn known(mut facts: Value) -> Value {
+    if let Some(fields) = facts.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    facts
+}

@@ -1,0 +1,171 @@
+//! Policies in CEL, and what they make of a change.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::case::{self, Case, Subject};
+use super::{Patterns, Prices, expiry};
+use crate::model::{Action, Author, Demand, Fault, FieldPath, ResourceId, Ruling};
+use crate::schema::{Expression, Input};
+
+pub(super) const VARIABLES: [&str; 7] =
+    ["object", "oldObject", "action", "resource", "caller", "cost", "params"];
+/// The name of the one rule that is built in.
+pub(super) const OWNER_CHANGE: &str = "owner-change";
+/// In characters. An expression can put a whole manifest into a message.
+const LONGEST_MESSAGE: usize = 500;
+
+#[derive(Debug, Default)]
+pub struct Policies(pub(super) Vec<Policy>);
+
+#[derive(Debug)]
+pub(super) struct Policy {
+    pub name: String,
+    pub reach: Reach,
+    pub when: Option<Expression>,
+    pub effect: Effect,
+    pub group: Option<String>,
+    pub message: String,
+    pub message_expression: Option<Expression>,
+    pub hint: Option<String>,
+    pub field: FieldPath,
+    pub params: Input,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Effect {
+    Deny,
+    Warn,
+    RequireApproval,
+    AutoMerge,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default, rename_all = "camelCase")]
+pub(super) struct Reach {
+    control_planes: Patterns,
+    products: Patterns,
+    namespaces: Patterns,
+    actions: Option<Vec<Action>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Judgement {
+    denials: Vec<Fault>,
+    /// The policies that could not be evaluated. They deny too.
+    failures: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    pub ruling: Ruling,
+}
+
+impl Judgement {
+    /// A policy may count on a valid object, and need not repeat what the schema has said.
+    pub fn denials_beside(&self, faults: &[Fault]) -> Vec<Fault> {
+        let news =
+            self.denials.iter().filter(|it| faults.iter().all(|fault| fault.field != it.field));
+        news.chain(self.failures.iter().filter(|_| faults.is_empty())).cloned().collect()
+    }
+}
+
+impl Policies {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|it| it.name.as_str())
+    }
+
+    /// Whether any of them is for some control planes only.
+    pub fn tell_control_planes_apart(&self) -> bool {
+        self.0.iter().any(|it| !it.reach.control_planes.lists("*"))
+    }
+
+    /// Each author has to be allowed the change, so that nobody can lend their standing to another.
+    pub fn judge(&self, case: &Case, prices: &Prices, authors: &[Author]) -> Judgement {
+        let mut judgement = Judgement::default();
+        let mut rulings: Vec<_> =
+            authors.iter().map(|who| self.apply(case, prices, who, &mut judgement)).collect();
+        if expiry::comes_sooner(case) {
+            let deletion = Case { old: case.new.clone(), new: None };
+            let mut later = Judgement::default();
+            for who in authors {
+                let demands = self.apply(&deletion, prices, who, &mut later).demands;
+                rulings
+                    .extend((!demands.is_empty()).then_some(Ruling { demands, auto_merge: None }));
+            }
+            judgement.denials.extend(later.denials.into_iter().map(expiry::blame));
+            judgement.failures.extend(later.failures.into_iter().map(expiry::blame));
+        }
+        rulings.extend(owner_change(case));
+        Judgement { ruling: Ruling::of_all(rulings), ..judgement }
+    }
+
+    fn apply(&self, case: &Case, prices: &Prices, who: &Author, found: &mut Judgement) -> Ruling {
+        let mut ruling = Ruling::default();
+        let Some(subject) = case.subject() else { return ruling };
+        let mut facts = None;
+        for policy in self.0.iter().filter(|it| it.reach.covers(subject.id, case.action())) {
+            let facts = facts.get_or_insert_with(|| inputs(case, subject, prices, who));
+            let inputs = [&facts[..], std::slice::from_ref(&policy.params)].concat();
+            match policy.when.as_ref().map_or(Ok(true), |it| it.test(&inputs)) {
+                Ok(false) => {}
+                Ok(true) => policy.take_effect(&inputs, found, &mut ruling),
+                Err(why) => add(&mut found.failures, policy.failure(&why)),
+            }
+        }
+        ruling
+    }
+}
+
+/// All variables but `params`.
+fn inputs(case: &Case, subject: &Subject, prices: &Prices, who: &Author) -> [Input; 6] {
+    let [new, old] =
+        [&case.new, &case.old].map(|it| it.as_ref().map_or(&Value::Null, |it| &it.object));
+    let (caller, cost) = (case::caller_facts(who), case::cost_facts(&prices.cost(case)));
+    [new, old, &json!(case.action()), &subject.facts(), &caller, &cost].map(Input::from)
+}
+
+fn owner_change(case: &Case) -> Option<Ruling> {
+    let (old, new) = (case.old.as_ref()?, case.new.as_ref()?);
+    let demand = Demand::new(OWNER_CHANGE, None, format!("{} gets another owner", new.id));
+    (old.owner != new.owner).then_some(Ruling { demands: vec![demand], auto_merge: None })
+}
+
+fn add(faults: &mut Vec<Fault>, fault: Fault) {
+    if !faults.contains(&fault) {
+        faults.push(fault);
+    }
+}
+
+impl Policy {
+    fn take_effect(&self, inputs: &[Input], found: &mut Judgement, ruling: &mut Ruling) {
+        let computed = self.message_expression.as_ref().and_then(|it| it.text(inputs).ok());
+        let message = computed.filter(|it| !it.trim().is_empty());
+        let message: String =
+            message.as_ref().unwrap_or(&self.message).chars().take(LONGEST_MESSAGE).collect();
+        let fault = |code| Fault {
+            hint: self.hint.clone(),
+            ..Fault::new(self.field.clone(), code, format!("{message} (policy {})", self.name))
+        };
+        match self.effect {
+            Effect::Deny => add(&mut found.denials, fault("policy_denied")),
+            Effect::Warn => add(&mut found.warnings, fault("policy_warning")),
+            Effect::RequireApproval => {
+                ruling.demands.push(Demand::new(&self.name, self.group.clone(), message));
+            }
+            Effect::AutoMerge => _ = ruling.auto_merge.get_or_insert_with(|| self.name.clone()),
+        }
+    }
+
+    fn failure(&self, why: &str) -> Fault {
+        let message = format!("policy {} denies, because it cannot be evaluated: {why}", self.name);
+        Fault::new("", "policy_denied", message).with_hint("the platform team can mend the policy")
+    }
+}
+
+impl Reach {
+    fn covers(&self, id: &ResourceId, action: Action) -> bool {
+        self.control_planes.matches(&id.control_plane)
+            && self.products.matches_product(&id.product)
+            && self.namespaces.matches(id.namespace_segment())
+            && self.actions.as_ref().is_none_or(|it| it.contains(&action))
+    }
+}

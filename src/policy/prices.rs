@@ -1,0 +1,110 @@
+//! The operator's price file, and the estimates that come from it.
+
+use anyhow::{anyhow, bail, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::read::expression;
+use super::{Case, Patterns, Subject};
+use crate::manifest;
+use crate::model::Cost;
+use crate::schema::{Expression, Input};
+
+const VARIABLES: [&str; 3] = ["object", "resource", "rates"];
+
+/// The default knows no price.
+#[derive(Debug, Default)]
+pub struct Prices {
+    currency: Option<String>,
+    is_example: bool,
+    formulas: Vec<Formula>,
+}
+
+#[derive(Debug)]
+struct Formula {
+    products: Patterns,
+    when: Option<Expression>,
+    monthly: Expression,
+    rates: Input,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    currency: String,
+    #[serde(default)]
+    example: bool,
+    prices: Vec<Written>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    products: Patterns,
+    when: Option<String>,
+    /// A number, or an expression.
+    monthly: Value,
+    #[serde(default)]
+    rates: Value,
+}
+
+impl Prices {
+    pub fn read(bytes: &[u8]) -> anyhow::Result<Self> {
+        let Ok([only]) = <[_; 1]>::try_from(manifest::read_items(bytes)?) else {
+            bail!("a price file holds one map, with currency and prices");
+        };
+        let File { currency, example, prices } =
+            manifest::settings(only).map_err(|it| anyhow!(it))?;
+        ensure!(
+            currency.len() == 3 && currency.bytes().all(|it| it.is_ascii_uppercase()),
+            "currency: must be a code such as EUR"
+        );
+        let formula = |(index, it): (usize, Written)| {
+            let compile = |key, source: &str| {
+                expression(&format!("prices[{index}].{key}"), source, &VARIABLES)
+            };
+            let monthly = match it.monthly {
+                Value::String(source) => source,
+                Value::Number(amount) => amount.to_string(),
+                _ => bail!("prices[{index}].monthly: must be a number or an expression"),
+            };
+            Ok(Formula {
+                products: it.products,
+                when: it.when.map(|source| compile("when", &source)).transpose()?,
+                monthly: compile("monthly", &monthly)?,
+                rates: Input::with_doubles(&it.rates),
+            })
+        };
+        let formulas =
+            prices.into_iter().enumerate().map(formula).collect::<anyhow::Result<_>>()?;
+        Ok(Self { currency: Some(currency), is_example: example, formulas })
+    }
+
+    pub fn cost(&self, case: &Case) -> Cost {
+        let [before, after] =
+            [&case.old, &case.new].map(|it| it.as_ref().map_or(Ok(0.0), |it| self.monthly(it)));
+        let why = after.as_ref().err().or(before.as_ref().err()).cloned();
+        Cost { currency: self.currency.clone(), example: self.is_example, why, ..Cost::default() }
+            .from_to(before.ok(), after.ok())
+    }
+
+    /// By the first formula that fits. The error says why the price is unknown.
+    pub fn monthly(&self, subject: &Subject) -> Result<f64, String> {
+        let product = &subject.id.product;
+        let failed = |why| format!("the price of {product} cannot be worked out: {why}");
+        for formula in self.formulas.iter().filter(|it| it.products.matches_product(product)) {
+            let inputs =
+                [(&subject.object).into(), (&subject.facts()).into(), formula.rates.clone()];
+            if formula.when.as_ref().map_or(Ok(true), |it| it.test(&inputs)).map_err(failed)? {
+                return match formula.monthly.number(&inputs).map_err(failed)? {
+                    amount if (0.0..1e12).contains(&amount) => Ok(amount),
+                    _ => Err(failed("it gives no amount of money".to_owned())),
+                };
+            }
+        }
+        Err(match self.currency {
+            Some(_) => format!("the price file has no price for this {product}"),
+            None => "there is no price file".to_owned(),
+        })
+    }
+}

@@ -1,0 +1,56 @@
+//! Recording refusals, and reading the audit log. What is done is recorded with its request.
+
+use super::Service;
+use crate::catalog::looks_like_credential;
+use crate::model::{
+    AuditEntry, Caller, Deed, Page, Paging, Problem, ProblemKind, RequestId, Scope,
+};
+use crate::policy::Right;
+use crate::store::AuditFilter;
+
+impl Service {
+    /// Each door tells of every call that it has refused. Kept are those that were forbidden or
+    /// were to change something, unless the same call may pass a moment later.
+    pub async fn audit_refusal(
+        &self,
+        caller: &Caller,
+        deed: Deed,
+        request: Option<RequestId>,
+        problem: &Problem,
+    ) {
+        match problem.kind {
+            ProblemKind::Forbidden => {}
+            ProblemKind::TooFast { .. } | ProblemKind::Unavailable => return,
+            _ if deed == Deed::Call => return,
+            _ => {}
+        }
+        let mut entry =
+            AuditEntry { request, ..AuditEntry::refusal(deed, Some(&caller.into()), problem) };
+        // A fault may quote what was sent, and the log is kept for good.
+        if looks_like_credential(&problem.detail).is_some() {
+            entry.message = "withheld, since it seems to hold a credential".to_owned();
+        }
+        if let Err(error) = self.store.audit(&entry).await {
+            tracing::error!(?entry, "not in the audit log: {:#}", anyhow::Error::new(error));
+        }
+    }
+
+    /// Approvers see what was done where they may approve. A refusal can tell of anything that its
+    /// caller may read, so it is for the admins of everything.
+    pub async fn audit_log(
+        &self,
+        caller: &Caller,
+        filter: &AuditFilter,
+        paging: &Paging,
+    ) -> Result<Page<AuditEntry>, Problem> {
+        self.access.require_somewhere(caller, Right::Approve)?;
+        let mut planes = self.estate.planes.keys();
+        let sees_all = planes.all(|it| self.access.allows_everywhere(caller, Right::Admin, it));
+        let readable = |scope: &Scope| self.access.allows(caller, Right::Approve, scope);
+        let before = paging.after(|id| id.parse().ok())?;
+        let (found, total) = (self.store)
+            .audit_entries(filter, (!sees_all).then_some(readable), before, paging.limit + 1)
+            .await?;
+        Ok(paging.page(found, total, |last| last.id.to_string()))
+    }
+}

@@ -1,0 +1,23 @@
+//! Putting a planned change before the policies and the prices.
+
+use super::{Asking, Review};
+use crate::model::Problem;
+use crate::service::guardrails::denial;
+use crate::service::plan::Planned;
+
+impl Review<'_> {
+    /// Fills in the cost and the ruling. Gives what the policies deny.
+    pub(super) fn judge(&self, asking: &Asking, planned: &mut Planned) -> Option<Problem> {
+        let Asking { authors, rulebook, .. } = asking;
+        let case = self.service.estate.case(self.product, &planned.change);
+        planned.cost = rulebook.prices.cost(&case);
+        if !planned.change.changes_something() {
+            return None;
+        }
+        let judgement = rulebook.policies.judge(&case, &rulebook.prices, authors);
+        let denials = judgement.denials_beside(&self.faults);
+        planned.warnings.extend(judgement.warnings);
+        planned.ruling = judgement.ruling;
+        (!denials.is_empty()).then(|| denial(denials))
+    }
+}

@@ -1,0 +1,201 @@
+//! What each team has and has asked for, held against its quotas.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
+
+use super::Service;
+use super::guardrails::Rulebook;
+use crate::model::{Action, Caller, Change, Fault, Problem, RequestId, ResourceId, Scope};
+use crate::policy::{Quota, Right, Subject, Usage};
+use crate::store::{Pending, Proviso};
+
+/// How far the clocks of replicas may differ.
+const CLOCK_SKEW: SignedDuration = SignedDuration::from_secs(5);
+
+/// The quotas that a plan touches, with what Git held for them when it was made.
+///
+/// Whatever has been merged since `since` counts as pending. So the two together miss nothing,
+/// however old the view of Git is, and only the pending changes are read again at the submit.
+#[derive(Default)]
+pub struct Ledger {
+    since: Timestamp,
+    rulebook: Arc<Rulebook>,
+    accounts: Vec<Account>,
+    asked: Vec<Change>,
+    /// The requests that `asked` is to replace.
+    amended: Vec<RequestId>,
+}
+
+struct Account {
+    name: String,
+    quota: Quota,
+    team: String,
+    in_git: Usage,
+}
+
+/// One team's share of one quota.
+pub struct Standing<'a> {
+    pub name: &'a str,
+    pub quota: &'a Quota,
+    pub team: String,
+    pub usage: Usage,
+}
+
+/// A ledger as a condition for the store.
+pub struct WithinQuotas<'a>(pub &'a Service, pub &'a Ledger);
+
+impl Proviso for WithinQuotas<'_> {
+    fn since(&self) -> Option<Timestamp> {
+        (!self.1.accounts.is_empty()).then_some(self.1.since)
+    }
+
+    fn holds(&self, pending: &[Pending]) -> bool {
+        self.0.excess(self.1, pending).is_empty()
+    }
+}
+
+impl Service {
+    pub(super) fn ledger(&self, asked: Vec<Change>, amended: Vec<RequestId>) -> Ledger {
+        let (since, rulebook) = (self.pending_since(), self.guardrails.rulebook());
+        let scopes: Vec<_> = asked.iter().filter(|it| adds(it)).map(Change::scope).collect();
+        let mut accounts = Vec::new();
+        for (name, quota) in &self.guardrails.quotas {
+            let teams = scopes.iter().filter_map(|scope| quota.team_of(scope));
+            let mut usages: BTreeMap<_, _> = teams.map(|it| (it, Usage::default())).collect();
+            if usages.is_empty() {
+                continue;
+            }
+            self.visit_git(quota, |id, scope, manifest| {
+                if let Some(usage) = quota.team_of(&scope).and_then(|team| usages.get_mut(team)) {
+                    usage.add(id, self.price_under(quota, &rulebook, id, manifest).ok());
+                }
+            });
+            accounts.extend(usages.into_iter().map(|(team, in_git)| Account {
+                name: name.clone(),
+                quota: quota.clone(),
+                team: team.to_owned(),
+                in_git,
+            }));
+        }
+        Ledger { since, rulebook, accounts, asked, amended }
+    }
+
+    /// What speaks against the ledger's changes now.
+    pub(super) async fn check_quotas(&self, ledger: &Ledger) -> Result<Vec<Fault>, Problem> {
+        Ok(match WithinQuotas(self, ledger).since() {
+            Some(since) => self.excess(ledger, &self.store.pending(since).await?),
+            None => Vec::new(),
+        })
+    }
+
+    fn excess(&self, ledger: &Ledger, pending: &[Pending]) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for Account { name, quota, team, in_git } in &ledger.accounts {
+            let counts = |it: &Change| adds(it) && quota.team_of(&it.scope()) == Some(team);
+            let price =
+                |it: &Change| self.price_under(quota, &ledger.rulebook, &it.resource, &it.new);
+            let (mut before, mut after) = (in_git.clone(), in_git.clone());
+            for Pending { request, change } in pending.iter().filter(|it| counts(&it.change)) {
+                let monthly = price(change).ok();
+                before.add(&change.resource, monthly);
+                if !ledger.amended.contains(request) {
+                    after.add(&change.resource, monthly);
+                }
+            }
+            for change in ledger.asked.iter().filter(|it| counts(it)) {
+                let monthly = price(change);
+                // Its spec as it is costs no more than it did, whatever that is.
+                let may_grow = change.old_owner.is_some()
+                    || change.old.as_ref().is_none_or(|old| old["spec"] != change.new["spec"]);
+                if let (Err(why), true) = (&monthly, may_grow && quota.max_monthly_cost.is_some()) {
+                    let message = format!("{team} has a budget (quota {name}), and {why}");
+                    faults.push(
+                        Fault::new("", "price_unknown", message)
+                            .with_hint("ask the platform team for a price"),
+                    );
+                }
+                after.add(&change.resource, monthly.ok());
+            }
+            faults.extend(quota.excess(name, team, &before, &after));
+        }
+        faults
+    }
+
+    /// The standing of each team that has something, and all of whose share the caller may read.
+    pub async fn standings(&self, caller: &Caller) -> Result<Vec<Standing<'_>>, Problem> {
+        self.access.require_somewhere(caller, Right::Read)?;
+        let (since, rulebook) = (self.pending_since(), self.guardrails.rulebook());
+        let pending = self.store.pending(since).await?;
+        let mut standings = Vec::new();
+        for (name, quota) in &self.guardrails.quotas {
+            let mut teams: BTreeMap<String, Option<Usage>> = BTreeMap::new();
+            let mut count = |id: &ResourceId, scope: Scope, manifest: &Value| {
+                let Some(team) = quota.team_of(&scope) else { return };
+                match teams.entry(team.to_owned()).or_insert_with(|| Some(Usage::default())) {
+                    Some(usage) if self.access.allows(caller, Right::Read, &scope) => {
+                        usage.add(id, self.price(&rulebook, id, manifest).ok());
+                    }
+                    hidden => *hidden = None,
+                }
+            };
+            tokio::task::block_in_place(|| self.visit_git(quota, &mut count));
+            for Pending { change, .. } in pending.iter().filter(|it| adds(&it.change)) {
+                count(&change.resource, change.scope(), &change.new);
+            }
+            let shown =
+                |(team, usage): (_, Option<_>)| Some(Standing { name, quota, team, usage: usage? });
+            standings.extend(teams.into_iter().filter_map(shown));
+        }
+        Ok(standings)
+    }
+
+    /// Read it before Git.
+    fn pending_since(&self) -> Timestamp {
+        let oldest = self.estate.branches.values().map(|it| it.current_at()).min();
+        oldest.unwrap_or_default().saturating_sub(CLOCK_SKEW).unwrap_or_default()
+    }
+
+    fn visit_git(&self, quota: &Quota, mut visit: impl FnMut(&ResourceId, Scope, &Value)) {
+        for plane in self.estate.planes.values() {
+            let catalog = plane.catalog().unwrap_or_default();
+            for product in catalog.products().filter(|it| quota.covers_product(&plane.name, &it.id))
+            {
+                for (id, manifest) in self.estate.manifests_of(plane, &product.id) {
+                    let object = &manifest.entry.object;
+                    visit(&id, id.scope(self.estate.owner(&id, object).as_deref()), object);
+                }
+            }
+        }
+    }
+
+    /// Nothing is worked out for a quota that only counts.
+    fn price_under(
+        &self,
+        quota: &Quota,
+        rulebook: &Rulebook,
+        id: &ResourceId,
+        manifest: &Value,
+    ) -> Result<f64, String> {
+        quota.max_monthly_cost.map_or(Ok(0.0), |_| self.price(rulebook, id, manifest))
+    }
+
+    fn price(&self, rulebook: &Rulebook, id: &ResourceId, manifest: &Value) -> Result<f64, String> {
+        let catalog = self.estate.planes.get(&id.control_plane).and_then(|it| it.catalog().ok());
+        let product = catalog.as_ref().and_then(|it| it.get(&id.product));
+        let product = product.ok_or_else(|| format!("{} is not in the catalog", id.product))?;
+        rulebook.prices.monthly(&Subject::new(
+            id,
+            product,
+            self.estate.owner(id, manifest),
+            manifest,
+        ))
+    }
+}
+
+/// A deletion frees nothing until Git shows it.
+fn adds(change: &Change) -> bool {
+    change.action() != Action::Delete
+}

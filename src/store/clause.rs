@@ -1,0 +1,58 @@
+//! A `WHERE` clause that is put together at run time. The SQL is ours; callers' words are bound.
+
+use sqlx::{AnyPool, AssertSqlSafe};
+
+use super::Result;
+use super::rows::from_json;
+use crate::model::Scope;
+
+#[derive(Default)]
+pub(super) struct Values(pub Vec<String>);
+
+impl Values {
+    /// Gives the placeholder.
+    pub fn bind(&mut self, value: impl ToString) -> String {
+        self.0.push(storable(&value.to_string()));
+        format!("${}", self.0.len())
+    }
+
+    /// ` AND column = $n`, or nothing for no value.
+    pub fn and_equal(&mut self, column: &str, value: Option<impl ToString>) -> String {
+        value.map(|it| format!(" AND {column} = {}", self.bind(it))).unwrap_or_default()
+    }
+
+    /// ` AND` the column holds `part`, in which `%` and `_` stand for themselves.
+    pub fn and_contains(&mut self, column: &str, part: &str) -> String {
+        let literal = part.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        format!(" AND {column} LIKE {} ESCAPE '!'", self.bind(format!("%{literal}%")))
+    }
+
+    /// A list for `IN` of the values of the table's column `scopes` that the test accepts.
+    pub async fn scopes_in(
+        &mut self,
+        pool: &AnyPool,
+        table: &'static str,
+        test: impl Fn(&[Scope]) -> bool,
+    ) -> Result<Option<String>> {
+        let stored = AssertSqlSafe(format!("SELECT DISTINCT scopes FROM {table}"));
+        let mut accepted = Vec::new();
+        for scopes in sqlx::query_scalar::<_, String>(stored).fetch_all(pool).await? {
+            if test(&from_json::<Vec<Scope>>(&scopes)?) {
+                accepted.push(self.bind(scopes));
+            }
+        }
+        Ok((!accepted.is_empty()).then(|| accepted.join(", ")))
+    }
+
+    pub async fn count(&self, pool: &AnyPool, from: &str) -> Result<usize> {
+        let count =
+            sqlx::query_scalar::<_, i64>(AssertSqlSafe(format!("SELECT COUNT(*) FROM {from}")));
+        let total = self.0.iter().fold(count, |it, value| it.bind(value)).fetch_one(pool).await?;
+        Ok(usize::try_from(total).unwrap_or_default())
+    }
+}
+
+/// PostgreSQL refuses NUL. No stored name has a control character, so none is mistaken for another.
+pub(super) fn storable(text: &str) -> String {
+    text.replace('\0', "\u{1}")
+}

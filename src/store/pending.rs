@@ -1,0 +1,68 @@
+//! The changes that Git may not show yet, which quotas have to count.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use sqlx::AnyConnection;
+
+use super::rows::{from_json, parse};
+use super::{Error, Result, Store, Writer};
+use crate::model::{Change, Phase, RequestId};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Pending {
+    pub request: RequestId,
+    pub change: Change,
+}
+
+/// A condition for storing a request. It is tested while no other request can be stored.
+pub trait Proviso: Sync {
+    /// As for [`Store::pending`]. None where there is nothing to test.
+    fn since(&self) -> Option<Timestamp>;
+    fn holds(&self, pending: &[Pending]) -> bool;
+}
+
+/// No condition.
+impl Proviso for () {
+    fn since(&self) -> Option<Timestamp> {
+        None
+    }
+
+    fn holds(&self, _: &[Pending]) -> bool {
+        true
+    }
+}
+
+impl Store {
+    /// The changes of open requests, and for each resource the last that was merged, unless its
+    /// request has been quiet since before `since`.
+    pub async fn pending(&self, since: Timestamp) -> Result<Vec<Pending>> {
+        pending(&mut *self.pool.acquire().await?, since).await
+    }
+}
+
+/// Gives [`Error::Overtaken`] where it does not hold.
+pub(super) async fn require(writer: &mut Writer, proviso: &dyn Proviso) -> Result<()> {
+    match proviso.since() {
+        Some(since) if !proviso.holds(&pending(writer.db(), since).await?) => Err(Error::Overtaken),
+        _ => Ok(()),
+    }
+}
+
+async fn pending(db: &mut AnyConnection, since: Timestamp) -> Result<Vec<Pending>> {
+    let query = sqlx::query_as::<_, (String, String, String)>(
+        "SELECT r.id, r.phase, c.body FROM requests r
+         JOIN changes c ON c.request_id = r.id AND c.revision = r.revision
+         WHERE (r.phase IN ('awaiting_approval', 'waiting', 'queued', 'in_review')
+             OR r.updated_at >= $1 AND r.phase IN ('syncing', 'provisioning', 'deleting', 'ready', 'deleted'))
+         AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id) ORDER BY r.id DESC",
+    );
+    let (mut found, mut merged) = (Vec::new(), HashSet::new());
+    for (id, phase, body) in query.bind(since.as_millisecond()).fetch_all(db).await? {
+        let change: Change = from_json(&body)?;
+        if parse::<Phase>(&phase)?.is_open() || merged.insert(change.resource.clone()) {
+            found.push(Pending { request: parse(&id)?, change });
+        }
+    }
+    Ok(found)
+}

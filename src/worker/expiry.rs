@@ -1,0 +1,136 @@
+//! Warning of an expiry and then asking for the deletion, on one replica at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Worker;
+use super::rounds::Rounds;
+use crate::model::{self, AuditEntry, Deed, Phase, ResourceId};
+use crate::policy;
+use crate::service::Service;
+use crate::store::{self, Expiry, Job};
+
+const TICK: Duration = Duration::from_millis(500);
+/// How soon it looks again while a request for the resource is open.
+const WHILE_BUSY: SignedDuration = SignedDuration::from_secs(10);
+/// What refuses a deletion, such as a resource that depends on it, may soon be gone too.
+const AFTER_REFUSAL: SignedDuration = SignedDuration::from_hours(1);
+
+struct Clock<'a> {
+    worker: &'a Worker,
+    job: &'a Job,
+    warned: BTreeMap<ResourceId, Expiry>,
+    /// When to look at each resource that has an expiry.
+    alarms: BTreeMap<ResourceId, Timestamp>,
+}
+
+impl Worker {
+    pub(super) async fn expire(&self, job: Job) -> store::Result<()> {
+        let mut rounds = Rounds::new(&self.service.estate);
+        let warned = self.service.store.expiries().await?;
+        let mut clock = Clock { worker: self, job: &job, warned, alarms: BTreeMap::new() };
+        loop {
+            let changed = tokio::time::timeout(TICK, rounds.next(clock.warned.keys())).await;
+            let mut ids: BTreeSet<_> = changed.unwrap_or_default();
+            let now = model::now();
+            ids.extend(clock.alarms.iter().filter(|(_, at)| **at <= now).map(|(id, _)| id.clone()));
+            for id in ids {
+                match clock.look_at(&id).await? {
+                    Some(again) => clock.alarms.insert(id, again),
+                    None => clock.alarms.remove(&id),
+                };
+            }
+        }
+    }
+}
+
+impl Clock<'_> {
+    /// Says when to look again.
+    async fn look_at(&mut self, id: &ResourceId) -> store::Result<Option<Timestamp>> {
+        let (service, now) = (&self.worker.service, model::now());
+        let manifest = service.estate.manifests(id).pop().map(|it| it.entry);
+        let at = manifest.as_ref().and_then(|it| policy::expires_at(&it.object));
+        let at = at.and_then(|it| Timestamp::from_millisecond(it.as_millisecond()).ok());
+        if let Some(outdated) = self.warned.get(id).copied().filter(|it| Some(it.at) != at) {
+            // With its manifest gone, the request is about to see its own merge.
+            if manifest.is_some() {
+                self.withdraw(outdated).await?;
+            }
+            service.store.forget_expiry(self.job, id).await?;
+            self.warned.remove(id);
+        }
+        let (Some(manifest), Some(at)) = (manifest, at) else { return Ok(None) };
+        let subject = (id, id.scope(service.estate.owner(id, &manifest.object).as_deref()));
+
+        let Some(&known) = self.warned.get(id) else {
+            let due = at.saturating_sub(service.guardrails.notice).unwrap_or(at);
+            if due <= now {
+                let expiry = Expiry { at, tried_at: None, request: None };
+                let message =
+                    format!("{id} expires at {at}. To keep it, submit an update with a new ttl.");
+                service.store.record_expiry(self.job, subject, expiry, message, None).await?;
+                self.warned.insert(id.clone(), expiry);
+            }
+            return Ok(Some(due));
+        };
+        let due = self.next_try(known).await?;
+        if due > now {
+            return Ok(Some(due));
+        }
+
+        let deletion = match service.deletion_at_expiry(id, &manifest.object, at).await {
+            Err(problem) if problem.may_pass() => return Ok(Some(later(now, WHILE_BUSY))),
+            deletion => deletion,
+        };
+        let author = (&Service::expirer()).into();
+        let deletion = deletion.map_err(|it| AuditEntry::refusal(Deed::Submit, Some(&author), &it));
+        // The reason may name what the resource's own readers may not see.
+        let (request, outcome) = match &deletion {
+            Ok(request) => (Some(request.id), format!("request {} is to delete it", request.id)),
+            Err(it) => (
+                None,
+                format!("its deletion is refused: {}", it.code.as_deref().unwrap_or_default()),
+            ),
+        };
+        let expiry = Expiry { at, tried_at: Some(now), request };
+        let message = format!("{id} has expired, and {outcome}");
+        service
+            .store
+            .record_expiry(self.job, subject, expiry, message, Some(deletion.as_ref()))
+            .await?;
+        self.warned.insert(id.clone(), expiry);
+        Ok(Some(later(now, WHILE_BUSY)))
+    }
+
+    /// A deletion that somebody has stopped comes again after the time of a notice.
+    async fn next_try(&self, expiry: Expiry) -> store::Result<Timestamp> {
+        let service = &self.worker.service;
+        let (Some(tried_at), notice) = (expiry.tried_at, service.guardrails.notice) else {
+            return Ok(expiry.at);
+        };
+        let Some(id) = expiry.request else {
+            return Ok(later(tried_at, AFTER_REFUSAL.min(notice)));
+        };
+        Ok(match service.store.request(id).await?.filter(|it| it.phase.is_done()) {
+            Some(ended) => later(ended.updated_at, notice),
+            None => later(model::now(), WHILE_BUSY.min(notice)),
+        })
+    }
+
+    async fn withdraw(&self, expiry: Expiry) -> store::Result<()> {
+        let service = &self.worker.service;
+        let Some(id) = expiry.request else { return Ok(()) };
+        if let Some(mut request) = service.store.request(id).await?.filter(|it| it.is_undecided()) {
+            let message = "Withdrawn, since the resource no longer expires then".to_owned();
+            request.close(Phase::Cancelled, message, None);
+            service.save(&mut request, None).await?;
+        }
+        Ok(())
+    }
+}
+
+fn later(time: Timestamp, by: SignedDuration) -> Timestamp {
+    time.saturating_add(by).unwrap_or(time)
+}
