@@ -2,13 +2,13 @@
 
 use axum::Json;
 use axum::extract::{Query, State};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use super::App;
 use super::body::{Beside, Body};
-use super::requests::ChangeRecord;
+use super::requests::{ChangeRecord, request_id};
 use crate::model::{Caller, Cost, Demand, Fault, FileChange, Problem, Ruling};
 use crate::service::{Plan, Planned, RequestBody};
 
@@ -58,23 +58,38 @@ impl From<&Planned> for PlannedChange {
     }
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Amending {
+    /// An open request's id. The body is then read as an amendment of it.
+    amends: Option<String>,
+}
+
 /// See what a request would do
 ///
 /// Takes the same body as a submit, and writes nothing.
-#[utoipa::path(post, path = "/v1/plans", tag = "Requests", params(Beside),
+#[utoipa::path(post, path = "/v1/plans", tag = "Requests", params(Amending, Beside),
     request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
     responses((status = OK, description = "The plan, also of an invalid request", body = PlanRecord)))]
 pub async fn create_plan(
     State(app): State<App>,
     caller: Caller,
+    Query(Amending { amends }): Query<Amending>,
     Query(beside): Query<Beside>,
     body: Body,
 ) -> Result<Json<PlanRecord>, Problem> {
     app.service.admit(&caller)?;
+    let amended = match amends {
+        Some(id) => Some(app.service.amendable(&caller, request_id(&id)?).await?),
+        None => None,
+    };
     let documents = body.documents()?;
-    let plan = match documents.submission(beside) {
-        Ok(submission) => app.service.plan(&caller, submission).await?,
-        Err(problem) => Plan::refused(problem),
+    let plan = match (documents.submission(beside), amended) {
+        (Ok(submission), None) => app.service.plan(&caller, submission).await?,
+        (Ok(submission), Some(request)) => {
+            app.service.plan_amendment(&caller, &request, &submission).await?
+        }
+        (Err(problem), _) => Plan::refused(problem),
     };
     let errors: Vec<_> = plan.errors().into_iter().map(|fault| documents.explain(fault)).collect();
     let Ruling { demands: approvals, auto_merge } = plan.ruling();

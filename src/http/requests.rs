@@ -183,6 +183,8 @@ pub struct Filter {
     product: Option<String>,
     /// `-` for cluster-scoped resources.
     namespace: Option<String>,
+    /// `product/namespace/name`
+    resource: Option<String>,
 }
 
 pub fn request_id(text: &str) -> Result<RequestId, Problem> {
@@ -248,11 +250,13 @@ pub async fn submit_request(
 pub async fn list_requests(
     State(app): State<App>,
     caller: Caller,
-    Query(Filter { phase, requester, product, namespace }): Query<Filter>,
+    Query(Filter { phase, requester, product, namespace, resource }): Query<Filter>,
     Query(OnPlane { control_plane }): Query<OnPlane>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<RequestRecord>>, Problem> {
-    let filter = RequestFilter { phase, requester, control_plane, product, namespace };
+    let named = |text: String| app.service.resource_named(&caller, control_plane.as_deref(), &text);
+    let resource = resource.map(named).transpose()?;
+    let filter = RequestFilter { phase, requester, control_plane, product, namespace, resource };
     let found = app.service.requests(&caller, filter, &page.paging()?).await?;
     Ok(Json(found.map(|request| app.record(&caller, request))))
 }

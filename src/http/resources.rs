@@ -15,8 +15,8 @@ use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
 use crate::health::{Connection, Drift};
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
-use crate::service::{Order, Resource, ResourceFilter};
 use crate::policy;
+use crate::service::{Order, Resource, ResourceFilter};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_resources)).routes(routes!(get_resource))

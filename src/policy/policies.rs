@@ -47,7 +47,16 @@ pub(super) struct Reach {
     control_planes: Patterns,
     products: Patterns,
     namespaces: Patterns,
-    actions: Option<Vec<Action>>,
+    actions: Actions,
+}
+
+#[derive(Debug, Deserialize)]
+struct Actions(Vec<Action>);
+
+impl Default for Actions {
+    fn default() -> Self {
+        Self(vec![Action::Create, Action::Update, Action::Delete])
+    }
 }
 
 #[derive(Debug, Default)]
@@ -166,6 +175,6 @@ impl Reach {
         self.control_planes.matches(&id.control_plane)
             && self.products.matches_product(&id.product)
             && self.namespaces.matches(id.namespace_segment())
-            && self.actions.as_ref().is_none_or(|it| it.contains(&action))
+            && self.actions.0.contains(&action)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::decisions::not_open;
 use super::quotas::WithinQuotas;
-use super::{Service, Submission};
+use super::{Plan, Service, Submission};
 use crate::model::{Caller, Fault, Problem, ProblemKind, Request, RequestId};
 use crate::store;
 
@@ -15,6 +15,19 @@ impl Service {
         let request = self.request(caller, id).await?;
         self.access.require_author(caller, &request, "amend")?;
         Ok(request)
+    }
+
+    /// What an amendment would make of the request.
+    pub async fn plan_amendment(
+        self: &Arc<Self>,
+        caller: &Caller,
+        request: &Request,
+        submission: &Submission,
+    ) -> Result<Plan, Problem> {
+        match submission.amending(&self.estate, &self.open_members(request).await?) {
+            Ok(amending) => self.plan(caller, amending).await,
+            Err(problem) => Ok(Plan::refused(problem)),
+        }
     }
 
     pub async fn amend(

@@ -12,6 +12,7 @@ pub struct RequestFilter {
     pub control_plane: Option<String>,
     pub product: Option<String>,
     pub namespace: Option<String>,
+    pub resource: Option<ResourceId>,
 }
 
 const CHANGES_OF_REQUEST: &str =
@@ -58,6 +59,7 @@ impl Store {
         };
         let of_change = [
             values.and_equal("c.control_plane", filter.control_plane.as_ref()),
+            values.and_equal("c.resource", filter.resource.as_ref().map(ResourceId::key)),
             values.and_equal("c.product", filter.product.as_ref()),
             values.and_equal("c.namespace", filter.namespace.as_ref()),
         ];

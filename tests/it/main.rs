@@ -12,6 +12,7 @@ mod corpus;
 mod diagnosis;
 mod differential;
 mod forges;
+mod guardrails;
 mod platform;
 mod servers;
 mod status;

@@ -29,6 +29,7 @@ pub struct Entry {
     pub valid: bool,
     pub skipped: bool,
     /// With `--base`: the change takes it off the cluster.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deleted: bool,
     pub errors: Vec<Located>,
     pub warnings: Vec<Located>,

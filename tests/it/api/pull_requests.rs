@@ -37,6 +37,12 @@ async fn the_body_tells_who_why_each_field_and_the_risk() {
  /merge
 ```
 
+**Estimated cost**
+
+```text
+ 100.00 USD a month (-420.00), by example prices
+```
+
 **Update `valkeycache payments/cart` on `sandbox`**
 
 ````text

@@ -6,7 +6,6 @@ use std::fs;
 
 use reqwest::Method;
 use serde_json::{Value, json};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
 use tempfile::TempDir;
 
 use super::crossplane;
@@ -14,6 +13,7 @@ use super::gitea::Gitea;
 use super::relay::Relay;
 use crate::support::app::{App, text, usual_access};
 use crate::support::cluster::Cluster;
+use crate::support::database::new_postgres;
 use crate::support::xcrd::crds_of;
 use crate::support::{eventually, needs, project};
 
@@ -38,7 +38,7 @@ impl World {
         static INSTALLED: tokio::sync::OnceCell<()> = tokio::sync::OnceCell::const_new();
         INSTALLED.get_or_init(async || world.install_starter_products().await).await;
         world.keep_secret("gitea-token", &world.gitea.service_token);
-        world.keep_secret("database-url", &world.new_database().await?);
+        world.keep_secret("database-url", &new_postgres(&world.namespace).await?);
         world.keep_secret("kubeconfig", &world.read_only_kubeconfig().await?);
         Some(world)
     }
@@ -81,15 +81,6 @@ impl World {
 
     pub fn keep_secret(&self, name: &str, secret: &str) {
         fs::write(self.secrets.path().join(name), format!("{secret}\n")).unwrap();
-    }
-
-    async fn new_database(&self) -> Option<String> {
-        let mut url: url::Url = needs::bed("BED_DATABASE_URL")?.parse().unwrap();
-        let mut server = PgConnection::connect(url.as_str()).await.unwrap();
-        let create = format!("CREATE DATABASE \"{}\"", self.namespace);
-        sqlx::raw_sql(AssertSqlSafe(create)).execute(&mut server).await.unwrap();
-        url.set_path(&self.namespace);
-        Some(url.into())
     }
 
     async fn read_only_kubeconfig(&self) -> Option<String> {

@@ -74,9 +74,13 @@ impl App {
 
     /// Asks it to stop, as a supervisor does, and says whether it ended well.
     pub fn terminate(&mut self) -> bool {
-        let signal =
-            Command::new("sh").args(["-c", &format!("kill -TERM {}", self.process.id())]).status();
-        signal.unwrap().success() && self.process.wait().unwrap().success()
+        self.signal("TERM");
+        self.process.wait().unwrap().success()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     pub fn restart(&mut self) {

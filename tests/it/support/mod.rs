@@ -2,6 +2,7 @@
 
 pub mod app;
 pub mod cluster;
+pub mod database;
 pub mod events;
 pub mod needs;
 pub mod repo;

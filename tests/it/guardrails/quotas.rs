@@ -1,0 +1,144 @@
+//! Quotas and budgets.
+
+use std::fs;
+
+use futures::future::join_all;
+use serde_json::{Value, json};
+
+use super::{Desk, postgres, sized, update};
+use crate::support::app::{
+    App, SIMULATED, cache, cache_manifest, deletion, each, route, text, token, usual_access, with,
+};
+
+const TEN: &str = "quotas.caches = { products = ['valkeycache'], max_resources = 10 }\n";
+
+/// Sends thirty submits at once, to each of the replicas in turn.
+async fn exactly_ten_of_thirty_are_admitted(replicas: &[&App]) {
+    let submit = async |n: usize| {
+        let body = cache("payments", &format!("cache-{n}"));
+        let reply = replicas[n % replicas.len()].post("developer", "/v1/requests", &body).await;
+        (reply.status, reply.body["code"].as_str().unwrap_or_default().to_owned())
+    };
+    let mut outcomes = join_all((0..30).map(submit)).await;
+    outcomes.sort();
+    assert_eq!(
+        outcomes,
+        [vec![(202, String::new()); 10], vec![(422, "quota_exceeded".to_owned()); 20]].concat()
+    );
+    assert_eq!(replicas[0].get("admin", "/v1/requests").await.body["total"], 10);
+    let audit =
+        replicas[0].get("admin", "/v1/audit?q=QUOTA_exceeded+payments/cache-").await.expect(200);
+    assert_eq!(audit["total"], 20);
+}
+
+#[tokio::test]
+async fn thirty_submits_at_once_against_ten_admit_ten_on_sqlite() {
+    exactly_ten_of_thirty_are_admitted(&[&Desk::configured("", TEN)]).await;
+}
+
+/// Two replicas, so that only the database can keep them in step. Every request is held, since each
+/// replica has a repository of its own.
+#[tokio::test]
+async fn thirty_submits_at_once_against_ten_admit_ten_on_postgres() {
+    let Some((_file, database)) = postgres().await else { return };
+    let more = database + TEN;
+    let [a, b] = [(); 2]
+        .map(|()| Desk::configured("{name: all, effect: require-approval, message: m}", &more));
+    exactly_ten_of_thirty_are_admitted(&[&a, &b]).await;
+}
+
+async fn code(app: &App, body: &Value) -> String {
+    let plan = app.post("developer", "/v1/plans", body).await.expect(200);
+    plan["errors"][0]["code"].as_str().unwrap_or("valid").to_owned()
+}
+
+#[tokio::test]
+async fn a_quota_counts_git_and_open_requests_for_each_team() {
+    let desk = Desk::configured("", "quotas.few = { max_resources = 2 }");
+    desk.commit(&[("by-hand.yaml", &cache_manifest("payments", "by-hand"))]).await;
+    let regions = with(cache("payments", "x"), json!({"regions": ["eu-west-1", "us-east-1"]}));
+    assert_eq!(code(&desk, &regions).await, "quota_exceeded");
+
+    let open = desk.open(&cache("payments", "open")).await;
+    let third = cache("payments", "third");
+    let problem =
+        desk.post("developer", "/v1/requests", &third).await.expect_problem(422, "quota_exceeded");
+    assert_eq!(
+        problem["errors"][0]["message"],
+        "payments would have more than 2 such resources (quota few)"
+    );
+    assert_eq!(code(&desk, &cache("search", "third")).await, "valid");
+    assert_eq!(code(&desk, &update("by-hand", json!({"spec": {"replicas": 2}}))).await, "valid");
+    desk.amend("developer", &open, &json!({"spec": {"replicas": 2}})).await.expect(200);
+
+    desk.post("developer", &route(&open, "/cancel"), &json!({})).await.expect(200);
+    desk.provision(&third).await;
+    let going = desk.open(&deletion("valkeycache", "payments", "third")).await;
+    assert_eq!(code(&desk, &cache("payments", "fourth")).await, "quota_exceeded");
+    desk.until_phase(&desk.approve(&going).await, "deleted").await;
+    assert_eq!(code(&desk, &cache("payments", "fourth")).await, "valid");
+}
+
+#[tokio::test]
+async fn a_merge_that_git_does_not_show_yet_still_counts() {
+    let Some((_file, database)) = postgres().await else { return };
+    let more = database + "quotas.one = { max_resources = 1 }";
+
+    // The second replica loses its repository, so its view stays as it was before the merge.
+    let (current, lagging) = (Desk::configured("", &more), Desk::configured("", &more));
+    fs::rename(lagging.path(".claimdesk/repo.git"), lagging.path("away.git")).unwrap();
+    lagging.until("/v1/repositories", |it| it["items"][0]["stale"].is_string()).await;
+    lagging.signal("STOP");
+    current.provision(&cache("payments", "cart")).await;
+    lagging.signal("CONT");
+    assert_eq!(lagging.get("admin", "/v1/resources").await.body["total"], 0);
+    assert_eq!(code(&lagging, &cache("payments", "second")).await, "quota_exceeded");
+}
+
+#[tokio::test]
+async fn a_budget_stops_growth_and_what_has_no_price_but_lets_a_team_shrink() {
+    let desk = Desk::configured("", "quotas.money = { per = 'namespace', max_monthly_cost = 220 }");
+    desk.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
+    let open = desk.open(&sized("new", "medium")).await;
+    let under_another_owner = with(sized("more", "small"), json!({"owner": "developers"}));
+    assert_eq!(code(&desk, &under_another_owner).await, "budget_exceeded");
+    desk.amend("developer", &open, &json!({"spec": {"replicas": 2}}))
+        .await
+        .expect_problem(422, "budget_exceeded");
+    let bucket = with(cache("search", "logs"), json!({"product": "objectbucket"}));
+    assert_eq!(code(&desk, &bucket).await, "price_unknown");
+
+    desk.commit(&[("big.yaml", &(cache_manifest("payments", "big") + "  size: xlarge\n"))]).await;
+    assert_eq!(code(&desk, &update("big", json!({"spec": {"size": "large"}}))).await, "valid");
+    desk.amend("developer", &open, &json!({"spec": {"size": "small"}})).await.expect(200);
+    assert_eq!(
+        desk.get("developer", "/v1/quotas").await.expect(200)["items"],
+        json!([{"quota": "money", "team": "payments", "resources": 3, "maxResources": null,
+                "monthlyCost": 600.0, "maxMonthlyCost": 220.0, "unpriced": 0}])
+    );
+}
+
+#[tokio::test]
+async fn usage_shows_only_to_those_who_may_read_all_of_it() {
+    let narrow = "[[grants]]\ngroups = ['guests']\nrights = ['read']\nnamespaces = ['*']\nproducts = ['valkeycache']\n";
+    let config = [
+        "quotas.few = { max_resources = 5 }\n",
+        SIMULATED,
+        &usual_access(&["*"]),
+        &token("guest", "guests"),
+        narrow,
+    ];
+    let app = App::serve(&config.concat());
+    app.submit(&cache("search", "a")).await;
+    app.submit(&cache("payments", "a")).await;
+    app.submit(&with(cache("payments", "a"), json!({"product": "objectbucket"}))).await;
+    let teams = async |token, query: &str| {
+        let page = app.get(token, &format!("/v1/quotas{query}")).await.expect(200);
+        (each(&page["items"], "team").join(" "), page)
+    };
+    let (first, page) = teams("admin", "?limit=1").await;
+    let (second, _) = teams("admin", &format!("?cursor={}", text(&page["nextCursor"]))).await;
+    assert_eq!([first, second], ["payments", "search"]);
+    let (seen, page) = teams("guest", "").await;
+    assert_eq!((seen.as_str(), &page["total"]), ("search", &json!(1)));
+}

@@ -1,0 +1,15 @@
+//! A database of one test's own on the bed's PostgreSQL.
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+
+use super::needs;
+
+/// Gives its URL.
+pub async fn new_postgres(name: &str) -> Option<String> {
+    let mut url: url::Url = needs::bed("BED_DATABASE_URL")?.parse().unwrap();
+    let mut server = PgConnection::connect(url.as_str()).await.unwrap();
+    let create = format!("CREATE DATABASE \"{name}\"");
+    sqlx::raw_sql(AssertSqlSafe(create)).execute(&mut server).await.unwrap();
+    url.set_path(name);
+    Some(url.into())
+}
