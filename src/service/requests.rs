@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use super::quotas::WithinQuotas;
 use super::{Plan, Service, Submission};
+use crate::health;
 use crate::model::{
     Caller, Fault, Obstacle, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId,
 };
@@ -130,6 +131,7 @@ impl Service {
         let found = self.store.request(id).await?;
         found
             .filter(|request| self.access.allows_all(caller, Right::Read, &request.scopes()))
+            .map(|request| self.shown(caller, request))
             .ok_or_else(|| Problem::not_found(format!("there is no request {id}")))
     }
 
@@ -149,7 +151,19 @@ impl Service {
         let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
         let (found, total) =
             self.store.requests(&filter, readable, before, paging.limit + 1).await?;
-        Ok(paging.page(found, total, |last| last.id.to_string()))
+        Ok(paging.page(found, total, |last| last.id.to_string()).map(|it| self.shown(caller, it)))
+    }
+
+    /// A tool that cannot build a folder may quote any file in it.
+    fn shown(&self, caller: &Caller, mut request: Request) -> Request {
+        let mut planes = request.changes.iter().map(|it| &it.resource.control_plane);
+        let diagnosis = request.progress.status.as_mut().and_then(|it| it.diagnosis.as_mut());
+        if let Some(diagnosis) = diagnosis.filter(|it| health::may_quote_other_files(it))
+            && !planes.all(|it| self.access.allows_everywhere(caller, Right::Read, it))
+        {
+            diagnosis.message = format!("{} has the tool's own words", diagnosis.resource);
+        }
+        request
     }
 
     /// The request once `enough` says so, or as it stands when patience runs out.

@@ -16,6 +16,7 @@ use serde_json::Value;
 
 pub use assess::assess_deliverer;
 pub use coverage::Files;
+pub use snag::may_quote_other_files;
 pub use survey::Survey;
 
 use crate::model::{Diagnosis, ResourceId};

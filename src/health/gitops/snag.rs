@@ -86,6 +86,11 @@ impl Snag {
     }
 }
 
+/// Whether its message is a tool's word on a whole folder.
+pub fn may_quote_other_files(diagnosis: &Diagnosis) -> bool {
+    diagnosis.rule == Some(Snag::BuildFailing.rule())
+}
+
 impl From<Diagnosis> for Holdup {
     fn from(diagnosis: Diagnosis) -> Self {
         let waiting_for = format!("the sync, which is held up: {}", diagnosis.summary);
