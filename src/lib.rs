@@ -1,6 +1,7 @@
 //! Self-service infrastructure for Crossplane.
 
 mod auth;
+mod backstage;
 mod catalog;
 mod cli;
 mod cluster;

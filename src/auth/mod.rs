@@ -1,5 +1,6 @@
 //! Turns a bearer token into a caller.
 
+pub mod backstage;
 mod claims;
 mod discovery;
 mod keys;
@@ -15,6 +16,7 @@ use sha2::{Digest, Sha256};
 pub use oidc::SignIn;
 
 use crate::model::{Caller, Principal, Problem};
+use backstage::Backstage;
 use claims::Reserved;
 use oidc::Issuer;
 use settings::{IssuerSettings, Person, StaticToken};
@@ -24,6 +26,7 @@ use settings::{IssuerSettings, Person, StaticToken};
 pub struct Settings {
     pub tokens: Vec<StaticToken>,
     pub oidc: Vec<IssuerSettings>,
+    pub backstage: Option<backstage::Settings>,
     /// Tells everyone the tokens that are their holders' ids. Only `dev` sets it.
     #[serde(skip)]
     pub shows_tokens: bool,
@@ -32,13 +35,16 @@ pub struct Settings {
 pub struct Authenticator {
     by_hash: HashMap<String, Caller>,
     issuers: Vec<Issuer>,
+    backstage: Option<Backstage>,
     shown: Vec<(String, Caller)>,
 }
 
 impl Authenticator {
     pub fn new(settings: Settings) -> anyhow::Result<Self> {
         ensure!(
-            !settings.tokens.is_empty() || !settings.oidc.is_empty(),
+            !settings.tokens.is_empty()
+                || !settings.oidc.is_empty()
+                || settings.backstage.is_some(),
             "there is no way to sign in: add [[auth.tokens]] or [[auth.oidc]]"
         );
         let (mut by_hash, mut shown) = (HashMap::new(), Vec::new());
@@ -60,13 +66,18 @@ impl Authenticator {
                 bail!("auth.tokens[{index}].sha256 is that of an earlier token");
             }
         }
-        Ok(Self { by_hash, issuers: issuers(settings.oidc)?, shown })
+        let backstage = settings.backstage.map(|it| Backstage::new(&it, !settings.oidc.is_empty()));
+        let backstage = backstage.transpose().context("auth.backstage")?;
+        Ok(Self { by_hash, issuers: issuers(settings.oidc)?, backstage, shown })
     }
 
     pub async fn authenticate(&self, token: &str) -> Result<Caller, Problem> {
         // The time that this lookup takes can tell something of a hash, but nothing of a token.
         if let Some(caller) = self.by_hash.get(&hash(token)) {
             return Ok(caller.clone());
+        }
+        if let Some(backstage) = self.backstage.as_ref().filter(|_| Backstage::claims(token)) {
+            return backstage.verify(token).await;
         }
         let claimed = oidc::unverified_claims(token);
         let named = self.issuers.iter().filter(|issuer| claimed["iss"] == issuer.name());

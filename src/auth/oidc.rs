@@ -115,7 +115,7 @@ pub fn unverified_claims(token: &str) -> Value {
     jsonwebtoken::dangerous::insecure_decode_claims(token).unwrap_or_default()
 }
 
-fn refusal(cause: &ErrorKind) -> Problem {
+pub fn refusal(cause: &ErrorKind) -> Problem {
     Problem::unauthenticated(match cause {
         ErrorKind::ExpiredSignature => "the token has expired".to_owned(),
         ErrorKind::ImmatureSignature => "the token is not valid yet".to_owned(),

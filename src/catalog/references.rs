@@ -1,10 +1,12 @@
 //! References from a spec to other resources.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
-use super::Product;
 use super::namespaces::FREE_TEXT;
 use super::walk::{Trail, keys_upward, search};
+use super::{Catalog, Product};
 use crate::model::{FieldPath, ResourceId};
 
 impl Product {
@@ -30,6 +32,37 @@ impl Product {
             (is_meant && is_there && keys_upward(&field).last() == Some("spec")).then_some(field)
         });
         found.into_iter().next()
+    }
+
+    /// The resources that `object`, which is that of `id`, names in its spec. They need not exist.
+    pub fn named_resources(
+        &self,
+        object: &Value,
+        id: &ResourceId,
+        catalog: &Catalog,
+    ) -> Vec<ResourceId> {
+        search(&object["spec"], |trail, value| {
+            let name = value.as_str()?;
+            let word = match &self.references {
+                Some(declared) => {
+                    let field = trail.path();
+                    let is_here = |path| keys_upward(path).eq(keys_upward(&field).chain(["spec"]));
+                    declared.iter().find(|(path, _)| is_here(path))?.1.as_str()
+                }
+                None => product_word(trail)?,
+            };
+            let is_meant = |it: &&Arc<Product>| it.words().any(|it| it.eq_ignore_ascii_case(word));
+            // Where several groups have the kind, it is most likely our own group's.
+            let target =
+                catalog.products().filter(is_meant).min_by_key(|it| it.group != self.group)?;
+            let there = trail.holder()["namespace"].as_str().or(id.namespace.as_deref());
+            Some(ResourceId {
+                control_plane: id.control_plane.clone(),
+                product: target.id.clone(),
+                namespace: there.filter(|_| target.namespaced).map(str::to_owned),
+                name: name.to_owned(),
+            })
+        })
     }
 }
 

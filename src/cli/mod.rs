@@ -1,5 +1,6 @@
 //! The command line.
 
+mod backstage;
 mod demo;
 mod dev;
 mod diagnose;
@@ -36,6 +37,8 @@ enum Command {
     Validate(validate::Args),
     /// Say how the objects in a dump of a cluster are doing, and why
     Diagnose(diagnose::Args),
+    /// Write Backstage's templates for a catalog as files
+    Templates(backstage::Args),
     /// Print the OpenAPI document
     Openapi,
 }
@@ -53,6 +56,7 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => serve::run(&args),
         Command::Validate(args) => return validate::run(&args),
         Command::Diagnose(args) => diagnose::run(&args),
+        Command::Templates(args) => backstage::run(&args),
         Command::Openapi => print_openapi(),
     };
     outcome.map_or_else(

@@ -14,6 +14,7 @@ use tracing_subscriber::EnvFilter;
 
 use super::wiring;
 use crate::auth::Authenticator;
+use crate::backstage::Portal;
 use crate::config::Config;
 use crate::http;
 
@@ -55,6 +56,7 @@ pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::R
 }
 
 async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
+    let backstage = config.auth.backstage.clone();
     let authenticator = Authenticator::new(std::mem::take(&mut config.auth))?;
     let _lock = lock(&config.data_dir)?;
     let listener = TcpListener::bind(config.listen).await;
@@ -63,6 +65,8 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Re
 
     let shutdown = cancelled_by_signal()?;
     let worker = wiring::assemble(&config, address, shutdown.clone()).await?;
+    let portal =
+        Portal::new(&config.backstage, backstage.as_ref(), &config.grants, &worker.public_url)?;
     let service = worker.service.clone();
     let loaded = async {
         while service.unreadiness().await.is_some() && !shutdown.is_cancelled() {
@@ -73,8 +77,12 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Re
         tracing::warn!("not ready yet: {}", service.unreadiness().await.unwrap_or_default());
     }
 
-    let router =
-        http::router(service, authenticator, NonZeroU32::new(config.limits.calls_per_minute));
+    let router = http::router(
+        service,
+        authenticator,
+        portal,
+        NonZeroU32::new(config.limits.calls_per_minute),
+    );
     let calls =
         axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
     let jobs = tokio::spawn(worker.run(shutdown.clone()));

@@ -22,7 +22,7 @@ use crate::git::Identity;
 use crate::model::Target;
 use crate::placement::{PathTemplate, Placement, Placements};
 use crate::policy::{Grant, OwnerKey, Patterns, Quota};
-use crate::{auth, schema};
+use crate::{auth, backstage, schema};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -71,6 +71,8 @@ pub struct Config {
     pub playbooks: Vec<PathBuf>,
     #[serde(default)]
     pub webhooks: BTreeMap<String, Webhook>,
+    #[serde(default)]
+    pub backstage: backstage::Settings,
 }
 
 fn loopback() -> SocketAddr {

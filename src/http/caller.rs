@@ -26,7 +26,14 @@ impl FromRequestParts<App> for Caller {
             slot.get_or_init(|| caller.clone());
         }
 
-        if let Some(rate) = &app.rate
+        app.count_call(&caller)?;
+        Ok(caller)
+    }
+}
+
+impl App {
+    pub fn count_call(&self, caller: &Caller) -> Result<(), Problem> {
+        if let Some(rate) = &self.rate
             && let Err(refusal) = rate.check_key(&caller.key())
         {
             let kind =
@@ -37,6 +44,6 @@ impl FromRequestParts<App> for Caller {
                 "you are over the limit of calls a minute",
             ));
         }
-        Ok(caller)
+        Ok(())
     }
 }

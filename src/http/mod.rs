@@ -1,6 +1,7 @@
 //! The REST door. A handler reads its input, calls one use case and shapes the answer.
 
 mod audit;
+mod backstage;
 mod body;
 mod caller;
 mod catalog;
@@ -44,6 +45,7 @@ use utoipa_swagger_ui::SwaggerUi;
 pub use openapi::document;
 
 use crate::auth::Authenticator;
+use crate::backstage::Portal;
 use crate::service::Service;
 
 /// Above the longest `wait`, and below the 60 s after which proxies give up.
@@ -53,6 +55,7 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(58);
 struct App {
     service: Arc<Service>,
     authenticator: Arc<Authenticator>,
+    portal: Arc<Portal>,
     rate: Option<Arc<DefaultKeyedRateLimiter<String>>>,
 }
 
@@ -75,6 +78,7 @@ fn routes() -> OpenApiRouter<App> {
         .routes(routes!(quotas::list_quotas))
         .routes(routes!(repositories::list_repositories))
         .routes(routes!(repositories::take_webhook))
+        .merge(backstage::routes())
         .routes(routes!(probes::get_liveness))
         .routes(routes!(probes::get_readiness))
         .routes(routes!(probes::get_metrics))
@@ -83,10 +87,12 @@ fn routes() -> OpenApiRouter<App> {
 pub fn router(
     service: Arc<Service>,
     authenticator: Authenticator,
+    portal: Portal,
     calls_per_minute: Option<NonZeroU32>,
 ) -> Router {
     let rate = calls_per_minute.map(|calls| Arc::new(RateLimiter::keyed(Quota::per_minute(calls))));
-    let app = App { service, authenticator: Arc::new(authenticator), rate };
+    let app =
+        App { service, authenticator: Arc::new(authenticator), portal: Arc::new(portal), rate };
     // Left on, the page would send the document's address to an online validator.
     let page = utoipa_swagger_ui::Config::default().validator_url("none");
     let docs = SwaggerUi::new("/docs").url("/openapi.json", document()).config(page);

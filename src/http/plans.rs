@@ -92,21 +92,29 @@ pub async fn create_plan(
         (Err(problem), _) => Plan::refused(problem),
     };
     let errors: Vec<_> = plan.errors().into_iter().map(|fault| documents.explain(fault)).collect();
-    let Ruling { demands: approvals, auto_merge } = plan.ruling();
-    let changes = || plan.parts.iter().flat_map(|part| &part.changes);
-    Ok(Json(PlanRecord {
-        valid: errors.is_empty(),
-        errors,
-        warnings: plan.warnings(),
-        needs_review: plan.needs_review(),
-        cost: plan.cost(),
-        approvals,
-        auto_merge,
-        changes: changes().map(PlannedChange::from).collect(),
-        files: plan
-            .parts
-            .iter()
-            .flat_map(|part| app.service.shown_files(&caller, &part.changes(), part.files.clone()))
-            .collect(),
-    }))
+    Ok(Json(app.plan_record(&caller, &plan, errors)))
+}
+
+impl App {
+    pub fn plan_record(&self, caller: &Caller, plan: &Plan, errors: Vec<Fault>) -> PlanRecord {
+        let Ruling { demands: approvals, auto_merge } = plan.ruling();
+        let changes = || plan.parts.iter().flat_map(|part| &part.changes);
+        PlanRecord {
+            valid: errors.is_empty(),
+            errors,
+            warnings: plan.warnings(),
+            needs_review: plan.needs_review(),
+            cost: plan.cost(),
+            approvals,
+            auto_merge,
+            changes: changes().map(PlannedChange::from).collect(),
+            files: plan
+                .parts
+                .iter()
+                .flat_map(|part| {
+                    self.service.shown_files(caller, &part.changes(), part.files.clone())
+                })
+                .collect(),
+        }
+    }
 }

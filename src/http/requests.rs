@@ -191,7 +191,7 @@ pub fn request_id(text: &str) -> Result<RequestId, Problem> {
     text.parse().map_err(|_| Problem::not_found("there is no request with such an id"))
 }
 
-fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
+pub fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
     let usable = |key: &&str| (1..=LONGEST_KEY).contains(&key.len());
     let read = |value: &header::HeaderValue| {
         value.to_str().ok().filter(usable).map(str::to_owned).ok_or_else(|| {

@@ -34,7 +34,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
 }
 
 /// As [`read`], but with each `List` and each empty document left as it is.
-pub(super) fn read_packed(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
+pub fn read_packed(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
     let source = Arc::new(Source::decode(bytes)?);
     let (roots, syntax) = parse(&source)?;
     let document = |root: Node| Document {

@@ -22,7 +22,7 @@ mod write;
 mod yaml;
 
 pub use diff::diff;
-pub use document::{Document, read, read_json, read_portable};
+pub use document::{Document, read, read_json, read_packed, read_portable};
 pub use edit::{edit, remove};
 pub use error::ReadError;
 pub use fields::{Difference, carry_over, differences};

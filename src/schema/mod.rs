@@ -26,6 +26,7 @@ mod values;
 use serde_json::Value;
 
 pub use self::cel::{Expression, Input};
+pub use self::go::Pattern;
 use self::history::Before;
 pub use self::names::{is_dns_label, is_dns_subdomain};
 use self::node::Node;

@@ -21,6 +21,7 @@ mod repositories;
 mod requests;
 mod rights;
 mod submission;
+mod whole_view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -41,6 +42,7 @@ pub use quotas::Standing;
 pub use repositories::{Repository, Survey};
 pub use requests::{Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
+pub use whole_view::Linked;
 
 use crate::catalog::Allowances;
 use crate::model::Request;

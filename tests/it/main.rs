@@ -6,6 +6,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod api;
+mod backstage;
 mod console;
 mod controllers;
 mod corpus;

@@ -1,0 +1,140 @@
+//! From a form that has been filled in to a request, for the module and for the proxy alike.
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use utoipa::ToSchema;
+
+use super::Portal;
+use super::entities::SYSTEM_KEY;
+use super::form::Field;
+use crate::model::{
+    Action, Caller, Fault, FieldPath, Phase, Problem, Request, RequestId, ResourceId,
+};
+use crate::service::{Defaults, Offer, Service, Submission};
+
+/// What a template's step sends.
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct FilledForm {
+    #[serde(default)]
+    action: Action,
+    control_plane: Option<String>,
+    /// A product's id, kind, plural or alias.
+    product: String,
+    /// The template's parameters. Besides those of a generated form, any field of a request.
+    #[schema(value_type = Object)]
+    values: Map<String, Value>,
+}
+
+impl Portal {
+    pub fn submission(
+        &self,
+        service: &Service,
+        caller: &Caller,
+        FilledForm { action, control_plane, product, mut values }: FilledForm,
+    ) -> Result<Submission, Problem> {
+        let offer = service.offer(caller, control_plane.as_deref(), &product)?;
+        // A picker that has been cleared holds an empty string.
+        values.retain(|_, value| !value.is_null() && value != "");
+        let mut faults = Vec::new();
+        if action != Action::Delete {
+            let field = Field::of_spec(offer.product.spec_schema(), action);
+            let entered = values.shift_remove("spec").unwrap_or_default();
+            let spec = field.read(&entered, &FieldPath::from("spec"), &mut faults);
+            let mut spec = spec.or_else(|| field.blank()).unwrap_or_else(|| json!({}));
+            if action == Action::Update {
+                for path in take_removals(&mut values, &mut faults) {
+                    faults.extend(field.remove(&path, &mut spec).err());
+                }
+                if let Some(current) = current_spec(service, caller, &offer, &values) {
+                    field.fit(&mut spec, &current);
+                }
+            }
+            values.insert("spec".to_owned(), spec);
+        }
+        if !faults.is_empty() {
+            return Err(Problem::invalid(faults));
+        }
+
+        let system = values.shift_remove("system");
+        let mut body = Value::Object(values);
+        if let Some(system) = system {
+            json_patch::merge(&mut body, &json!({"annotations": {SYSTEM_KEY: system}}));
+        }
+        if let Some(name) = body["composition"].as_str() {
+            let mut all = offer.product.compositions.iter();
+            let is_untouched =
+                action == Action::Create && all.any(|it| it.default && it.name == name);
+            body["composition"] = if is_untouched { Value::Null } else { json!({"name": name}) };
+        }
+        if let Some(group) = body["owner"].as_str().and_then(|it| self.groups.name(it)) {
+            body["owner"] = group.into();
+        }
+        // Last, so that no value can turn the template into another.
+        body["action"] = json!(action);
+        body["controlPlane"] = offer.plane.name.as_str().into();
+        body["product"] = offer.product.id.as_str().into();
+        Submission::of_body(&body, &Defaults::default())
+    }
+
+    /// The page on which a request can be followed.
+    pub fn request_url(&self, id: RequestId) -> String {
+        format!("{}/requests/{id}", self.public_url)
+    }
+}
+
+fn take_removals(values: &mut Map<String, Value>, faults: &mut Vec<Fault>) -> Vec<String> {
+    let paths = values.shift_remove("remove").map_or(Ok(Vec::new()), serde_json::from_value);
+    paths.unwrap_or_else(|_| {
+        faults.push(Fault::new("remove", "wrong_type", "must be a list of fields"));
+        Vec::new()
+    })
+}
+
+/// None if the caller can see no such manifest, which the plan will say.
+fn current_spec(
+    service: &Service,
+    caller: &Caller,
+    Offer { plane, product }: &Offer,
+    values: &Map<String, Value>,
+) -> Option<Value> {
+    let text = |key: &str| values.get(key)?.as_str();
+    let namespace = match product.namespaced {
+        true => text("namespace")
+            .or(service.estate.placements.default_namespace(&plane.name, &product.id))?,
+        false => ResourceId::CLUSTER_SCOPE,
+    };
+    let found =
+        service.resource(caller, Some(&plane.name), [&product.id, namespace, text("name")?]);
+    Some(found.ok()?.manifest?.entry.object["spec"].clone())
+}
+
+/// Where a request stands, for the page of a task that has ended before the request has.
+pub fn summary(request: &Request) -> String {
+    let progress = &request.progress;
+    let state = match (request.phase, &progress.pull_request) {
+        (Phase::AwaitingApproval, _) => {
+            "It needs approval, and its pull request is opened once it has that.".to_owned()
+        }
+        (Phase::Waiting | Phase::Queued, _) => "Its pull request is still to be opened.".to_owned(),
+        (Phase::InReview, Some(pull)) => format!("Pull request {} is open.", pull.number),
+        (phase, _) => format!("It is {}.", phase.to_string().replace('_', " ")),
+    };
+    let why = match &progress.waiting_for {
+        Some(waiting) => Some(&waiting.message),
+        None => progress.timeline.last().map(|it| &it.message),
+    };
+    let warnings = request.revision.warnings.iter().map(|it| format!("Warning: {it}"));
+    let lines = [format!("{}. {state}", request.title())].into_iter().chain(why.cloned());
+    lines.chain(warnings).map(|it| as_markdown(&it)).collect::<Vec<_>>().join("\n\n")
+}
+
+/// Backstage shows a task's text as Markdown, and a message may quote anybody.
+fn as_markdown(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\n' | '\r' => " ".to_owned(),
+        _ if r"\`*_[]<>#|~&".contains(c) => format!(r"\{c}"),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}

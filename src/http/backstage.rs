@@ -1,0 +1,176 @@
+//! `/v1/backstage`
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{FromRequestParts, Query, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::App;
+use super::body::Body;
+use super::catalog::OnPlane;
+use super::plans::PlanRecord;
+use super::requests::{RequestRecord, idempotency_key};
+use crate::backstage::{self, FilledForm, Kind, Selection, Via};
+use crate::model::{Caller, Problem, ResourceId};
+use crate::service::{Milestone, Plan, Submitted};
+
+/// Well within what Backstage's proxy and Roadie's action wait for.
+const PATIENCE: Duration = Duration::from_secs(25);
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(list_entities))
+        .routes(routes!(plan_form))
+        .routes(routes!(submit_form))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    #[param(inline)]
+    kind: Option<Kind>,
+
+    /// What the templates call us through: `module` unless said otherwise.
+    #[param(inline)]
+    via: Option<Via>,
+}
+
+/// Backstage's URL reader sends no token, so the feed may be open to callers without one.
+pub struct Reader {
+    caller: Caller,
+    has_token: bool,
+}
+
+impl FromRequestParts<App> for Reader {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
+        let has_token = parts.headers.contains_key(header::AUTHORIZATION);
+        let caller = match app.portal.stranger().filter(|_| !has_token) {
+            Some(stranger) => app.count_call(&stranger).map(|()| stranger)?,
+            None => Caller::from_request_parts(parts, app).await?,
+        };
+        Ok(Self { caller, has_token })
+    }
+}
+
+/// List templates and resources as Backstage entities
+///
+/// Those that the caller may read. It answers 503 until every control plane that it covers is
+/// loaded, because Backstage deletes what a feed leaves out.
+#[utoipa::path(get, path = "/v1/backstage/entities", tag = "Backstage",
+    params(Filter, OnPlane,
+        ("resource" = Option<Vec<String>>, Query, description = "Only these resources, each as `controlPlane/product/namespace/name`"),
+         ("If-None-Match" = Option<String>, Header, description = "An earlier `ETag`")),
+    responses(
+        (status = OK, description = "YAML documents, or a list for a caller that accepts only JSON",
+            content((String = "application/yaml"), (Vec<Value> = "application/json")),
+            headers(("ETag" = String, description = "For `If-None-Match`"))),
+        (status = NOT_MODIFIED, description = "Nothing has changed")))]
+async fn list_entities(
+    State(app): State<App>,
+    Reader { caller, has_token }: Reader,
+    Query(Filter { kind, via }): Query<Filter>,
+    Query(pairs): Query<Vec<(String, String)>>,
+    Query(OnPlane { control_plane }): Query<OnPlane>,
+    headers: HeaderMap,
+) -> Result<Response, Problem> {
+    let not_a_key =
+        || Problem::bad_parameter("resource", "must be controlPlane/product/namespace/name");
+    let keys = pairs.iter().filter(|(name, _)| name == "resource");
+    let resources = keys.map(|(_, key)| ResourceId::from_key(key).ok_or_else(not_a_key));
+    let resources = Some(resources.collect::<Result<Vec<_>, _>>()?).filter(|it| !it.is_empty());
+    let selection = Selection { control_plane, kind, resources, via: via.unwrap_or_default() };
+    let kinds = app.portal.kinds(&selection, has_token)?;
+    let as_json = headers.get(header::ACCEPT).is_some_and(|it| it == "application/json");
+
+    // Thousands of entities take long enough to hold up other calls.
+    let (body, tag) = tokio::task::block_in_place(|| {
+        let openapi = || json!(super::document());
+        let entities = app.portal.entities(&app.service, &caller, &kinds, &selection, openapi)?;
+        let body = match as_json {
+            true => Value::from(entities).to_string(),
+            false => backstage::to_yaml(&entities),
+        };
+        let tag = format!("\"{}\"", hex::encode(Sha256::digest(&body)));
+        Ok::<_, Problem>((body, tag))
+    })?;
+    // A proxy that compresses makes the tag a weak one, which still holds ours.
+    let mut known = headers.get_all(header::IF_NONE_MATCH).iter().filter_map(|it| it.to_str().ok());
+    let is_known = known.any(|it| it.contains(&tag));
+    let caching = [(header::ETAG, tag.as_str()), (header::CACHE_CONTROL, "private, no-cache")];
+    let content_type = if as_json { "application/json" } else { "application/yaml" };
+    Ok(match is_known {
+        true => (StatusCode::NOT_MODIFIED, caching).into_response(),
+        false => (caching, [(header::CONTENT_TYPE, content_type)], body).into_response(),
+    })
+}
+
+/// See what a template's form would do
+#[utoipa::path(post, path = "/v1/backstage/plans", tag = "Backstage", request_body = FilledForm,
+    responses((status = OK, description = "The plan, also of an invalid form", body = PlanRecord)))]
+async fn plan_form(
+    State(app): State<App>,
+    caller: Caller,
+    body: Body,
+) -> Result<Json<PlanRecord>, Problem> {
+    app.service.admit(&caller)?;
+    let plan = match app.portal.submission(&app.service, &caller, body.options()?) {
+        Ok(submission) => app.service.plan(&caller, submission).await?,
+        Err(problem) if problem.errors.is_empty() => return Err(problem),
+        Err(problem) => Plan::refused(problem),
+    };
+    Ok(Json(app.plan_record(&caller, &plan, plan.errors())))
+}
+
+/// A request, and what a task's page shows of it.
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+struct FormResult {
+    /// The page on which it can be followed.
+    url: String,
+    /// Null while there is none, as when the request is held for approval.
+    pull_request_url: Option<String>,
+    /// Where it stands, in Markdown.
+    summary: String,
+    request: RequestRecord,
+}
+
+/// Submit a template's form
+///
+/// Answers when the pull request is open, the request has ended or needs a person, or after 25 s.
+#[utoipa::path(post, path = "/v1/backstage/requests", tag = "Backstage", request_body = FilledForm,
+    params(("Idempotency-Key" = Option<String>, Header, description = "The task's id")),
+    responses((status = ACCEPTED, description = "The request is stored", body = FormResult)))]
+async fn submit_form(
+    State(app): State<App>,
+    caller: Caller,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<impl IntoResponse, Problem> {
+    let App { service, portal, .. } = &app;
+    service.admit(&caller)?;
+    let submission = portal.submission(service, &caller, body.options()?)?;
+    let Submitted { request, .. } =
+        service.submit(&caller, submission, idempotency_key(&headers)?).await?;
+    let waited =
+        service.wait(&caller, request.id, PATIENCE, |it| Milestone::PullRequest.ends_wait(it));
+    // What the call did is done, and must not look failed because the wait did.
+    let request = waited.await.unwrap_or(request);
+    let result = FormResult {
+        url: portal.request_url(request.id),
+        pull_request_url: request.progress.pull_request.as_ref().map(|it| it.url.clone()),
+        summary: backstage::summary(&request),
+        request: app.record(&caller, request),
+    };
+    Ok((StatusCode::ACCEPTED, Json(result)))
+}
