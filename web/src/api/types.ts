@@ -1,0 +1,33 @@
+import type { components, operations } from "./schema";
+
+type Schemas = components["schemas"];
+
+export type AuditEntry = Schemas["Page_AuditEntry"]["items"][number];
+export type Change = Schemas["Change"];
+export type Cost = Schemas["Cost"];
+export type Diagnosis = Schemas["Diagnosis"];
+export type Drift = Schemas["Drift"];
+export type Fault = Schemas["Fault"];
+export type FileChange = Schemas["FileChange"];
+export type Fleet = Schemas["Fleet"];
+export type FleetGroup = Schemas["FleetGroup"];
+export type Health = Schemas["Health"];
+export type Intent = Schemas["Draft"];
+export type Issuer = Schemas["Login"]["oidc"][number];
+export type Me = Schemas["Me"];
+export type News = Schemas["News"];
+export type Phase = Schemas["Phase"];
+export type Plan = Schemas["Plan"];
+export type Problem = Schemas["Problem"];
+export type Product = Schemas["ProductDetail"];
+export type ProductSummary = Schemas["ProductSummary"];
+export type Request = Schemas["Request"];
+export type RequestBody = Schemas["RequestBody"];
+export type Resource = Schemas["ResourceDetail"];
+export type ResourceId = Schemas["ResourceId"];
+export type ResourceSummary = Schemas["ResourceSummary"];
+export type TreeNode = Schemas["TreeNode"];
+
+export type QueryOf<Operation extends keyof operations> = NonNullable<
+  operations[Operation]["parameters"]["query"]
+>;

@@ -1,0 +1,59 @@
+import { useSetState } from "@mantine/hooks";
+import { useState } from "react";
+
+import { useProduct } from "../api/queries";
+import type { Submission } from "../api/submit";
+import type { Product, ResourceId } from "../api/types";
+import { useIntent } from "../catalog/intent";
+import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { contentOf, filledContent } from "./content";
+import { Editor } from "./Editor";
+import { type Fields, fieldsOf, mergePatch, patched } from "./json";
+import { RequestPanel, SpecPanel } from "./panels";
+import { Reading } from "./Reading";
+
+interface Props {
+  resource: ResourceId;
+  manifest: unknown;
+  reason?: string | null;
+  /** Says what is changed, and from which version. The form adds how. */
+  start: Submission;
+  verb: string;
+}
+
+/** Edits a manifest that exists, and sends only the difference. */
+export function PatchForm(props: Props) {
+  const product = useProduct(props.resource.product, props.resource.controlPlane);
+  return <Loaded query={product}>{(it) => <Fieldset product={it} {...props} />}</Loaded>;
+}
+
+function Fieldset({ product, manifest, reason, start: latest, verb }: Props & { product: Product }) {
+  // The page around it is live. The edit stays one of what was there when it began.
+  const [{ old, start }] = useState(() => ({ old: contentOf(manifest), start: latest }));
+  const intent = useIntent();
+  const { spec, ttl } = intent?.request ?? {};
+  const [draft, set] = useSetState<Fields>(
+    patched({ ...old, reason: reason ?? undefined }, { ...(spec ? { spec } : {}), ttl }),
+  );
+  const filled = filledContent(product, draft, old);
+  const patchOf = (part: keyof typeof filled) => mergePatch(fieldsOf(old[part]), fieldsOf(filled[part]));
+  const patches = { spec: patchOf("spec"), labels: patchOf("labels"), annotations: patchOf("annotations") };
+  const body = { ...start.body, ...draft, ...patches };
+  return (
+    <Editor submission={{ ...start, body }} verb={verb}>
+      {latest.ifMatch !== start.ifMatch && (
+        <Notice tone="bad" role="alert" title="Somebody has changed this since you began">
+          Reload the page to start from what is there now.
+        </Notice>
+      )}
+      {intent && <Reading intent={intent} product={product} draft={draft} set={set} />}
+      <SpecPanel product={product} draft={draft} set={set} />
+      <RequestPanel
+        lifetimeHint="From now. “never” removes it; left out, it stays as it is."
+        draft={draft}
+        set={set}
+      />
+    </Editor>
+  );
+}

@@ -1,0 +1,43 @@
+// Which of the service's faults belongs to which input.
+
+import { createContext, use } from "react";
+
+import type { Fault } from "../api/types";
+import { faultText } from "../ui/Notice";
+
+export const FaultsContext = createContext<Fault[]>([]);
+
+/** A path as the service writes it: `spec.pools[0].labels["example.com/team"]`. */
+export function fieldName(path: (string | number)[]) {
+  const step = (it: string | number) =>
+    typeof it === "string" && /^[\p{L}\p{N}_-]+$/u.test(it) ? `.${it}` : `[${JSON.stringify(it)}]`;
+  return path.map(step).join("").replace(/^\./, "");
+}
+
+/** A form holds one change, and what its regions have in common. */
+export const fieldOf = (fault: Fault) => fault.field.replace(/^(regions\[\d+\]\.(?=spec)|metadata\.)/, "");
+
+const isWithin = (field: string, outer: string) =>
+  field === outer || field.startsWith(`${outer}.`) || field.startsWith(`${outer}[`);
+
+export const inputId = (field: string) => `field-${encodeURIComponent(field)}`;
+
+/** The text of the faults of a field. With `whole`, also of those in any of its parts. */
+export function useFaultText(field: string, whole: boolean) {
+  const own = use(FaultsContext).filter((it) =>
+    whole ? isWithin(fieldOf(it), field) : fieldOf(it) === field,
+  );
+  return [...new Set(own.map(faultText))].join(" ") || undefined;
+}
+
+/** Moves to a fault's input, or to the nearest that holds it. */
+export function focusOn(fault: Fault) {
+  for (let field = fieldOf(fault); field; field = field.slice(0, -1)) {
+    const input = isWithin(fieldOf(fault), field) ? document.getElementById(inputId(field)) : null;
+    if (input) {
+      input.focus({ preventScroll: true });
+      input.scrollIntoView({ block: "center" });
+      return;
+    }
+  }
+}

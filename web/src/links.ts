@@ -1,0 +1,37 @@
+import { useParams, useSearchParams } from "react-router";
+
+import type { ResourceId } from "./api/types";
+
+/** Where the service is. A built script lies in its `assets/`, also behind a proxy that adds a prefix. */
+export const root = new URL(import.meta.env.DEV ? "/" : "..", import.meta.url);
+
+const on = (controlPlane?: string | null) =>
+  controlPlane ? `?controlPlane=${encodeURIComponent(controlPlane)}` : "";
+
+/** A resource as the API's routes take it. */
+export interface Address {
+  product: string;
+  namespace: string;
+  name: string;
+  controlPlane?: string;
+}
+
+export function addressOf({ controlPlane, product, namespace, name }: ResourceId): Address {
+  return { controlPlane, product, namespace: namespace ?? "-", name };
+}
+
+/** The resource that the page's own address names. */
+export function useAddress(): Address {
+  const { product = "", namespace = "", name = "" } = useParams();
+  return { controlPlane: useSearchParams()[0].get("controlPlane") ?? undefined, product, namespace, name };
+}
+
+export function resourceLink(id: ResourceId, page: "" | "/change" = "") {
+  const path = [id.product, id.namespace ?? "-", id.name].map(encodeURIComponent).join("/");
+  return `/resources/${path}${page}${on(id.controlPlane)}`;
+}
+
+export const requestLink = (id: string) => `/requests/${encodeURIComponent(id)}`;
+
+export const formLink = (product: string, controlPlane?: string | null) =>
+  `/catalog/${encodeURIComponent(product)}${on(controlPlane)}`;

@@ -1,0 +1,124 @@
+import { Anchor, Group, Stack, Text } from "@mantine/core";
+import { Check, ExternalLink, Stamp } from "lucide-react";
+import { Link } from "react-router";
+
+import { useProductTitle } from "../api/queries";
+import type { Request } from "../api/types";
+import { requestLink, resourceLink } from "../links";
+import { CostFigure } from "../ui/CostFigure";
+import { Facts, Panel } from "../ui/Panel";
+import { Pill } from "../ui/Pill";
+import { capitalized, nameOf, sentence } from "../ui/words";
+
+export function PullRequestLink({ pull: { number, url } }: { pull: NonNullable<Request["pullRequest"]> }) {
+  // A built-in pull request has no page but its request's.
+  if (/\/requests\/[\da-f-]{36}$/.test(url) || !/^https?:/.test(url)) return <>#{number}, built in</>;
+  return (
+    <Anchor href={url} target="_blank" rel="noreferrer">
+      #{number} <ExternalLink size={13} />
+    </Anchor>
+  );
+}
+
+const requestLinks = (ids: string[]) =>
+  ids.length > 0 &&
+  ids.map((id) => (
+    <Anchor key={id} component={Link} to={requestLink(id)} display="block">
+      Request …{id.slice(-8)}
+    </Anchor>
+  ));
+
+const mono = (text?: string | null) => text && <span className="mono">{text}</span>;
+
+/** The side of a request's page. */
+export function Particulars({ request }: { request: Request }) {
+  const { pullRequest: pull, approvals, approval } = request;
+  return (
+    <>
+      {approvals.length > 0 && (
+        <Panel title="Required approvals">
+          <Stack gap="sm">
+            {approvals.map(({ policy, group, message, approvedBy }, at) => (
+              <Stack key={at} gap={4} align="flex-start">
+                {sentence(message)}
+                <Text size="xs" c="dimmed">
+                  Policy {policy}
+                  {group && `, for ${group}`}
+                  {approvedBy && ` · approved by ${approvedBy}`}
+                </Text>
+                <Pill tone={approvedBy ? "good" : "warn"} icon={approvedBy ? Check : Stamp}>
+                  {approvedBy ? "Given" : "Not given"}
+                </Pill>
+              </Stack>
+            ))}
+          </Stack>
+        </Panel>
+      )}
+      <Resources request={request} />
+      <Panel title="Cost">
+        <CostFigure cost={request.cost} />
+      </Panel>
+      <Panel title="Pull request">
+        <Facts
+          of={[
+            [
+              "Number",
+              pull ? (
+                <PullRequestLink pull={pull} />
+              ) : request.children.length > 0 ? (
+                "One for each region"
+              ) : request.done ? (
+                "None"
+              ) : (
+                "None yet"
+              ),
+            ],
+            ["Repository", request.repository],
+            ["Into", mono(request.baseBranch)],
+            ["From", mono(pull?.branch)],
+            ["Revision", request.revision > 1 && request.revision],
+            ["Approved by", approval?.by],
+            ["Merged by policy", request.autoMerge],
+            ["Merge commit", mono(pull?.mergeCommit?.slice(0, 10))],
+            ["Part of", requestLinks(request.parent ? [request.parent] : [])],
+            ["After", requestLinks(request.after)],
+          ]}
+        />
+      </Panel>
+    </>
+  );
+}
+
+function Resources({ request: { changes, phase, pullRequest } }: { request: Request }) {
+  const titleOf = useProductTitle();
+  const isMerged =
+    Boolean(pullRequest?.mergeCommit) || ["syncing", "provisioning", "ready", "unchanged"].includes(phase);
+  return (
+    <Panel title={changes.length > 1 ? "Resources" : "Resource"}>
+      <Stack gap="xs">
+        {changes.map((change) => {
+          const exists = change.action === "create" ? isMerged : phase !== "deleted";
+          return (
+            <Group key={resourceLink(change)} justify="space-between" wrap="nowrap">
+              <div>
+                {exists ? (
+                  <Anchor component={Link} to={resourceLink(change)} fw={550}>
+                    {nameOf(change)}
+                  </Anchor>
+                ) : (
+                  <Text span inherit fw={550}>
+                    {nameOf(change)}
+                  </Text>
+                )}
+                <Text size="xs" c="dimmed">
+                  {titleOf(change.product)} on {change.controlPlane}
+                </Text>
+              </div>
+              <Pill tone={change.action === "delete" ? "bad" : "quiet"}>{capitalized(change.action)}</Pill>
+            </Group>
+          );
+        })}
+      </Stack>
+    </Panel>
+  );
+}

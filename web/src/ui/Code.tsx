@@ -1,0 +1,73 @@
+import { Group, Text } from "@mantine/core";
+import { FileCode } from "lucide-react";
+
+import type { FileChange } from "../api/types";
+import classes from "./ui.module.css";
+
+const KEY = /^(\s*(?:- )?)("[^"]*"|[\w./-]+)(:(?: .*)?)$/;
+const DIFF_TONES: Partial<Record<string, string>> = { "+": "good", "-": "bad", "@": "quiet" };
+
+const linesOf = (text: string) => text.trimEnd().split(/\r?\n/);
+
+/** YAML or JSON, with its keys set off. */
+export function Code({ text }: { text: string }) {
+  return (
+    <pre className={classes.code}>
+      {linesOf(text).map((line, at) => {
+        const [, indent, key, rest] = KEY.exec(line) ?? [];
+        return (
+          <span key={at}>
+            {key ? (
+              <>
+                {indent}
+                <b>{key}</b>
+                {rest}
+              </>
+            ) : (
+              line
+            )}
+          </span>
+        );
+      })}
+    </pre>
+  );
+}
+
+function Diff({ text }: { text: string }) {
+  const lines = linesOf(text);
+  // Before the first hunk stand only the file's names.
+  const start = Math.max(
+    0,
+    lines.findIndex((it) => it.startsWith("@@")),
+  );
+  return (
+    <pre className={classes.code}>
+      {lines.slice(start).map((line, at) => (
+        <span key={at} data-tone={DIFF_TONES[line.charAt(0)]}>
+          {line.startsWith("@") ? line : `${line.charAt(0)} ${line.slice(1)}`}
+        </span>
+      ))}
+    </pre>
+  );
+}
+
+/** Each file's diff. With `whole`, a new file is shown as it will read. */
+export function Files({ files, whole }: { files: FileChange[]; whole?: boolean }) {
+  return files.map((file, at) => (
+    <div key={at}>
+      <Group gap={6} px="md" py={8} wrap="nowrap" c="dimmed">
+        <FileCode size={15} />
+        <span className="mono">{file.path}</span>
+      </Group>
+      {file.withheld ? (
+        <Text size="sm" px="md" pb="sm">
+          This file also holds what you may not read, so it is not shown.
+        </Text>
+      ) : whole && file.action === "create" ? (
+        <Code text={file.content} />
+      ) : (
+        <Diff text={file.diff} />
+      )}
+    </div>
+  ));
+}

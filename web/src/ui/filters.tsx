@@ -1,0 +1,120 @@
+// A list's filters and its page are kept in the URL, so that a link shows what its sender saw.
+
+import { Button, Group, Text, TextInput } from "@mantine/core";
+import { useDebouncedCallback } from "@mantine/hooks";
+import { Search, X } from "lucide-react";
+import { useState } from "react";
+import { useLocation, useSearchParams } from "react-router";
+
+import { counted } from "./words";
+
+export function useFilters<Name extends string>(names: readonly Name[]) {
+  const [params, setParams] = useSearchParams();
+  type Filters = Partial<Record<Name, string>>;
+  const filters = Object.fromEntries(
+    names.flatMap((name) => (params.get(name) ? [[name, params.get(name)]] : [])),
+  ) as Filters;
+
+  /** Changes some filters, and goes to the first page. Typing leaves no trail in the history. */
+  function change(changes: Filters) {
+    const kept = Object.entries<string | undefined>({ ...filters, ...changes });
+    const next = kept.filter((entry): entry is [string, string] => Boolean(entry[1]));
+    setParams(next, { replace: "q" in changes, preventScrollReset: true });
+  }
+  const clear = () => setParams({}, { preventScrollReset: true });
+  return { filters, change, clear, isFiltered: Object.keys(filters).length > 0 };
+}
+
+export const useCursor = () => useSearchParams()[0].get("cursor") ?? undefined;
+
+interface SearchProps {
+  label: string;
+  value?: string;
+  onChange: (value: string) => void;
+}
+
+export function SearchBox({ label, value = "", onChange }: SearchProps) {
+  const [text, setText] = useState(value);
+  // What the URL held last, and what was last sent there. Any other change of it came from outside.
+  const [[seen, sent], setKnown] = useState([value, value]);
+  if (value !== seen) {
+    setKnown([value, value]);
+    if (value !== sent) setText(value);
+  }
+  const send = useDebouncedCallback((typed: string) => {
+    setKnown([value, typed]);
+    onChange(typed);
+  }, 200);
+  return (
+    <TextInput
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      leftSection={<Search size={15} />}
+      flex="1 1 14rem"
+      maw="26rem"
+      value={text}
+      onChange={({ currentTarget }) => {
+        setText(currentTarget.value);
+        send(currentTarget.value);
+      }}
+    />
+  );
+}
+
+export function FilterChip({ label, onRemove }: { label: string; onRemove: () => void }) {
+  return (
+    <Button
+      variant="default"
+      size="compact-sm"
+      radius="xl"
+      fw={500}
+      maw="100%"
+      rightSection={<X size={14} />}
+      aria-label={`Remove the filter ${label}`}
+      onClick={onRemove}
+    >
+      {label}
+    </Button>
+  );
+}
+
+export function Pager({ page, noun }: { page: { total: number; nextCursor?: string | null }; noun: string }) {
+  const [params, setParams] = useSearchParams();
+  const cursor = params.get("cursor") ?? "";
+  // A cursor leads only forward. The way back is kept in the browser's history.
+  const trail = (useLocation().state as { trail?: string[] } | null)?.trail ?? [];
+  function go(to: string | null | undefined, trail: string[]) {
+    const next = new URLSearchParams(params);
+    if (to) next.set("cursor", to);
+    else next.delete("cursor");
+    setParams(next, { state: { trail }, preventScrollReset: true });
+  }
+  return (
+    <Group justify="space-between" px="md" py="xs" style={{ borderTop: "1px solid var(--line)" }}>
+      <Text size="sm" c="dimmed" role="status">
+        {counted(page.total, noun)}
+      </Text>
+      {(cursor || page.nextCursor) && (
+        <Group gap="xs">
+          <Button
+            variant="default"
+            size="xs"
+            disabled={!cursor}
+            onClick={() => go(trail.at(-1), trail.slice(0, -1))}
+          >
+            {cursor && trail.length === 0 ? "First" : "Previous"}
+          </Button>
+          <Button
+            variant="default"
+            size="xs"
+            disabled={!page.nextCursor}
+            onClick={() => go(page.nextCursor, [...trail, cursor])}
+          >
+            Next
+          </Button>
+        </Group>
+      )}
+    </Group>
+  );
+}

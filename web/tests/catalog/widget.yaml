@@ -1,0 +1,48 @@
+# A product with each shape of field that the starter products lack.
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: widgets.test.example.com
+spec:
+  scope: Namespaced
+  group: test.example.com
+  names: { kind: Widget, plural: widgets }
+  versions:
+    - name: v1
+      served: true
+      referenceable: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: <img src=x onerror=alert(1)> **as written**
+          properties:
+            spec:
+              type: object
+              required: [parameters]
+              properties:
+                parameters:
+                  type: object
+                  required: [size]
+                  properties:
+                    size: { type: integer, enum: [1, 2] }
+                    mode: { type: string, default: quiet }
+                ratio: { type: number }
+                port: { x-kubernetes-int-or-string: true, anyOf: [{ type: integer }, { type: string }] }
+                shared: { type: boolean }
+                script: { type: string }
+                values: { type: object, x-kubernetes-preserve-unknown-fields: true }
+                limits: { type: object, additionalProperties: { type: integer } }
+                backup:
+                  type: object
+                  required: [bucket]
+                  properties:
+                    bucket: { type: string }
+                pools:
+                  type: array
+                  default: [{ name: main }]
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name: { type: string }
+                      zones: { type: array, items: { type: string, maxLength: 1 } }

@@ -1,0 +1,35 @@
+import { cache, failingWith } from "./support/service.js";
+import { button, expect, link, test } from "./support/test.js";
+
+test("totals cover every page, and the filters and the page are in the URL", async ({ service, visit }) => {
+  await service.dev();
+  const american = { spec: { region: "us-east-1" }, namespace: "search" };
+  await service.provision({
+    changes: Array.from({ length: 60 }, (_, at) => cache(`cache-${100 + at}`, at < 5 ? american : {})),
+  });
+  const page = await visit("viewer", "/fleet");
+  const rows = page.getByRole("table", { name: "Resources" }).locator("tbody tr");
+  await expect(button(page, "Ready 60")).toBeVisible();
+  await expect(rows).toHaveCount(50);
+
+  await service.provision(cache("zebra", { ...american, ...failingWith("quota") }));
+  await expect(button(page, "Failing 1")).toBeVisible();
+  await expect(rows.first()).toContainText("search/zebra");
+  await button(page, "Next").click();
+  await expect(rows).toHaveCount(11);
+  await page.reload();
+  await expect(rows).toHaveCount(11);
+
+  await button(page, "us-east-1: 1 failing, 5 ready").click();
+  await expect(rows).toHaveCount(6);
+  await button(page, "Ready 5").click();
+  await page.getByRole("searchbox").fill("CACHE-103");
+  await expect(page).toHaveURL(`${service.url}/fleet?health=ready&region=us-east-1&q=CACHE-103`);
+  await page.reload();
+  await expect(rows).toHaveText([/search\/cache-103/]);
+
+  await page.getByRole("searchbox").fill("nothing");
+  await button(page, "Clear the filters").click();
+  await expect(page.getByRole("searchbox")).toHaveValue("");
+  await expect(link(page, "search/zebra")).toBeVisible();
+});

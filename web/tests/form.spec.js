@@ -1,0 +1,128 @@
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+
+import { button, expect, input, link, panel, phase, test } from "./support/test.js";
+
+const CATALOG = path.join(import.meta.dirname, "catalog");
+
+test("each shape of field gives its own type, and what is left blank stays out", async ({
+  service,
+  visit,
+}) => {
+  await service.dev("--catalog", CATALOG);
+  const page = await visit("developer", "/catalog/widget");
+  await expect(page.getByText("<img src=x onerror=alert(1)> **as written**")).toBeVisible();
+  await input(page, "Name").fill("one");
+  await page.getByRole("combobox", { name: "Size" }).selectOption({ label: "2" });
+  await page.getByRole("combobox", { name: "Shared" }).selectOption({ label: "false" });
+  await input(page, "Ratio").pressSequentially("1.05");
+  await input(page, "Port").fill("8080");
+  await input(page, "Values").fill("{");
+  await expect(input(page, "Values")).toHaveAccessibleDescription(/must be an object/i);
+  await input(page, "Values").fill('{"a": [1, true]}');
+
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.evaluate(() => navigator.clipboard.writeText("one\r\ntwo\r\n"));
+  await input(page, "Script").press("ControlOrMeta+v");
+
+  await button(page, /^Backup/).click();
+  await input(page, "Bucket").fill("typed, and taken back");
+  await input(page, "Bucket").fill("");
+
+  await button(page, /^Limits/).click();
+  await button(page, "Add to Limits").click();
+  await input(page, "Key").fill("example.com/gpu");
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("many");
+  await expect(input(page, "Value of example.com/gpu")).toHaveAccessibleDescription(/Must be a whole number/);
+  await input(page, "Value of example.com/gpu").fill("4");
+
+  await button(page, /^Pools/).click();
+  await button(page, "Start from the default").click();
+  await button(page, /^Zones/).click();
+  for (const zone of [1, 2, 3]) {
+    await button(page, "Add to Zones").click();
+    await expect(input(page, `Zones ${zone}`)).toBeVisible();
+  }
+  await input(page, "Zones 1").fill("too long");
+  await input(page, "Zones 2").fill("b");
+  await expect(input(page, "Zones 1")).toHaveAttribute("aria-invalid", "true");
+  await button(page, "Remove Zones 1").click();
+
+  await button(page, "Submit request").click();
+  await expect(phase(page)).toHaveText("In review");
+  const { items } = await service.call("admin", "requests");
+  expect(items[0].changes[0].manifest.spec).toEqual({
+    parameters: { size: 2 },
+    shared: false,
+    ratio: 1.05,
+    port: 8080,
+    script: "one\ntwo\n",
+    values: { a: [1, true] },
+    limits: { "example.com/gpu": 4 },
+    pools: [{ name: "main", zones: ["b"] }],
+  });
+});
+
+test("the copied curl command makes the same request", async ({ context, service, visit }) => {
+  await service.dev();
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  const page = await visit("developer", "/catalog/valkeycache");
+  const reason = 'It\'s "$HOME", `id` \\ and\na second line';
+  await input(page, "Name").fill("cart");
+  await input(page, "Reason").fill(reason);
+  await button(page, "Copy as curl").click();
+  await expect(button(page, "Copied")).toBeVisible();
+  const command = await page.evaluate(() => navigator.clipboard.readText());
+  const record = JSON.parse(execFileSync("sh", ["-c", command], { env: { PATH: process.env.PATH } }));
+  expect(record).toMatchObject({ title: "Create valkeycache default/cart", reason, phase: "in_review" });
+});
+
+test("several regions make one request for each", async ({ service, visit }) => {
+  await service.dev();
+  const page = await visit("developer", "/catalog/valkeycache");
+  await input(page, "Name").fill("cart");
+  await page.getByLabel("Several regions").first().pressSequentially("eu-west-1,us-east-1,");
+  await expect(panel(page, "Plan").locator("pre")).toHaveText([/cart-eu-west-1/, /cart-us-east-1/]);
+  await button(page, "Submit request").click();
+  await link(panel(page, "Regions"), "us-east-1").click();
+  await expect(page.getByRole("heading", { level: 1 })).toContainText("cart-us-east-1");
+});
+
+test("every XRD of the corpus has a form that sends its example unharmed", async ({ service, visit }) => {
+  if (!process.env.CLAIMDESK_SHARED) {
+    expect(process.env.TEST_NO_SKIPS, "the corpus that CLAIMDESK_SHARED names").toBeUndefined();
+    console.log("skipped: the forms of public XRDs need the corpus that CLAIMDESK_SHARED names");
+    test.skip();
+  }
+  await service.dev("--catalog", path.join(process.env.CLAIMDESK_SHARED, "corpus/xrds"));
+  const { items } = await service.call("developer", "catalog?limit=500");
+  expect(items.length).toBeGreaterThan(50);
+  const page = await visit("developer", "/catalog");
+  test.setTimeout(items.length * 10_000);
+  const step = process.env.TEST_FULL ? 1 : 12;
+  for (const { id } of items.filter((_, at) => at % step === 0)) {
+    const { example, schema } = await service.call("developer", `catalog/${id}`);
+    const planned = page.waitForRequest("**/v1/plans");
+    await page.locator(`a[href^="/catalog/${id}?"]`).click();
+    expect((await planned).postDataJSON().spec, id).toEqual(example.spec);
+
+    const form = panel(page, "Configuration");
+    // Each round opens one more level, with one item in each list and map.
+    for (let level = 0; level < 4; level++) {
+      await form
+        .locator("[role=group] > [aria-expanded=false], [aria-label^='Add to']:not([data-used])")
+        .evaluateAll((buttons) => {
+          for (const it of buttons) {
+            it.dataset.used = "";
+            it.click();
+          }
+        });
+    }
+    const fields = Object.keys(schema.properties ?? {}).map((name) =>
+      form.locator(`[id="field-spec.${name}"]`).count(),
+    );
+    expect(await Promise.all(fields), id).not.toContain(0);
+    await link(page.getByRole("main"), "Catalog").click();
+  }
+});

@@ -1,0 +1,69 @@
+// Every page of the demo, in each theme and at phone width. TEST_SCREENSHOTS names a folder for pictures of them.
+
+import path from "node:path";
+
+import { button, expect, expectAccessible, input, link, panel, phase, test } from "./support/test.js";
+
+const DESK = { width: 1360, height: 900 };
+const PHONE = { width: 375, height: 740 };
+const LOOKS = { light: ["light", DESK], dark: ["dark", DESK], phone: ["light", PHONE] };
+
+for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
+  test.describe(look, () => {
+    test.use({ colorScheme, viewport });
+
+    test("every page fits its screen, and axe finds nothing serious", async ({ page, service }) => {
+      await service.dev("--demo");
+      await expect
+        .poll(async () => (await service.call("admin", "fleet")).health)
+        .toEqual({ ready: 11, failing: 1 });
+
+      async function inspect(name, landmark) {
+        await expect(landmark).toBeVisible();
+        await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+        await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
+        await page.evaluate(() => scrollTo(0, 0));
+        const folder = process.env.TEST_SCREENSHOTS;
+        if (folder) await page.screenshot({ path: path.join(folder, `${name}-${look}.png`), fullPage: true });
+        expect
+          .soft(await page.evaluate(() => document.documentElement.scrollWidth), name)
+          .toBeLessThanOrEqual(viewport.width);
+        await expectAccessible(page, name);
+      }
+      async function go(name) {
+        if (viewport === PHONE) await button(page, "Menu").click();
+        await link(page.getByRole("navigation"), new RegExp(`^${name}`)).click();
+      }
+
+      await page.goto(service.url);
+      await inspect("sign-in", button(page, /^admin/));
+      await button(page, /^admin/).click();
+      await inspect("fleet", link(page, "analytics/batch"));
+      await link(page, "analytics/batch").click();
+      await inspect("resource", button(page, /^Instance/));
+      await button(page, "Delete").click();
+      await inspect("delete", page.getByRole("dialog").getByText("Policy allows this"));
+      await page.keyboard.press("Escape");
+      await link(page, "Change").click();
+      await inspect("change", page.getByText("Nothing would change"));
+
+      await go("Catalog");
+      await inspect("catalog", link(page, /^PostgreSQL/));
+      await link(page, /^PostgreSQL/).click();
+      await input(page, "Name").fill("orders");
+      await input(page, "Storage GB").fill("3");
+      await inspect("form", panel(page, "Plan").getByText("storageGB: 3"));
+
+      await go("Approvals");
+      await inspect("approvals", link(page, /payments-prod\/rates/));
+      await link(page, /payments-prod\/rates/).click();
+      await inspect("request-held", button(page, "Approve"));
+      await go("Requests");
+      await inspect("requests", link(page, /analytics\/batch/));
+      await link(page, /analytics\/batch/).click();
+      await inspect("request-failing", phase(page).getByText("Failing"));
+      await go("Audit");
+      await inspect("audit", page.getByRole("table"));
+    });
+  });
+}
