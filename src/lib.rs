@@ -10,7 +10,9 @@ mod forge;
 mod git;
 mod health;
 mod http;
+mod intent;
 mod manifest;
+mod mcp;
 mod model;
 #[cfg(test)]
 #[path = "../tests/it/support/needs.rs"]

@@ -10,7 +10,7 @@ use crate::model::{Caller, Principal, Problem};
 /// RFC 9068 and OpenID Connect, then Okta and version 1 of Entra ID.
 const CLIENT_CLAIMS: [&str; 4] = ["client_id", "azp", "cid", "appid"];
 
-/// The beginnings of ids and groups that belong to others, in lower case.
+/// The beginnings of ids and groups that belong to other issuers, in lower case.
 pub struct Reserved {
     ids: Vec<String>,
     groups: Vec<String>,
@@ -18,16 +18,14 @@ pub struct Reserved {
 
 impl Reserved {
     pub fn against(own: &IssuerSettings, all: &[IssuerSettings]) -> Self {
-        let foreign = |prefix: fn(&IssuerSettings) -> &String, ours: &str| {
-            let theirs = all.iter().map(|it| prefix(it).to_lowercase());
+        let foreign = |prefix: fn(&IssuerSettings) -> &String| {
             let own = prefix(own).to_lowercase();
-            theirs.filter(|it| !own.starts_with(it)).chain([ours.to_owned()]).collect()
+            all.iter()
+                .map(|it| prefix(it).to_lowercase())
+                .filter(|it| !own.starts_with(it))
+                .collect()
         };
-        Self {
-            ids: foreign(|it| &it.id_prefix, Principal::PLAYBOOK_PREFIX),
-            // Some issuers let users name their own groups.
-            groups: foreign(|it| &it.groups_prefix, Principal::PLAYBOOKS),
-        }
+        Self { ids: foreign(|it| &it.id_prefix), groups: foreign(|it| &it.groups_prefix) }
     }
 }
 

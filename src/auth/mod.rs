@@ -76,6 +76,19 @@ impl Authenticator {
         if let Some(caller) = self.by_hash.get(&hash(token)) {
             return Ok(caller.clone());
         }
+        let mut caller = self.verify(token).await?;
+        // Some issuers let users name themselves and their groups.
+        for who in std::iter::once(&mut caller.requester).chain(&mut caller.actor) {
+            let id = who.id.to_lowercase();
+            if id == Principal::EXPIRY || id.starts_with(Principal::PLAYBOOK_PREFIX) {
+                return Err(Problem::unauthenticated("the token's id is one of Claimdesk's own"));
+            }
+            who.groups.retain(|it| it != Principal::PLAYBOOKS && it != Principal::EXPIRY);
+        }
+        Ok(caller)
+    }
+
+    async fn verify(&self, token: &str) -> Result<Caller, Problem> {
         if let Some(backstage) = self.backstage.as_ref().filter(|_| Backstage::claims(token)) {
             return backstage.verify(token).await;
         }

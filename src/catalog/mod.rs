@@ -28,7 +28,7 @@ pub use credentials::looks_like_credential;
 pub use machinery::Shape;
 pub use product::{Product, Review};
 pub use refusals::Allowances;
-pub use walk::texts_in_spec;
+pub use walk::{schema_at, texts_in_spec};
 
 use crate::model::Fault;
 
@@ -69,6 +69,11 @@ impl Catalog {
     /// Sorted by id, hidden ones too.
     pub fn products(&self) -> impl Iterator<Item = &Arc<Product>> {
         self.products.values()
+    }
+
+    /// The words that the configuration ties to product ids.
+    pub fn pinned(&self) -> &BTreeMap<String, String> {
+        &self.pinned
     }
 
     pub fn broken(&self) -> &[Broken] {

@@ -77,12 +77,8 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Re
         tracing::warn!("not ready yet: {}", service.unreadiness().await.unwrap_or_default());
     }
 
-    let router = http::router(
-        service,
-        authenticator,
-        portal,
-        NonZeroU32::new(config.limits.calls_per_minute),
-    );
+    let rate = NonZeroU32::new(config.limits.calls_per_minute);
+    let router = http::router(service, authenticator, portal, rate, &worker.public_url);
     let calls =
         axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
     let jobs = tokio::spawn(worker.run(shutdown.clone()));

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
 use super::App;
@@ -134,20 +134,7 @@ pub async fn get_product(
 ) -> Result<Json<ProductDetail>, Problem> {
     let offer = app.service.offer(&caller, on.control_plane.as_deref(), &word)?;
     let product = &offer.product;
-    let mut example = json!({});
-    // A merge leaves out what is null.
-    json_patch::merge(
-        &mut example,
-        &json!({
-            "controlPlane": on.control_plane,
-            "product": product.id,
-            "namespace": app.service.example_namespace(&caller, &offer),
-            "name": "example",
-            "owner": caller.requester.groups.first().filter(|_| !product.namespaced),
-            "composition": product.example_composition(),
-        }),
-    );
-    example["spec"] = product.example_spec();
+    let example = app.service.example(&caller, &offer, on.control_plane.as_deref());
     Ok(Json(ProductDetail {
         summary: (&offer).into(),
         schema: product.spec_schema().clone(),

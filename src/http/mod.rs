@@ -9,7 +9,9 @@ mod console;
 mod decisions;
 mod events;
 mod fleet;
+mod intents;
 mod login;
+mod mcp;
 mod openapi;
 mod parameters;
 mod plans;
@@ -57,12 +59,15 @@ struct App {
     authenticator: Arc<Authenticator>,
     portal: Arc<Portal>,
     rate: Option<Arc<DefaultKeyedRateLimiter<String>>>,
+    /// With no slash at its end.
+    public_url: Arc<str>,
 }
 
 fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(catalog::list_products))
         .routes(routes!(catalog::get_product))
+        .routes(routes!(intents::draft_request))
         .routes(routes!(plans::create_plan))
         .routes(routes!(requests::submit_request, requests::list_requests))
         .routes(routes!(requests::get_request, requests::amend_request))
@@ -89,10 +94,16 @@ pub fn router(
     authenticator: Authenticator,
     portal: Portal,
     calls_per_minute: Option<NonZeroU32>,
+    public_url: &str,
 ) -> Router {
     let rate = calls_per_minute.map(|calls| Arc::new(RateLimiter::keyed(Quota::per_minute(calls))));
-    let app =
-        App { service, authenticator: Arc::new(authenticator), portal: Arc::new(portal), rate };
+    let app = App {
+        service,
+        authenticator: Arc::new(authenticator),
+        portal: Arc::new(portal),
+        rate,
+        public_url: public_url.into(),
+    };
     // Left on, the page would send the document's address to an online validator.
     let page = utoipa_swagger_ui::Config::default().validator_url("none");
     let docs = SwaggerUi::new("/docs").url("/openapi.json", document()).config(page);
@@ -109,6 +120,7 @@ pub fn router(
         .route_layer(middleware::from_fn_with_state(app.clone(), audit::record_refusal))
         .route_layer(middleware::from_fn(parameters::refuse_unknown))
         .merge(docs)
+        .merge(mcp::routes().with_state(app.clone()))
         .merge(console::routes().with_state(app))
         .layer(RequestBodyLimitLayer::new(body::LARGEST_DRAINED))
         .layer(TimeoutLayer::with_status_code(StatusCode::SERVICE_UNAVAILABLE, CALL_TIMEOUT))

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use serde_json::{Value, json};
+
 use super::Service;
 use crate::catalog::{Broken, Product};
 use crate::cluster::ControlPlane;
+use crate::intent;
 use crate::model::{Caller, Page, Paging, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
 
@@ -28,9 +31,32 @@ impl Service {
         control_plane: Option<&str>,
         paging: &Paging,
     ) -> Result<(Page<Offer>, Vec<Broken>), Problem> {
+        let (offers, broken) = self.all_offers(caller, control_plane)?;
+        Ok((page_of(offers, paging)?, broken))
+    }
+
+    /// Those of the offers that have the most of the query's words.
+    pub fn search_offers(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        query: &str,
+        paging: &Paging,
+    ) -> Result<Page<Offer>, Problem> {
+        let (mut offers, _) = self.all_offers(caller, control_plane)?;
+        let words = intent::keywords(query);
+        let best = offers.iter().map(|it| intent::relevance(&it.product, &words)).max();
+        let is_best = |score| words.is_empty() || score > 0 && Some(score) == best;
+        offers.retain(|it| is_best(intent::relevance(&it.product, &words)));
+        page_of(offers, paging)
+    }
+
+    fn all_offers(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+    ) -> Result<(Vec<Offer>, Vec<Broken>), Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
-        let after =
-            paging.after(|key| key.split_once('/').map(|(a, b)| (a.to_owned(), b.to_owned())))?;
         let (mut offers, mut broken) = (Vec::new(), Vec::new());
         for plane in self.loaded_planes(control_plane)? {
             let catalog = self.estate.catalog(plane)?;
@@ -40,10 +66,7 @@ impl Service {
             // A broken definition has no id to match, so it takes a grant for every product.
             broken.extend(catalog.broken().iter().filter(|_| shown("")).cloned());
         }
-        let total = offers.len();
-        let following = offers.into_iter().filter(|it| Some(it.key()) > after);
-        let key = |last: &Offer| format!("{}/{}", last.plane.name, last.product.id);
-        Ok((paging.page(following, total, key), broken))
+        Ok((offers, broken))
     }
 
     pub fn offer(
@@ -62,8 +85,28 @@ impl Service {
         Ok(Offer { plane, product })
     }
 
+    /// A request body to start from. `control_plane` is as the caller gave it.
+    pub fn example(&self, caller: &Caller, offer: &Offer, control_plane: Option<&str>) -> Value {
+        let product = &offer.product;
+        let mut example = json!({});
+        // A merge leaves out what is null.
+        json_patch::merge(
+            &mut example,
+            &json!({
+                "controlPlane": control_plane,
+                "product": product.id,
+                "namespace": self.example_namespace(caller, offer),
+                "name": "example",
+                "owner": caller.requester.groups.first().filter(|_| !product.namespaced),
+                "composition": product.example_composition(),
+            }),
+        );
+        example["spec"] = product.example_spec();
+        example
+    }
+
     /// A namespace for the product's example: one in which the caller's request would be taken.
-    pub fn example_namespace(&self, caller: &Caller, offer: &Offer) -> Option<String> {
+    fn example_namespace(&self, caller: &Caller, offer: &Offer) -> Option<String> {
         let Offer { plane, product } = offer;
         let default = self.estate.placements.default_namespace(&plane.name, &product.id);
         let usable = |namespace: &String| {
@@ -112,4 +155,12 @@ impl Service {
         }
         unknown.map_or(Ok(None), |fault| Err(fault.into()))
     }
+}
+
+fn page_of(offers: Vec<Offer>, paging: &Paging) -> Result<Page<Offer>, Problem> {
+    let after =
+        paging.after(|key| key.split_once('/').map(|(a, b)| (a.to_owned(), b.to_owned())))?;
+    let total = offers.len();
+    let following = offers.into_iter().filter(|it| Some(it.key()) > after);
+    Ok(paging.page(following, total, |last| format!("{}/{}", last.plane.name, last.product.id)))
 }

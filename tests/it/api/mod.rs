@@ -10,7 +10,6 @@ mod deletes;
 mod events;
 mod journey;
 mod notifications;
-mod oidc;
 mod openapi;
 mod plans;
 mod playbooks;

@@ -1,0 +1,79 @@
+//! What the resource is called, and its namespace.
+
+use super::subject::Subject;
+use super::text::{Role, Span, Text};
+use super::words::PREPOSITIONS;
+use super::{Form, Reading};
+use crate::model::Action;
+
+fn reading(field: &str, value: &str, span: Span, is_sure: bool) -> Reading {
+    Reading { field: field.into(), value: value.into(), span, form: Form::Plain, is_sure }
+}
+
+/// "in the payments namespace" and "namespace payments".
+pub fn namespaces(text: &mut Text) -> Vec<Reading> {
+    let mut readings = Vec::new();
+    for at in 0..text.words.len() {
+        if !text.words[at].is("namespace") {
+            continue;
+        }
+        let is_name = |it: &usize| !text.words[*it].is_filler() && !text.words[*it].is_negation();
+        let mut before = text.before(at);
+        let leading = before.next().filter(is_name).filter(|_| {
+            before.next().is_some_and(|it| {
+                text.words[it].is("the our my") || text.words[it].is(PREPOSITIONS)
+            })
+        });
+        let is_place = text.before(at).any(|it| text.words[it].is("in into to"));
+        let is_link =
+            |it: &usize| text.words[*it].is("is") || is_place && text.words[*it].term() == "name";
+        let trailing = text.after(at).find(|it| !is_link(it)).filter(is_name);
+        // In "in eu-west-1 namespace payments", the word before is no namespace.
+        let has_article = at >= 2 && text.words[at - 2].is("the our my");
+        let named = if has_article { leading.or(trailing) } else { trailing.or(leading) };
+        if let Some(name) = named {
+            let span = name.min(at)..name.max(at) + 1;
+            readings.push(reading("namespace", &text.words[name].written, span.clone(), true));
+            text.mark(span, Role::Value);
+        }
+    }
+    readings
+}
+
+pub fn of_resource(text: &mut Text, subject: &Subject) -> Vec<Reading> {
+    let mut readings = Vec::new();
+    for at in 0..text.words.len() {
+        let (word, alone) = (&text.words[at], at..at + 1);
+        if !word.is_unknown() || word.is("name call") {
+            continue;
+        }
+        let cue = text.before(at).find(|&it| !text.words[it].is("is it be"));
+        let cue = cue.filter(|&it| text.words[it].term() == "name" || text.words[it].is("call"));
+        let follows_product = at == subject.span.end && text.previous(&alone).is_some();
+        let (span, is_sure) = match cue {
+            Some(cue) => {
+                // "for the app called shop" names the app.
+                let bearer = text.previous(&(cue..at)).filter(|it| it.is_unknown());
+                let goes_on = text.next(&alone).is_some_and(|it| it.is_unknown());
+                (cue..at + 1, bearer.is_none() && !goes_on)
+            }
+            None if follows_product && !subject.is_indefinite => {
+                (alone, word.is_literal() && word.written.starts_with(char::is_alphabetic))
+            }
+            None if follows_product && word.is_quoted => (alone, true),
+            None if at + 1 == subject.span.start && subject.action != Action::Create => {
+                (alone, word.is_quoted)
+            }
+            None => continue,
+        };
+        match word.written.split_once('/') {
+            Some((namespace, name)) => readings.extend([
+                reading("namespace", namespace, span.clone(), is_sure),
+                reading("name", name, span.clone(), is_sure),
+            ]),
+            None => readings.push(reading("name", &word.written, span.clone(), is_sure)),
+        }
+        text.mark(span, Role::Value);
+    }
+    readings
+}

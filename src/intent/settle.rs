@@ -1,0 +1,304 @@
+//! From readings to a request body, and to the questions that are left.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::fields::{Field, requires};
+use super::stance::Stance;
+use super::subject::Subject;
+use super::text::Text;
+use super::{Form, Question, Reading, Setting, compositions, shown};
+use crate::catalog::{Product, schema_at};
+use crate::model::{Action, Fault, FieldPath, Step};
+
+struct Settlement<'a> {
+    product: &'a Product,
+    fields: &'a [Field<'a>],
+    values: BTreeMap<FieldPath, Value>,
+    regions: Vec<Value>,
+    questions: Vec<Question>,
+}
+
+pub fn request(
+    judged: Vec<(Stance, Reading)>,
+    text: &Text,
+    subject: &Subject,
+    fields: &[Field],
+    setting: &Setting,
+) -> (Value, Vec<Question>) {
+    let (product, action) = (subject.product, subject.action);
+    let (values, regions, questions) = Default::default();
+    let mut it = Settlement { product, fields, values, regions, questions };
+    let mut by_field: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (stance, reading) in judged {
+        by_field.entry(reading.field.clone()).or_default().push((stance, reading));
+    }
+    by_field.iter().for_each(|(field, said)| it.weigh(field, said, text, action));
+
+    let needs_namespace = product.namespaced && !(setting.has_default_namespace)(product);
+    it.complete("name", setting.name, Some("What is it called?"));
+    it.complete("namespace", setting.namespace, needs_namespace.then_some("In which namespace?"));
+    if !product.namespaced {
+        it.values.remove(&"namespace".into());
+    }
+    let composition = it.composition(action);
+    it.validate(action);
+    if subject.is_counted {
+        it.ask(Question::new(
+            "changes",
+            "The text asks for several. This draft is for one: copy it for each.",
+        ));
+    }
+
+    let mut request = json!({"action": action, "product": product.id});
+    it.values.iter().for_each(|(field, value)| put(&mut request, field, value.clone()));
+    match action {
+        Action::Create => add_required(&mut request["spec"], product.spec_schema()),
+        Action::Update
+            if request["spec"].is_null()
+                && composition.is_none()
+                && !it.asks_about(&"spec".into()) =>
+        {
+            it.ask(Question::new("spec", "Which field is to change, and to what?"));
+        }
+        Action::Update => {}
+        Action::Delete => {
+            it.ask(Question::new("confirm", "To delete it, give its name once more."))
+        }
+    }
+    let regions = (!it.regions.is_empty()).then_some(it.regions);
+    json_patch::merge(&mut request, &json!({"composition": composition, "regions": regions}));
+    (request, it.questions)
+}
+
+impl Settlement<'_> {
+    fn field(&self, path: &FieldPath) -> Option<&Field<'_>> {
+        self.fields.iter().find(|it| it.path == *path)
+    }
+
+    fn asks_about(&self, field: &FieldPath) -> bool {
+        self.questions.iter().any(|it| it.field.steps().starts_with(field.steps()))
+    }
+
+    fn ask(&mut self, question: Question) {
+        if self.questions.iter().all(|it| it.field != question.field) {
+            self.questions.push(question);
+        }
+    }
+
+    /// The values that the schema or the Compositions offer for a field.
+    fn offered(&self, path: &FieldPath) -> Vec<String> {
+        match (self.field(path), path.steps()) {
+            (Some(field), _) if field.is_flag() => vec!["true".into(), "false".into()],
+            (Some(field), _) => field.choices().iter().map(shown).collect(),
+            (None, [_, _, Step::Key(label)]) => self
+                .product
+                .compositions
+                .iter()
+                .filter_map(|it| it.labels.get(label).cloned())
+                .collect(),
+            (None, _) => Vec::new(),
+        }
+    }
+
+    /// Takes a value if all that is said of its field agrees.
+    fn weigh(&mut self, path: &FieldPath, said: &[(Stance, Reading)], text: &Text, action: Action) {
+        let (mut wanted, mut unwanted, mut open) = (Vec::new(), Vec::new(), Vec::new());
+        for (stance, Reading { value, form, .. }) in said {
+            let (list, value) = match (stance, form, value.as_bool()) {
+                (Stance::Unwanted, _, Some(flag)) => (&mut wanted, Value::Bool(!flag)),
+                (Stance::Unwanted, Form::Topic, _) => (&mut wanted, value.clone()),
+                (Stance::Unwanted, ..) => (&mut unwanted, value.clone()),
+                (Stance::Open, ..) | (_, Form::Topic, _) => (&mut open, value.clone()),
+                (Stance::Wanted, ..) => (&mut wanted, value.clone()),
+            };
+            if !list.contains(&value) {
+                list.push(value);
+            }
+        }
+        let is = |test: fn(&Field) -> bool| self.field(path).is_some_and(test);
+        let is_clear =
+            open.is_empty() && !wanted.is_empty() && !wanted.iter().any(|it| unwanted.contains(it));
+        let quotes: Vec<_> =
+            said.iter().map(|(_, it)| format!("\"{}\"", text.quote(&it.span))).collect();
+        let quotes = quotes.join(" and ");
+
+        let message = if action == Action::Update && is(|it| it.is_list || it.is_in_list()) {
+            format!("An update replaces a whole list. What is all of it to be, with {quotes}?")
+        } else if is_clear && (wanted.len() == 1 || is(|it| it.is_list)) {
+            let value = if is(|it| it.is_list) { wanted.into() } else { wanted.remove(0) };
+            self.values.insert(path.clone(), value);
+            return;
+        } else if is_clear
+            && action == Action::Create
+            && is(|it| it.is_region)
+            && are_listed(said, text)
+        {
+            self.regions = wanted;
+            return;
+        } else if *path == "composition".into() {
+            let message = format!("No way of building it is marked as {quotes}. Which will do?");
+            return self.ask(compositions::question(message, &self.product.compositions));
+        } else if *path == "ttl".into() {
+            format!("Is {quotes} how long it is wanted, so that it is deleted then?")
+        } else if wanted.is_empty() && open.is_empty() {
+            format!("The text rules out {quotes}. What is it to be instead?")
+        } else {
+            format!("It is not clear what {quotes} means for this field. What is it to be?")
+        };
+        let mut options = self.offered(path);
+        if options.is_empty() {
+            options.extend(wanted.iter().chain(&open).filter(|it| !it.is_null()).map(shown));
+        }
+        options.retain(|option| unwanted.iter().all(|it| shown(it) != *option));
+        self.ask(Question::new(path.clone(), message).offering(options));
+    }
+
+    /// Adds what came beside the text, which also answers a doubt about the text.
+    fn complete(&mut self, key: &str, given: Option<&str>, if_missing: Option<&str>) {
+        let path = FieldPath::from(key);
+        match (self.values.get(&path).map(shown), given) {
+            (Some(said), Some(given)) if said != given => {
+                self.values.remove(&path);
+                let message =
+                    format!("The text says \"{said}\", but \"{given}\" was given. Which is it?");
+                self.ask(Question::new(path, message).offering([said, given.to_owned()]));
+            }
+            (_, Some(given)) => {
+                self.questions.retain(|it| it.field != path);
+                self.values.insert(path, given.into());
+            }
+            (None, None) => if_missing.into_iter().for_each(|it| self.ask(Question::new(key, it))),
+            (Some(_), None) => {}
+        }
+    }
+
+    fn composition(&mut self, action: Action) -> Option<Value> {
+        let prefix = FieldPath::from("composition");
+        let said = self.values.extract_if(.., |path, _| path.steps().starts_with(prefix.steps()));
+        let label = |(path, value): (FieldPath, Value)| match path.steps().last()? {
+            Step::Key(key) => Some((key.clone(), shown(&value))),
+            Step::Index(_) => None,
+        };
+        let labels: BTreeMap<_, _> = said.filter_map(label).collect();
+        if self.asks_about(&prefix) || action != Action::Create && labels.is_empty() {
+            return None;
+        }
+        let in_spec =
+            self.fields.iter().filter(|it| it.is_region).filter_map(|it| self.values.get(&it.path));
+        let mut regions: Vec<_> = in_spec.chain(&self.regions).map(Value::as_str).collect();
+        regions.resize(regions.len().max(1), None);
+        let chosen: Result<Vec<_>, _> =
+            regions.into_iter().map(|it| compositions::choose(self.product, &labels, it)).collect();
+        chosen.map_err(|question| self.ask(question)).ok()?.pop()?
+    }
+
+    /// Takes out what the schema refuses, and asks for that and for what it lacks.
+    fn validate(&mut self, action: Action) {
+        loop {
+            let faults = self.faults();
+            let refused = faults.iter().find_map(|fault| {
+                let path =
+                    self.values.keys().find(|it| fault.field.steps().starts_with(it.steps()))?;
+                Some((path.clone(), fault))
+            });
+            let Some((path, fault)) = refused else {
+                let lacking = faults.iter().filter(|_| action == Action::Create);
+                return lacking.for_each(|fault| self.ask_for(fault));
+            };
+            let value = self.values.remove(&path).unwrap_or_default();
+            let message = format!("{value} is not allowed: {}. What is it to be?", fault.message);
+            self.ask(Question::new(path.clone(), message).offering(self.offered(&path)));
+        }
+    }
+
+    fn ask_for(&mut self, fault: &Fault) {
+        let within = fault.field.steps().iter().skip(1).cloned().collect();
+        let schema = schema_at(self.product.spec_schema(), &within);
+        let described = schema.and_then(|it| it["description"].as_str()).unwrap_or_default();
+        let message = match fault.code.as_str() {
+            "required" => format!("This is required. {described}"),
+            _ => format!("As it stands, this is refused: {}", fault.message),
+        };
+        // A rule about the whole may fail only for want of an answer.
+        if fault.code == "required" || !self.asks_about(&fault.field) {
+            let options = self.offered(&fault.field);
+            self.ask(Question::new(fault.field.clone(), message.trim()).offering(options));
+        }
+    }
+
+    /// What the API server would say of the values so far, by the fields of a request body.
+    fn faults(&self) -> Vec<Fault> {
+        let mut body = json!({"name": "example", "namespace": "example"});
+        self.values.iter().for_each(|(field, value)| put(&mut body, field, value.clone()));
+        if let Some((field, region)) =
+            self.fields.iter().find(|it| it.is_region).zip(self.regions.first())
+        {
+            put(&mut body, &field.path, region.clone());
+        }
+        add_required(&mut body["spec"], self.product.spec_schema());
+        let manifest = json!({
+            "apiVersion": self.product.api_version(),
+            "kind": self.product.kind,
+            "metadata": {"name": body["name"], "namespace": body["namespace"]},
+            "spec": body["spec"],
+        });
+        let mut faults = self.product.check(&manifest, None).errors;
+        faults.retain(|it| !it.code.contains("composition"));
+        for fault in faults
+            .iter_mut()
+            .filter(|it| it.field.steps().first().is_some_and(|it| it.is_among(&["metadata"])))
+        {
+            fault.field = fault.field.steps()[1..].iter().cloned().collect();
+        }
+        faults
+    }
+}
+
+/// "eu-west-1, eu-west-2 and us-east-1", with nothing else between them.
+fn are_listed(said: &[(Stance, Reading)], text: &Text) -> bool {
+    let gap = |pair: &[(Stance, Reading)]| text.words.get(pair[0].1.span.end..pair[1].1.span.start);
+    let gaps: Option<Vec<_>> = said.windows(2).map(gap).collect();
+    gaps.is_some_and(|gaps| {
+        gaps.iter().all(|gap| gap.iter().all(|it| it.is("and in")))
+            && gaps.last().is_some_and(|gap| gap.iter().any(|it| it.is("and")))
+    })
+}
+
+fn put(document: &mut Value, path: &FieldPath, value: Value) {
+    let place = path.steps().iter().fold(document, |place, step| match step {
+        Step::Key(key) => &mut place[key],
+        Step::Index(_) => {
+            if !place.is_array() {
+                *place = json!([null]);
+            }
+            &mut place[0]
+        }
+    });
+    *place = value;
+}
+
+/// Adds the objects that the schema requires, so that it is their fields that are asked for. An item
+/// that replaces a list's only default item gets from that what it must have, such as a name.
+fn add_required(value: &mut Value, schema: &Value) {
+    if value.is_null() {
+        *value = json!({});
+    }
+    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
+        let is_needed = requires(schema, key) && inner["default"].is_null();
+        if inner["type"] == "object" && (is_needed || value.get(key).is_some()) {
+            add_required(&mut value[key], inner);
+        } else if let Some(item) =
+            value.get_mut(key).and_then(|it| it.get_mut(0)).filter(|it| it.is_object())
+        {
+            let usual = inner["default"].as_array().filter(|it| it.len() == 1);
+            for (key, usual) in usual.and_then(|it| it[0].as_object()).into_iter().flatten() {
+                if requires(&inner["items"], key) && item.get(key).is_none() {
+                    item[key] = usual.clone();
+                }
+            }
+            add_required(item, &inner["items"]);
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The one product that a sentence is about, and what is to be done with it.
+
+use super::fields::Field;
+use super::products::{self, Mention};
+use super::stance::{self, Stance};
+use super::text::{Role, Span, Text, Word};
+use super::words::{
+    ARTICLES, ASKING, CONJUNCTIONS, CREATING, DEFINITE, DELETING, PREPOSITIONS, UPDATING,
+};
+use super::{Form, Question, Reading, Setting, amounts};
+use crate::catalog::Product;
+use crate::model::Action;
+
+pub struct Subject<'a> {
+    pub product: &'a Product,
+    pub action: Action,
+    /// The words that name it, as in "Postgres cluster".
+    pub span: Span,
+    /// Where it is named again, which may as well be to name a field.
+    pub other_mentions: Vec<Span>,
+    /// It is "a cache", so a noun that follows is no name.
+    pub is_indefinite: bool,
+    /// More than one is wanted.
+    pub is_counted: bool,
+    is_generic: bool,
+}
+
+pub fn find<'a>(text: &mut Text, setting: &Setting<'a>) -> Result<Subject<'a>, Question> {
+    let mentions = products::mentions(text, setting);
+    let is_wanted = |it: &&Mention| stance::before(text, &it.span, Form::Plain) != Stance::Unwanted;
+    let wanted: Vec<_> = mentions.iter().filter(is_wanted).collect();
+    let main = wanted.iter().find(|it| !is_subordinate(text, &it.span));
+    let Some(&first) = main.or(wanted.first()) else {
+        return Err(products::nearest(text, setting));
+    };
+    let (product, maker) = one_of(first, text)?;
+
+    // "Postgres cluster" is one thing, and "a cache and a bucket" are two.
+    let fields = Field::all_of(product);
+    let (mut spans, mut other_mentions) = (vec![first.span.clone()], Vec::new());
+    let mut is_generic = first.is_generic;
+    for other in wanted.iter().filter(|it| it.span != first.span) {
+        let is_same = other.products.iter().any(|it| it.id == product.id);
+        let word = &text.words[other.span.start];
+        let is_new_thing = text.previous(&other.span).is_some_and(|it| it.is("a an another"));
+        let names_field = fields
+            .iter()
+            .any(|it| it.is_called(word.term()) || it.parents.iter().any(|it| it == word.term()));
+        let yields = other.is_generic && (!first.is_generic || word.term() == "cluster");
+        if in_one_phrase(text, &first.span, &other.span) && (is_same || yields) {
+            is_generic &= !is_same || other.is_generic;
+            spans.push(other.span.clone());
+        } else if is_subordinate(text, &other.span) || !is_new_thing && (is_same || names_field) {
+            other_mentions.extend(is_same.then(|| other.span.clone()));
+        } else {
+            let message = "The text names several things. Which one is this request for?";
+            return Err(products::which(
+                message,
+                first.products.iter().chain(&other.products).copied(),
+            ));
+        }
+    }
+    let span = first.span.start..spans.iter().map(|it| it.end).max().unwrap_or(first.span.end);
+    other_mentions.extend(spans.iter().cloned());
+    spans.into_iter().chain(maker).for_each(|it| text.mark(it, Role::Value));
+
+    let opener = phrase_before(text, &span).last().map_or(span.start, |it| *it);
+    let article = text.previous(&(opener..span.end)).filter(|it| it.is(ARTICLES));
+    let (is_indefinite, is_definite) =
+        (article.is_some_and(|it| !it.is(DEFINITE)), article.is_some_and(|it| it.is(DEFINITE)));
+    let is_plural = text.words[span.end - 1].meaning.ends_with('s');
+    let count = amounts::number(&text.words[opener]).filter(|_| article.is_none());
+    let is_counted = count.is_some_and(|it| it > 1.0) && (opener + 1 == span.start || is_plural);
+    let action = action(text, &span, main.is_some(), is_definite)?;
+    Ok(Subject { product, action, span, other_mentions, is_indefinite, is_counted, is_generic })
+}
+
+/// Of namesakes, the one whose group the text names, as in "an SQLInstance on Azure".
+fn one_of<'a>(mention: &Mention<'a>, text: &Text) -> Result<(&'a Product, Option<Span>), Question> {
+    if let [only] = mention.products[..] {
+        return Ok((only, None));
+    }
+    let mut named = mention.products.iter().filter_map(|product| {
+        let mut spans = text.find(product.group.split('.').next()?).into_iter();
+        let span = spans.find(|it| stance::before(text, it, Form::Plain) == Stance::Wanted)?;
+        Some((*product, Some(span)))
+    });
+    named.next().filter(|_| named.next().is_none()).ok_or_else(|| {
+        let message =
+            format!("\"{}\" could mean several products. Which one?", text.quote(&mention.span));
+        products::which(message, mention.products.iter().copied())
+    })
+}
+
+fn ends_phrase(word: &Word) -> bool {
+    let lists = [ARTICLES, PREPOSITIONS, CONJUNCTIONS, CREATING, UPDATING, DELETING];
+    lists.iter().any(|it| word.is(it)) || word.is("without")
+}
+
+/// The words that describe a noun, the nearest first.
+fn phrase_before(text: &Text, noun: &Span) -> Vec<usize> {
+    let is_range = |at: usize| {
+        at > 0 && text.words[at].is("to") && amounts::number(&text.words[at - 1]).is_some()
+    };
+    text.before(noun.start)
+        .take_while(|&it| !ends_phrase(&text.words[it]) || is_range(it))
+        .collect()
+}
+
+fn in_one_phrase(text: &Text, first: &Span, later: &Span) -> bool {
+    phrase_before(text, later).contains(&first.start)
+}
+
+/// Whether the noun only tells of something before it, as in "a cache for the database".
+fn is_subordinate(text: &Text, noun: &Span) -> bool {
+    let opener = phrase_before(text, noun).last().map_or(noun.start, |it| *it);
+    let mut before = text.before(opener).map(|it| &text.words[it]).peekable();
+    let article = before.next_if(|it| it.is(ARTICLES));
+    let Some(link) = before.next().filter(|it| it.is(PREPOSITIONS) || it.is("without")) else {
+        return false;
+    };
+    let is_companion = link.is("with") && article.is_some_and(|it| !it.is(DEFINITE));
+    !is_companion && before.any(|it| !it.is_filler())
+}
+
+fn action(
+    text: &mut Text,
+    noun: &Span,
+    is_main: bool,
+    is_definite: bool,
+) -> Result<Action, Question> {
+    let ask = |message| Question::new("action", message).offering(["create", "update", "delete"]);
+    let earlier = &text.words[..noun.start];
+    let is_verb = |it: &Word| [CREATING, UPDATING, DELETING].iter().any(|verbs| it.is(verbs));
+    // The last one, since "I want to delete" is about deleting.
+    let verb = earlier.iter().rposition(is_verb);
+    let opens_question = text.words.first().is_some_and(|it| it.is(ASKING));
+    let is_other_deed =
+        text.before(noun.start).any(|it| text.words[it].is(ASKING) && !text.words[it].is_filler());
+    let is_denied = verb.is_some_and(|at| text.before(at).any(|it| text.words[it].is_negation()));
+    if opens_question || is_other_deed || is_denied {
+        return Err(ask(
+            "The text does not ask to create, update or delete something. Which is it?",
+        ));
+    }
+    let action = match verb.map(|at| &text.words[at]) {
+        Some(verb) if verb.is(UPDATING) => Action::Update,
+        Some(verb) if verb.is(DELETING) && is_main => Action::Delete,
+        // "remove the standby from the database" deletes no database.
+        Some(verb) if verb.is(DELETING) || verb.is("add") && !is_main => return Ok(Action::Update),
+        _ if !is_main => {
+            return Err(Question::new(
+                "product",
+                "The text asks for something that is no product. Which one is meant?",
+            ));
+        }
+        verb if is_definite && !verb.is_some_and(|it| it.is("create deploy provision")) => {
+            return Err(ask("Is this about a new resource, or about one that exists?"));
+        }
+        _ => Action::Create,
+    };
+    if let Some(at) = verb.filter(|&at| action == Action::Delete || !text.words[at].is_negation()) {
+        text.mark(at..at + 1, Role::Label);
+    }
+    Ok(action)
+}
+
+impl Subject<'_> {
+    pub fn is_named_at(&self, at: usize) -> bool {
+        self.other_mentions.iter().any(|it| it.contains(&at))
+    }
+
+    /// Once all else is read: whether a word that is left makes it another thing, as in "a MySQL
+    /// database" or "a Postgres user".
+    pub fn doubt(&self, text: &Text) -> Option<Question> {
+        let Product { description, tags, group, .. } = self.product;
+        let known = Text::terms_of(&format!("{description} {} {group}", tags.join(" ")));
+        let is_strange = |it: &&Word| {
+            it.is_unknown() && !it.is_quoted && !known.iter().any(|term| term == it.term())
+        };
+        let is_noun = |it: &&Word| amounts::number(it).is_none();
+        let is_new = self.action == Action::Create;
+
+        let sorts = phrase_before(text, &self.span).into_iter().map(|it| &text.words[it]);
+        let engines = text
+            .words
+            .windows(2)
+            .filter(|it| it[0].is("running using engine type"))
+            .map(|it| &it[1]);
+        let sort = sorts
+            .chain(engines)
+            .filter(is_noun)
+            .find(is_strange)
+            .filter(|_| self.is_generic && is_new);
+        let head = text.next(&self.span).filter(is_strange).filter(is_noun);
+        let strange = sort.or(head.filter(|it| {
+            self.is_indefinite && !it.meaning.ends_with("ing") && !it.meaning.ends_with("ed")
+        }))?;
+        let message = format!(
+            "No product is known as \"{}\". Is {} meant?",
+            strange.written, self.product.title
+        );
+        Some(products::which(message, [self.product]))
+    }
+
+    /// In "upgrade the production database in eu-west-1 to 17", only 17 is a new value.
+    pub fn keep_new_values(&self, text: &mut Text, readings: &mut Vec<Reading>) {
+        let is_new = |it: &Reading| {
+            let words = || text.words[it.span.clone()].iter();
+            let mut before = text.before(it.span.start).map(|at| &text.words[at]);
+            let opener = before.find(|it| !it.is("a an the be use have"));
+            let is_switched = opener.is_some_and(|it| {
+                it.is("enable add") || it.is_negation() && !it.is("without no non")
+            });
+            let is_set = opener.into_iter().chain(words()).any(|it| it.is("to") || it.is_assigned);
+            let is_turned = it.value.is_boolean() && it.form == Form::Plain;
+            let is_name = it.field.steps()[0].is_among(&["name", "namespace"]);
+            is_name
+                || is_set
+                || is_turned
+                || is_switched && matches!(it.form, Form::Flag | Form::Topic)
+        };
+        let (new, old): (Vec<_>, Vec<_>) = readings.drain(..).partition(is_new);
+        for reading in old {
+            text.words[reading.span].iter_mut().for_each(|word| word.role = Role::Free);
+        }
+        new.iter().for_each(|it| text.mark(it.span.clone(), Role::Value));
+        *readings = new;
+    }
+}

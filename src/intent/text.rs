@@ -1,0 +1,252 @@
+//! A sentence as words, and which of them have been understood.
+
+use std::iter::Rev;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use heck::ToTitleCase;
+use regex::Regex;
+
+use super::amounts::Unit;
+use super::words::{self, AFTERTHOUGHTS, HEDGES, LONGEST_SYNONYM, MEANINGS, NEGATIONS};
+
+pub type Span = Range<usize>;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    #[default]
+    Free,
+    /// It names a field, and may do so for several values, as in "2 to 5 spot nodes".
+    Label,
+    Value,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Word {
+    pub written: String,
+    /// In lower case, and one for all synonyms.
+    pub meaning: String,
+    pub squashed: String,
+    /// Punctuation parts the clauses.
+    pub clause: usize,
+    /// It stands in quotes or after "named", and so is no English.
+    pub is_quoted: bool,
+    /// It stands after `=` or `:`.
+    pub is_assigned: bool,
+    pub role: Role,
+}
+
+impl Word {
+    pub fn is(&self, list: &str) -> bool {
+        !self.is_quoted && words::has(list, &self.meaning)
+    }
+
+    pub fn is_filler(&self) -> bool {
+        !self.is_quoted && words::is_filler(&self.meaning)
+    }
+
+    pub fn is_negation(&self) -> bool {
+        self.role == Role::Free && (self.is(NEGATIONS) || self.meaning.ends_with("n't"))
+    }
+
+    /// It means something, and nobody knows what.
+    pub fn is_unknown(&self) -> bool {
+        let steers = self.is_negation() || self.is(HEDGES) || self.is(AFTERTHOUGHTS);
+        self.role == Role::Free && !self.is_filler() && !steers
+    }
+
+    /// Whether it is written as only an id, an address or the like is.
+    pub fn is_literal(&self) -> bool {
+        let is_marked = self.written.contains(|c: char| c.is_ascii_digit() || "./:_@-".contains(c));
+        self.is_quoted || is_marked
+    }
+
+    /// The form in which it is compared with the words of a field's name.
+    pub fn term(&self) -> &str {
+        if self.is("named called") { "name" } else { words::singular(&self.meaning) }
+    }
+}
+
+pub struct Text {
+    pub words: Vec<Word>,
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a constant pattern")
+}
+
+static PIECES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#""[^"]+"|`[^`]+`|\B'[^']+'\B|[<>]=|(?:\d,\d|[^\s,;()!?="`])+|[\S\n]"#)
+});
+static SPACED_RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\s\d+) - (\d)"));
+/// Words that are several, each with what stands for it.
+static COMPOUNDS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+    [
+        (r"^([A-Za-z]+):([^:/]+)$", "$1 = $2"),
+        (r"^(\d+)-(\d+)(?:-?([A-Za-z]+))?$", "$1 to $2 $3"),
+        (r"(?i)^(\d+|one|two|three|four|five|six|seven)-([a-z]+)$", "$1 $2"),
+        (r"(?i)^(non|no)-(.+)$", "non $2"),
+        (r"(?i)^(.+)-(compliant|sized|based|enabled)$", "$1 $2"),
+        (r"(?i)^v(\d[\d.]*)$", "version $1"),
+    ]
+    .map(|(whole, parts)| (pattern(whole), parts))
+});
+
+impl Text {
+    pub fn read(sentence: &str) -> Self {
+        let plain = sentence
+            .replace(['“', '”'], "\"")
+            .replace(['‘', '’'], "'")
+            .replace(['–', '‑'], "-")
+            .replace('—', ",")
+            .replace(['\u{feff}', '\u{200b}'], "");
+        let plain = SPACED_RANGE.replace_all(&plain, "$1 to $2");
+        let mut reader = Reader::default();
+        PIECES.find_iter(&plain).for_each(|piece| reader.take(piece.as_str()));
+        let mut text = Self { words: reader.words };
+        text.join_synonyms();
+        text
+    }
+
+    /// The terms of a name such as `backupRetentionDays`, or of a description.
+    pub fn terms_of(name: &str) -> Vec<String> {
+        Self::read(&name.to_title_case()).words.iter().map(|it| it.term().to_owned()).collect()
+    }
+
+    fn join_synonyms(&mut self) {
+        let mut start = 0;
+        while start < self.words.len() {
+            let longest = self.after(start).end.min(start + LONGEST_SYNONYM);
+            let meaning_up_to = |end| {
+                let words = &self.words[start..end];
+                let phrase: Vec<_> = words.iter().map(|it| &*it.meaning).collect();
+                let meaning = MEANINGS.get(&*phrase.join(" "))?;
+                words.iter().all(|it| !it.is_quoted).then_some((end, *meaning))
+            };
+            if let Some((end, meaning)) = (start + 1..=longest).rev().find_map(meaning_up_to) {
+                self.words[start].written = self.quote(&(start..end));
+                self.words[start].squashed = words::squashed(&self.words[start].written);
+                self.words[start].meaning = meaning.to_owned();
+                self.words.drain(start + 1..end);
+            }
+            start += 1;
+        }
+    }
+
+    /// Where `phrase` stands in words that are no value yet, however it is spaced or hyphenated.
+    pub fn find(&self, phrase: &str) -> Vec<Span> {
+        let wanted = words::squashed(phrase);
+        let lower = phrase.to_lowercase();
+        let meant = MEANINGS.get(&*lower).copied().unwrap_or(&lower);
+        let span_from = |start: usize| {
+            let mut rest = wanted.as_str();
+            for at in std::iter::once(start).chain(self.after(start)) {
+                let word = Some(&self.words[at]).filter(|it| it.role != Role::Value)?;
+                if at == start && word.meaning == meant && !word.is_quoted {
+                    return Some(start..at + 1);
+                }
+                let piece = &word.squashed;
+                rest = rest.strip_prefix(piece).filter(|_| !piece.is_empty() && !word.is_quoted)?;
+                if rest.is_empty() {
+                    return Some(start..at + 1);
+                }
+            }
+            None
+        };
+        (0..self.words.len()).filter_map(span_from).collect()
+    }
+
+    /// The positions before `at` in its clause, the nearest first.
+    pub fn before(&self, at: usize) -> Rev<Span> {
+        (self.words.partition_point(|it| it.clause < self.words[at].clause)..at).rev()
+    }
+
+    pub fn after(&self, at: usize) -> Span {
+        at + 1..self.words.partition_point(|it| it.clause <= self.words[at].clause)
+    }
+
+    /// The word before a span, in its clause.
+    pub fn previous(&self, span: &Span) -> Option<&Word> {
+        self.before(span.start).next().map(|at| &self.words[at])
+    }
+
+    pub fn next(&self, span: &Span) -> Option<&Word> {
+        self.after(span.end - 1).next().map(|at| &self.words[at])
+    }
+
+    pub fn mark(&mut self, span: Span, role: Role) {
+        self.words[span].iter_mut().for_each(|word| word.role = word.role.max(role));
+    }
+
+    pub fn quote(&self, span: &Span) -> String {
+        let written: Vec<_> = self.words[span.clone()].iter().map(|it| &*it.written).collect();
+        written.join(" ")
+    }
+
+    /// A word such as "no" is unused when what it bears on is.
+    pub fn unused(&self) -> Vec<String> {
+        let bears_on_unknown = |at: usize| {
+            let next = self.after(at).map(|it| &self.words[it]).find(|it| !it.is_filler());
+            next.is_some_and(Word::is_unknown)
+        };
+        let free = self.words.iter().enumerate().filter(|(_, it)| it.role == Role::Free);
+        free.filter(|(at, it)| it.is_unknown() || !it.is_filler() && bears_on_unknown(*at))
+            .map(|(_, it)| it.written.clone())
+            .collect()
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    words: Vec<Word>,
+    clause: usize,
+    is_assigning: bool,
+}
+
+impl Reader {
+    fn take(&mut self, piece: &str) {
+        let unquoted =
+            ['"', '`', '\''].iter().find_map(|&it| piece.strip_prefix(it)?.strip_suffix(it));
+        if let Some(quoted) = unquoted {
+            return self.push(quoted, true);
+        }
+        let word = piece.trim_end_matches(['.', ':', '\'']);
+        let lower = word.to_lowercase();
+        let is_name = self.words.last().filter(|it| it.clause == self.clause).is_some_and(|it| {
+            it.is("named called") && !words::has("after as like the", &lower)
+                || it.is("name") && !words::is_filler(&lower)
+        });
+        if word == "=" {
+            self.is_assigning = true;
+        } else if !word.contains(|c: char| c.is_alphanumeric() || "&+<>~/".contains(c)) {
+            self.clause += usize::from(piece != ":");
+        } else if is_name {
+            self.push(word, true);
+        } else if let Some((whole, parts)) = COMPOUNDS.iter().find(|(it, _)| it.is_match(word)) {
+            whole.replace(word, *parts).split_whitespace().for_each(|part| self.take(part));
+        } else {
+            let digits = word.find(|c: char| c.is_alphabetic()).unwrap_or_default();
+            match word.split_at(digits) {
+                (number, unit) if digits > 0 && Unit::called(&unit.to_lowercase()).is_some() => {
+                    self.push(number, false);
+                    self.push(unit, false);
+                }
+                _ => self.push(word, false),
+            }
+        }
+        self.is_assigning |= piece.ends_with(':');
+        self.clause += usize::from(piece.ends_with('.'));
+    }
+
+    fn push(&mut self, written: &str, is_quoted: bool) {
+        self.words.push(Word {
+            written: written.to_owned(),
+            meaning: written.to_lowercase(),
+            squashed: words::squashed(written),
+            clause: self.clause,
+            is_quoted,
+            is_assigned: std::mem::take(&mut self.is_assigning),
+            role: Role::Free,
+        });
+    }
+}

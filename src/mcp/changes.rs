@@ -1,0 +1,132 @@
+//! The tools that plan and submit. Their arguments are a request body, as REST takes it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::Desk;
+use super::requests::Standing;
+use super::tool::Tool;
+use super::untrusted::Untrusted;
+use crate::model::{Action, Cost, Deed, Demand, Fault, Problem};
+use crate::service::{Defaults, RequestBody, Submission, Submitted};
+
+const LONGEST_KEY: usize = 255;
+
+/// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
+/// it needs. An invalid request gives an error that lists every field to correct. Always plan
+/// before submit_request, which takes the same arguments.
+///
+/// To create, give product, namespace, name and spec. To update, give action "update" and in spec
+/// only what changes. To delete, give action "delete" and the name once more in confirm.
+#[derive(Deserialize, ToSchema)]
+pub struct PlanRequest {
+    #[serde(flatten)]
+    #[schema(value_type = RequestBody)]
+    body: Value,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outline {
+    changes: Vec<PlannedChange>,
+    /// Null when Git already says this.
+    diff: Option<Untrusted>,
+    warnings: Vec<Fault>,
+    cost: Option<Cost>,
+    /// What a person has to approve before there is a pull request.
+    approvals: Vec<Demand>,
+    /// The policy by which it would be merged with no review.
+    auto_merge: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct PlannedChange {
+    action: Action,
+    resource: String,
+    composition: Option<String>,
+}
+
+impl Tool for PlanRequest {
+    const NAME: &str = "plan_request";
+    const TITLE: &str = "Plan a request";
+    type Output = Outline;
+
+    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
+        let Desk { service, caller } = desk;
+        let plan = service.plan(caller, desk.submission(&self.body)?).await?;
+        if !plan.errors().is_empty() {
+            return Err(Problem::invalid(plan.errors()));
+        }
+        let changes = plan.parts.iter().flat_map(|part| &part.changes).map(|it| PlannedChange {
+            action: it.change.action(),
+            resource: it.change.resource.to_string(),
+            composition: it.composition.clone(),
+        });
+        let files = plan
+            .parts
+            .iter()
+            .flat_map(|it| service.shown_files(caller, &it.changes(), it.files.clone()));
+        let diff: String = files.map(|file| file.diff).collect();
+        let ruling = plan.ruling();
+        Ok(Outline {
+            changes: changes.collect(),
+            diff: (!diff.is_empty()).then(|| diff.into()),
+            warnings: plan.warnings(),
+            cost: plan.cost().into(),
+            approvals: ruling.demands,
+            auto_merge: ruling.auto_merge,
+        })
+    }
+}
+
+/// Submit a request to create, update or delete a resource, with the arguments that plan_request
+/// accepted and a reason for the reviewers. It becomes a pull request; once that is merged, real
+/// infrastructure changes and may cost money. Follow it with wait_for_request.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SubmitRequest {
+    /// Any text that is new for each request, such as a UUID. The same key and arguments give the
+    /// first request again, so a call whose answer was lost can safely be repeated.
+    idempotency_key: String,
+    #[serde(flatten)]
+    #[schema(value_type = RequestBody)]
+    body: Value,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Receipt {
+    #[serde(flatten)]
+    standing: Standing,
+    /// The key had been used before, and this is the request from then.
+    replayed: bool,
+}
+
+impl Tool for SubmitRequest {
+    const NAME: &str = "submit_request";
+    const TITLE: &str = "Submit a request";
+    const DEED: Option<Deed> = Some(Deed::Submit);
+    type Output = Receipt;
+
+    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
+        let (submission, key) = (desk.submission(&self.body)?, self.idempotency_key);
+        if !(1..=LONGEST_KEY).contains(&key.len()) || key.contains(char::is_control) {
+            let message = format!("must be one line of 1 to {LONGEST_KEY} bytes");
+            return Err(Problem::bad_parameter("idempotencyKey", message));
+        }
+        let as_argument = |fault: Fault| match fault.code.as_str() {
+            "idempotency_key_reused" => Fault { field: "idempotencyKey".into(), ..fault },
+            _ => fault,
+        };
+        let submitted = desk.service.submit(&desk.caller, submission, Some(key)).await;
+        let Submitted { request, replayed } = submitted.map_err(|it| it.map_faults(as_argument))?;
+        Ok(Receipt { standing: desk.once_proposed(request).await, replayed })
+    }
+}
+
+impl Desk {
+    fn submission(&self, body: &Value) -> Result<Submission, Problem> {
+        self.service.admit(&self.caller)?;
+        Submission::of_body(body, &Defaults::default())
+    }
+}

@@ -1,0 +1,202 @@
+//! The tools that follow, list and cancel requests.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Desk;
+use super::tool::{Tool, paging};
+use super::untrusted::{Trouble, Untrusted};
+use crate::model::{
+    Cost, Deed, Demand, Health, Obstacle, Page, Phase, Problem, Request, RequestId, WhoActs,
+};
+use crate::service::Milestone;
+use crate::store::RequestFilter;
+
+/// Clients give up on a call after a minute.
+const LONGEST_WAIT: u64 = 50;
+const USUAL_WAIT: u64 = 30;
+const WAIT_FOR_PULL_REQUEST: Duration = Duration::from_secs(10);
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RequestLine {
+    id: RequestId,
+    title: String,
+    phase: Phase,
+    requester: String,
+    /// The agent that asked for the requester.
+    actor: Option<String>,
+    /// The pull request's URL.
+    pull_request: Option<String>,
+}
+
+impl From<&Request> for RequestLine {
+    fn from(request: &Request) -> Self {
+        Self {
+            id: request.id,
+            title: request.title(),
+            phase: request.phase,
+            requester: request.requester.id.clone(),
+            actor: request.actor.as_ref().map(|it| it.id.clone()),
+            pull_request: request.progress.pull_request.as_ref().map(|it| it.url.clone()),
+        }
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Standing {
+    #[serde(flatten)]
+    line: RequestLine,
+    /// Nothing more will happen.
+    done: bool,
+    /// It is done, and what was asked for is so.
+    succeeded: bool,
+    /// Nothing will happen until somebody acts.
+    needs_person: bool,
+    waiting_for: Option<Obstacle>,
+    /// What it waits for, or why it ended.
+    detail: Option<Untrusted>,
+    approvals: Vec<Demand>,
+    cost: Option<Cost>,
+    health: Option<Health>,
+    diagnosis: Option<Trouble>,
+    /// Its control plane is the sandbox, so nothing real is made.
+    simulated: bool,
+    /// What to do now.
+    next: &'static str,
+}
+
+impl Desk {
+    fn standing(&self, request: &Request) -> Standing {
+        let progress = &request.progress;
+        let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_ref());
+        let waiting = progress.waiting_for.as_ref();
+        let detail =
+            waiting.map(|it| &it.message).or(progress.timeline.last().map(|it| &it.message));
+        let next = match (request.phase, diagnosis.map(|it| it.who_acts)) {
+            (Phase::Ready, _) => "Tell the user. diagnose_resource gives its endpoints.",
+            (phase, _) if phase.is_success() => "Tell the user that it is done.",
+            (phase, _) if phase.is_done() => {
+                "Tell the user how it ended. Do not submit it again unasked."
+            }
+            _ if !request.needs_person() => "Call wait_for_request.",
+            (_, Some(WhoActs::Requester)) => "Call diagnose_resource, which may have a fix.",
+            (_, Some(WhoActs::Platform)) => "Tell the user that the platform team has to act.",
+            _ => {
+                "A person has to act, and you cannot do it for them. Tell the user, then call wait_for_request."
+            }
+        };
+        Standing {
+            line: request.into(),
+            done: request.phase.is_done(),
+            succeeded: request.phase.is_success(),
+            needs_person: request.needs_person(),
+            waiting_for: waiting.map(|it| it.kind),
+            detail: detail.map(Into::into),
+            approvals: progress.ruling.demands.clone(),
+            cost: request.revision.cost.clone(),
+            health: request.health(),
+            diagnosis: diagnosis.map(Into::into),
+            simulated: self.service.estate.simulates(request),
+            next,
+        }
+    }
+
+    /// How a new request stands once it has its pull request, so that its link can be passed on.
+    pub(super) async fn once_proposed(&self, request: Request) -> Standing {
+        let is_proposed = |it: &Request| Milestone::PullRequest.ends_wait(it);
+        let waited =
+            self.service.wait(&self.caller, request.id, WAIT_FOR_PULL_REQUEST, is_proposed);
+        // It is stored, and must not look failed because the wait did.
+        self.standing(&waited.await.unwrap_or(request))
+    }
+}
+
+/// Read a request, after waiting until it is done, newly needs a person, or the time is up. Call it
+/// again while done is false: provisioning can take many minutes, and an approval hours.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct WaitForRequest {
+    /// As submit_request or list_requests gave it.
+    id: RequestId,
+    /// 30 unless said otherwise, and 50 at most. With 0 it answers at once.
+    timeout_seconds: Option<u64>,
+}
+
+impl Tool for WaitForRequest {
+    const NAME: &str = "wait_for_request";
+    const TITLE: &str = "Wait for a request";
+    type Output = Standing;
+
+    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
+        let Desk { service, caller } = desk;
+        let seconds = self.timeout_seconds.unwrap_or(USUAL_WAIT).min(LONGEST_WAIT);
+        let first = service.request(caller, self.id).await?;
+        // An answer at once would have the agent call without a pause until a person has looked.
+        let is_as_before = |it: &Request| {
+            it.phase.is_open()
+                && it.phase == first.phase
+                && it.progress.waiting_for == first.progress.waiting_for
+        };
+        let is_news = |it: &Request| Milestone::Ready.ends_wait(it) && !is_as_before(it);
+        Ok(desk
+            .standing(&service.wait(caller, self.id, Duration::from_secs(seconds), is_news).await?))
+    }
+}
+
+/// List the requests that you may read, newest first.
+#[derive(Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct ListRequests {
+    /// Only those of the user that you act for.
+    #[serde(default)]
+    mine: bool,
+    phase: Option<Phase>,
+    product: Option<String>,
+    /// "-" for cluster-scoped resources.
+    namespace: Option<String>,
+    control_plane: Option<String>,
+    /// The nextCursor of the page before.
+    cursor: Option<String>,
+}
+
+impl Tool for ListRequests {
+    const NAME: &str = "list_requests";
+    const TITLE: &str = "List requests";
+    type Output = Page<RequestLine>;
+
+    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+        let Self { mine, phase, product, namespace, control_plane, cursor } = self;
+        let requester = mine.then(|| caller.requester.id.clone());
+        let filter =
+            RequestFilter { phase, requester, control_plane, product, namespace, resource: None };
+        let found = service.requests(caller, filter, &paging(cursor.as_deref())?).await?;
+        Ok(found.map(|request| (&request).into()))
+    }
+}
+
+/// Withdraw a request of your user's that is not merged yet, and close its pull request. It cannot
+/// be reopened. What is merged already takes a new request to undo.
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CancelRequest {
+    /// As submit_request or list_requests gave it.
+    id: RequestId,
+    /// It goes into the request's timeline.
+    reason: Option<String>,
+}
+
+impl Tool for CancelRequest {
+    const NAME: &str = "cancel_request";
+    const TITLE: &str = "Cancel a request";
+    const DEED: Option<Deed> = Some(Deed::Cancel);
+    type Output = Standing;
+
+    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
+        Ok(desk
+            .standing(&desk.service.cancel(&desk.caller, self.id, self.reason.as_deref()).await?))
+    }
+}

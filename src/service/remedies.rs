@@ -1,0 +1,55 @@
+//! A playbook's fix, for a caller to submit in their own name.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Defaults, Resource, Service, Submission};
+use crate::model::{Caller, Fault, Fix, IfMatch, Problem, ProblemKind, Request, digest_of};
+
+pub struct Remedy {
+    pub fix: Fix,
+    /// The version of the manifest that it was worked out for.
+    version: String,
+}
+
+impl Remedy {
+    /// The request without its reason, which quotes a message that changes with each retry.
+    pub fn change(&self) -> Value {
+        let mut change = self.fix.request.clone();
+        json_patch::merge(&mut change, &json!({"reason": null}));
+        change
+    }
+
+    pub fn digest(&self) -> String {
+        digest_of(json!([self.change(), self.version]))
+    }
+}
+
+impl Service {
+    pub async fn remedy(&self, resource: &Resource) -> Result<Option<Remedy>, Problem> {
+        let fix = self.advice(resource).await?.map(|it| it.fix).filter(|it| it.request.is_object());
+        let version = resource.manifest.as_ref().map(|it| digest_of(it.entry.object.clone()));
+        Ok(fix.zip(version).map(|(fix, version)| Remedy { fix, version }))
+    }
+
+    pub async fn apply_remedy(
+        self: &Arc<Self>,
+        caller: &Caller,
+        resource: &Resource,
+        digest: &str,
+    ) -> Result<Request, Problem> {
+        let Some(remedy) = self.remedy(resource).await? else {
+            let detail = format!("no playbook has a fix for {} now", resource.id);
+            return Err(Problem::new(ProblemKind::Conflict, "no_fix", detail));
+        };
+        if remedy.digest() != digest {
+            let fault = Fault::new("digest", "stale_digest", "is not that of the fix as it stands");
+            return Err(Problem::about(ProblemKind::Conflict, fault));
+        }
+        let body = &remedy.fix.request;
+        let if_match = (body["action"] == "update").then(|| IfMatch::parse(&remedy.version));
+        let submission = Submission::of_body(body, &Defaults::default())?.provided(if_match);
+        Ok(self.submit(caller, submission, None).await?.request)
+    }
+}
