@@ -13,10 +13,9 @@ use crate::model::FieldPath;
 /// The labels of other products count too: a "HIPAA bucket" that cannot be had needs a question.
 pub fn read(text: &mut Text, product: &Product, all: &[Arc<Product>]) -> Vec<Reading> {
     let own = labels_of(product);
+    let schema = product.spec_schema().to_string();
     let is_own_word = |value: &str| {
-        let quoted = Value::from(value).to_string();
-        own.iter().any(|(_, it)| *it == value)
-            || product.spec_schema().to_string().contains(&quoted)
+        own.iter().any(|(_, it)| *it == value) || schema.contains(&Value::from(value).to_string())
     };
     let foreign: BTreeSet<_> = all.iter().flat_map(|it| labels_of(it)).collect();
     let foreign = foreign.into_iter().filter(|(_, it)| !own.is_empty() && !is_own_word(it));

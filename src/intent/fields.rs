@@ -10,13 +10,15 @@ use super::amounts::Unit;
 use super::text::Text;
 use super::words;
 use crate::catalog::Product;
-use crate::model::FieldPath;
+use crate::model::{FieldPath, Step};
 
 /// Objects that only hold the real fields.
 const WRAPPERS: [&str; 2] = ["parameters", "forProvider"];
-/// Parts of names that tell nothing without another word.
-const VAGUE: &str = "name id type kind count number num size version initial desired default \
-    enabled enable is use value key ref config mode after in of for";
+/// Parts of names that tell nothing.
+const VAGUE: &str =
+    "count number num initial desired default enabled enable is use after in of for";
+/// Those that tell nothing at a name's end, as in `engineVersion` but not in `versionRetention`.
+const VAGUE_ENDINGS: &str = "name id type kind size version value key ref config mode";
 
 static UNIT_IN_PROSE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)(?:\bin |\()([a-z]{2,})\b").expect("a constant pattern"));
@@ -102,7 +104,11 @@ impl<'a> Field<'a> {
 
     /// The term of its name that tells it from other fields, if it has one.
     pub fn head(&self) -> Option<&str> {
-        self.own.iter().map(String::as_str).find(|it| !words::has(VAGUE, it))
+        let last = self.own.len().saturating_sub(1);
+        let tells = |&(at, term): &(usize, &String)| {
+            !words::has(VAGUE, term) && (at < last || !words::has(VAGUE_ENDINGS, term))
+        };
+        self.own.iter().enumerate().find(tells).map(|(_, term)| term.as_str())
     }
 
     pub fn is_called(&self, term: &str) -> bool {
@@ -110,7 +116,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn is_in_list(&self) -> bool {
-        self.path.steps().contains(&crate::model::Step::Index(0))
+        self.path.steps().contains(&Step::Index(0))
     }
 
     pub fn is_flag(&self) -> bool {

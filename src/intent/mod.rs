@@ -109,6 +109,13 @@ enum Form {
     Plain,
 }
 
+impl Form {
+    /// Whether its denial gives the field a value.
+    fn is_switch(self) -> bool {
+        matches!(self, Self::Flag | Self::Topic)
+    }
+}
+
 pub fn draft(sentence: &str, setting: &Setting) -> Draft {
     let mut text = Text::read(sentence);
     let mut readings = names::namespaces(&mut text);

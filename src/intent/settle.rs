@@ -145,7 +145,7 @@ impl Settlement<'_> {
         } else if wanted.is_empty() && open.is_empty() {
             format!("The text rules out {quotes}. What is it to be instead?")
         } else {
-            format!("It is not clear what {quotes} means for this field. What is it to be?")
+            format!("The text is not clear about this, in {quotes}. What is it to be?")
         };
         let mut options = self.offered(path);
         if options.is_empty() {

@@ -1,7 +1,7 @@
 //! Whether the words around a value ask for it, deny it or leave it open.
 
 use super::text::{Role, Span, Text, Word};
-use super::words::{AFTERTHOUGHTS, COPULAS, EXCLUSIONS, HEDGES, PREPOSITIONS};
+use super::words::{AFTERTHOUGHTS, ARTICLES, COPULAS, EXCLUSIONS, HEDGES, PREPOSITIONS};
 use super::{Form, Reading, amounts};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,7 +15,8 @@ pub fn toward(reading: &Reading, text: &Text, product: &Span) -> Stance {
     match before(text, &reading.span, reading.form) {
         _ if is_about_something_else(reading, text, product) => Stance::Open,
         Stance::Wanted if !reading.is_sure || is_taken_back(text, &reading.span) => Stance::Open,
-        Stance::Unwanted if !reading.is_sure && reading.form != Form::Plain => Stance::Open,
+        Stance::Wanted if follows_unknown(reading, text, product) => Stance::Open,
+        Stance::Unwanted if !reading.is_sure && reading.form.is_switch() => Stance::Open,
         stance => stance,
     }
 }
@@ -23,7 +24,8 @@ pub fn toward(reading: &Reading, text: &Text, product: &Span) -> Stance {
 /// What the words before a span make of it. A negation bears for certain only on the first thing
 /// after it, and on what "or" joins to that.
 pub fn before(text: &Text, span: &Span, form: Form) -> Stance {
-    let mut way = Way::default();
+    let has_new_phrase = text.words[span.start].is(PREPOSITIONS);
+    let mut way = Way { has_new_phrase, ..Way::default() };
     let mut clause = text.words[span.start].clause;
     for at in (0..span.start).rev() {
         let word = &text.words[at];
@@ -41,13 +43,13 @@ pub fn before(text: &Text, span: &Span, form: Form) -> Stance {
             way.has_other_value = true;
         } else if word.is_negation() {
             return way.negated_by(text, at, form);
-        } else if word.is("but then") {
+        } else if word.is("but then") || word.is("from") && way.has_new_phrase {
             break;
         } else if word.is(HEDGES) && !way.has_comma {
             let reaches = !way.has_other_value || word.is("maybe perhaps if unless either whether");
             return if reaches { Stance::Open } else { way.unnegated() };
         } else if word.is("or") {
-            way.has_or |= !way.has_other_value;
+            way.has_or |= !way.has_other_value && !way.has_unknown;
         } else if word.is("and") {
             way.has_and = true;
         } else if word.is(PREPOSITIONS) {
@@ -80,7 +82,7 @@ impl Way {
         let is_direct = !self.has_other_value && !self.has_unknown;
         let mut earlier = text.before(at).map(|it| &text.words[it]);
         let earlier = earlier.find(|it| !it.is_filler() || it.is("and or but"));
-        let is_switch = matches!(form, Form::Flag | Form::Topic);
+        let is_switch = form.is_switch();
         let lacks_something = negation.is("no without") && !is_switch;
         if earlier.is_some_and(Word::is_negation) && !self.has_comma {
             Stance::Open
@@ -99,7 +101,7 @@ impl Way {
 /// "large or medium", "eu-west-1 is full", "with a standby, actually no".
 fn is_taken_back(text: &Text, span: &Span) -> bool {
     let rest = |at: usize| text.after(at).map(|it| &text.words[it]);
-    if text.next(span).is_some_and(|it| it.is(COPULAS)) {
+    if text.next(span).is_some_and(|it| it.is(COPULAS) || it.meaning.ends_with("n't")) {
         return rest(span.end - 1)
             .take_while(|it| !it.is("and but"))
             .any(|it| !it.is_filler() || it.is("too"));
@@ -110,16 +112,34 @@ fn is_taken_back(text: &Text, span: &Span) -> bool {
     };
     let word = &text.words[at];
     let bears_on_nothing = rest(at).all(|it| it.is_filler() || it.is(AFTERTHOUGHTS));
+    let bears_on_unknown = rest(at).find(|it| !it.is_filler()).is_some_and(Word::is_unknown);
     let is_in_clause = word.clause == text.words[span.start].clause;
     word.role == Role::Free
         && match word.is(AFTERTHOUGHTS) {
             true if word.is("min max") => bears_on_nothing,
             true => is_in_clause || bears_on_nothing || !word.is("maybe perhaps if later optional"),
-            false => word.is_negation() && bears_on_nothing,
+            // In "large not small" it bears on what follows. In "HA not essential" it may not.
+            false => word.is_negation() && (bears_on_nothing || is_in_clause && bears_on_unknown),
         }
 }
 
-/// "for large files", "8 GB of memory", "log retention of 7 days".
+/// A word that we do not know may be a denial, as in "ditch HA", or tie the value to something
+/// else, as in "peered with 10.0.0.0/16".
+fn follows_unknown(reading: &Reading, text: &Text, product: &Span) -> bool {
+    let span = &reading.span;
+    let is_plain = |it: &&Word| it.is_unknown() && !it.is_literal();
+    let mut before = text.before(span.start).map(|it| &text.words[it]).peekable();
+    while before.next_if(|it| it.is(ARTICLES)).is_some() {}
+    let has_preposition = before.next_if(|it| it.is(PREPOSITIONS)).is_some();
+    let describes_product = span.end <= product.start && !reading.form.is_switch();
+    let is_name = text.words[span.start].term() == "name";
+    before.next().filter(is_plain).is_some_and(|word| match has_preposition {
+        true => word.is_participle(),
+        false => !describes_product && !is_name,
+    })
+}
+
+/// "for large files",  "8 GB of memory", "log retention of 7 days".
 fn is_about_something_else(reading: &Reading, text: &Text, product: &Span) -> bool {
     let span = &reading.span;
     let run = text.after(span.end - 1).take_while(|&it| {

@@ -11,6 +11,9 @@ use super::{Form, Question, Reading, Setting, amounts};
 use crate::catalog::Product;
 use crate::model::Action;
 
+const NO_DEED: &str = "The text does not ask to create, update or delete a resource. Which is it?";
+const NEW_OR_NOT: &str = "Is this about a new resource, or about one that exists?";
+
 pub struct Subject<'a> {
     pub product: &'a Product,
     pub action: Action,
@@ -72,6 +75,9 @@ pub fn find<'a>(text: &mut Text, setting: &Setting<'a>) -> Result<Subject<'a>, Q
     let count = amounts::number(&text.words[opener]).filter(|_| article.is_none());
     let is_counted = count.is_some_and(|it| it > 1.0) && (opener + 1 == span.start || is_plural);
     let action = action(text, &span, main.is_some(), is_definite)?;
+    if is_indefinite && action != Action::Create {
+        return Err(which_action(NEW_OR_NOT));
+    }
     Ok(Subject { product, action, span, other_mentions, is_indefinite, is_counted, is_generic })
 }
 
@@ -129,7 +135,6 @@ fn action(
     is_main: bool,
     is_definite: bool,
 ) -> Result<Action, Question> {
-    let ask = |message| Question::new("action", message).offering(["create", "update", "delete"]);
     let earlier = &text.words[..noun.start];
     let is_verb = |it: &Word| [CREATING, UPDATING, DELETING].iter().any(|verbs| it.is(verbs));
     // The last one, since "I want to delete" is about deleting.
@@ -139,15 +144,14 @@ fn action(
         text.before(noun.start).any(|it| text.words[it].is(ASKING) && !text.words[it].is_filler());
     let is_denied = verb.is_some_and(|at| text.before(at).any(|it| text.words[it].is_negation()));
     if opens_question || is_other_deed || is_denied {
-        return Err(ask(
-            "The text does not ask to create, update or delete something. Which is it?",
-        ));
+        return Err(which_action(NO_DEED));
     }
     let action = match verb.map(|at| &text.words[at]) {
         Some(verb) if verb.is(UPDATING) => Action::Update,
         Some(verb) if verb.is(DELETING) && is_main => Action::Delete,
         // "remove the standby from the database" deletes no database.
-        Some(verb) if verb.is(DELETING) || verb.is("add") && !is_main => return Ok(Action::Update),
+        Some(verb) if verb.is("remove drop add") && !is_main => return Ok(Action::Update),
+        Some(verb) if verb.is(DELETING) => return Err(which_action(NO_DEED)),
         _ if !is_main => {
             return Err(Question::new(
                 "product",
@@ -155,7 +159,7 @@ fn action(
             ));
         }
         verb if is_definite && !verb.is_some_and(|it| it.is("create deploy provision")) => {
-            return Err(ask("Is this about a new resource, or about one that exists?"));
+            return Err(which_action(NEW_OR_NOT));
         }
         _ => Action::Create,
     };
@@ -163,6 +167,10 @@ fn action(
         text.mark(at..at + 1, Role::Label);
     }
     Ok(action)
+}
+
+fn which_action(message: &str) -> Question {
+    Question::new("action", message).offering(["create", "update", "delete"])
 }
 
 impl Subject<'_> {
@@ -193,9 +201,7 @@ impl Subject<'_> {
             .find(is_strange)
             .filter(|_| self.is_generic && is_new);
         let head = text.next(&self.span).filter(is_strange).filter(is_noun);
-        let strange = sort.or(head.filter(|it| {
-            self.is_indefinite && !it.meaning.ends_with("ing") && !it.meaning.ends_with("ed")
-        }))?;
+        let strange = sort.or(head.filter(|it| self.is_indefinite && !it.is_participle()))?;
         let message = format!(
             "No product is known as \"{}\". Is {} meant?",
             strange.written, self.product.title
@@ -215,10 +221,7 @@ impl Subject<'_> {
             let is_set = opener.into_iter().chain(words()).any(|it| it.is("to") || it.is_assigned);
             let is_turned = it.value.is_boolean() && it.form == Form::Plain;
             let is_name = it.field.steps()[0].is_among(&["name", "namespace"]);
-            is_name
-                || is_set
-                || is_turned
-                || is_switched && matches!(it.form, Form::Flag | Form::Topic)
+            is_name || is_set || is_turned || is_switched && it.form.is_switch()
         };
         let (new, old): (Vec<_>, Vec<_>) = readings.drain(..).partition(is_new);
         for reading in old {

@@ -61,6 +61,10 @@ impl Word {
         self.is_quoted || is_marked
     }
 
+    pub fn is_participle(&self) -> bool {
+        self.meaning.ends_with("ing") || self.meaning.ends_with("ed")
+    }
+
     /// The form in which it is compared with the words of a field's name.
     pub fn term(&self) -> &str {
         if self.is("named called") { "name" } else { words::singular(&self.meaning) }

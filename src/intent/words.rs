@@ -2,7 +2,7 @@
 //!
 //! A list is words with spaces between them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 /// Ways to say one thing, each read as the first. They apply to the names of fields too.
@@ -62,7 +62,8 @@ const FILLERS: &str = "i we me us you it it's i'm we're let's that which where t
     thanks thank hi hello hey kindly just now new fresh simple basic plain managed one use used \
     run running put go make give get want wants need needs like looking ask instead only too so \
     instance server workload workloads environment compliant compliance region cloud sized size \
-    enable enabled fine ok okay enough needed required good hosted located based set up after";
+    enable enabled fine ok okay enough needed required good hosted located based deployed placed \
+    anywhere somewhere set up after";
 
 pub const NEGATIONS: &str = "no not non never none neither nor without except excluding exclude \
     avoid avoiding instead-of dont cannot disable disabled off skip drop remove omit lacking zero";
@@ -74,7 +75,7 @@ pub const HEDGES: &str = "maybe perhaps possibly probably might either whether i
     like unlike similar same about around roughly approximately almost nearly near between over \
     under above below beyond min max more less fewer from by very extra twice double half times \
     per each every was were had previously formerly currently already existing old later \
-    eventually runs lives sits replace replaces replacing against versus vs < > <= >= ~";
+    eventually out away runs lives sits replace replaces replacing against versus vs < > <= >= ~";
 /// After a value, these take it back or make it depend on something.
 pub const AFTERTHOUGHTS: &str = "or if unless maybe perhaps unneeded optional later eventually \
     min max actually sorry wait oops scratch rather correction";
@@ -98,9 +99,11 @@ pub fn has(list: &str, word: &str) -> bool {
 }
 
 pub fn is_filler(word: &str) -> bool {
-    [ARTICLES, PREPOSITIONS, CONJUNCTIONS, COPULAS, CREATING, FILLERS]
-        .iter()
-        .any(|it| has(it, word))
+    static ALL: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let lists = [ARTICLES, PREPOSITIONS, CONJUNCTIONS, COPULAS, CREATING, FILLERS];
+        lists.iter().flat_map(|it| it.split_ascii_whitespace()).collect()
+    });
+    ALL.contains(word)
 }
 
 pub fn singular(word: &str) -> &str {

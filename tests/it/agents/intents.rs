@@ -89,7 +89,11 @@ fn serve(catalog: &str) -> App {
 }
 
 async fn check(app: App, section: &str, at_least: usize) {
-    let sets = [include_str!("sentences/first.txt"), include_str!("sentences/harder.txt")];
+    let sets = [
+        include_str!("sentences/first.txt"),
+        include_str!("sentences/harder.txt"),
+        include_str!("sentences/everyday.txt"),
+    ];
     let sections =
         sets.iter().flat_map(|set| set.split("\n[").filter_map(|it| it.strip_prefix(section)));
     let cases: Vec<_> =
