@@ -8,7 +8,7 @@ import { listen } from './events';
 import { Mirror } from './mirror';
 
 /** Events that come within this time are fetched together. */
-const ROUND_MS = 200;
+const ROUND_MS = 100;
 /** No event tells of a new XRD. */
 const TEMPLATES_EVERY_MS = 10_000;
 /** Nor of a change by hand that leaves a resource's health as it was. */

@@ -1,7 +1,7 @@
 //! A product as three templates.
 //!
-//! Backstage evaluates every string in `steps` and `output`. So all that is ours there is the
-//! product's id and the control plane's name, which are DNS names, and never an XRD's text.
+//! Backstage evaluates every string in `steps` and `output`. So only the product's id and the
+//! control plane's name go there, which are DNS names, and never an XRD's text.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -116,9 +116,11 @@ impl Listing<'_> {
 /// A request that is held for approval has no pull request yet, and a dry run has no request.
 fn output(result: &str) -> Value {
     let field = |name: &str| format!("${{{{ {result}.{name} }}}}");
-    let link = |title: &str, name| json!({"title": title, "url": field(name), "if": field(name)});
+    // A condition that is undefined counts as none, so it has to come out as a boolean.
+    let has = |name: &str| format!("${{{{ true if {result}.{name} else false }}}}");
+    let link = |title: &str, name| json!({"title": title, "url": field(name), "if": has(name)});
     json!({
         "links": [link("Pull request", "pullRequestUrl"), link("Follow the request", "url")],
-        "text": [{"title": "Request", "content": field("summary"), "if": field("summary")}],
+        "text": [{"title": "Request", "content": field("summary"), "if": has("summary")}],
     })
 }

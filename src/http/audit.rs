@@ -101,6 +101,7 @@ pub async fn record_refusal(State(app): State<App>, mut call: Request, next: Nex
 fn deed_of(method: &Method, route: &str) -> Deed {
     match (method.as_str(), route.strip_prefix("/v1/requests")) {
         ("POST", Some("")) => Deed::Submit,
+        ("POST", None) if route == "/v1/backstage/requests" => Deed::Submit,
         ("PATCH", Some("/{id}")) => Deed::Amend,
         ("POST", Some("/{id}/approve")) => Deed::Approve,
         ("POST", Some("/{id}/reject")) => Deed::Reject,

@@ -24,7 +24,10 @@ async fn a_signed_in_user_creates_changes_and_deletes_through_the_module() {
     let namespace = &world.namespace;
     let app = App::serve(&[world.config(&world.gitea.url), site.config(namespace)].concat());
     let app = app.ready().await;
-    let backstage = site.start("module", &[], json!({"claimdesk": {"baseUrl": app.url}})).await;
+    // As docs/backstage.md has it.
+    let stitching = json!({"stitchingStrategy": {"pollingInterval": {"milliseconds": 200}}});
+    let settings = json!({"claimdesk": {"baseUrl": app.url}, "catalog": stitching});
+    let backstage = site.start("module", &[], settings).await;
     let (alice, bob) = (backstage.sign_in("alice").await, backstage.sign_in("bob").await);
     backstage.until(&alice, "kind=api,metadata.name=claimdesk", |it| it.len() == 1).await;
 
@@ -44,7 +47,7 @@ async fn a_signed_in_user_creates_changes_and_deletes_through_the_module() {
     );
     let error = backstage.run(&bob, &create, &values).await.error.unwrap();
     assert_eq!(error, format!("bob may not request {CACHES} in the namespace {namespace}"));
-    assert_eq!(world.gitea.pulls().await, [] as [Value; 0]);
+    assert!(world.gitea.pulls().await.is_empty());
 
     let task = backstage.run(&alice, &create, &values).await;
     let request = app.read(&task.request()).await;
@@ -144,6 +147,8 @@ async fn the_open_feed_and_exported_files_work_with_none_of_our_code() {
     let values = json!({"name": "cart", "namespace": "payments", "spec": {"region": "eu-west-1", "size": "small"}});
     let refused = backstage.run(&bob, &create, &values).await;
     assert!(refused.error.is_some() && refused.log.contains("bob may not request"), "{refused:?}");
+    let audited = app.get("admin", "/v1/audit?action=submit&outcome=refused&principal=bob").await;
+    assert_eq!(audited.expect(200)["total"], 1);
 
     let task = backstage.run(&alice, &create, &values).await;
     let request = app.read(&task.request()).await;

@@ -221,7 +221,7 @@ async fn a_new_xrd_becomes_a_working_form_and_the_actions_serve_other_templates(
         "scaffolder/v2/templates/default/template/create-gadget.example.org/parameter-schema";
     let pages = backstage.get(&alice, pages).await.expect(200);
     let fields = &pages["steps"][1]["schema"]["properties"]["spec"]["properties"];
-    assert_eq!(fields["note"]["default"], "$text: ./note.txt\n");
+    assert_eq!(fields["note"]["default"], "\"$text\": \"./note.txt\"\n");
     assert_eq!(fields["greeting"]["default"], "${{ user.ref }}");
     let spec = json!({"owner": "me", "name": "${{ 6 * 7 }}", "constructor_": "Acme", "parameters": {"zones": []}});
     let values = json!({"name": "one", "namespace": "payments", "spec": spec});
