@@ -1,6 +1,7 @@
 //! Turns a bearer token into a caller.
 
 pub mod backstage;
+mod checkup;
 mod claims;
 mod discovery;
 mod keys;

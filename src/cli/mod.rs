@@ -4,8 +4,10 @@ mod backstage;
 mod demo;
 mod dev;
 mod diagnose;
+mod doctor;
 mod files;
 mod folder_catalog;
+mod log;
 mod rulebook;
 mod serve;
 mod validate;
@@ -33,6 +35,8 @@ enum Command {
     Dev(dev::Args),
     /// Run the service
     Serve(serve::Args),
+    /// Check every connection and right of a configuration, and change nothing
+    Doctor(doctor::Args),
     /// Check manifests offline, as the API server would
     Validate(validate::Args),
     /// Say how the objects in a dump of a cluster are doing, and why
@@ -53,19 +57,19 @@ enum Output {
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Dev(args) => dev::run(&args),
-        Command::Serve(args) => serve::run(&args),
+        Command::Serve(args) => return serve::run(&args).unwrap_or_else(could_not_run),
+        Command::Doctor(args) => return doctor::run(&args).unwrap_or_else(could_not_run),
         Command::Validate(args) => return validate::run(&args),
         Command::Diagnose(args) => diagnose::run(&args),
         Command::Templates(args) => backstage::run(&args),
         Command::Openapi => print_openapi(),
     };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("claimdesk: {error:#}");
-            COULD_NOT_RUN.into()
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    outcome.map_or_else(could_not_run, |()| ExitCode::SUCCESS)
+}
+
+fn could_not_run(error: anyhow::Error) -> ExitCode {
+    eprintln!("claimdesk: {}", log::without_logins(&format!("{error:#}")));
+    COULD_NOT_RUN.into()
 }
 
 fn print_openapi() -> anyhow::Result<()> {

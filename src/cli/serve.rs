@@ -1,21 +1,22 @@
 //! `claimdesk serve`: starts the service, and stops it in good order.
 
 use std::fs::{self, File};
-use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
 use tokio::net::TcpListener;
+use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
-use tracing_subscriber::EnvFilter;
+use tracing::Level;
 
-use super::wiring;
+use super::{COULD_NOT_RUN, log, wiring};
 use crate::auth::Authenticator;
 use crate::backstage::Portal;
-use crate::config::Config;
+use crate::config::{Config, LogFormat};
 use crate::http;
 
 /// Less than the 30 s that Kubernetes gives a pod.
@@ -30,25 +31,32 @@ pub struct Args {
     config: PathBuf,
 }
 
-pub fn run(args: &Args) -> anyhow::Result<()> {
-    serve(Config::load(&args.config)?, |address| {
-        println!("Claimdesk is listening on http://{address}")
-    })
+pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
+    let config = Config::load(&args.config)?;
+    let format = config.log_format;
+    let greet = |address| {
+        let greeting = format!("Claimdesk is listening on http://{address}");
+        println!("{}", log::line(format, Level::INFO, &greeting));
+    };
+    match serve(config, greet) {
+        Err(error) if format == LogFormat::Json => {
+            eprintln!("{}", log::line(format, Level::ERROR, &format!("{error:#}")));
+            Ok(COULD_NOT_RUN.into())
+        }
+        ended => ended.map(|()| ExitCode::SUCCESS),
+    }
+}
+
+/// Schemas and their rules are walked recursively; this is the stack of a main thread.
+pub(super) fn runtime() -> std::io::Result<Runtime> {
+    tokio::runtime::Builder::new_multi_thread().thread_stack_size(8 << 20).enable_all().build()
 }
 
 /// Serves until a signal comes. `greet` is called once calls are answered.
 pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
     wiring::prepare_git(&config)?;
-    let filter = EnvFilter::try_from_env("CLAIMDESK_LOG")
-        .unwrap_or_else(|_| EnvFilter::new("error,claimdesk=info"));
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    log.with_ansi(std::io::stderr().is_terminal()).init();
-
-    // Schemas and their rules are walked recursively; this is the stack of a main thread.
-    let runtime = tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(8 << 20)
-        .enable_all()
-        .build()?;
+    log::start(config.log_format);
+    let runtime = runtime()?;
     let served = runtime.block_on(start(config, greet));
     // A Git call that hangs must not keep the process alive.
     runtime.shutdown_timeout(Duration::from_secs(1));
@@ -58,9 +66,10 @@ pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::R
 async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
     let backstage = config.auth.backstage.clone();
     let authenticator = Authenticator::new(std::mem::take(&mut config.auth))?;
-    let _lock = lock(&config.data_dir)?;
+    let _lock = lock(&config.data_dir).context("data_dir")?;
     let listener = TcpListener::bind(config.listen).await;
-    let listener = listener.with_context(|| format!("cannot listen on {}", config.listen))?;
+    let listener =
+        listener.with_context(|| format!("listen: cannot listen on {}", config.listen))?;
     let address = listener.local_addr()?;
 
     let shutdown = cancelled_by_signal()?;

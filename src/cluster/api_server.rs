@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, TypeMeta};
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::runtime::watcher;
 use serde_json::Value;
 
 use super::{Kind, Served, Source, WatchError, WatchEvent};
 
-pub struct ApiServer(kube::Client);
+pub struct ApiServer(pub(super) kube::Client);
 
 impl ApiServer {
     /// With no kubeconfig, uses the pod's service account. It never falls back to whichever
@@ -25,7 +25,8 @@ impl ApiServer {
         let config = match kubeconfig {
             Some(path) => {
                 let options = KubeConfigOptions { context, ..KubeConfigOptions::default() };
-                kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
+                let file = read_kubeconfig(path).context("kubeconfig")?;
+                kube::Config::from_custom_kubeconfig(file, &options).await.context("kubeconfig")?
             }
             None => kube::Config::incluster()
                 .context("this is no pod, so set kubeconfig, or sandbox = true")?,
@@ -108,6 +109,17 @@ impl Source for ApiServer {
     fn is_simulated(&self) -> bool {
         false
     }
+}
+
+/// The parser's own words quote the lines around a mistake, and so perhaps a token.
+fn read_kubeconfig(path: &Path) -> anyhow::Result<Kubeconfig> {
+    Kubeconfig::read_from(path).map_err(|error| match error {
+        KubeconfigError::Parse(error) => {
+            let place = error.location().map(|it| format!(" at line {}", it.line()));
+            anyhow!("{} has a mistake{}", path.display(), place.unwrap_or_default())
+        }
+        other => anyhow!("{other}"),
+    })
 }
 
 /// `rule` is the one that would allow the watch.

@@ -7,6 +7,7 @@ mod definitions;
 mod deliverers;
 mod mirror;
 mod parts;
+mod rights;
 mod trees;
 mod usages;
 
@@ -23,6 +24,7 @@ pub use api_server::ApiServer;
 pub use definitions::follow_definitions;
 pub use kube::runtime::watcher::Event as WatchEvent;
 pub use mirror::{Mirror, Sight};
+pub use rights::Rehearsal;
 pub use trees::{Report, Trees};
 
 use crate::catalog::{Catalog, Product};

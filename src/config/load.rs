@@ -15,6 +15,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "listen",
     "public_url",
     "data_dir",
+    "log_format",
     "default_control_plane",
     "owner_key",
     "database",

@@ -32,6 +32,8 @@ pub struct Config {
     pub public_url: Option<Url>,
     #[serde(default = "data_dir")]
     pub data_dir: PathBuf,
+    #[serde(default)]
+    pub log_format: LogFormat,
     default_control_plane: Option<String>,
     #[serde(default)]
     pub owner_key: OwnerKey,
@@ -81,6 +83,14 @@ fn loopback() -> SocketAddr {
 
 fn data_dir() -> PathBuf {
     ".claimdesk".into()
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -14,11 +14,13 @@ use wildmatch::WildMatch;
 use super::comments::Comments;
 use super::common::{self, Checks};
 use super::rest::{Rest, Route};
+use super::rights::Rights;
 use super::webhook::Webhooks;
 use super::{
     Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal,
     Unsigned,
 };
+use crate::model::Check;
 
 pub struct Gitea {
     rest: Arc<Rest>,
@@ -213,6 +215,19 @@ impl Forge for Gitea {
         let query = [("state", "all"), ("sort", "recentupdate"), ("limit", common::PAGE_SIZE)];
         let list = self.pulls.clone().with(&query);
         common::changed_since::<GiteaPull>(&self.rest, list, since, true).await
+    }
+
+    async fn examine(&self, bases: &[String]) -> Vec<Check> {
+        let (rest, merge_method) = (&*self.rest, self.merge_method);
+        Rights {
+            kind: Kind::Gitea,
+            rest,
+            repository: rest.repos(),
+            pulls: &self.pulls,
+            merge_method,
+        }
+        .examine(bases)
+        .await
     }
 
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {

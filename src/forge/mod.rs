@@ -9,6 +9,7 @@ mod github;
 mod gitlab;
 mod hosted;
 mod rest;
+mod rights;
 mod webhook;
 
 use std::time::Duration;
@@ -23,6 +24,8 @@ pub use builtin::Builtin;
 pub use hosted::Hosted;
 pub use rest::{App, Credentials, Network};
 pub use webhook::{Signal, Unsigned};
+
+use crate::model::Check;
 
 #[async_trait]
 pub trait Forge: Send + Sync {
@@ -56,6 +59,11 @@ pub trait Forge: Send + Sync {
     /// The pull requests, in any state, that last changed at or after `since` by the forge's clock.
     /// A check that ends, or a base branch that moves, does not count as a change.
     async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>>;
+
+    /// Whether our account may do all this for these base branches. It leaves nothing behind.
+    async fn examine(&self, _bases: &[String]) -> Vec<Check> {
+        Vec::new()
+    }
 
     /// What a webhook says is worth a look. Another repository's gives an empty signal.
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned>;

@@ -3,6 +3,7 @@
 mod approval;
 mod audit;
 mod change;
+mod check;
 mod cost;
 mod event;
 mod family;
@@ -21,6 +22,7 @@ mod version;
 pub use approval::{Approval, Demand, Ruling};
 pub use audit::{AuditEntry, Deed, Outcome};
 pub use change::{Action, Change, FileChange, digest_of, overlap};
+pub use check::{Check, Grade};
 pub use cost::{Cost, to_cents};
 pub use event::{Event, News};
 pub use family::Child;

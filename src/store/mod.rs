@@ -5,6 +5,7 @@
 //! makes "check, then insert" safe on both databases.
 
 mod audit;
+mod checkup;
 mod clause;
 mod cursors;
 mod events;
@@ -30,6 +31,7 @@ use sqlx::{Any, AnyConnection, AnyPool, Transaction};
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 
 pub use audit::AuditFilter;
+pub use checkup::examine;
 pub use events::HealthRecord;
 pub use expiries::Expiry;
 pub use holds::{Hold, IdempotencyKey, RangeHold};

@@ -45,6 +45,13 @@ pub struct Settings {
     pub groups: GroupNames,
 }
 
+impl Settings {
+    /// The keys that sign its users' tokens.
+    pub(super) fn user_keys(&self) -> String {
+        format!("{}/api/auth/.well-known/jwks.json", self.url.as_str().trim_end_matches('/'))
+    }
+}
+
 pub struct Backstage {
     issuer: String,
     user_keys: KeySet,
@@ -66,7 +73,7 @@ impl Backstage {
         let of_plugin = |plugin| keys(format!("{api}/{plugin}/.backstage/auth/v1/jwks.json"));
         Ok(Self {
             issuer: settings.issuer.clone().unwrap_or_else(|| auth.clone()),
-            user_keys: keys(format!("{auth}/.well-known/jwks.json"))?,
+            user_keys: keys(settings.user_keys())?,
             catalog_keys: of_plugin("catalog")?,
             scaffolder_keys: of_plugin("scaffolder")?,
             people: People::new(settings, &auth)?,

@@ -36,6 +36,15 @@ pub async fn start(
             ApiServer::connect(settings.kubeconfig.as_deref(), settings.context.clone()).await?,
         ),
     };
+    Ok((start_on(source, name, settings, standards)?, sandbox))
+}
+
+pub fn start_on(
+    source: Arc<dyn cluster::Source>,
+    name: &str,
+    settings: &config::ControlPlane,
+    standards: Arc<Standards>,
+) -> anyhow::Result<Arc<ControlPlane>> {
     let plane = ControlPlane::start(name.to_owned(), source, standards);
     let options =
         catalog::Options { crds: settings.crds.clone(), aliases: settings.aliases.clone() };
@@ -48,5 +57,5 @@ pub async fn start(
         }
         None => drop(tokio::spawn(cluster::follow_definitions(plane.clone(), options))),
     }
-    Ok((plane, sandbox))
+    Ok(plane)
 }

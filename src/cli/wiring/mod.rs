@@ -1,7 +1,7 @@
 //! Builds each part from its piece of the configuration, and connects them.
 
-mod control_plane;
-mod repository;
+pub mod control_plane;
+pub mod repository;
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use jiff::SignedDuration;
-use secrecy::ExposeSecret;
+use secrecy::{ExposeSecret, SecretString};
 use tokio_util::sync::CancellationToken;
 
 pub use repository::prepare_git;
@@ -19,7 +19,7 @@ pub use repository::prepare_git;
 use super::files;
 use super::rulebook::Sources;
 use crate::catalog::Allowances;
-use crate::config::Config;
+use crate::config::{self, Config};
 use crate::health::Rules;
 use crate::model::Principal;
 use crate::playbook::Playbooks;
@@ -29,6 +29,7 @@ use crate::store::Store;
 use crate::webhook::Webhook;
 use crate::worker::{self, Worker};
 
+pub const SQLITE_FILE: &str = "claimdesk.db";
 const LEASE_SECONDS: u32 = 20;
 const NOTICE_SECONDS: u32 = 24 * 3600;
 
@@ -103,7 +104,11 @@ pub async fn assemble(
     }))
 }
 
-fn read_playbooks(config: &Config, rules: &Rules, access: &Access) -> anyhow::Result<Playbooks> {
+pub fn read_playbooks(
+    config: &Config,
+    rules: &Rules,
+    access: &Access,
+) -> anyhow::Result<Playbooks> {
     let playbooks = Playbooks::new(&files::contents(&config.playbooks)?, rules)?;
     if let Some(idle) = playbooks
         .acting()
@@ -124,9 +129,7 @@ async fn open_webhooks(
 ) -> anyhow::Result<BTreeMap<String, Webhook>> {
     let mut webhooks = BTreeMap::new();
     for (name, settings) in &config.webhooks {
-        let open =
-            |secret| Webhook::new(settings.url.clone(), &secret, settings.namespaces.clone());
-        let opened = settings.secret.read().context("secret").and_then(open);
+        let opened = open_webhook(settings);
         webhooks.insert(name.clone(), opened.with_context(|| format!("webhooks.{name}"))?);
         // Before the first call is answered, so that a new webhook misses nothing.
         store.cursor(name).await.context("database")?;
@@ -134,20 +137,30 @@ async fn open_webhooks(
     Ok(webhooks)
 }
 
+pub fn open_webhook(settings: &config::Webhook) -> anyhow::Result<Webhook> {
+    let secret = settings.secret.read().context("secret")?;
+    Webhook::new(settings.url.clone(), &secret, settings.namespaces.clone())
+}
+
 async fn open_store(config: &Config) -> anyhow::Result<Store> {
+    Ok(Store::open(database_url(config)?.expose_secret()).await?)
+}
+
+pub fn database_url(config: &Config) -> anyhow::Result<SecretString> {
     let url = match &config.database.url {
         Some(secret) => secret.read().context("url")?,
         None => {
-            let file = config.data_dir.canonicalize()?.join("claimdesk.db");
+            let file = config.data_dir.canonicalize()?.join(SQLITE_FILE);
             Store::sqlite_url(&file)
                 .context("the data folder's path cannot be part of a URL")?
                 .into()
         }
     };
-    let url = url.expose_secret();
     ensure!(
-        ["postgres://", "postgresql://", "sqlite:"].iter().any(|scheme| url.starts_with(scheme)),
+        ["postgres://", "postgresql://", "sqlite:"]
+            .iter()
+            .any(|it| url.expose_secret().starts_with(it)),
         "url must begin with postgres:// or sqlite:"
     );
-    Ok(Store::open(url).await?)
+    Ok(url)
 }

@@ -1,10 +1,10 @@
 //! A repository: its forge, and a clone of each base branch.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
+use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 use parking_lot::Mutex;
@@ -45,8 +45,7 @@ pub fn open<'a>(
     let targets: BTreeSet<_> = targets.collect();
     let ((forge, remote), poll) = match settings.forge {
         Kind::Builtin => {
-            let default = config.data_dir.join(format!("{name}.git"));
-            let folder = path::absolute(settings.path.as_ref().unwrap_or(&default))?;
+            let folder = builtin_folder(config, name, settings)?;
             for target in &targets {
                 git::ensure_bare_repository(&folder, &target.branch, &config.committer)?;
             }
@@ -66,7 +65,16 @@ pub fn open<'a>(
     Ok(service::Repository { forge, poll })
 }
 
-fn hosted(settings: &config::Repository) -> anyhow::Result<(Box<dyn Forge>, Remote)> {
+pub fn builtin_folder(
+    config: &Config,
+    name: &str,
+    settings: &config::Repository,
+) -> io::Result<PathBuf> {
+    let default = config.data_dir.join(format!("{name}.git"));
+    path::absolute(settings.path.as_ref().unwrap_or(&default))
+}
+
+pub fn hosted(settings: &config::Repository) -> anyhow::Result<(Box<dyn Forge>, Remote)> {
     let url = settings.url.clone().context("url: the repository's clone address is needed")?;
     let address = Address::parse(&url).context("url")?;
     let ssh = match (&settings.ssh, address.is_ssh) {
@@ -158,6 +166,6 @@ fn rotating(secret: &Secret) -> anyhow::Result<Rotating> {
 }
 
 /// As a URL, since libgit2 takes a plain path with a colon in it for an SSH address.
-fn local_url(folder: &Path) -> anyhow::Result<String> {
+pub fn local_url(folder: &Path) -> anyhow::Result<String> {
     Url::from_file_path(folder).ok().map(String::from).context("path cannot be part of a URL")
 }

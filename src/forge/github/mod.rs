@@ -17,11 +17,13 @@ use url::Url;
 
 use super::comments::Comments;
 use super::rest::{Rest, Route};
+use super::rights::Rights;
 use super::webhook::Webhooks;
 use super::{
     Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal,
     Unsigned, common,
 };
+use crate::model::Check;
 use standing::Standing;
 
 pub struct Github {
@@ -205,6 +207,19 @@ impl Forge for Github {
         let order = [("state", "all"), ("sort", "updated"), ("direction", "desc")];
         let list = self.pulls.clone().with(&order).with(&[("per_page", common::PAGE_SIZE)]);
         common::changed_since::<GithubPull>(&self.rest, list, since, true).await
+    }
+
+    async fn examine(&self, bases: &[String]) -> Vec<Check> {
+        let (rest, merge_method) = (&*self.rest, self.merge_method);
+        Rights {
+            kind: Kind::Github,
+            rest,
+            repository: rest.repos(),
+            pulls: &self.pulls,
+            merge_method,
+        }
+        .examine(bases)
+        .await
     }
 
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {

@@ -16,11 +16,13 @@ use url::Url;
 
 use super::comments::Comments;
 use super::rest::{Rest, Route};
+use super::rights::Rights;
 use super::webhook::Webhooks;
 use super::{
     Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal, Unsigned,
     common,
 };
+use crate::model::Check;
 
 pub struct Gitlab {
     rest: Arc<Rest>,
@@ -170,6 +172,14 @@ impl Forge for Gitlab {
             ("per_page", common::PAGE_SIZE),
         ]);
         common::changed_since::<MergeRequest>(&self.rest, list, since, false).await
+    }
+
+    async fn examine(&self, bases: &[String]) -> Vec<Check> {
+        let merge_method = if self.squash { MergeMethod::Squash } else { MergeMethod::Merge };
+        let (repository, pulls) = (self.project.clone(), &self.merge_requests);
+        Rights { kind: Kind::Gitlab, rest: &self.rest, repository, pulls, merge_method }
+            .examine(bases)
+            .await
     }
 
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {

@@ -1,6 +1,7 @@
 //! Talking to the Git server.
 
 mod login;
+mod probe;
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;

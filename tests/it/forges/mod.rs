@@ -22,6 +22,7 @@ macro_rules! on_forges {
 
 mod configuration;
 mod credentials;
+mod doctor;
 mod front;
 mod merging;
 mod network;

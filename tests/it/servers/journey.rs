@@ -4,15 +4,22 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::world::World;
-use crate::support::app::{cache, each, phases, route, text, with};
+use crate::support::app::{App, cache, each, phases, route, text, with};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_cluster_a_cache_and_a_database_go_through_gitea_to_ready() {
     let Some(world) = World::new().await else { return };
+    walk_through(&world, async || world.serve().await).await;
+}
+
+pub async fn walk_through(world: &World, start: impl AsyncFnOnce() -> App) -> App {
+    // The example has a fixed name.
+    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let _turn = ONE_AT_A_TIME.lock().await;
     world.cluster.ensure_namespace("platform").await;
     // An earlier run on the same bed leaves it behind.
     world.delete("/apis/platform.example.com/v1alpha1/namespaces/platform/regionalclusters/prod-eu-west-1").await;
-    let app = world.serve().await;
+    let app = start().await;
 
     let example = include_str!("../../../examples/regional-cluster.yaml");
     let database = with(
@@ -50,6 +57,7 @@ async fn a_cluster_a_cache_and_a_database_go_through_gitea_to_ready() {
     }
     let resources = app.get("developer", "/v1/resources?health=ready").await.expect(200);
     assert_eq!(each(&resources["items"], "name"), ["ledger", "prod-eu-west-1", "cart"]);
+    app
 }
 
 #[tokio::test(flavor = "multi_thread")]

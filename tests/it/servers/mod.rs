@@ -8,7 +8,7 @@ pub mod gateway;
 pub mod gitea;
 mod healing;
 mod interruptions;
-mod journey;
+pub mod journey;
 mod recovery;
 pub mod relay;
 mod usages;

@@ -3,6 +3,7 @@
 //! No Crossplane or GitOps tool runs there. The test plays both, with a script for Crossplane.
 
 use std::fs;
+use std::path::PathBuf;
 
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -77,6 +78,11 @@ impl World {
         let relay = Relay::to(server.to_owned()).await;
         self.keep_secret(secret, &text.replace(server, &relay.address));
         relay
+    }
+
+    /// The file that holds it.
+    pub fn secret(&self, name: &str) -> PathBuf {
+        self.secrets.path().join(name)
     }
 
     pub fn keep_secret(&self, name: &str, secret: &str) {

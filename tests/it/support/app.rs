@@ -19,6 +19,7 @@ pub struct App {
     process: Child,
     output: BufReader<ChildStdout>,
     arguments: Vec<String>,
+    variables: Vec<(String, String)>,
     folder: TempDir,
     client: reqwest::Client,
 }
@@ -54,10 +55,18 @@ impl App {
     }
 
     fn start(folder: TempDir, arguments: &[&str]) -> Self {
+        Self::start_with(folder, arguments, Vec::new())
+    }
+
+    pub fn start_with(
+        folder: TempDir,
+        arguments: &[&str],
+        variables: Vec<(String, String)>,
+    ) -> Self {
         let arguments: Vec<_> = arguments.iter().map(|it| (*it).to_owned()).collect();
-        let (process, output, url) = spawn(folder.path(), &arguments);
+        let (process, output, url) = spawn(folder.path(), &arguments, &variables);
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        Self { url, process, output, arguments, folder, client }
+        Self { url, process, output, arguments, variables, folder, client }
     }
 
     /// Waits until it has loaded what it watches.
@@ -85,7 +94,8 @@ impl App {
 
     pub fn restart(&mut self) {
         self.kill();
-        (self.process, self.output, self.url) = spawn(self.folder.path(), &self.arguments);
+        (self.process, self.output, self.url) =
+            spawn(self.folder.path(), &self.arguments, &self.variables);
     }
 
     /// The next line that it has printed which holds `word`.
@@ -203,11 +213,16 @@ impl Drop for App {
     }
 }
 
-fn spawn(folder: &Path, arguments: &[String]) -> (Child, BufReader<ChildStdout>, String) {
+fn spawn(
+    folder: &Path,
+    arguments: &[String],
+    variables: &[(String, String)],
+) -> (Child, BufReader<ChildStdout>, String) {
     let log = File::options().create(true).append(true).open(folder.join("log")).unwrap();
     let mut command = Command::new(BINARY);
     let mut process = command
         .args(arguments)
+        .envs(variables.iter().cloned())
         .current_dir(folder)
         .stdout(Stdio::piped())
         .stderr(log)
@@ -216,6 +231,9 @@ fn spawn(folder: &Path, arguments: &[String]) -> (Child, BufReader<ChildStdout>,
     let mut output = BufReader::new(process.stdout.take().unwrap());
     let mut first_line = String::new();
     output.read_line(&mut first_line).unwrap();
+    if let Ok(line) = serde_json::from_str::<Value>(&first_line) {
+        first_line = text(&line["message"]).to_owned();
+    }
     let Some(url) = first_line.trim().strip_prefix("Claimdesk is listening on ") else {
         process.wait().unwrap();
         panic!("claimdesk did not start: {}", fs::read_to_string(folder.join("log")).unwrap());

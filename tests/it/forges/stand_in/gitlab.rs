@@ -44,6 +44,9 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
             json!({"id": 7, "merge_pipelines_enabled": has_trains, "merge_trains_enabled": has_trains}),
         ),
         ("GET", ["merge_requests"]) => list(desk, call),
+        ("POST", ["merge_requests"]) if body["title"].is_null() => {
+            Answer::new(400, json!({"error": "title is missing"}))
+        }
         ("POST", ["merge_requests"]) => {
             match desk.open(text(&body["source_branch"]), text(&body["title"]), description) {
                 // It is prepared in the background.

@@ -123,6 +123,9 @@ fn on_repository(desk: &mut Desk, call: &Call, account: &str, route: &[&str]) ->
             pulls.retain(|it| branch.is_none_or(|branch| it.branch == branch));
             call.page(pulls, 30, shapes::summary)
         }
+        ("GET", []) => Answer::new(200, shapes::repository()),
+        ("GET", ["branches", name]) => Answer::new(200, json!({"name": name, "protected": true})),
+        ("POST", ["pulls"]) if body["head"].is_null() => invalid("head was not supplied"),
         ("POST", ["pulls"]) => {
             match desk.open(text(&body["head"]), text(&body["title"]), text(&body["body"])) {
                 Ok(number) => Answer::new(201, shapes::detail(desk.pull(number))),

@@ -46,7 +46,7 @@ pub fn profile(login: &str) -> Value {
     )
 }
 
-fn repository() -> Value {
+pub fn repository() -> Value {
     let repository = linked(
         json!({"id": 1, "node_id": "R_1", "name": "claims", "full_name": REPOSITORY, "owner": user("acme"), "default_branch": "main"}),
         "archive assignees blobs branches clone collaborators comments commits compare contents \

@@ -1,0 +1,25 @@
+FROM node:22-bookworm-slim AS node
+
+FROM rust:1.95-bookworm AS build
+# build.rs builds the console with npm.
+COPY --from=node /usr/local/bin/node /usr/local/bin/
+COPY --from=node /usr/local/lib/node_modules/npm /usr/local/lib/node_modules/npm
+RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm
+WORKDIR /source
+COPY . .
+# To build.rs a missing console is only a warning.
+RUN cargo build --release --locked \
+    && ls target/release/build/claimdesk-*/out/console/index.html
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 65532 --user-group --create-home --home-dir /var/lib/claimdesk claimdesk
+COPY --from=build /source/target/release/claimdesk /usr/local/bin/
+# A number, so that Kubernetes can tell that it is not root.
+USER 65532
+ENV CLAIMDESK_LISTEN=0.0.0.0:8080 CLAIMDESK_DATA_DIR=/var/lib/claimdesk
+EXPOSE 8080
+ENTRYPOINT ["claimdesk"]
+CMD ["serve", "--config", "/etc/claimdesk/claimdesk.toml"]

@@ -1,0 +1,48 @@
+//! A control plane: its catalog, and what the service's account may do there.
+
+use std::sync::Arc;
+
+use super::misconfigured;
+use crate::cli::wiring::control_plane::{standards, start_on};
+use crate::cluster::{ApiServer, ControlPlane, Rehearsal};
+use crate::config;
+use crate::model::Check;
+use crate::sandbox::Sandbox;
+
+pub async fn examine(name: &str, settings: &config::ControlPlane) -> Vec<Check> {
+    let checks = try_examine(name, settings).await;
+    checks.unwrap_or_else(|error| vec![misconfigured(&error, "configuration")])
+}
+
+async fn try_examine(name: &str, settings: &config::ControlPlane) -> anyhow::Result<Vec<Check>> {
+    // How trees are judged has no bearing on what is read.
+    let standards = standards(&config::Status::default())?;
+    if settings.sandbox {
+        let plane = start_on(Arc::new(Sandbox::new()), name, settings, standards)?;
+        return Ok([Check::ok("it is simulated")].into_iter().chain(catalog(&plane)).collect());
+    }
+    let server =
+        ApiServer::connect(settings.kubeconfig.as_deref(), settings.context.clone()).await?;
+    let rehearsal = Arc::new(Rehearsal::on(server));
+    let greeting = match rehearsal.greet().await {
+        Ok(greeting) => greeting,
+        Err(fault) => return Ok(vec![fault]),
+    };
+    let plane = start_on(rehearsal.clone(), name, settings, standards)?;
+    let rights = rehearsal.examine(&plane).await;
+    Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).collect())
+}
+
+fn catalog(plane: &ControlPlane) -> Vec<Check> {
+    // The checks of the rights say why there is none.
+    let Ok(catalog) = plane.catalog() else { return Vec::new() };
+    let size = match catalog.products().count() {
+        0 => Check::warning("the catalog is empty", "install XRDs, or set catalog or crds"),
+        count => Check::ok(format!("products in the catalog: {count}")),
+    };
+    let broken = catalog.broken().iter().map(|it| {
+        let remedy = "correct it as docs/catalog.md says; the other products work without it";
+        Check::warning(format!("{}: {}", it.origin, it.message), remedy)
+    });
+    std::iter::once(size).chain(broken).collect()
+}

@@ -1,0 +1,98 @@
+//! What the chart renders, and what it refuses to.
+
+use serde_json::{Value, json};
+
+use super::helm::{Helm, the};
+use super::items;
+use crate::support::app::{SIMULATED, text, with};
+use crate::support::cluster::Cluster;
+
+fn everything() -> Value {
+    json!({
+        "image": {"tag": "1.0", "pullSecrets": ["pull"]},
+        "replicas": 3,
+        "database": {"existingSecret": "database", "key": "uri"},
+        "files": {"playbooks.yaml": "name: \"a\"\r\n"},
+        "secrets": ["forge", "chat.example"],
+        "policies": {"files": {"on.yaml": "name: é\n"}},
+        "prices": {"file": "currency: EUR\n"},
+        "rbac": {"apiGroups": ["a.example.com"], "extraRules": [{"apiGroups": [""], "resources": ["configmaps"]}]},
+        "serviceAccount": {"annotations": {"a": "1"}},
+        "service": {"ipv6": true, "annotations": {"a": "1"}},
+        "ingress": {"enabled": true, "host": "desk.example.com", "className": "web", "tlsSecret": "tls"},
+        "env": [{"name": "NO_PROXY", "value": "*"}],
+        "podLabels": {"team": "123"},
+        "podAnnotations": {"a": "true"},
+        "nodeSelector": {"pool": "tools"},
+        "tolerations": [{"operator": "Exists"}],
+    })
+}
+
+#[tokio::test]
+async fn the_api_server_takes_it_under_the_restricted_pod_security_level() {
+    let Some(cluster) = Cluster::connect().await else { return };
+    let namespace = cluster.fresh_namespace().await;
+    let labels = json!({"pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/warn": "restricted"});
+    let restricted =
+        json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"labels": labels}});
+    cluster.apply(&format!("/api/v1/namespaces/{namespace}"), &restricted).await;
+    let helm = Helm::in_namespace(&namespace).unwrap();
+
+    for (values, present, absent) in [
+        (json!({}), "PersistentVolumeClaim", "PodDisruptionBudget"),
+        (everything(), "PodDisruptionBudget", "PersistentVolumeClaim"),
+    ] {
+        helm.run(&["lint", "--strict"], &values).unwrap();
+        let objects = helm.render(&values);
+        helm.dry_run(&objects).unwrap();
+        the(&objects, present);
+        assert!(objects.iter().all(|it| it["kind"] != absent));
+        let pod = &the(&objects, "Deployment")["spec"]["template"]["spec"];
+        assert_eq!(pod["containers"][0]["securityContext"]["readOnlyRootFilesystem"], true);
+    }
+
+    let as_root = helm.render(&json!({"podSecurityContext": {"runAsUser": 0}}));
+    assert!(helm.dry_run(&as_root).unwrap_err().contains("PodSecurity"));
+}
+
+#[test]
+fn its_role_only_reads_and_never_reaches_secrets() {
+    let Some(helm) = Helm::in_namespace("default") else { return };
+    let objects = helm.render(&everything());
+    let rules = items(&the(&objects, "ClusterRole")["rules"]);
+    assert!(rules.iter().all(|it| it["verbs"] == json!(["get", "list", "watch"])));
+    let in_core = rules.iter().filter(|it| items(&it["apiGroups"]).contains(&json!("")));
+    let in_core: Vec<_> = in_core.flat_map(|it| items(&it["resources"])).map(text).collect();
+    assert_eq!(in_core, ["namespaces", "events", "configmaps"]);
+}
+
+#[test]
+fn values_that_cannot_work_or_would_widen_its_rights_are_refused_by_name() {
+    let Some(helm) = Helm::in_namespace("default") else { return };
+    let rule = |changes| {
+        let rule = with(json!({"apiGroups": [""], "resources": ["pods"]}), changes);
+        json!({"rbac": {"extraRules": [rule]}})
+    };
+    let postgres = |values| with(json!({"database": {"existingSecret": "a"}}), values);
+    for (values, expected) in [
+        (rule(json!({"resources": ["pods", "secrets"]})), "never reads Secrets"),
+        (rule(json!({"resources": ["*"]})), "extraRules"),
+        (rule(json!({"resources": ["pods/exec"]})), "extraRules"),
+        (rule(json!({"apiGroups": ["*"]})), "extraRules"),
+        (rule(json!({"verbs": ["delete"]})), "verbs"),
+        (json!({"rbac": {"apiGroups": [""]}}), "apiGroups"),
+        (json!({"rbac": {"apiGroups": ["*"]}}), "apiGroups"),
+        (json!({"replicaCount": 2}), "replicaCount"),
+        (json!({"replicas": 2}), "needs PostgreSQL"),
+        (postgres(json!({"replicas": 2, "config": SIMULATED})), "the sandbox is for a single"),
+        (postgres(json!({"config": SIMULATED})), "the built-in forge needs the volume"),
+        (json!({"config": ""}), "--set-file config="),
+        (json!({"config": "\u{feff}policies = ['mine']\r\n"}), "policies ="),
+        (json!({"config": "# mine\n[database]\nurl.env = 'URL'"}), "[database]"),
+        (json!({"policies": {"files": {"unread.txt": ""}}}), "unread.txt"),
+        (json!({"ingress": {"enabled": true}}), "ingress.host"),
+    ] {
+        let refusal = helm.run(&["template", "desk"], &values).unwrap_err();
+        assert!(refusal.contains(expected), "{values}: {refusal}");
+    }
+}
