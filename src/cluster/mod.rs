@@ -129,12 +129,11 @@ impl ControlPlane {
         let namespaces = (!source.is_simulated()).then(|| {
             // Its first list may be the last thing that this control plane was waiting for.
             let changes = changes.clone();
-            let listed = move |key: Option<_>| {
-                if key.is_none() {
-                    let _ = changes.send(Changed::Everything);
-                }
+            let changed = move |key: Option<_>| {
+                let _ = changes
+                    .send(key.map_or(Changed::Everything, |(_, name)| Changed::Namespace(name)));
             };
-            Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), listed)
+            Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), changed)
         });
         let mirrors = Mirrors::default();
         Arc::new(Self {

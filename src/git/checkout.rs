@@ -1,41 +1,21 @@
-//! What a working tree does to the resources of the branch that it began from.
+//! A working tree, beside the commit that it began from.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Context;
 use git2::{DiffOptions, Oid, Repository};
 
-use super::index::{self, Entry, Index, Update};
+use super::edits::{self, Edit};
+use super::folders_above;
+use super::index::{self, Index, Update};
 
 pub struct Checkout {
     /// Without links.
     pub root: PathBuf,
-    /// The YAML and JSON files that are new or altered, committed or not.
-    pub changed: Vec<String>,
+    /// Each file that is new, altered or gone, committed or not.
+    altered: Vec<String>,
     before: Index,
     after: Index,
-}
-
-/// A manifest as one kustomization, or none, hands it to the cluster.
-#[derive(Debug, Clone)]
-pub struct Applied {
-    pub entry: Arc<Entry>,
-    pub namespace: Option<String>,
-    pub name: String,
-    /// The patches of a kustomization that has one for it. We do not apply them.
-    pub patches: Option<String>,
-    /// The kustomizations that lead to it. None among several overlays, where one that comes or
-    /// goes shows by its name or namespace.
-    includers: Option<BTreeSet<String>>,
-}
-
-/// At least one side is there.
-#[derive(Debug)]
-pub struct Edit {
-    pub old: Option<Applied>,
-    pub new: Option<Applied>,
 }
 
 impl Checkout {
@@ -55,15 +35,18 @@ impl Checkout {
         let fork = fork
             .with_context(|| format!("HEAD and {base} share no history; is the clone shallow?"))?;
 
-        let files = altered_files(&repository, &root, fork)?;
-        let [mut before, mut after] = <[Index; 2]>::default();
-        for index in [&mut before, &mut after] {
+        let (before, after) = Default::default();
+        let mut checkout = Self { root, altered: altered_files(&repository, fork)?, before, after };
+        let read = |path: &String| {
+            let bytes = checkout.is_read(path).then(|| std::fs::read(checkout.root.join(path)));
+            Ok((path.clone(), bytes.transpose().with_context(|| format!("cannot read {path}"))?))
+        };
+        let files = checkout.altered.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
+        for index in [&mut checkout.before, &mut checkout.after] {
             index.apply(index::read_update(&repository, None, fork)?);
         }
-        after.apply(Update::on_top_of(fork, &files));
-        let changed =
-            files.into_iter().filter(|(_, it)| it.is_some()).map(|(path, _)| path).collect();
-        Ok(Self { root, changed, before, after })
+        checkout.after.apply(Update::on_top_of(fork, &files));
+        Ok(checkout)
     }
 
     /// Whether a file or folder is in the working tree, or was in its base.
@@ -74,39 +57,37 @@ impl Checkout {
         path.exists() || self.before.files_in(inner).any(|it| Path::new(it).starts_with(inner))
     }
 
-    /// The resources that come, go or change among the files that `is_wanted` accepts.
-    pub fn edits(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Edit> {
-        let mut namesakes: BTreeMap<_, [Vec<Applied>; 2]> = BTreeMap::new();
-        for (side, index) in [&self.before, &self.after].into_iter().enumerate() {
-            // A file that no longer parses is an error of its own, and no deletion.
-            let entries = index
-                .entries()
-                .filter(|it| is_wanted(&it.path) && !self.after.is_unreadable(&it.path));
-            for it in entries.flat_map(|entry| applied(index, entry)) {
-                let key = (it.entry.product.clone(), it.namespace.clone(), it.name.clone());
-                namesakes.entry(key).or_default()[side].push(it);
-            }
-        }
-        let edits = namesakes.into_values().flat_map(|[old, new]| pair(old, new));
-        edits.filter_map(|edit| self.effect_of(edit)).collect()
+    /// The YAML and JSON files that are new or altered, but for the templates of Helm charts.
+    pub fn changed(&self) -> impl Iterator<Item = &str> {
+        let is_template = |path: &str| {
+            let mut charts =
+                folders_above(path).filter(|it| self.root.join(it).join("Chart.yaml").is_file());
+            self.after.is_unreadable(path) && charts.next().is_some()
+        };
+        self.altered
+            .iter()
+            .map(String::as_str)
+            .filter(move |it| self.is_read(it) && !is_template(it))
     }
 
-    fn effect_of(&self, edit: Edit) -> Option<Edit> {
-        let (Some(old), Some(new)) = (&edit.old, &edit.new) else { return Some(edit) };
-        if let (Some(before), Some(after)) = (&old.includers, &new.includers) {
-            let only_loses = |from: &BTreeSet<String>, to, index: &Index| {
-                from.is_superset(to) && from.difference(to).any(|it| index.text(it).is_some())
-            };
-            // What a kustomization stops listing is pruned, though its file stays.
-            if only_loses(before, after, &self.after) {
-                return Some(Edit { new: None, ..edit });
-            }
-            // And the other way round: a file that lay there unlisted was on no cluster.
-            if only_loses(after, before, &self.before) {
-                return Some(Edit { old: None, ..edit });
-            }
-        }
-        (old.entry.object != new.entry.object || old.patches != new.patches).then_some(edit)
+    /// The files that the change hands to the cluster, and that we do not read.
+    pub fn unread(&self) -> impl Iterator<Item = &str> {
+        let is_listed =
+            |index: &Index, path: &str| index.kustomizations.listing(path).next().is_some();
+        let newly_listed =
+            self.after.kustomizations.listed().filter(move |it| !is_listed(&self.before, it));
+        let altered = self.altered.iter().map(String::as_str);
+        let altered = altered.filter(move |it| index::is_data(it) || is_listed(&self.after, it));
+        altered.chain(newly_listed).filter(|it| self.root.join(it).is_file() && !self.is_read(it))
+    }
+
+    /// The resources that come, go or change in the files that `is_wanted` accepts, or through them.
+    pub fn edits(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<Edit> {
+        edits::between(&self.before, &self.after, &is_wanted)
+    }
+
+    fn is_read(&self, path: &str) -> bool {
+        index::is_data(path) && self.root.join(path).symlink_metadata().is_ok_and(|it| it.is_file())
     }
 }
 
@@ -115,58 +96,11 @@ fn plain(error: git2::Error) -> anyhow::Error {
     anyhow::anyhow!("{}", error.message())
 }
 
-fn altered_files(
-    repository: &Repository,
-    root: &Path,
-    base: Oid,
-) -> anyhow::Result<Vec<(String, Option<Vec<u8>>)>> {
+fn altered_files(repository: &Repository, base: Oid) -> anyhow::Result<Vec<String>> {
     let mut options = DiffOptions::new();
     options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true);
     let tree = repository.find_commit(base)?.tree()?;
     let difference = repository.diff_tree_to_workdir_with_index(Some(&tree), Some(&mut options))?;
-    let mut files = Vec::new();
-    for delta in difference.deltas() {
-        let new = delta.new_file();
-        let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default()).into_owned();
-        let is_there = index::is_data(&path, &new) && root.join(&path).is_file();
-        let bytes = is_there.then(|| std::fs::read(root.join(&path))).transpose();
-        files.push((path.clone(), bytes.with_context(|| format!("cannot read {path}"))?));
-    }
-    Ok(files)
-}
-
-fn applied(index: &Index, entry: &Arc<Entry>) -> Vec<Applied> {
-    let all = &index.kustomizations;
-    let acting = all.acting_on(&entry.path);
-    let patches = index.patcher_of(entry).map(|_| {
-        acting.iter().flat_map(|it| it.patch_texts(|path| index.text(path))).collect::<String>()
-    });
-    let mut renditions = all.renditions(all.listing(&entry.path));
-    if renditions.is_empty() {
-        renditions.insert(Default::default());
-    }
-    let includers =
-        (renditions.len() == 1).then(|| acting.iter().map(|it| it.path.clone()).collect());
-    let rendered = renditions.iter().map(|it| Applied {
-        entry: entry.clone(),
-        namespace: it.namespace.or(entry.namespace()).map(str::to_owned),
-        name: it.name(&entry.name),
-        patches: patches.clone(),
-        includers: includers.clone(),
-    });
-    rendered.collect()
-}
-
-/// Namesakes in the same file belong together. Of the rest, one that goes and one that comes is a move.
-fn pair(old: Vec<Applied>, mut new: Vec<Applied>) -> Vec<Edit> {
-    let mut edits: Vec<_> = (old.into_iter())
-        .map(|old| {
-            let same = new.iter().position(|it| it.entry.path == old.entry.path);
-            Edit { new: same.map(|at| new.remove(at)), old: Some(old) }
-        })
-        .collect();
-    let mut rest = new.into_iter();
-    edits.iter_mut().filter(|it| it.new.is_none()).for_each(|it| it.new = rest.next());
-    edits.extend(rest.map(|new| Edit { old: None, new: Some(new) }));
-    edits
+    let paths = difference.deltas().filter_map(|delta| delta.new_file().path_bytes());
+    Ok(paths.map(|it| String::from_utf8_lossy(it).into_owned()).collect())
 }

@@ -52,6 +52,8 @@ pub struct Index {
     pub kustomizations: Kustomizations,
     files: BTreeMap<String, File>,
     by_name: BTreeMap<(String, String), Vec<Arc<Entry>>>,
+    /// Why each file that does not parse does not.
+    faults: BTreeMap<String, String>,
 }
 
 #[derive(Default)]
@@ -59,10 +61,9 @@ struct File {
     text: Option<String>,
     entries: Vec<Arc<Entry>>,
     blob: Option<Oid>,
-    /// Why it does not parse.
+    /// These two are here only on their way into the index.
     fault: Option<String>,
-    /// Only on its way into the index.
-    kustomization: Option<Kustomization>,
+    kustomization: Option<Box<Kustomization>>,
 }
 
 pub(super) struct Update {
@@ -132,7 +133,7 @@ impl Index {
 
     /// Each file that does not parse, and why.
     pub fn unreadable(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.files.iter().filter_map(|(path, file)| Some((path.as_str(), file.fault.as_deref()?)))
+        self.faults.iter().map(|(path, why)| (path.as_str(), why.as_str()))
     }
 
     /// The text of a YAML or JSON file that is in UTF-8.
@@ -142,7 +143,7 @@ impl Index {
 
     /// Whether the file is there, but does not parse.
     pub fn is_unreadable(&self, path: &str) -> bool {
-        self.files.get(path).is_some_and(|file| file.fault.is_some())
+        self.faults.contains_key(path)
     }
 
     fn has_file(&self, path: &str) -> bool {
@@ -169,7 +170,7 @@ impl Index {
         }
         for (path, mut file) in update.files {
             if Kustomization::is_named(&path) {
-                let new = file.as_mut().and_then(|it| it.kustomization.take());
+                let new = file.as_mut().and_then(|it| it.kustomization.take()).map(|it| *it);
                 rendered_anew.extend(self.kustomizations.replace(&path, new));
             }
             for gone in self.files.remove(&path).unwrap_or_default().entries {
@@ -181,7 +182,9 @@ impl Index {
                 }
                 touched.push(gone);
             }
-            let Some(file) = file else { continue };
+            self.faults.remove(&path);
+            let Some(mut file) = file else { continue };
+            self.faults.extend(file.fault.take().map(|why| (path.clone(), why)));
             for entry in &file.entries {
                 self.by_name.entry(entry.key()).or_default().push(entry.clone());
                 touched.push(entry.clone());
@@ -212,16 +215,15 @@ pub(super) fn read_update(repository: &Repository, from: Option<Oid>, to: Oid) -
 }
 
 fn read_file(repository: &Repository, path: &str, file: &DiffFile) -> Result<File> {
-    let read = match is_data(path, file) {
+    let read = match is_data(path) && !matches!(file.mode(), FileMode::Link | FileMode::Commit) {
         true => File::parse(path, repository.find_blob(file.id())?.content()),
         false => File::default(),
     };
     Ok(File { blob: Some(file.id()), ..read })
 }
 
-pub(super) fn is_data(path: &str, file: &DiffFile) -> bool {
+pub(super) fn is_data(path: &str) -> bool {
     [".yaml", ".yml", ".json", "Kustomization"].iter().any(|it| path.ends_with(it))
-        && !matches!(file.mode(), FileMode::Link | FileMode::Commit)
 }
 
 impl File {
@@ -232,8 +234,9 @@ impl File {
         let objects = objects.unwrap_or_default();
         Self {
             text: str::from_utf8(bytes).ok().map(str::to_owned),
-            kustomization: Kustomization::is_named(path)
-                .then(|| Kustomization::new(path, objects.first().unwrap_or(&Value::Null))),
+            kustomization: Kustomization::is_named(path).then(|| {
+                Box::new(Kustomization::new(path, objects.first().unwrap_or(&Value::Null)))
+            }),
             entries: entries_of(path, objects),
             blob: None,
             fault,

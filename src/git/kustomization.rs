@@ -25,8 +25,7 @@ pub struct Kustomization {
     effect: Effect,
     /// Paths in the repository, with no slash at the end.
     listed: BTreeSet<String>,
-    /// Its lists of patches, as JSON.
-    patches: String,
+    patches: Vec<Value>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -78,12 +77,12 @@ impl Kustomization {
             path: path.to_owned(),
             effect: Effect::default(),
             listed: BTreeSet::new(),
-            patches: String::new(),
+            patches: Vec::new(),
         };
         own.listed = items(&Self::LISTS).filter_map(|it| own.resolve(it.as_str()?)).collect();
 
         let patches = || items(&["patches", "patchesStrategicMerge", "patchesJson6902"]);
-        own.patches = patches().map(Value::to_string).collect();
+        own.patches = patches().cloned().collect();
         let aimed =
             patches().map(|it| (it["target"]["kind"].clone(), it["target"]["name"].clone()));
         let inline = patches().filter_map(|it| it.as_str().or(it["patch"].as_str()));
@@ -126,13 +125,21 @@ impl Kustomization {
         self.listed.is_empty()
     }
 
+    /// Whether a patch whose target has no name, or a pattern for one, may reach the object.
+    pub(super) fn may_patch_unnamed(&self, object: &Value) -> bool {
+        let is_literal = |it: &Value| {
+            it.as_str().is_some_and(|it| it.chars().all(|c| c.is_alphanumeric() || c == '-'))
+        };
+        let mut targets = self.patches.iter().filter_map(|it| it.get("target"));
+        targets.any(|it| {
+            !is_literal(&it["name"]) && (!is_literal(&it["kind"]) || it["kind"] == object["kind"])
+        })
+    }
+
     /// Equal for as long as its patches are the same.
-    pub(super) fn patch_texts<'a>(
-        &'a self,
-        text_of: impl Fn(&str) -> Option<&'a str>,
-    ) -> impl Iterator<Item = &'a str> {
-        let files = self.effect.patch_files.iter().filter_map(move |it| text_of(it));
-        files.chain([self.patches.as_str()])
+    pub(super) fn patch_texts<'a>(&self, text_of: impl Fn(&str) -> Option<&'a str>) -> String {
+        let files = self.effect.patch_files.iter().filter_map(|it| text_of(it)).map(str::to_owned);
+        files.chain(self.patches.iter().map(Value::to_string)).collect()
     }
 
     pub(super) fn patches_with(&self, file: &str) -> bool {
@@ -162,6 +169,21 @@ impl Kustomizations {
     /// The one in a folder, which is empty or ends in a slash.
     pub fn in_folder(&self, folder: &str) -> Option<&Kustomization> {
         self.all.get(folder)
+    }
+
+    /// Every file and folder that one of them lists.
+    pub(super) fn listed(&self) -> impl Iterator<Item = &str> {
+        self.listers.keys().map(String::as_str)
+    }
+
+    /// Whether the one at `path` exists, and no other includes it.
+    pub(super) fn is_outermost(&self, path: &str) -> bool {
+        let folder = folders_above(path).next().unwrap_or_default();
+        self.all.contains_key(folder) && self.listing(folder).next().is_none()
+    }
+
+    pub fn rename_anything(&self) -> bool {
+        self.all.values().any(|it| !(it.effect.prefix.is_empty() && it.effect.suffix.is_empty()))
     }
 
     /// Those that list a file or folder.

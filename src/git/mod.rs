@@ -2,6 +2,7 @@
 
 mod checkout;
 mod clone;
+mod edits;
 mod index;
 mod kustomization;
 mod remote;
@@ -15,8 +16,9 @@ use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 use tokio::sync::broadcast;
 
-pub use checkout::{Applied, Checkout, Edit};
+pub use checkout::Checkout;
 pub use clone::{Draft, Identity, NewCommit, ensure_bare_repository};
+pub use edits::{Applied, Edit};
 pub use index::{Entry, Index};
 pub use kustomization::{Kustomization, folders_above};
 pub use remote::{Login, Password, Remote, Rotating, Ssh, set_network_timeouts, trust_authorities};
@@ -151,9 +153,9 @@ impl Branch {
         let indexed = self.index().commit;
         if indexed != Some(head) {
             let update = index::read_update(clone.repository(), indexed, head)?;
-            let touched = self.index.write().apply(update);
-            // Nobody listens before start-up is over.
-            let _ = self.changes.send(touched.into());
+            // Whoever can see the commit has been told of it. Nobody listens before start-up is over.
+            let mut index = self.index.write();
+            let _ = self.changes.send(index.apply(update).into());
         }
         *self.current_at.lock() = began;
         Ok(())

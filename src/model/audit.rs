@@ -1,10 +1,12 @@
 //! Who changed, decided or was refused what.
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Author, Problem, Request, RequestId, ResourceId};
+use super::{Author, Problem, Progress, Request, RequestId, ResourceId};
 
 /// Stored as JSON, and never changed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -92,6 +94,22 @@ impl Request {
     /// The entry is stored with the request, or not at all.
     pub fn audit(&mut self, action: Deed, by: Option<&Author>, message: impl AsRef<str>) {
         self.add_to_audit(AuditEntry::new(action, by, message.as_ref()));
+    }
+
+    /// An approval covers what was asked for, and nothing else that may have been merged.
+    pub fn audit_merge(&mut self, number: u64, merged: &[Value]) {
+        let Progress { approval, approvers, .. } = &self.progress;
+        let grounds = match approval.as_ref().filter(|_| self.is_approved()) {
+            _ if !self.changes.iter().map(|it| &it.new).eq(merged) => {
+                "on the forge, and not as it was last asked for".to_owned()
+            }
+            None => "on the forge".to_owned(),
+            Some(rule) if approvers.is_empty() => format!("with the approval of {}", rule.by),
+            Some(_) => {
+                format!("with the approval of {}", approvers.iter().map(|it| &it.id).join(", "))
+            }
+        };
+        self.audit(Deed::Merge, None, format!("Pull request {number} was merged {grounds}"));
     }
 
     pub fn add_to_audit(&mut self, entry: AuditEntry) {

@@ -96,7 +96,12 @@ impl Request {
         }
         let asking =
             requests.iter().filter(|it| it.phase.is_open() || !it.progress.merged.is_empty());
-        self.progress.ruling = Ruling::of_all(asking.map(|it| it.progress.ruling.clone()));
+        self.progress.ruling = Ruling::of_all(asking.map(|child| {
+            // What was merged without an approval no longer waits for it.
+            let mut ruling = child.progress.ruling.clone();
+            ruling.demands.retain(|it| child.phase.is_open() || it.approved_by.is_some());
+            ruling
+        }));
         let children = self.progress.children.clone();
         let statuses = requests.iter().filter_map(|request| request.progress.status.clone());
         let phase = combined_phase(&children);

@@ -88,7 +88,7 @@ pub fn product_id(object: &Value) -> Option<String> {
 }
 
 /// All that grants need to know about a resource.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scope {
     pub control_plane: String,
@@ -109,6 +109,8 @@ impl Scope {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Changed {
     Resource(ResourceId),
+    /// It may name another owner.
+    Namespace(String),
     /// What Argo CD or Flux says, which concerns every merge that is still on its way.
     Delivery,
     Everything,

@@ -58,15 +58,12 @@ impl Usage {
 }
 
 impl Quota {
-    pub fn covers_product(&self, control_plane: &str, product: &str) -> bool {
-        self.control_planes.matches(control_plane) && self.products.matches_product(product)
-    }
-
     /// The team that a resource counts for, if it counts. Those with none share one allowance.
     pub fn team_of<'a>(&self, scope: &'a Scope) -> Option<&'a str> {
         let [owner, namespace] = [&scope.owner, &scope.namespace]
             .map(|it| it.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE));
-        let counts = self.covers_product(&scope.control_plane, &scope.product)
+        let counts = self.control_planes.matches(&scope.control_plane)
+            && self.products.matches_product(&scope.product)
             && self.namespaces.matches(namespace)
             && self.owners.matches(&owner.to_lowercase());
         counts.then_some(match self.per {

@@ -32,6 +32,11 @@ impl Policies {
         let mut policies: Vec<Policy> = Vec::new();
         for (file, bytes) in files {
             let objects = manifest::read_items(bytes).with_context(|| file.clone())?;
+            // What a failed script leaves behind must not switch the rules off.
+            ensure!(
+                !objects.is_empty() || manifest::read(bytes).is_ok_and(|it| !it.is_empty()),
+                "{file}: is empty; write [] if it is to hold no policy"
+            );
             for (position, object) in objects.into_iter().enumerate() {
                 let label =
                     object["name"].as_str().map_or_else(|| (position + 1).to_string(), Into::into);

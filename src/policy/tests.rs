@@ -5,6 +5,7 @@ use super::{Policies, Prices};
 #[test]
 fn a_faulty_policy_is_refused_by_file_name_and_key() {
     for (text, why) in [
+        ("# nothing\n", "is empty; write []"),
         ("{name: a, effect: deny}", "policy a: message: is required"),
         ("{name: a, effect: block, message: m}", "policy a: effect: unknown variant `block`"),
         ("{name: a, effect: auto-merge, if: 'true'}", "unknown field `if`"),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::directory::Cohort;
 use super::{ResourceFilter, Service};
 use crate::model::{Caller, Health, Problem};
 
@@ -21,18 +22,22 @@ pub struct Fleet {
 impl Service {
     /// Counts what [`Service::resources`] would list, over all of its pages.
     pub fn fleet(&self, caller: &Caller, filter: &ResourceFilter) -> Result<Fleet, Problem> {
-        let mut fleet = Fleet::default();
-        for resource in self.matching_resources(caller, filter)? {
-            let tallies = [
-                &mut fleet.all,
-                fleet.by_region.entry(resource.region).or_default(),
-                fleet.by_product.entry(Some(resource.id.product)).or_default(),
-                fleet.by_owner.entry(resource.owner).or_default(),
-            ];
-            for tally in tallies {
-                *tally.entry(resource.status.health).or_default() += 1;
+        self.find_resources(caller, filter, |found| {
+            let mut fleet = Fleet::default();
+            let counted = found.iter().map(|it| (it.cohort, it.count()));
+            for (Cohort { scope, region, health }, count) in counted.filter(|(_, count)| *count > 0)
+            {
+                let tallies = [
+                    &mut fleet.all,
+                    fleet.by_region.entry(region.clone()).or_default(),
+                    fleet.by_product.entry(Some(scope.product.clone())).or_default(),
+                    fleet.by_owner.entry(scope.owner.clone()).or_default(),
+                ];
+                for tally in tallies {
+                    *tally.entry(*health).or_default() += count;
+                }
             }
-        }
-        Ok(fleet)
+            fleet
+        })
     }
 }

@@ -8,7 +8,7 @@ use parking_lot::RwLock;
 
 use super::{Estate, Service};
 use crate::catalog::Product;
-use crate::model::{AuditEntry, Change, Deed, Fault, Problem, ProblemKind, Request, Ruling};
+use crate::model::{AuditEntry, Change, Deed, Fault, Phase, Problem, ProblemKind, Request, Ruling};
 use crate::policy::{Case, Policies, Prices, Quota, Subject};
 use crate::store;
 
@@ -49,6 +49,7 @@ impl Service {
                 let names = Vec::from_iter(rulebook.policies.names()).join(", ");
                 *self.guardrails.rulebook.write() = Arc::new(rulebook);
                 self.store.wake_all().await?;
+                self.store.wake_those_in(Phase::InReview).await?;
                 AuditEntry::new(Deed::LoadRules, None, &format!("The policies are now: {names}"))
             }
             Err(error) => {

@@ -12,7 +12,7 @@ use crate::health;
 use crate::model::{Caller, FieldPath, Health, Problem, ResourceId, Scope, Status};
 use crate::policy::Right;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Resource {
     pub id: ResourceId,
     pub owner: Option<String>,

@@ -1,10 +1,13 @@
 //! Finding resources in the inventory, and listing them a page at a time.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
+use super::directory::{Cohort, Members};
 use super::{Resource, Service};
 use crate::model::{Caller, Health, Page, Paging, Problem, ResourceId};
 use crate::policy::Right;
@@ -37,8 +40,8 @@ pub enum Order {
 type Place = (Reverse<Option<Health>>, ResourceId);
 
 impl Order {
-    fn rank(self, resource: &Resource) -> Reverse<Option<Health>> {
-        Reverse(matches!(self, Self::Health).then_some(resource.status.health))
+    fn rank(self, health: Health) -> Reverse<Option<Health>> {
+        Reverse(matches!(self, Self::Health).then_some(health))
     }
 
     fn cursor(self, resource: &Resource) -> String {
@@ -60,7 +63,27 @@ impl Order {
     }
 }
 
+/// The members of a cohort that a filter finds.
+pub(super) struct Found<'a> {
+    pub cohort: &'a Cohort,
+    members: &'a Members,
+    /// In lower case.
+    words: &'a [String],
+}
+
+impl<'a> Found<'a> {
+    pub fn count(&self) -> usize {
+        if self.words.is_empty() { self.members.len() } else { self.after(None).count() }
+    }
+
+    fn after(&self, id: Option<&ResourceId>) -> impl Iterator<Item = &'a Arc<Resource>> + use<'a> {
+        let words = self.words;
+        self.members.after(id).filter(move |it| words.is_empty() || mentions(it, words))
+    }
+}
+
 impl Service {
+    /// They come without their trees.
     pub fn resources(
         &self,
         caller: &Caller,
@@ -68,41 +91,60 @@ impl Service {
         paging: &Paging,
     ) -> Result<Page<Resource>, Problem> {
         let order = filter.order;
-        let mut matching = self.matching_resources(caller, filter)?;
-        let after = paging.after(|cursor| order.place(cursor))?;
-        // The sort is stable, and they come in the order of their ids.
-        matching.sort_by_key(|it| order.rank(it));
-        let total = matching.len();
-        let following = matching.into_iter().filter(|it| {
-            after.as_ref().is_none_or(|(rank, id)| (order.rank(it), &it.id) > (*rank, id))
-        });
-        Ok(paging.page(following, total, |last| order.cursor(last)))
+        let page = self.find_resources(caller, filter, |found| {
+            let after = paging.after(|cursor| order.place(cursor))?;
+            let runs = found.iter().filter_map(|it| {
+                let rank = order.rank(it.cohort.health);
+                match &after {
+                    Some((last, _)) if rank < *last => None,
+                    Some((last, id)) if rank == *last => Some(it.after(Some(id))),
+                    _ => Some(it.after(None)),
+                }
+            });
+            let place = |it: &&'_ Arc<Resource>| order.rank(it.status.health);
+            let following = runs.kmerge_by(|a, b| (place(a), &a.id) < (place(b), &b.id)).cloned();
+            let total = found.iter().map(Found::count).sum();
+            Ok::<_, Problem>(paging.page(following, total, |last| order.cursor(last)))
+        })??;
+        Ok(page.map(Arc::unwrap_or_clone))
     }
 
-    pub(super) fn matching_resources(
+    pub(super) fn find_resources<T>(
         &self,
         caller: &Caller,
         filter: &ResourceFilter,
-    ) -> Result<Vec<Resource>, Problem> {
+        look: impl FnOnce(&[Found]) -> T,
+    ) -> Result<T, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         let product =
             self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
         let planes = self.loaded_planes(filter.control_plane.as_deref())?;
-        let search = filter.search.as_deref().map(str::to_lowercase);
+        let search = filter.search.as_deref().unwrap_or_default();
+        let words: Vec<_> = search.split_whitespace().map(str::to_lowercase).collect();
+        let is_wanted = |Cohort { scope, region, health }: &Cohort| {
+            filter.health.is_none_or(|it| it == *health)
+                && admits(filter.namespace.as_deref(), scope.namespace.as_deref())
+                && admits(filter.owner.as_deref(), scope.owner.as_deref())
+                && admits(filter.region.as_deref(), region.as_deref())
+                && product.as_ref().is_none_or(|it| *it == scope.product)
+                && planes.iter().any(|it| it.name == scope.control_plane)
+                && self.access.allows(caller, Right::Read, scope)
+        };
+        Ok(self.directory.read(&self.estate, |cohorts| {
+            let wanted = cohorts.iter().filter(|(cohort, _)| is_wanted(cohort));
+            look(&Vec::from_iter(wanted.map(|(cohort, members)| Found {
+                cohort,
+                members,
+                words: &words,
+            })))
+        }))
+    }
 
-        let ids = planes.into_iter().flat_map(|plane| match &product {
-            Some(product) => self.estate.names_of(plane, product).into_iter().collect(),
-            None => self.estate.names(plane),
-        });
-        Ok(ids
-            .filter(|id| admits(filter.namespace.as_deref(), id.namespace.as_deref()))
-            .filter_map(|id| self.estate.root(&id))
-            .filter(|it| admits(filter.owner.as_deref(), it.owner.as_deref()))
-            .filter(|it| admits(filter.region.as_deref(), it.region.as_deref()))
-            .filter(|it| filter.health.is_none_or(|health| health == it.status.health))
-            .filter(|it| search.as_deref().is_none_or(|words| mentions(it, words)))
-            .filter(|it| self.access.allows(caller, Right::Read, &it.scope()))
-            .collect())
+    /// So that no reader has much to catch up on.
+    pub fn refresh_directory(&self) {
+        if self.estate.unreadiness().is_none() {
+            self.directory.read(&self.estate, |_| ());
+        }
     }
 }
 
@@ -110,8 +152,8 @@ fn admits(wanted: Option<&str>, value: Option<&str>) -> bool {
     wanted.is_none_or(|it| it == value.unwrap_or(NONE))
 }
 
-fn mentions(resource: &Resource, words: &str) -> bool {
+fn mentions(resource: &Resource, words: &[String]) -> bool {
     let [owner, region] = [&resource.owner, &resource.region].map(|it| it.as_deref().unwrap_or(""));
     let text = format!("{} {owner} {region}", resource.id).to_lowercase();
-    words.split_whitespace().all(|word| text.contains(word))
+    words.iter().all(|word| text.contains(word))
 }

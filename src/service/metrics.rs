@@ -1,6 +1,8 @@
 //! What Prometheus is told. Each thing is counted by the one replica that recorded it, so the
 //! figures of all replicas add up. No label holds a name that a caller chose.
 
+use std::time::Instant;
+
 use prometheus_client::encoding::{EncodeLabelSet, text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -20,6 +22,7 @@ pub struct Metrics {
     ended: Family<OfPhase, Counter>,
     failures: Family<OfFailure, Counter>,
     rules_stale: Gauge,
+    steps: Durations<[(&'static str, &'static str); 1]>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
@@ -73,7 +76,20 @@ impl Metrics {
             "1 while a file of policies or prices cannot be read",
             rules_stale.clone(),
         );
-        Self { registry, in_phase, to_ready, ended, failures, rules_stale }
+        // From a millisecond to a minute.
+        let brief: fn() -> Histogram = || Histogram::new(exponential_buckets(0.001, 4.0, 9));
+        let steps = Family::new_with_constructor(brief);
+        registry.register_with_unit(
+            "git_step",
+            "Time for a step on the way to a pull request",
+            Unit::Seconds,
+            steps.clone(),
+        );
+        Self { registry, in_phase, to_ready, ended, failures, rules_stale, steps }
+    }
+
+    pub fn observe_step(&self, step: &'static str, began: Instant) {
+        self.steps.get_or_create(&[("step", step)]).observe(began.elapsed().as_secs_f64());
     }
 
     pub(super) fn set_rules_stale(&self, is_stale: bool) {

@@ -5,6 +5,7 @@ mod audit;
 mod catalog;
 mod decisions;
 mod delivery;
+mod directory;
 mod estate;
 mod events;
 mod expiry;
@@ -52,6 +53,7 @@ use crate::model::Request;
 use crate::playbook::Playbooks;
 use crate::policy::Access;
 use crate::store::{self, Job, Store};
+use directory::Directory;
 use events::Feed;
 
 pub struct Service {
@@ -63,6 +65,7 @@ pub struct Service {
     pub access: Access,
     playbooks: Playbooks,
     allowances: Allowances,
+    directory: Directory,
     feed: Feed,
     /// Ends the calls that would otherwise wait on.
     shutdown: CancellationToken,
@@ -86,6 +89,7 @@ impl Service {
     ) -> store::Result<Arc<Self>> {
         let feed = Feed::start(store.clone()).await?;
         Ok(Arc::new(Self {
+            directory: Directory::new(&estate),
             store,
             estate,
             repositories,

@@ -1,13 +1,13 @@
 //! What each team has and has asked for, held against its quotas.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
-use super::Service;
 use super::guardrails::Rulebook;
+use super::{Resource, Service};
 use crate::model::{Action, Caller, Change, Fault, Problem, RequestId, ResourceId, Scope};
 use crate::policy::{Quota, Right, Subject, Usage};
 use crate::store::{Pending, Proviso};
@@ -64,21 +64,19 @@ impl Service {
         let mut accounts = Vec::new();
         for (name, quota) in &self.guardrails.quotas {
             let teams = scopes.iter().filter_map(|scope| quota.team_of(scope));
-            let mut usages: BTreeMap<_, _> = teams.map(|it| (it, Usage::default())).collect();
-            if usages.is_empty() {
-                continue;
-            }
-            self.visit_git(quota, |id, scope, manifest| {
-                if let Some(usage) = quota.team_of(&scope).and_then(|team| usages.get_mut(team)) {
-                    usage.add(id, self.price_under(quota, &rulebook, id, manifest).ok());
+            for team in BTreeSet::from_iter(teams) {
+                let mut in_git = Usage::default();
+                for it in self.in_git(|scope| quota.team_of(scope) == Some(team)) {
+                    in_git
+                        .add(&it.id, self.price_under(quota, &rulebook, &it.id, wanted(&it)).ok());
                 }
-            });
-            accounts.extend(usages.into_iter().map(|(team, in_git)| Account {
-                name: name.clone(),
-                quota: quota.clone(),
-                team: team.to_owned(),
-                in_git,
-            }));
+                accounts.push(Account {
+                    name: name.clone(),
+                    quota: quota.clone(),
+                    team: team.to_owned(),
+                    in_git,
+                });
+            }
         }
         Ledger { since, rulebook, accounts, asked, amended }
     }
@@ -141,7 +139,11 @@ impl Service {
                     hidden => *hidden = None,
                 }
             };
-            tokio::task::block_in_place(|| self.visit_git(quota, &mut count));
+            tokio::task::block_in_place(|| {
+                for it in self.in_git(|scope| quota.team_of(scope).is_some()) {
+                    count(&it.id, it.scope(), wanted(&it));
+                }
+            });
             for Pending { change, .. } in pending.iter().filter(|it| adds(&it.change)) {
                 count(&change.resource, change.scope(), &change.new);
             }
@@ -158,17 +160,16 @@ impl Service {
         oldest.unwrap_or_default().saturating_sub(CLOCK_SKEW).unwrap_or_default()
     }
 
-    fn visit_git(&self, quota: &Quota, mut visit: impl FnMut(&ResourceId, Scope, &Value)) {
-        for plane in self.estate.planes.values() {
-            let catalog = plane.catalog().unwrap_or_default();
-            for product in catalog.products().filter(|it| quota.covers_product(&plane.name, &it.id))
-            {
-                for (id, manifest) in self.estate.manifests_of(plane, &product.id) {
-                    let object = &manifest.entry.object;
-                    visit(&id, id.scope(self.estate.owner(&id, object).as_deref()), object);
-                }
-            }
-        }
+    /// The resources in Git whose scope passes the test.
+    fn in_git(&self, counts: impl Fn(&Scope) -> bool) -> Vec<Arc<Resource>> {
+        self.directory.read(&self.estate, |cohorts| {
+            let wanted = cohorts.iter().filter(|(it, _)| counts(&it.scope));
+            wanted
+                .flat_map(|(_, it)| it.after(None))
+                .filter(|it| it.manifest.is_some())
+                .cloned()
+                .collect()
+        })
     }
 
     /// Nothing is worked out for a quota that only counts.
@@ -193,6 +194,10 @@ impl Service {
             manifest,
         ))
     }
+}
+
+fn wanted(resource: &Resource) -> &Value {
+    resource.manifest.as_ref().map_or(&Value::Null, |it| &it.entry.object)
 }
 
 /// A deletion frees nothing until Git shows it.

@@ -1,7 +1,6 @@
 //! The audit log. Nothing here or elsewhere changes or removes an entry.
 
 use jiff::Timestamp;
-use sqlx::AssertSqlSafe;
 
 use super::clause::{Values, storable};
 use super::rows::{from_json, to_json};
@@ -54,9 +53,7 @@ impl Store {
 
         clause.extend(before.map(|id| format!(" AND id < {id}")));
         let sql = format!("SELECT body FROM audit WHERE {clause} ORDER BY id DESC LIMIT {limit}");
-        let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql));
-        let bodies = values.0.iter().fold(query, |it, value| it.bind(value));
-        let bodies = bodies.fetch_all(&self.pool).await?;
+        let bodies = values.texts(&self.pool, sql).await?;
         Ok((bodies.iter().map(|it| from_json(it)).collect::<Result<_>>()?, total))
     }
 }

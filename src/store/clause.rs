@@ -44,6 +44,12 @@ impl Values {
         Ok((!accepted.is_empty()).then(|| accepted.join(", ")))
     }
 
+    /// The one column of each row.
+    pub async fn texts(&self, pool: &AnyPool, sql: String) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(AssertSqlSafe(sql));
+        Ok(self.0.iter().fold(query, |it, value| it.bind(value)).fetch_all(pool).await?)
+    }
+
     pub async fn count(&self, pool: &AnyPool, from: &str) -> Result<usize> {
         let count =
             sqlx::query_scalar::<_, i64>(AssertSqlSafe(format!("SELECT COUNT(*) FROM {from}")));

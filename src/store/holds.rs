@@ -76,39 +76,25 @@ async fn hold_on(
     change: &Change,
     own: Option<RequestId>,
 ) -> Result<Option<Hold>> {
-    let is_other = |holder: &RequestId| Some(*holder) != own;
-    // The path is read first: a namesake that is stored in between then shows by its name.
-    let path = path_of(target, change);
-    let path_holder = match &path {
-        Some(path) => reserved_by(db, path).await?.filter(is_other),
-        None => None,
-    };
-    if let Some(holder) = reserved_by(db, &name_of(change)).await?.filter(is_other) {
-        return Ok(Some(Hold::Name(holder)));
-    }
-    if path.is_none() {
-        return Ok(None);
-    }
     // A merge frees the name, but this replica may not have fetched that merge yet. And while
     // something is deleted, a namesake would collide with its parts in the cloud.
-    let merged: Option<String> = sqlx::query_scalar(
-        "SELECT r.id FROM requests r JOIN changes c ON c.request_id = r.id
-         WHERE c.resource = $1 AND r.phase IN ('syncing', 'deleting')
-         AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)",
-    )
-    .bind(change.resource.key())
-    .fetch_optional(&mut *db)
-    .await?;
-    match merged {
-        Some(holder) => Ok(Some(Hold::Name(parse(&holder)?))),
-        None => Ok(path_holder.map(Hold::Path)),
-    }
-}
-
-async fn reserved_by(db: &mut AnyConnection, name: &str) -> Result<Option<RequestId>> {
-    let query =
-        sqlx::query_scalar::<_, String>("SELECT request_id FROM reservations WHERE name = $1");
-    query.bind(name).fetch_optional(db).await?.as_deref().map(parse).transpose()
+    let query = sqlx::query_as::<_, (Option<String>, Option<String>, Option<String>)>(
+        "SELECT (SELECT request_id FROM reservations WHERE name = $1),
+             (SELECT request_id FROM reservations WHERE name = $2),
+             (SELECT MIN(r.id) FROM changes c JOIN requests r ON r.id = c.request_id
+              WHERE c.resource = $3 AND r.phase IN ('syncing', 'deleting')
+              AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id))",
+    );
+    let path = path_of(target, change);
+    let (name, path_holder, merged) =
+        query.bind(name_of(change)).bind(&path).bind(change.resource.key()).fetch_one(db).await?;
+    let own = own.map(String::from);
+    let other = |holder: Option<String>| holder.filter(|it| Some(it) != own.as_ref());
+    Ok(match (other(name).or(merged.filter(|_| path.is_some())), other(path_holder)) {
+        (Some(holder), _) => Some(Hold::Name(parse(&holder)?)),
+        (None, Some(holder)) => Some(Hold::Path(parse(&holder)?)),
+        (None, None) => None,
+    })
 }
 
 async fn range_holds(db: &mut AnyConnection) -> Result<Vec<RangeHold>> {

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 
-use super::rows::now;
+use super::clause::Values;
+use super::rows::{now, parse};
 use super::{Error, Result, Store, Writer};
 use crate::model::{Phase, RequestId, ResourceId};
 
@@ -131,16 +133,25 @@ impl Store {
     /// Wakes the requests that a change of these resources may move on. Ended ones are among
     /// them, because their pull request may have been merged after all.
     pub async fn wake_for(&self, resources: &[ResourceId]) -> Result<()> {
-        let concerned = "id IN (SELECT request_id FROM changes WHERE resource = $2) AND phase IN
-             ('in_review', 'syncing', 'provisioning', 'deleting', 'rejected', 'cancelled', 'failed')";
-        let dependent = "phase = 'waiting' AND id IN (SELECT d.request_id FROM dependencies d
-             JOIN changes c ON c.request_id = d.after_id WHERE c.resource = $2)";
-        let mut writer = self.write().await?;
-        for resource in resources {
-            wake(&mut writer, concerned, &resource.key()).await?;
-            wake(&mut writer, dependent, &resource.key()).await?;
+        // Most changes concern no request, and then take no turn as the writer.
+        for batch in resources.chunks(500) {
+            let mut values = Values::default();
+            let keys = batch.iter().map(|it| values.bind(it.key())).join(", ");
+            let sql = format!(
+                "SELECT r.id FROM changes c JOIN requests r ON r.id = c.request_id
+                 WHERE c.resource IN ({keys}) AND r.phase IN
+                     ('in_review', 'syncing', 'provisioning', 'deleting', 'rejected', 'cancelled', 'failed')
+                 AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)
+                 UNION SELECT r.id FROM changes c JOIN dependencies d ON d.after_id = c.request_id
+                 JOIN requests r ON r.id = d.request_id
+                 WHERE c.resource IN ({keys}) AND r.phase = 'waiting'
+                 AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)"
+            );
+            let ids = values.texts(&self.pool, sql).await?;
+            self.wake_requests(&ids.iter().map(|it| parse(it)).collect::<Result<Vec<_>>>()?)
+                .await?;
         }
-        self.commit(writer).await
+        Ok(())
     }
 
     pub async fn wake_requests(&self, ids: &[RequestId]) -> Result<()> {
@@ -154,10 +165,9 @@ impl Store {
         self.commit(writer).await
     }
 
-    /// Wakes the requests that are merged, and that the cluster has yet to take up.
-    pub async fn wake_undelivered(&self) -> Result<()> {
+    pub async fn wake_those_in(&self, phase: Phase) -> Result<()> {
         let mut writer = self.write().await?;
-        wake(&mut writer, "phase = $2", &Phase::Syncing.to_string()).await?;
+        wake(&mut writer, "phase = $2", &phase.to_string()).await?;
         self.commit(writer).await
     }
 

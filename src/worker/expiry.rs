@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
 
 use super::Worker;
 use super::rounds::Rounds;
-use crate::model::{self, AuditEntry, Deed, Phase, ResourceId};
+use crate::model::{self, AuditEntry, Deed, Phase, Request, ResourceId};
 use crate::policy;
 use crate::service::Service;
 use crate::store::{self, Expiry, Job};
@@ -53,13 +54,16 @@ impl Clock<'_> {
         let manifest = service.estate.manifests(id).pop().map(|it| it.entry);
         let at = manifest.as_ref().and_then(|it| policy::expires_at(&it.object));
         let at = at.and_then(|it| Timestamp::from_millisecond(it.as_millisecond()).ok());
-        if let Some(outdated) = self.warned.get(id).copied().filter(|it| Some(it.at) != at) {
+        if let Some(&known) = self.warned.get(id) {
             // With its manifest gone, the request is about to see its own merge.
-            if manifest.is_some() {
-                self.withdraw(outdated).await?;
+            let is_withdrawn = match &manifest {
+                Some(manifest) => self.withdraw_if_outdated(known, &manifest.object).await?,
+                None => false,
+            };
+            if is_withdrawn || Some(known.at) != at {
+                service.store.forget_expiry(self.job, id).await?;
+                self.warned.remove(id);
             }
-            service.store.forget_expiry(self.job, id).await?;
-            self.warned.remove(id);
         }
         let (Some(manifest), Some(at)) = (manifest, at) else { return Ok(None) };
         let subject = (id, id.scope(service.estate.owner(id, &manifest.object).as_deref()));
@@ -119,15 +123,23 @@ impl Clock<'_> {
         })
     }
 
-    async fn withdraw(&self, expiry: Expiry) -> store::Result<()> {
+    /// A deletion is of one very manifest, and could never be merged once that has changed.
+    async fn withdraw_if_outdated(&self, expiry: Expiry, manifest: &Value) -> store::Result<bool> {
         let service = &self.worker.service;
-        let Some(id) = expiry.request else { return Ok(()) };
-        if let Some(mut request) = service.store.request(id).await?.filter(|it| it.is_undecided()) {
-            let message = "Withdrawn, since the resource no longer expires then".to_owned();
-            request.close(Phase::Cancelled, message, None);
-            service.save(&mut request, None).await?;
-        }
-        Ok(())
+        let Some(id) = expiry.request else { return Ok(false) };
+        let is_outdated = |it: &Request| {
+            it.is_undecided()
+                && it.changes.iter().any(|change| change.old.as_ref() != Some(manifest))
+        };
+        let Some(mut request) = service.store.request(id).await?.filter(is_outdated) else {
+            return Ok(false);
+        };
+        request.close(
+            Phase::Cancelled,
+            "Withdrawn, since the manifest has changed".to_owned(),
+            None,
+        );
+        service.save(&mut request, None).await.map(|()| true)
     }
 }
 

@@ -79,6 +79,7 @@ impl Worker {
         });
         tokio::join!(
             shutdown.run_until_cancelled(self.wake_on_changes()),
+            shutdown.run_until_cancelled(self.keep_directory()),
             self.announce_when_leased(&shutdown),
             self.on_duty(JobKind::Heal, "", &shutdown, |job| self.heal(job)),
             self.on_duty(JobKind::Expire, "", &shutdown, |job| self.expire(job)),

@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::rounds::{Rounds, sort_out};
 use super::{Worker, pause_after};
-use crate::model::{Action, Change, Changed, Health, ResourceId, Status, WhoActs};
+use crate::model::{Action, Change, Changed, Health, Phase, ResourceId, Status, WhoActs};
 use crate::store::{self, HealthRecord, Job, JobKind};
 
 const BATCH: usize = 512;
@@ -27,7 +27,7 @@ impl Worker {
             let (resources, everything) = sort_out(batch);
             let wake = async || {
                 if delivery {
-                    store.wake_undelivered().await?;
+                    store.wake_those_in(Phase::Syncing).await?;
                 }
                 let mut resources = Vec::from_iter(resources.clone());
                 if everything {
@@ -40,6 +40,14 @@ impl Worker {
             while let Err(error) = wake().await {
                 pause_after("wake jobs", error).await;
             }
+        }
+    }
+
+    pub(super) async fn keep_directory(&self) {
+        loop {
+            let service = self.service.clone();
+            let _ = tokio::task::spawn_blocking(move || service.refresh_directory()).await;
+            tokio::time::sleep(Duration::from_millis(500)).await;
         }
     }
 

@@ -24,6 +24,9 @@ impl Step<'_> {
             self.request.enter(Phase::Failed, message, None);
             return Ok(Next::Never);
         }
+        if let Some(held) = self.consult_policies().await? {
+            return Ok(held);
+        }
         if blockers.is_empty() {
             // Opening the pull request begins with checking the request again.
             self.request.enter(Phase::Queued, "The requests before it are ready", None);

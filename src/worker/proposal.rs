@@ -1,5 +1,7 @@
 //! A request's commit: making it, pushing it, and making it afresh when it no longer fits.
 
+use std::time::Instant;
+
 use anyhow::Context;
 
 use super::{Step, describe};
@@ -20,7 +22,7 @@ impl Step<'_> {
     ) -> anyhow::Result<Result<(), Problem>> {
         // With no merge at hand, what we last saw of Git is enough to say that all is well.
         if !self.request.is_approved()
-            && let Ok(draft) = self.worker.service.estate.redraft(&self.request)
+            && let Ok(draft) = self.redraft()
             && (self.keep_if_current(head, &draft).await? || self.can_wait(head).await?)
         {
             return Ok(Ok(()));
@@ -83,7 +85,9 @@ impl Step<'_> {
             committer: self.worker.committer.clone(),
             at: self.request.created_at,
         };
+        let (metrics, began) = (&self.worker.service.metrics, Instant::now());
         let head = base.commit(commit).await?;
+        metrics.observe_step("commit", began);
         let (branch, earlier, made_at) = match self.request.progress.proposal.take() {
             Some(same) if same.head == head => (same.branch, same.earlier, same.made_at),
             Some(old) => (old.branch, [old.earlier, vec![old.head]].concat(), model::now()),
@@ -101,14 +105,25 @@ impl Step<'_> {
         self.request.progress.proposal = Some(proposal.clone());
         self.request.progress.files = draft.files;
         self.save().await?;
+        let began = Instant::now();
         base.push(proposal).await?;
+        metrics.observe_step("push", began);
         Ok(branch)
+    }
+
+    fn redraft(&self) -> Result<Draft, Problem> {
+        let (service, began) = (&self.worker.service, Instant::now());
+        let draft = service.estate.redraft(&self.request, &service.access);
+        service.metrics.observe_step("draft", began);
+        draft
     }
 
     /// The request applied to the base branch as the server has it now, or why it does not fit.
     pub(super) async fn fresh_draft(&self) -> anyhow::Result<Result<Draft, Problem>> {
+        let began = Instant::now();
         self.base()?.refresh().await?;
-        match self.worker.service.estate.redraft(&self.request) {
+        self.worker.service.metrics.observe_step("fetch", began);
+        match self.redraft() {
             Err(problem) if problem.kind == ProblemKind::Unavailable => Err(problem.into()),
             drafted => Ok(drafted),
         }

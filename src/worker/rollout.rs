@@ -9,7 +9,7 @@ use super::arrival::{Rollout, Stage, arrival};
 use super::removal::removal;
 use super::{AT_ONCE, RECHECK, Step};
 use crate::model::{
-    Action, Change, Deed, Diagnosis, Health, Obstacle, Phase, Request, Status, WaitingFor,
+    Action, Change, Diagnosis, Health, Obstacle, Phase, Request, Status, WaitingFor,
 };
 use crate::store::Next;
 
@@ -49,17 +49,7 @@ impl Step<'_> {
                 then.or_else(|| estate.manifests(resource).into_iter().next().map(|it| it.entry));
             merged.push(found.map(|entry| entry.object.clone()).unwrap_or_default());
         }
-        let approval =
-            self.request.progress.approval.as_ref().filter(|_| self.request.is_approved());
-        let grounds = approval.map_or_else(
-            || "on the forge".to_owned(),
-            |it| format!("with the approval of {}", it.by),
-        );
-        self.request.audit(
-            Deed::Merge,
-            None,
-            format!("Pull request {number} was merged {grounds}"),
-        );
+        self.request.audit_merge(number, &merged);
         self.request.track(merged, format!("Pull request {number} was merged"));
         Ok(AT_ONCE)
     }

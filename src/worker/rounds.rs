@@ -46,7 +46,7 @@ pub fn sort_out(batch: Vec<Changed>) -> (BTreeSet<ResourceId>, bool) {
     let everything = batch.contains(&Changed::Everything);
     let named = batch.into_iter().filter_map(|changed| match changed {
         Changed::Resource(id) => Some(id),
-        Changed::Delivery | Changed::Everything => None,
+        Changed::Namespace(_) | Changed::Delivery | Changed::Everything => None,
     });
     (named.collect(), everything)
 }

@@ -16,7 +16,7 @@ use anyhow::{Context, ensure};
 use self::check::Checker;
 use self::inputs::Input;
 use self::policies::Court;
-use self::report::Report;
+use self::report::{Entry, Report};
 use self::run::Run;
 use super::{Output, files};
 use crate::git::Checkout;
@@ -104,11 +104,12 @@ fn check_against(base: &str, paths: &[PathBuf], run: &mut Run) -> anyhow::Result
         paths.is_empty() || paths.iter().any(|it| checkout.root.join(file).starts_with(it))
     };
     let edits = checkout.edits(is_wanted);
-    let edited = edits.iter().filter_map(|it| Some(&it.new.as_ref()?.entry.path));
-    let changed = checkout.changed.iter().filter(|it| is_wanted(it));
-    for file in BTreeSet::from_iter(changed.chain(edited)) {
+    let edited = edits.iter().filter_map(|it| Some(it.new.as_ref()?.entry.path.as_str()));
+    for file in BTreeSet::from_iter(checkout.changed().filter(|it| is_wanted(it)).chain(edited)) {
         run.check_file(&Input::in_checkout(&checkout.root, file), Some(&edits))?;
     }
+    let unread = BTreeSet::from_iter(checkout.unread().filter(|it| is_wanted(it)));
+    run.entries.extend(unread.into_iter().map(Entry::unchecked));
     run.check_deletions(&edits);
     Ok(())
 }

@@ -81,12 +81,20 @@ impl Entry {
     pub fn unreadable(file: String, error: &ReadError) -> Self {
         let position = error.position.unwrap_or(Position::START);
         let fault = Fault::new(FieldPath::root(), error.code(), &error.message);
-        Self {
-            file,
-            line: position.line,
-            errors: vec![Located { fault, position }],
-            ..Self::default()
-        }
+        Self::faulty(file, Located { fault, position })
+    }
+
+    pub fn unchecked(file: &str) -> Self {
+        let fault = Fault::new(
+            "",
+            "unchecked_file",
+            "is a link, or not named like YAML or JSON, and so cannot be checked",
+        );
+        Self::faulty(file.to_owned(), Located { fault, position: Position::START })
+    }
+
+    fn faulty(file: String, error: Located) -> Self {
+        Self { file, line: error.position.line, errors: vec![error], ..Self::default() }
     }
 
     pub fn record(&mut self, document: &Document, errors: Vec<Fault>, warnings: Vec<Fault>) {

@@ -46,8 +46,9 @@ impl<'a> Run<'a> {
             };
             // One that is as it was counts as an update of itself.
             let old = matters.first().map_or(Some(object), |it| it.old);
-            let findings =
-                (!role.steers_kustomize).then(|| self.checker.check(&document, old, input.named));
+            // A patch may be listed as a resource too, and is then among the edits.
+            let is_applied = !role.steers_kustomize || (edits.is_some() && !matters.is_empty());
+            let findings = is_applied.then(|| self.checker.check(&document, old, input.named));
             let Some(mut findings) = findings.flatten() else {
                 self.entries.push(Entry { skipped: true, ..entry });
                 continue;
@@ -73,7 +74,7 @@ impl<'a> Run<'a> {
 
     pub fn check_deletions(&mut self, edits: &[Edit]) {
         for edit in edits {
-            let Edit { old: Some(gone), new: None } = edit else { continue };
+            let Edit { old: Some(gone), new: None, .. } = edit else { continue };
             let Ok(product) = self.checker.product_of(&gone.entry.object) else { continue };
             let (mut errors, mut warnings) = Default::default();
             if let Some(court) = self.court {
@@ -102,9 +103,13 @@ fn edited<'a>(edits: &'a [Edit], file: &str, object: &Value) -> Vec<Matter<'a>> 
 
 fn matter_of<'a>(named: &'a Applied, edit: &'a Edit) -> Matter<'a> {
     let [old, new] = [&edit.old, &edit.new].map(|it| Some(&it.as_ref()?.entry.object));
-    let is_patched = new.is_some()
-        && [&edit.old, &edit.new].into_iter().flatten().any(|it| it.patches.is_some());
-    Matter { namespace: named.namespace.as_deref(), name: &named.name, old, new, is_patched }
+    Matter {
+        namespace: named.namespace.as_deref(),
+        name: &named.name,
+        old,
+        new,
+        is_patched: edit.is_patched,
+    }
 }
 
 fn repeated(first: &str) -> Fault {

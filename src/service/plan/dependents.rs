@@ -26,7 +26,7 @@ struct Removal<'a> {
 
 impl Estate {
     /// A fault for each thing that needs what `change` deletes, after the changes `beside` it are
-    /// made. Outside the resource's own namespace, it is named only where `readable` allows.
+    /// made. It is named only where `readable` allows.
     pub(super) fn dependents(
         &self,
         change: &Change,
@@ -87,10 +87,7 @@ impl Removal<'_> {
             }?;
             Some((user.clone(), self.estate.root(&user)?.scope(), field))
         });
-        let describe = |(user, scope, field): (ResourceId, Scope, _)| match scope
-            .adjoins(&self.change.scope())
-            || readable(&scope)
-        {
+        let describe = |(user, scope, field): (ResourceId, Scope, _)| match readable(&scope) {
             true => format!("{user}, which names it in {field}"),
             false => "a resource of another team".to_owned(),
         };

@@ -47,7 +47,14 @@ impl Estate {
         for (target, branch) in &self.branches {
             let index = branch.index();
             let all = &index.kustomizations;
-            for entry in index.of_product(&id.product).filter(|it| id.name.contains(&it.name)) {
+            let candidates: Vec<_> = match all.rename_anything() {
+                true => {
+                    index.of_product(&id.product).filter(|it| id.name.contains(&it.name)).collect()
+                }
+                false => index.named(&id.product, &id.name).collect(),
+            };
+            for entry in candidates.into_iter().filter(|it| all.listing(&it.path).next().is_some())
+            {
                 let Some(own) = self.locate(target, &index, entry) else { continue };
                 let becomes_it = all.renditions(all.listing(&entry.path)).iter().any(|it| {
                     let namespace = it.namespace.or(entry.namespace()).or(own.namespace.as_deref());

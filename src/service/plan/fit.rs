@@ -5,11 +5,12 @@ use super::{draft, ranges};
 use crate::cluster::{NamespaceState, Sight};
 use crate::git::Draft;
 use crate::model::{Action, Change, Fault, Problem, ProblemKind, Request, Target};
+use crate::policy::Access;
 use crate::service::Estate;
 
 impl Estate {
     /// Checks a stored request again, and applies it to the base branch as it stands.
-    pub fn redraft(&self, request: &Request) -> Result<Draft, Problem> {
+    pub fn redraft(&self, request: &Request, access: &Access) -> Result<Draft, Problem> {
         let mut changes = request.changes.clone();
         for change in &mut changes {
             let catalog = self.require_loaded(&change.resource.control_plane)?;
@@ -24,7 +25,9 @@ impl Estate {
                 return Err(misfit);
             }
             // The timeline has many readers, so another team's resource goes unnamed.
-            let mut faults = self.dependents(change, &request.changes, |_| false);
+            let mut faults = self.dependents(change, &request.changes, |it| {
+                access.shares_readers(&change.scope(), it)
+            });
             if change.action() != Action::Delete {
                 let product = catalog.product_of(&change.new)?;
                 faults.extend(product.check(&change.new, change.old.as_ref()).errors);

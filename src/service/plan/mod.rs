@@ -78,7 +78,10 @@ impl Service {
         self.admit(caller)?;
         self.estate.await_first_lists().await;
         // Before Git is read: a range on its way from a request into Git is then seen in one.
-        let mut holds = self.store.range_holds().await?;
+        let mut wishes = submission.parts.iter().flat_map(|it| &it.wishes);
+        let has_ranges = wishes
+            .any(|wish| !self.product_for(wish).is_ok_and(|(_, it)| it.address_ranges.is_empty()));
+        let mut holds = if has_ranges { self.store.range_holds().await? } else { Vec::new() };
         holds.retain(|hold| submission.parts.iter().all(|part| part.amends != Some(hold.request)));
         let claims = holds.into_iter().map(Claim::from).collect();
 
@@ -163,7 +166,9 @@ impl Service {
         // A warning is kept, for readers who may see less than the caller.
         let readable = |scope: &_| !is_held && self.access.allows(caller, Right::Read, scope);
         let faults = part.changes.iter().flat_map(|Planned { change, wish, .. }| {
-            let faults = self.estate.dependents(change, &changes, readable);
+            let may_be_named =
+                |it: &_| readable(it) || self.access.shares_readers(&change.scope(), it);
+            let faults = self.estate.dependents(change, &changes, may_be_named);
             faults.into_iter().map(|fault| wish.point_at_input(fault, None))
         });
         if is_held {

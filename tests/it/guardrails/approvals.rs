@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, LARGE_NEEDS_SRE, sized, update};
+use super::{Desk, LARGE_NEEDS_SRE, NONE, sized, update};
 use crate::support::app::{cache, cache_manifest, each, phases, route, text, with};
 
 fn approvers(request: &Value) -> Vec<&Value> {
@@ -97,7 +97,7 @@ async fn an_amendment_voids_the_approval_and_can_end_the_need_for_one() {
 
 #[tokio::test]
 async fn somebody_elses_push_voids_the_approval() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let request = desk.open(&sized("cart", "large")).await;
     // It keeps the approved request from being merged at once.
     desk.reload("{name: freeze, effect: deny, message: frozen}").await;
@@ -111,6 +111,16 @@ async fn somebody_elses_push_voids_the_approval() {
         json!({"approve": false, "reject": true, "amend": false, "cancel": true})
     );
     assert_eq!(desk.get("admin", "/v1/audit?action=void_approval").await.body["total"], 1);
+
+    let (path, branch) =
+        (text(&request["files"][0]["path"]), text(&request["pullRequest"]["branch"]));
+    desk.repo().write(branch, &[(path, &cache_manifest("payments", "cart"))]);
+    desk.repo().fast_forward_main_to(branch);
+    let merges = desk.until("/v1/audit?action=merge&outcome=done", |it| it["total"] == 1).await;
+    assert_eq!(
+        merges["items"][0]["message"],
+        "Pull request 1 was merged on the forge, and not as it was last asked for"
+    );
 }
 
 #[tokio::test]

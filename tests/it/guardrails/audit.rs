@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Desk, LARGE_NEEDS_SRE, postgres, sized};
+use super::{Desk, LARGE_NEEDS_SRE, NONE, postgres, sized};
 use crate::support::app::{cache, each, route, text, with};
 
 /// Oldest first, each as `action outcome requester/actor code`.
@@ -90,7 +90,7 @@ async fn every_change_decision_and_refusal_is_found_on_postgres() {
 
 #[tokio::test]
 async fn a_credential_that_was_refused_is_not_kept() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let secret = "postgres://app:Tr0ub4dor3@db";
     for patch in
         [json!({"reason": secret}), json!({"product": secret}), json!({"spec": {"size": secret}})]

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use super::{Desk, sized, update};
+use super::{Desk, NONE, sized, update};
 use crate::support::app::{
     App, SIMULATED, cache, cache_manifest, deletion, text, usual_access, with,
 };
 
 #[tokio::test]
 async fn a_plan_gives_the_monthly_cost_and_its_change() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     desk.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
     for (body, previous, monthly) in [
         (sized("new", "medium"), 0.0, 180.0),
@@ -31,7 +31,7 @@ async fn a_plan_gives_the_monthly_cost_and_its_change() {
 
 #[tokio::test]
 async fn no_price_is_unknown_and_never_zero() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let bucket = with(cache("payments", "logs"), json!({"product": "objectbucket"}));
     let both = json!({"changes": [cache("payments", "cart"), bucket]});
     let plan = desk.plan("developer", &both).await;

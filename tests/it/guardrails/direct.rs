@@ -154,6 +154,62 @@ fn a_kustomization_cannot_carry_a_change_past_the_policies() {
 }
 
 #[test]
+fn overlays_and_odd_files_hide_no_change() {
+    let (good, bad) =
+        (cache_manifest("prod", "a"), cache_manifest("prod", "a") + "  replicas: 0\n");
+    let Some(clone) = Checkout::of(&[
+        ("base/kustomization.yaml", "resources: [inner]"),
+        ("base/inner/kustomization.yaml", "resources: [a.yaml]"),
+        ("base/inner/a.yaml", &good),
+        ("p/kustomization.yaml", "resources: [../base]"),
+        ("q/kustomization.yaml", "resources: [../base]"),
+    ]) else {
+        return;
+    };
+    const A: &str = "base/inner/a.yaml";
+    let dropped = ("q/kustomization.yaml", "resources: []");
+    let moved = |content| {
+        [(A, ""), ("base/a.yaml", content), ("base/kustomization.yaml", "resources: [a.yaml]")]
+    };
+    let by_kind = "{resources: [../base], patches: [{target: {kind: ValkeyCache}, patch: '[]'}]}";
+    let twice =
+        ("p/kustomization.yaml", "{resources: [../base, b.yaml], patches: [{path: b.yaml}]}");
+    let other = bad.replace("name: a", "name: b");
+    for (files, arguments, expected) in [
+        (
+            &[dropped, (A, &bad)][..],
+            "",
+            &[format!("{A} policy_denied"), format!("{A} deleted")][..],
+        ),
+        (&[dropped], "q", &[format!("{A} deleted")]),
+        (&[dropped], "p", &[]),
+        (&[(A, &bad)], "p", &[format!("{A} policy_denied")]),
+        (&moved(&good), "--agent bot", &["base/a.yaml".to_owned()]),
+        (&moved(&bad), "", &["base/a.yaml policy_denied".to_owned()]),
+        (&[("p/kustomization.yaml", by_kind)], "", &[format!("{A} approval_required")]),
+        (
+            &[twice, ("p/b.yaml", &other)],
+            "--approved-by sre",
+            &["p/b.yaml policy_denied".to_owned()],
+        ),
+        (
+            &[("p/kustomization.yaml", "resources: [../base, db]"), ("p/db", &other)],
+            "",
+            &["p/db unchecked_file".to_owned()],
+        ),
+        (
+            &[("chart/Chart.yaml", "name: a"), ("chart/templates/a.yaml", "{{- if .a }}\na: [")],
+            "",
+            &[],
+        ),
+    ] {
+        clone.write(files);
+        assert_eq!(clone.verdicts(arguments), expected, "{files:?} {arguments}");
+        clone.git("stash -q --include-untracked");
+    }
+}
+
+#[test]
 fn what_would_pass_everything_by_mistake_cannot_run() {
     let planes = "{name: p, match: {controlPlanes: [prod]}, effect: deny, message: m}";
     let Some(clone) = Checkout::of(&[

@@ -3,7 +3,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::{Desk, update};
+use super::{Desk, NONE, update};
 use crate::support::app::{App, cache, cache_manifest, deletion, each, faults, route, text, with};
 use crate::support::events::Listener;
 
@@ -28,7 +28,7 @@ async fn deletion_number(app: &App, count: usize) -> Value {
 
 #[tokio::test]
 async fn a_ttl_is_recorded_in_the_manifest_and_can_be_extended_and_removed() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let days_left = async || {
         let resource = desk.get("developer", RESOURCE).await.expect(200);
         let end: Timestamp = resource["expiresAt"].as_str()?.parse().unwrap();
@@ -56,7 +56,7 @@ async fn a_ttl_is_recorded_in_the_manifest_and_can_be_extended_and_removed() {
 
 #[tokio::test]
 async fn a_ttl_that_is_no_time_to_come_is_refused() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     for ttl in ["soon", "7", "0s", "-1h", "1 month", "4000d", PAST] {
         assert_eq!(
             faults(&desk.plan("developer", &living(ttl)).await),
@@ -93,7 +93,7 @@ async fn setting_a_ttl_takes_all_that_a_deletion_would() {
 
 #[tokio::test]
 async fn a_warning_comes_first_and_then_one_request_to_delete() {
-    let mut desk = Desk::with("");
+    let mut desk = Desk::with(NONE);
     let mut events =
         Listener::open(&desk, "developer", "resource=valkeycache/payments/cart", None).await;
     desk.provision(&living("2s")).await;
@@ -118,7 +118,7 @@ async fn a_warning_comes_first_and_then_one_request_to_delete() {
 
 #[tokio::test]
 async fn a_new_ttl_stops_the_deletion_through_us_or_by_hand() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     desk.commit(&[("cart.yaml", &expiring(PAST))]).await;
     let first = deletion_number(&desk, 1).await;
     let other_change = update("cart", json!({"spec": {"replicas": 2}}));
@@ -130,8 +130,11 @@ async fn a_new_ttl_stops_the_deletion_through_us_or_by_hand() {
 
     desk.commit(&[("cart.yaml", &expiring(PAST))]).await;
     let second = deletion_number(&desk, 2).await;
+    desk.commit(&[("cart.yaml", &(expiring(PAST) + "  replicas: 3\n"))]).await;
+    let third = deletion_number(&desk, 3).await;
+    assert_eq!(desk.read(&second).await["phase"], "cancelled");
     desk.commit(&[("cart.yaml", &expiring("2999-01-01T00:00:00Z"))]).await;
-    desk.until_phase(&second, "cancelled").await;
+    desk.until_phase(&third, "cancelled").await;
 }
 
 #[tokio::test]
@@ -147,7 +150,7 @@ async fn a_deletion_that_is_stopped_or_refused_is_asked_for_again() {
         "policy_denied"
     );
 
-    desk.reload("").await;
+    desk.reload(NONE).await;
     let request = deletion_number(&desk, 1).await;
     desk.reload("{name: tidy, when: \"'claimdesk:expiry' in caller.groups\", effect: auto-merge}")
         .await;

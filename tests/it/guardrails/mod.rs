@@ -101,6 +101,7 @@ fn sized(name: &str, size: &str) -> Value {
     with(body, json!({"spec": {"size": size}}))
 }
 
+const NONE: &str = "[]";
 const LARGE_NEEDS_SRE: &str = "
 name: large
 when: object != null && object.spec.size == 'large'

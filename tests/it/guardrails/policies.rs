@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Desk, LARGE_NEEDS_SRE, sized, update};
+use super::{Desk, LARGE_NEEDS_SRE, NONE, sized, update};
 use crate::support::app::{
     cache, cache_manifest, deletion, each, faults, phases, route, text, with,
 };
@@ -76,7 +76,7 @@ messageExpression: >-
 
 #[tokio::test]
 async fn a_policy_that_cannot_be_evaluated_denies_whatever_its_effect() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let endless = "[0,1,2,3,4,5,6,7,8,9]";
     let endless = (0..7).fold("true".to_owned(), |inner, _| format!("{endless}.all(x, {inner})"));
     for (effect, when, why) in [
@@ -114,7 +114,7 @@ async fn a_bad_file_at_a_reload_leaves_the_last_good_set_in_force() {
 
 #[tokio::test]
 async fn policies_are_asked_again_before_the_merge() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let request = desk.open(&sized("cart", "large")).await;
     desk.reload(NO_LARGE).await;
     let held = desk.until_waiting(&desk.approve(&request).await, "conflict").await;
@@ -153,7 +153,7 @@ async fn what_a_policy_lets_through_merges_by_itself_unless_a_person_has_to_look
 
 #[tokio::test]
 async fn a_merge_by_policy_is_taken_back_with_the_policy_and_not_given_afterwards() {
-    let desk = Desk::with("");
+    let desk = Desk::with(NONE);
     let first = desk.open(&sized("first", "small")).await;
     desk.reload(MERGE_SMALL).await;
     let second =
@@ -161,10 +161,24 @@ async fn a_merge_by_policy_is_taken_back_with_the_policy_and_not_given_afterward
     assert_eq!([&second["phase"], &second["autoMerge"]], ["waiting", "small"]);
     assert!(desk.read(&first).await["approval"].is_null());
 
-    desk.reload("").await;
+    desk.reload(NONE).await;
     desk.approve(&first).await;
     let held = desk.until_waiting(&second, "review").await;
     assert_eq!((&held["approval"], &held["autoMerge"]), (&json!(null), &json!(null)));
+}
+
+#[tokio::test]
+async fn a_new_denial_shows_on_all_that_is_open() {
+    let desk = Desk::with(NONE);
+    let first = desk.open(&sized("first", "large")).await;
+    let second =
+        desk.submit(&with(sized("second", "large"), json!({"after": [first["id"]]}))).await;
+    desk.reload(NO_LARGE).await;
+    assert_eq!(desk.until_waiting(&first, "conflict").await["phase"], "in_review");
+    assert_eq!(desk.until_waiting(&second, "conflict").await["phase"], "waiting");
+    desk.reload(NONE).await;
+    desk.until_waiting(&first, "review").await;
+    desk.until_waiting(&second, "requests").await;
 }
 
 #[tokio::test]
@@ -172,7 +186,7 @@ async fn a_held_request_goes_on_when_its_policy_goes() {
     let desk = Desk::with(LARGE_NEEDS_SRE);
     let request = desk.submit(&sized("cart", "large")).await;
     assert_eq!(request["phase"], "awaiting_approval");
-    desk.reload("").await;
+    desk.reload(NONE).await;
     let open = desk.until_waiting(&request, "review").await;
     assert_eq!((&open["approvals"], &open["approval"]), (&json!([]), &json!(null)));
     let listed = desk.get("admin", "/v1/requests?resource=valkeycache/payments/cart").await;

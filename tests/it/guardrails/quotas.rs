@@ -5,7 +5,7 @@ use std::fs;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::{Desk, postgres, sized, update};
+use super::{Desk, NONE, postgres, sized, update};
 use crate::support::app::{
     App, SIMULATED, cache, cache_manifest, deletion, each, route, text, token, usual_access, with,
 };
@@ -33,7 +33,7 @@ async fn exactly_ten_of_thirty_are_admitted(replicas: &[&App]) {
 
 #[tokio::test]
 async fn thirty_submits_at_once_against_ten_admit_ten_on_sqlite() {
-    exactly_ten_of_thirty_are_admitted(&[&Desk::configured("", TEN)]).await;
+    exactly_ten_of_thirty_are_admitted(&[&Desk::configured(NONE, TEN)]).await;
 }
 
 /// Two replicas, so that only the database can keep them in step. Every request is held, since each
@@ -54,7 +54,7 @@ async fn code(app: &App, body: &Value) -> String {
 
 #[tokio::test]
 async fn a_quota_counts_git_and_open_requests_for_each_team() {
-    let desk = Desk::configured("", "quotas.few = { max_resources = 2 }");
+    let desk = Desk::configured(NONE, "quotas.few = { max_resources = 2 }");
     desk.commit(&[("by-hand.yaml", &cache_manifest("payments", "by-hand"))]).await;
     let regions = with(cache("payments", "x"), json!({"regions": ["eu-west-1", "us-east-1"]}));
     assert_eq!(code(&desk, &regions).await, "quota_exceeded");
@@ -85,7 +85,7 @@ async fn a_merge_that_git_does_not_show_yet_still_counts() {
     let more = database + "quotas.one = { max_resources = 1 }";
 
     // The second replica loses its repository, so its view stays as it was before the merge.
-    let (current, lagging) = (Desk::configured("", &more), Desk::configured("", &more));
+    let (current, lagging) = (Desk::configured(NONE, &more), Desk::configured(NONE, &more));
     fs::rename(lagging.path(".claimdesk/repo.git"), lagging.path("away.git")).unwrap();
     lagging.until("/v1/repositories", |it| it["items"][0]["stale"].is_string()).await;
     lagging.signal("STOP");
@@ -97,7 +97,8 @@ async fn a_merge_that_git_does_not_show_yet_still_counts() {
 
 #[tokio::test]
 async fn a_budget_stops_growth_and_what_has_no_price_but_lets_a_team_shrink() {
-    let desk = Desk::configured("", "quotas.money = { per = 'namespace', max_monthly_cost = 220 }");
+    let desk =
+        Desk::configured(NONE, "quotas.money = { per = 'namespace', max_monthly_cost = 220 }");
     desk.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
     let open = desk.open(&sized("new", "medium")).await;
     let under_another_owner = with(sized("more", "small"), json!({"owner": "developers"}));

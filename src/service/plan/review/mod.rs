@@ -84,7 +84,10 @@ impl Service {
         Ok((planned, problems.into_iter().map(|problem| problem.map_faults(point)).collect()))
     }
 
-    fn product_for(&self, wish: &Wish) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
+    pub(super) fn product_for(
+        &self,
+        wish: &Wish,
+    ) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
         let plane = self.estate.plane(wish.body.control_plane.as_deref())?;
         let catalog = self.estate.require_loaded(&plane.name)?;
         let product = match (&wish.manifest, &wish.body.product) {

@@ -1,0 +1,171 @@
+//! The inventory, sorted so that a page or a total costs the same however many resources there are.
+//!
+//! Resources that every filter and grant treats alike form a cohort, which is tested once. Each
+//! read first takes in what has changed, so it sees what a read of one resource would.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Bound;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::broadcast::{Receiver, error::TryRecvError};
+
+use super::{Estate, Resource};
+use crate::git::Entry;
+use crate::model::{Changed, Health, ResourceId, Scope};
+
+pub struct Directory(Mutex<State>);
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cohort {
+    pub scope: Scope,
+    pub region: Option<String>,
+    pub health: Health,
+}
+
+/// In the order of their ids, and without their trees.
+#[derive(Default)]
+pub struct Members(BTreeMap<ResourceId, Arc<Resource>>);
+
+pub type Cohorts = BTreeMap<Cohort, Members>;
+
+struct State {
+    cohorts: Cohorts,
+    /// A commit tells the name of what it removes, but not always the namespace.
+    by_name: HashMap<String, Vec<Arc<Resource>>>,
+    /// What was amiss with each branch when all were last filed. None until they first are.
+    troubles: Option<Vec<Option<String>>>,
+    planes: Vec<Receiver<Changed>>,
+    branches: Vec<Receiver<Arc<[Arc<Entry>]>>>,
+}
+
+impl Directory {
+    pub fn new(estate: &Estate) -> Self {
+        Self(Mutex::new(State {
+            cohorts: Cohorts::new(),
+            by_name: HashMap::new(),
+            troubles: None,
+            planes: estate.planes.values().map(|it| it.changes()).collect(),
+            branches: estate.branches.values().map(|it| it.changes()).collect(),
+        }))
+    }
+
+    pub fn read<T>(&self, estate: &Estate, look: impl FnOnce(&Cohorts) -> T) -> T {
+        let mut state = self.0.lock();
+        state.catch_up(estate);
+        look(&state.cohorts)
+    }
+}
+
+impl State {
+    fn catch_up(&mut self, estate: &Estate) {
+        let troubles = Some(estate.branches.values().map(|it| it.trouble()).collect());
+        let ids = match self.news(estate).filter(|_| troubles == self.troubles) {
+            Some(ids) => ids,
+            None => {
+                (self.cohorts, self.by_name, self.troubles) =
+                    (Cohorts::new(), HashMap::new(), troubles);
+                estate.planes.values().flat_map(|it| estate.names(it)).collect()
+            }
+        };
+        for id in ids {
+            self.remove(&id);
+            if let Some(resource) = estate.root(&id) {
+                self.add(Resource { report: None, ..resource });
+            }
+        }
+    }
+
+    /// The resources that may have changed, or none if all may have.
+    fn news(&mut self, estate: &Estate) -> Option<BTreeSet<ResourceId>> {
+        let (mut ids, mut everything) = (BTreeSet::new(), false);
+        for changed in self.planes.iter_mut().flat_map(drain) {
+            match changed {
+                Some(Changed::Resource(id)) => _ = ids.insert(id),
+                Some(Changed::Namespace(name)) => {
+                    let there = self
+                        .cohorts
+                        .iter()
+                        .filter(|(it, _)| it.scope.namespace.as_ref() == Some(&name));
+                    ids.extend(there.flat_map(|(_, it)| it.after(None)).map(|it| it.id.clone()));
+                }
+                Some(Changed::Delivery) => {}
+                Some(Changed::Everything) | None => everything = true,
+            }
+        }
+        for (receiver, (target, branch)) in self.branches.iter_mut().zip(&estate.branches) {
+            for touched in drain(receiver).map(Option::unwrap_or_default) {
+                everything |= touched.is_empty();
+                for entry in touched.iter() {
+                    let known = self.by_name.get(&entry.name).into_iter().flatten();
+                    let is_from_there = |it: &&Arc<Resource>| {
+                        it.manifest.as_ref().is_some_and(|it| it.entry.path == entry.path)
+                    };
+                    ids.extend(known.filter(is_from_there).map(|it| it.id.clone()));
+                    ids.extend(estate.locate(target, &branch.index(), entry));
+                }
+            }
+        }
+        (!everything).then_some(ids)
+    }
+
+    fn add(&mut self, resource: Resource) {
+        let resource = Arc::new(resource);
+        self.by_name
+            .entry(resource.id.name.clone())
+            .or_insert_with(|| Vec::with_capacity(1))
+            .push(resource.clone());
+        self.cohorts
+            .entry(Cohort::of(&resource))
+            .or_default()
+            .0
+            .insert(resource.id.clone(), resource);
+    }
+
+    fn remove(&mut self, id: &ResourceId) -> Option<()> {
+        let namesakes = self.by_name.get_mut(&id.name)?;
+        let cohort =
+            Cohort::of(&namesakes.swap_remove(namesakes.iter().position(|it| it.id == *id)?));
+        if namesakes.is_empty() {
+            self.by_name.remove(&id.name);
+        }
+        let members = self.cohorts.get_mut(&cohort)?;
+        members.0.remove(id);
+        if members.0.is_empty() {
+            self.cohorts.remove(&cohort);
+        }
+        Some(())
+    }
+}
+
+/// The messages that are there now, with `None` where some were missed.
+fn drain<T: Clone>(receiver: &mut Receiver<T>) -> impl Iterator<Item = Option<T>> {
+    std::iter::from_fn(|| match receiver.try_recv() {
+        Err(TryRecvError::Empty | TryRecvError::Closed) => None,
+        message => Some(message.ok()),
+    })
+}
+
+impl Cohort {
+    fn of(resource: &Resource) -> Self {
+        Self {
+            scope: resource.scope(),
+            region: resource.region.clone(),
+            health: resource.status.health,
+        }
+    }
+}
+
+impl Members {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn after<'a>(
+        &'a self,
+        id: Option<&ResourceId>,
+    ) -> impl Iterator<Item = &'a Arc<Resource>> + use<'a> {
+        let from = id.map_or(Bound::Unbounded, Bound::Excluded);
+        self.0.range((from, Bound::Unbounded)).map(|(_, it)| it)
+    }
+}
