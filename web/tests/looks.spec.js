@@ -15,7 +15,7 @@ for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
     test("every page fits its screen, and axe finds nothing serious", async ({ page, service }) => {
       await service.dev("--demo");
       await expect
-        .poll(async () => (await service.call("admin", "fleet")).health)
+        .poll(async () => (await service.call("admin", "fleet")).health, { timeout: 120_000 })
         .toEqual({ ready: 11, failing: 1 });
 
       async function inspect(name, landmark) {
@@ -58,6 +58,8 @@ for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
       await inspect("approvals", link(page, /payments-prod\/rates/));
       await link(page, /payments-prod\/rates/).click();
       await inspect("request-held", button(page, "Approve"));
+      await link(page, "Amend").click();
+      await inspect("amend", panel(page, "Plan").getByText("kind: ValkeyCache"));
       await go("Requests");
       await inspect("requests", link(page, /analytics\/batch/));
       await link(page, /analytics\/batch/).click();

@@ -51,7 +51,7 @@ export function SearchBox({ label, value = "", onChange }: SearchProps) {
       aria-label={label}
       placeholder={label}
       leftSection={<Search size={15} />}
-      flex="1 1 14rem"
+      flex="1 1 17rem"
       maw="26rem"
       value={text}
       onChange={({ currentTarget }) => {
