@@ -31,7 +31,8 @@ export function Shell() {
   const [isOpen, menu] = useDisclosure();
   const main = useFocusOnNewPage();
   return (
-    <AppShell transitionDuration={0}
+    <AppShell
+      transitionDuration={0}
       header={{ height: 56 }}
       navbar={{ width: 216, breakpoint: "sm", collapsed: { mobile: !isOpen } }}
     >
