@@ -22,6 +22,7 @@ import classes from "./resource.module.css";
 const [WIDTH, HEIGHT] = [208, 52];
 const [COLUMN, ROW] = [WIDTH + 56, HEIGHT + 14];
 const [LOWEST, HIGHEST] = [330, 560];
+const ROWS_IN_VIEW = 8;
 const MARGIN = "24px" as const;
 
 type PartNode = Node<{ part: Part }, "part">;
@@ -50,6 +51,9 @@ function layOut(root: Part) {
   const placed = tree<Part>()
     .nodeSize([ROW, COLUMN])
     .separation(() => 1)(hierarchy(root));
+  // A tall tree cannot be read as a whole. It hangs from its top, where the way to a fault is, and opens there.
+  const isTall = placed.leaves().length > 1.5 * ROWS_IN_VIEW;
+  if (isTall) placed.eachAfter((it) => (it.x = it.children?.[0]?.x ?? it.x));
   const nodes: PartNode[] = [];
   // Depth first, which is the order that the keyboard takes.
   placed.eachBefore(({ data: part, x, y }) => {
@@ -67,24 +71,20 @@ function layOut(root: Part) {
     id: part.id,
     source: source.data.id,
     target: part.id,
+    type: isTall ? "smoothstep" : "default",
     ariaRole: "presentation",
     domAttributes: { "aria-hidden": true },
     className: part.leadsToFault ? classes.toFault : undefined,
     zIndex: part.leadsToFault ? 1 : 0,
   }));
   const rows = nodes.map((it) => it.position.y);
-  return { nodes, edges, height: Math.max(...rows) - Math.min(...rows) + 2 * ROW };
+  const inView = nodes.filter((it) => !isTall || it.position.y < placed.x + ROWS_IN_VIEW * ROW);
+  return { nodes, edges, inView, height: Math.max(...rows) - Math.min(...rows) + 2 * ROW };
 }
 
 export default function Graph({ root, ...selection }: { root: Part } & Selection) {
-  const { nodes, edges, height } = useMemo(() => layOut(root), [root]);
-  // A tree too tall to read as a whole opens at the part that matters.
-  const opening = {
-    maxZoom: 1,
-    minZoom: 0.6,
-    padding: MARGIN,
-    nodes: height * 0.6 > HIGHEST ? [{ id: selection.selected }] : undefined,
-  };
+  const { nodes, edges, inView, height } = useMemo(() => layOut(root), [root]);
+  const opening = { maxZoom: 1, minZoom: 0.5, padding: MARGIN, nodes: inView };
   return (
     <div className={classes.graph} style={{ minHeight: Math.min(HIGHEST, Math.max(LOWEST, height)) }}>
       <SelectionContext value={selection}>

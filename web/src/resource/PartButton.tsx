@@ -15,7 +15,7 @@ export function PartButton({ part: { id, node }, selected, onSelect }: { part: P
       data-tone={tone}
       aria-pressed={id === selected}
       aria-label={`${node.kind} ${node.name ?? ""}: ${stateOf(node)}`}
-      title={node.name ?? undefined}
+      title={`${node.kind} ${node.name ?? ""}`}
       onClick={() => onSelect(id)}
     >
       <Icon size={18} className="toned" />
