@@ -5,6 +5,7 @@
 //! draft; the rest becomes a question.
 
 mod amounts;
+mod body;
 mod choices;
 mod compositions;
 mod fields;
@@ -14,6 +15,7 @@ mod products;
 mod regions;
 mod search;
 mod settle;
+mod split;
 mod stance;
 mod subject;
 mod text;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::fields::{Field, requires};
+use super::body::{self, add_required, put};
+use super::fields::Field;
 use super::stance::Stance;
 use super::subject::Subject;
 use super::text::Text;
@@ -228,31 +229,9 @@ impl Settlement<'_> {
         }
     }
 
-    /// What the API server would say of the values so far, by the fields of a request body.
     fn faults(&self) -> Vec<Fault> {
-        let mut body = json!({"name": "example", "namespace": "example"});
-        self.values.iter().for_each(|(field, value)| put(&mut body, field, value.clone()));
-        if let Some((field, region)) =
-            self.fields.iter().find(|it| it.is_region).zip(self.regions.first())
-        {
-            put(&mut body, &field.path, region.clone());
-        }
-        add_required(&mut body["spec"], self.product.spec_schema());
-        let manifest = json!({
-            "apiVersion": self.product.api_version(),
-            "kind": self.product.kind,
-            "metadata": {"name": body["name"], "namespace": body["namespace"]},
-            "spec": body["spec"],
-        });
-        let mut faults = self.product.check(&manifest, None).errors;
-        faults.retain(|it| !it.code.contains("composition"));
-        for fault in faults
-            .iter_mut()
-            .filter(|it| it.field.steps().first().is_some_and(|it| it.is_among(&["metadata"])))
-        {
-            fault.field = fault.field.steps()[1..].iter().cloned().collect();
-        }
-        faults
+        let region_field = self.fields.iter().find(|it| it.is_region).map(|it| &it.path);
+        body::faults(self.product, self.values.iter().chain(region_field.zip(self.regions.first())))
     }
 }
 
@@ -264,41 +243,4 @@ fn are_listed(said: &[(Stance, Reading)], text: &Text) -> bool {
         gaps.iter().all(|gap| gap.iter().all(|it| it.is("and in")))
             && gaps.last().is_some_and(|gap| gap.iter().any(|it| it.is("and")))
     })
-}
-
-fn put(document: &mut Value, path: &FieldPath, value: Value) {
-    let place = path.steps().iter().fold(document, |place, step| match step {
-        Step::Key(key) => &mut place[key],
-        Step::Index(_) => {
-            if !place.is_array() {
-                *place = json!([null]);
-            }
-            &mut place[0]
-        }
-    });
-    *place = value;
-}
-
-/// Adds the objects that the schema requires, so that it is their fields that are asked for. An item
-/// that replaces a list's only default item gets from that what it must have, such as a name.
-fn add_required(value: &mut Value, schema: &Value) {
-    if value.is_null() {
-        *value = json!({});
-    }
-    for (key, inner) in schema["properties"].as_object().into_iter().flatten() {
-        let is_needed = requires(schema, key) && inner["default"].is_null();
-        if inner["type"] == "object" && (is_needed || value.get(key).is_some()) {
-            add_required(&mut value[key], inner);
-        } else if let Some(item) =
-            value.get_mut(key).and_then(|it| it.get_mut(0)).filter(|it| it.is_object())
-        {
-            let usual = inner["default"].as_array().filter(|it| it.len() == 1);
-            for (key, usual) in usual.and_then(|it| it[0].as_object()).into_iter().flatten() {
-                if requires(&inner["items"], key) && item.get(key).is_none() {
-                    item[key] = usual.clone();
-                }
-            }
-            add_required(item, &inner["items"]);
-        }
-    }
 }

@@ -15,7 +15,7 @@ pub fn toward(reading: &Reading, text: &Text, product: &Span) -> Stance {
     match before(text, &reading.span, reading.form) {
         _ if is_about_something_else(reading, text, product) => Stance::Open,
         Stance::Wanted if !reading.is_sure || is_taken_back(text, &reading.span) => Stance::Open,
-        Stance::Wanted if follows_unknown(reading, text, product) => Stance::Open,
+        Stance::Wanted if follows_unknown(text, &reading.span) => Stance::Open,
         Stance::Unwanted if !reading.is_sure && reading.form.is_switch() => Stance::Open,
         stance => stance,
     }
@@ -80,11 +80,12 @@ impl Way {
     fn negated_by(&self, text: &Text, at: usize, form: Form) -> Stance {
         let negation = &text.words[at];
         let is_direct = !self.has_other_value && !self.has_unknown;
-        let mut earlier = text.before(at).map(|it| &text.words[it]);
-        let earlier = earlier.find(|it| !it.is_filler() || it.is("and or but"));
+        // "can't live without"
+        let earlier = text.before(at).map(|it| &text.words[it]);
+        let mut earlier = earlier.take_while(|it| it.role == Role::Free && !it.is("and or but"));
         let is_switch = form.is_switch();
         let lacks_something = negation.is("no without") && !is_switch;
-        if earlier.is_some_and(Word::is_negation) && !self.has_comma {
+        if earlier.any(Word::is_negation) && !self.has_comma {
             Stance::Open
         } else if self.has_comma {
             if is_switch || negation.is(EXCLUSIONS) { Stance::Open } else { self.unnegated() }
@@ -119,24 +120,27 @@ fn is_taken_back(text: &Text, span: &Span) -> bool {
             true if word.is("min max") => bears_on_nothing,
             true => is_in_clause || bears_on_nothing || !word.is("maybe perhaps if later optional"),
             // In "large not small" it bears on what follows. In "HA not essential" it may not.
-            false => word.is_negation() && (bears_on_nothing || is_in_clause && bears_on_unknown),
+            false => {
+                word.is_negation()
+                    && (bears_on_nothing || is_in_clause && at == span.end && bears_on_unknown)
+            }
         }
 }
 
 /// A word that we do not know may be a denial, as in "ditch HA", or tie the value to something
-/// else, as in "peered with 10.0.0.0/16".
-fn follows_unknown(reading: &Reading, text: &Text, product: &Span) -> bool {
-    let span = &reading.span;
-    let is_plain = |it: &&Word| it.is_unknown() && !it.is_literal();
+/// else, as in "peered with 10.0.0.0/16" and "with backups in us-east-1".
+fn follows_unknown(text: &Text, span: &Span) -> bool {
     let mut before = text.before(span.start).map(|it| &text.words[it]).peekable();
-    while before.next_if(|it| it.is(ARTICLES)).is_some() {}
-    let has_preposition = before.next_if(|it| it.is(PREPOSITIONS)).is_some();
-    let describes_product = span.end <= product.start && !reading.form.is_switch();
-    let is_name = text.words[span.start].term() == "name";
-    before.next().filter(is_plain).is_some_and(|word| match has_preposition {
-        true => word.is_participle(),
-        false => !describes_product && !is_name,
-    })
+    before.next_if(|it| it.is(ARTICLES));
+    let preposition = before.next_if(|it| it.is(PREPOSITIONS));
+    let Some(unknown) = before.next().filter(|it| it.is_unknown() && !it.is_literal()) else {
+        return false;
+    };
+    let is_possession = before.find(|it| it.is(PREPOSITIONS)).is_some_and(|it| it.is("with"));
+    match preposition {
+        Some(link) => unknown.is_participle() || is_possession && link.is("in on at"),
+        None => text.words[span.start].term() != "name",
+    }
 }
 
 /// "for large files",  "8 GB of memory", "log retention of 7 days".

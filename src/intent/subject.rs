@@ -71,7 +71,8 @@ pub fn find<'a>(text: &mut Text, setting: &Setting<'a>) -> Result<Subject<'a>, Q
     let article = text.previous(&(opener..span.end)).filter(|it| it.is(ARTICLES));
     let (is_indefinite, is_definite) =
         (article.is_some_and(|it| !it.is(DEFINITE)), article.is_some_and(|it| it.is(DEFINITE)));
-    let is_plural = text.words[span.end - 1].meaning.ends_with('s');
+    let noun = &text.words[span.end - 1].meaning;
+    let is_plural = noun.ends_with('s') && !product.aliases.contains(noun);
     let count = amounts::number(&text.words[opener]).filter(|_| article.is_none());
     let is_counted = count.is_some_and(|it| it > 1.0) && (opener + 1 == span.start || is_plural);
     let action = action(text, &span, main.is_some(), is_definite)?;
@@ -174,6 +175,14 @@ fn which_action(message: &str) -> Question {
 }
 
 impl Subject<'_> {
+    /// The "of" in "set the replicas of the cache to 3", for a value that follows "to".
+    pub fn link_to_field(&self, text: &Text, value: &Span) -> Option<Span> {
+        let is_set =
+            self.action == Action::Update && text.previous(value).is_some_and(|it| it.is("to"));
+        let link = text.before(self.span.start).find(|&it| text.words[it].is("of on for"));
+        link.filter(|_| is_set && self.span.end < value.start).map(|at| at..at + 1)
+    }
+
     pub fn is_named_at(&self, at: usize) -> bool {
         self.other_mentions.iter().any(|it| it.contains(&at))
     }

@@ -2,12 +2,10 @@
 
 use std::iter::Rev;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use heck::ToTitleCase;
-use regex::Regex;
 
-use super::amounts::Unit;
+use super::split;
 use super::words::{self, AFTERTHOUGHTS, HEDGES, LONGEST_SYNONYM, MEANINGS, NEGATIONS};
 
 pub type Span = Range<usize>;
@@ -75,39 +73,9 @@ pub struct Text {
     pub words: Vec<Word>,
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a constant pattern")
-}
-
-static PIECES: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#""[^"]+"|`[^`]+`|\B'[^']+'\B|[<>]=|(?:\d,\d|[^\s,;()!?="`])+|[\S\n]"#)
-});
-static SPACED_RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\s\d+) - (\d)"));
-/// Words that are several, each with what stands for it.
-static COMPOUNDS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
-    [
-        (r"^([A-Za-z]+):([^:/]+)$", "$1 = $2"),
-        (r"^(\d+)-(\d+)(?:-?([A-Za-z]+))?$", "$1 to $2 $3"),
-        (r"(?i)^(\d+|one|two|three|four|five|six|seven)-([a-z]+)$", "$1 $2"),
-        (r"(?i)^(non|no)-(.+)$", "non $2"),
-        (r"(?i)^(.+)-(compliant|sized|based|enabled)$", "$1 $2"),
-        (r"(?i)^v(\d[\d.]*)$", "version $1"),
-    ]
-    .map(|(whole, parts)| (pattern(whole), parts))
-});
-
 impl Text {
     pub fn read(sentence: &str) -> Self {
-        let plain = sentence
-            .replace(['“', '”'], "\"")
-            .replace(['‘', '’'], "'")
-            .replace(['–', '‑'], "-")
-            .replace('—', ",")
-            .replace(['\u{feff}', '\u{200b}'], "");
-        let plain = SPACED_RANGE.replace_all(&plain, "$1 to $2");
-        let mut reader = Reader::default();
-        PIECES.find_iter(&plain).for_each(|piece| reader.take(piece.as_str()));
-        let mut text = Self { words: reader.words };
+        let mut text = Self { words: split::words_of(sentence) };
         text.join_synonyms();
         text
     }
@@ -197,60 +165,5 @@ impl Text {
         free.filter(|(at, it)| it.is_unknown() || !it.is_filler() && bears_on_unknown(*at))
             .map(|(_, it)| it.written.clone())
             .collect()
-    }
-}
-
-#[derive(Default)]
-struct Reader {
-    words: Vec<Word>,
-    clause: usize,
-    is_assigning: bool,
-}
-
-impl Reader {
-    fn take(&mut self, piece: &str) {
-        let unquoted =
-            ['"', '`', '\''].iter().find_map(|&it| piece.strip_prefix(it)?.strip_suffix(it));
-        if let Some(quoted) = unquoted {
-            return self.push(quoted, true);
-        }
-        let word = piece.trim_end_matches(['.', ':', '\'']);
-        let lower = word.to_lowercase();
-        let is_name = self.words.last().filter(|it| it.clause == self.clause).is_some_and(|it| {
-            it.is("named called") && !words::has("after as like the", &lower)
-                || it.is("name") && !words::is_filler(&lower)
-        });
-        if word == "=" {
-            self.is_assigning = true;
-        } else if !word.contains(|c: char| c.is_alphanumeric() || "&+<>~/".contains(c)) {
-            self.clause += usize::from(piece != ":");
-        } else if is_name {
-            self.push(word, true);
-        } else if let Some((whole, parts)) = COMPOUNDS.iter().find(|(it, _)| it.is_match(word)) {
-            whole.replace(word, *parts).split_whitespace().for_each(|part| self.take(part));
-        } else {
-            let digits = word.find(|c: char| c.is_alphabetic()).unwrap_or_default();
-            match word.split_at(digits) {
-                (number, unit) if digits > 0 && Unit::called(&unit.to_lowercase()).is_some() => {
-                    self.push(number, false);
-                    self.push(unit, false);
-                }
-                _ => self.push(word, false),
-            }
-        }
-        self.is_assigning |= piece.ends_with(':');
-        self.clause += usize::from(piece.ends_with('.'));
-    }
-
-    fn push(&mut self, written: &str, is_quoted: bool) {
-        self.words.push(Word {
-            written: written.to_owned(),
-            meaning: written.to_lowercase(),
-            squashed: words::squashed(written),
-            clause: self.clause,
-            is_quoted,
-            is_assigned: std::mem::take(&mut self.is_assigning),
-            role: Role::Free,
-        });
     }
 }

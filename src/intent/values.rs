@@ -6,7 +6,7 @@ use super::amounts::{self, Amount, Unit};
 use super::fields::Field;
 use super::labels::{self, Label};
 use super::subject::Subject;
-use super::text::{Role, Span, Text};
+use super::text::{Role, Span, Text, Word};
 use super::{Form, Reading};
 use crate::model::Action;
 
@@ -26,9 +26,19 @@ pub fn read(text: &mut Text, fields: &[Field], subject: &Subject) -> Vec<Reading
         let mut found = Vec::from_iter(next_of_list(text, at, fields, readings.last()));
         if found.is_empty() {
             found = match &amount {
-                Some(amount) => of_amount(text, amount, fields),
+                Some(amount) => of_amount(text, amount, fields, &span),
                 None => of_literal(text, at, fields),
             };
+        }
+        if let (Some(amount), Some(link)) = (&amount, subject.link_to_field(text, &span))
+            && found.iter().all(|it| it.span == span)
+            && let [distant] = &of_amount(text, amount, fields, &link)[..]
+            && distant.span.start < link.start
+        {
+            text.mark(distant.span.start..link.start, Role::Label);
+            let is_sure =
+                distant.is_sure && !text.previous(&distant.span).is_some_and(Word::is_unknown);
+            found = vec![Reading { span: span.clone(), is_sure, ..distant.clone() }];
         }
         if span.len() == 1
             && !found.iter().any(|it| it.is_sure)
@@ -71,7 +81,8 @@ fn next_of_list(
     (!is_labelled).then(|| Reading { value, span: at..at + 1, ..last.clone() })
 }
 
-fn of_amount(text: &Text, amount: &Amount, fields: &[Field]) -> Vec<Reading> {
+/// `anchor` is where to look for its label.
+fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> Vec<Reading> {
     let span = &amount.span;
     let unit_of = |it: &Field| if it.is_quantity() { Some(Unit::GIBIBYTE) } else { it.unit };
     let is_size = amount.unit.is_some_and(Unit::is_size);
@@ -82,7 +93,9 @@ fn of_amount(text: &Text, amount: &Amount, fields: &[Field]) -> Vec<Reading> {
         _ => label.is_telling(field) && (label.leads || field.is_number()),
     };
     let label_all = |looks_ahead| {
-        let labelled = fields.iter().map(|it| (it, Label::of(it, text, span, looks_ahead)));
+        let labelled = fields
+            .iter()
+            .map(|it| (it, Label::of(it, text, anchor, looks_ahead && anchor == span)));
         labels::best(labelled.filter(|(field, label)| takes(field, label)))
     };
     let mut best = label_all(true);
@@ -114,7 +127,9 @@ fn of_amount(text: &Text, amount: &Amount, fields: &[Field]) -> Vec<Reading> {
             }
             Some(number) if field.is_quantity() => format!("{}Mi", number * 1024.0).into(),
             // As it is written, so that 1.30 is not 1.3.
-            Some(_) if field.is_text() && span.len() == 1 => text.quote(span).into(),
+            Some(_) if field.is_text() && text.quote(span).parse::<f64>().is_ok() => {
+                text.quote(span).into()
+            }
             Some(number) if field.is_text() => number.to_string().into(),
             Some(number) => amounts::as_json(number),
         };

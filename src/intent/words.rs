@@ -66,7 +66,7 @@ const FILLERS: &str = "i we me us you it it's i'm we're let's that which where t
     anywhere somewhere set up after";
 
 pub const NEGATIONS: &str = "no not non never none neither nor without except excluding exclude \
-    avoid avoiding instead-of dont cannot disable disabled off skip drop remove omit lacking zero";
+    avoid avoiding instead-of dont cannot disable disabled off skip drop remove omit lacking";
 /// Negations that reach over the commas of a list.
 pub const EXCLUSIONS: &str = "except excluding exclude avoid avoiding neither";
 

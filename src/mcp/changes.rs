@@ -73,7 +73,7 @@ impl Tool for PlanRequest {
             changes: changes.collect(),
             diff: (!diff.is_empty()).then(|| diff.into()),
             warnings: plan.warnings(),
-            cost: plan.cost().into(),
+            cost: plan.cost(),
             approvals: ruling.demands,
             auto_merge: ruling.auto_merge,
         })

@@ -52,16 +52,22 @@ impl From<&Offer> for ProductLine {
     }
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Products {
+    #[serde(flatten)]
+    page: Page<ProductLine>,
+}
+
 impl Tool for FindProducts {
     const NAME: &str = "find_products";
     const TITLE: &str = "Find products";
-    type Output = Page<ProductLine>;
+    type Output = Products;
 
     async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
         let (plane, query) = (self.control_plane.as_deref(), self.query.unwrap_or_default());
         let found =
             service.search_offers(caller, plane, &query, &paging(self.cursor.as_deref())?)?;
-        Ok(found.map(|offer| (&offer).into()))
+        Ok(Products { page: found.map(|offer| (&offer).into()) })
     }
 }
 

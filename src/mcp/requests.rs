@@ -163,10 +163,16 @@ pub struct ListRequests {
     cursor: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Requests {
+    #[serde(flatten)]
+    page: Page<RequestLine>,
+}
+
 impl Tool for ListRequests {
     const NAME: &str = "list_requests";
     const TITLE: &str = "List requests";
-    type Output = Page<RequestLine>;
+    type Output = Requests;
 
     async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
         let Self { mine, phase, product, namespace, control_plane, cursor } = self;
@@ -174,7 +180,7 @@ impl Tool for ListRequests {
         let filter =
             RequestFilter { phase, requester, control_plane, product, namespace, resource: None };
         let found = service.requests(caller, filter, &paging(cursor.as_deref())?).await?;
-        Ok(found.map(|request| (&request).into()))
+        Ok(Requests { page: found.map(|request| (&request).into()) })
     }
 }
 

@@ -42,10 +42,16 @@ impl From<&Resource> for ResourceLine {
     }
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Resources {
+    #[serde(flatten)]
+    page: Page<ResourceLine>,
+}
+
 impl Tool for ListResources {
     const NAME: &str = "list_resources";
     const TITLE: &str = "List resources";
-    type Output = Page<ResourceLine>;
+    type Output = Resources;
 
     async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
         let Self { health, product, namespace, owner, control_plane, cursor } = self;
@@ -58,7 +64,7 @@ impl Tool for ListResources {
             ..Default::default()
         };
         let found = service.resources(caller, &filter, &paging(cursor.as_deref())?)?;
-        Ok(found.map(|resource| (&resource).into()))
+        Ok(Resources { page: found.map(|resource| (&resource).into()) })
     }
 }
 

@@ -60,7 +60,7 @@ impl Inliner {
                     .map(|(key, it)| (key, Value::from(self.inline(it))))
                     .collect(),
                 ("items", items) => self.inline(items).into(),
-                ("example" | "propertyNames", _) => continue,
+                ("example" | "propertyNames", _) | ("default", Value::Null) => continue,
                 (_, value) => value,
             };
             own.insert(keyword, value);

@@ -51,7 +51,9 @@ impl Entry {
         match (self.run)(desk, arguments.into()).await {
             Ok(result) => CallToolResult::structured(result),
             Err(problem) => {
-                desk.service.audit_refusal(&desk.caller, self.deed, request, &problem).await;
+                let detail = format!("{}: {}", self.listing.name, problem.detail);
+                let told = Problem { detail, ..problem.clone() };
+                desk.service.audit_refusal(&desk.caller, self.deed, request, &told).await;
                 // As text only, since clients hold structured content against the output schema.
                 CallToolResult::error(vec![ContentBlock::text(refusal(problem).to_string())])
             }

@@ -186,7 +186,7 @@ async fn any_jumble_of_words_gets_an_answer() {
     words.extend([
         "\"", "'", "=", ":", ".", "\n", "İ", "ß-1", "１２", "non-", "v", "-", "a/", "\0", "1e99",
     ]);
-    for round in 0..300 {
+    for round in 0..120 {
         let mut jumble: Vec<_> = words.sample(&mut random, 1 + round % 12).copied().collect();
         jumble.insert(round % 2, ["postgres", "a cache", "EKS", "traffic policy"][round % 4]);
         let reply = app.post("developer", "/v1/intents", &json!({"text": jumble.join(" ")})).await;

@@ -84,7 +84,10 @@ async fn tools_say_what_they_do_and_none_approves() {
         assert_ne!(hints.read_only_hint, hints.destructive_hint, "{}", tool.name);
         writers.extend(hints.is_destructive().then_some(&*tool.name));
         assert!(tool.description.as_ref().unwrap().len() > 40, "{}", tool.name);
-        assert_eq!(json!(tool.output_schema)["type"], "object", "{}", tool.name);
+        let output = json!(tool.output_schema);
+        assert_eq!(output["type"], "object", "{}", tool.name);
+        // A reference that led nowhere would leave an empty schema, which allows anything.
+        assert!(!output.to_string().contains(":{}"), "{output}");
         assert!(input["type"] == "object" && input["properties"].is_object(), "{input}");
         for keyword in ["$ref", "oneOf", "allOf", "\"null\""] {
             assert!(!input.to_string().contains(keyword), "{input}");

@@ -1,0 +1,98 @@
+//! From a sentence to its words.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::amounts::Unit;
+use super::text::{Role, Word};
+use super::words;
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a constant pattern")
+}
+
+static PIECES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#""[^"]+"|`[^`]+`|\B'[^']+'\B|[<>]=|(?:\d,\d|[^\s,;()!?="`])+|[\S\n]"#)
+});
+static SPACED_RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\s\d+) - (\d)"));
+/// Words that are several, each with what stands for it.
+static COMPOUNDS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+    [
+        (r"^([A-Za-z]+):([^:/]+)$", "$1 = $2"),
+        (r"^(\d+)-(\d+)(?:-?([A-Za-z]+))?$", "$1 to $2 $3"),
+        (r"(?i)^(\d+|one|two|three|four|five|six|seven)-([a-z]+)$", "$1 $2"),
+        (r"(?i)^(non|no)-(.+)$", "non $2"),
+        (r"(?i)^(.+)-(compliant|sized|based|enabled)$", "$1 $2"),
+        (r"(?i)^v(\d[\d.]*)$", "version $1"),
+    ]
+    .map(|(whole, parts)| (pattern(whole), parts))
+});
+
+pub fn words_of(sentence: &str) -> Vec<Word> {
+    let plain = sentence
+        .replace(['“', '”'], "\"")
+        .replace(['‘', '’'], "'")
+        .replace(['–', '‑'], "-")
+        .replace('—', ",")
+        .replace(['\u{feff}', '\u{200b}'], "");
+    let plain = SPACED_RANGE.replace_all(&plain, "$1 to $2");
+    let mut reader = Reader::default();
+    PIECES.find_iter(&plain).for_each(|piece| reader.take(piece.as_str()));
+    reader.words
+}
+
+#[derive(Default)]
+struct Reader {
+    words: Vec<Word>,
+    clause: usize,
+    is_assigning: bool,
+}
+
+impl Reader {
+    fn take(&mut self, piece: &str) {
+        let unquoted =
+            ['"', '`', '\''].iter().find_map(|&it| piece.strip_prefix(it)?.strip_suffix(it));
+        if let Some(quoted) = unquoted {
+            return self.push(quoted, true);
+        }
+        let word = piece.trim_end_matches(['.', ':', '\'']);
+        let lower = word.to_lowercase();
+        let is_name = self.words.last().filter(|it| it.clause == self.clause).is_some_and(|it| {
+            it.is("named called") && !words::has("after as like the", &lower)
+                || it.is("name") && !words::is_filler(&lower)
+        });
+        if word == "=" {
+            self.is_assigning = true;
+        } else if !word.contains(|c: char| c.is_alphanumeric() || "&+<>~/".contains(c)) {
+            self.clause += usize::from(piece != ":");
+        } else if is_name {
+            self.push(word, true);
+        } else if let Some((whole, parts)) = COMPOUNDS.iter().find(|(it, _)| it.is_match(word)) {
+            whole.replace(word, *parts).split_whitespace().for_each(|part| self.take(part));
+        } else {
+            let digits = word.find(|c: char| c.is_alphabetic()).unwrap_or_default();
+            match word.split_at(digits) {
+                (number, unit) if digits > 0 && Unit::called(&unit.to_lowercase()).is_some() => {
+                    self.push(number, false);
+                    self.push(unit, false);
+                }
+                _ => self.push(word, false),
+            }
+        }
+        self.is_assigning |= piece.ends_with(':');
+        self.clause += usize::from(piece.ends_with('.'));
+    }
+
+    fn push(&mut self, written: &str, is_quoted: bool) {
+        self.words.push(Word {
+            written: written.to_owned(),
+            meaning: written.to_lowercase(),
+            squashed: words::squashed(written),
+            clause: self.clause,
+            is_quoted,
+            is_assigned: std::mem::take(&mut self.is_assigning),
+            role: Role::Free,
+        });
+    }
+}
