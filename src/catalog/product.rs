@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::composition::Selection;
 use super::walk::{items, schema_at};
 use super::{Composition, Shape, example, listed};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Fault, FieldPath, split_api_version};
 use crate::schema::{Schema, Verdict};
 
 pub struct Product {
@@ -192,6 +192,5 @@ impl fmt::Debug for Product {
 }
 
 pub fn group_and_version(object: &Value) -> (&str, &str) {
-    let api_version = object["apiVersion"].as_str().unwrap_or_default();
-    api_version.split_once('/').unwrap_or(("", api_version))
+    split_api_version(object["apiVersion"].as_str().unwrap_or_default())
 }

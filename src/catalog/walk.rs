@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+pub use crate::model::items;
 use crate::model::{FieldPath, Step};
 
 /// The part of an OpenAPI schema that describes the value at `path`.
@@ -94,10 +95,6 @@ pub fn fields_under<'a>(
         *value = Map::new().into();
     }
     value.as_object_mut()
-}
-
-pub fn items(array: &Value) -> impl Iterator<Item = &Value> {
-    array.as_array().into_iter().flatten()
 }
 
 pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

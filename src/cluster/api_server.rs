@@ -12,6 +12,7 @@ use kube::runtime::watcher;
 use serde_json::Value;
 
 use super::{Kind, Served, Source, WatchError, WatchEvent};
+use crate::model::split_api_version;
 
 pub struct ApiServer(pub(super) kube::Client);
 
@@ -73,7 +74,7 @@ impl Source for ApiServer {
     }
 
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
-        let (group, version) = kind.api_version.rsplit_once('/').unwrap_or(("", &kind.api_version));
+        let (group, version) = split_api_version(&kind.api_version);
         let gvk = GroupVersionKind::gvk(group, version, &kind.kind);
         let resource = ApiResource::from_gvk_with_plural(&gvk, &kind.plural);
         let api = Api::<DynamicObject>::all_with(self.0.clone(), &resource);

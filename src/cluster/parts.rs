@@ -1,6 +1,7 @@
 //! The objects that trees refer to. A kind is watched from the first reference to the last.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -15,22 +16,20 @@ use crate::model::{ObjectRef, ResourceId};
 /// How long a kind is still watched after the last reference to it, in case another follows.
 const LINGERING: Duration = Duration::from_secs(10);
 
-/// What a tree can depend on.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub(super) enum Topic {
-    /// An object and the events about it, by its key.
-    Object(String),
-    /// An API version and a kind.
-    Kind(String, String),
-}
+/// What a tree can depend on, as a hash: there is one for each object. Should two ever be the
+/// same, a tree is judged once too often.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Topic(u64);
 
 pub(super) struct Parts {
     source: Arc<dyn Source>,
     trees: Weak<Trees>,
-    kinds: HashMap<Topic, Watched>,
+    /// By API version and kind.
+    kinds: HashMap<(String, String), Watched>,
     /// Watched from the first tree on.
     warnings: Option<Mirror<Warning>>,
-    readers: HashMap<Topic, HashSet<Arc<ResourceId>>>,
+    /// No entry has `None`, which only marks where a topic begins.
+    readers: BTreeSet<(Topic, Option<Arc<ResourceId>>)>,
 }
 
 struct Watched {
@@ -67,18 +66,28 @@ impl Kept for Warning {
 }
 
 impl Topic {
+    fn of(what: impl Hash) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one(what))
+    }
+
+    /// An object and the events about it.
+    fn object(key: &str) -> Self {
+        Self::of(key)
+    }
+
     fn kind_of(id: &ObjectRef) -> Self {
-        Self::Kind(id.api_version.clone(), id.kind.clone())
+        Self::of((&id.api_version, &id.kind))
     }
 
     fn all_of(tree: &Tree) -> HashSet<Self> {
         let mut topics = HashSet::new();
         for node in tree.nodes.iter().filter(|it| it.link != Link::Wrapped) {
-            topics.insert(Self::Object(node.id.key()));
+            topics.insert(Self::object(&node.id.key()));
             topics.extend((node.depth > 0).then(|| Self::kind_of(&node.id)));
             // It may turn out to have no namespace.
             if node.object().is_none() {
-                topics.insert(Self::Object(ObjectRef { namespace: None, ..node.id.clone() }.key()));
+                topics
+                    .insert(Self::object(&ObjectRef { namespace: None, ..node.id.clone() }.key()));
             }
         }
         topics
@@ -87,7 +96,7 @@ impl Topic {
 
 impl Parts {
     pub fn new(source: Arc<dyn Source>, trees: Weak<Trees>) -> Self {
-        Self { source, trees, kinds: HashMap::new(), warnings: None, readers: HashMap::new() }
+        Self { source, trees, kinds: HashMap::new(), warnings: None, readers: BTreeSet::new() }
     }
 
     pub fn lookup(&mut self) -> Lookup<'_> {
@@ -96,7 +105,7 @@ impl Parts {
             Mirror::keeping(self.source.clone(), Kind::warnings(), move |key| {
                 match (trees.upgrade(), key) {
                     (Some(trees), Some((Some(about), _))) => {
-                        trees.part_changed(&Topic::Object(about))
+                        trees.part_changed(&Topic::object(&about))
                     }
                     (Some(trees), None) => trees.all_changed(),
                     _ => {}
@@ -112,49 +121,51 @@ impl Parts {
     }
 
     pub fn readers(&self, topic: &Topic) -> impl Iterator<Item = &Arc<ResourceId>> {
-        self.readers.get(topic).into_iter().flatten()
+        let (topic, from) = (*topic, self.readers.range((*topic, None)..));
+        from.take_while(move |(own, _)| *own == topic).filter_map(|(_, root)| root.as_ref())
     }
 
     /// Has `root` depend on the objects of `new`, and no longer on those of `old`.
     pub fn reindex(&mut self, root: &Arc<ResourceId>, old: Option<&Tree>, new: Option<&Tree>) {
         let [old, new] = [old, new].map(|tree| tree.map(Topic::all_of).unwrap_or_default());
         for topic in old.difference(&new) {
-            if self.readers.get_mut(topic).is_some_and(|it| it.remove(root) && it.is_empty()) {
-                self.readers.remove(topic);
-            }
+            self.readers.remove(&(*topic, Some(root.clone())));
         }
         for topic in new.difference(&old) {
-            self.readers.entry(topic.clone()).or_default().insert(root.clone());
+            self.readers.insert((*topic, Some(root.clone())));
         }
     }
 
     pub fn drop_unneeded_kinds(&mut self) {
-        self.kinds.retain(|topic, watched| {
-            if self.readers.contains_key(topic) {
+        let mut kinds = std::mem::take(&mut self.kinds);
+        kinds.retain(|kind, watched| {
+            if self.readers(&Topic::of(kind)).next().is_some() {
                 watched.last_needed = Instant::now();
             }
             watched.last_needed.elapsed() < LINGERING
         });
+        self.kinds = kinds;
     }
 
     fn mirror(&mut self, id: &ObjectRef) -> &Mirror<Object> {
-        let watched = self.kinds.entry(Topic::kind_of(id)).or_insert_with(|| {
-            let (trees, like) = (self.trees.clone(), id.clone());
-            let changed = move |key: Option<Key>| {
-                let topic = match key {
-                    Some((namespace, name)) => {
-                        Topic::Object(ObjectRef { namespace, name, ..like.clone() }.key())
-                    }
-                    None => Topic::kind_of(&like),
+        let watched =
+            self.kinds.entry((id.api_version.clone(), id.kind.clone())).or_insert_with(|| {
+                let (trees, like) = (self.trees.clone(), id.clone());
+                let changed = move |key: Option<Key>| {
+                    let topic = match key {
+                        Some((namespace, name)) => {
+                            Topic::object(&ObjectRef { namespace, name, ..like.clone() }.key())
+                        }
+                        None => Topic::kind_of(&like),
+                    };
+                    trees.upgrade().inspect(|trees| trees.part_changed(&topic));
                 };
-                trees.upgrade().inspect(|trees| trees.part_changed(&topic));
-            };
-            let kind = Kind::new(&id.api_version, &id.kind, "");
-            Watched {
-                mirror: Mirror::keeping(self.source.clone(), kind, changed),
-                last_needed: Instant::now(),
-            }
-        });
+                let kind = Kind::new(&id.api_version, &id.kind, "");
+                Watched {
+                    mirror: Mirror::keeping(self.source.clone(), kind, changed),
+                    last_needed: Instant::now(),
+                }
+            });
         watched.last_needed = Instant::now();
         &watched.mirror
     }

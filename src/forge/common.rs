@@ -7,6 +7,13 @@ use url::Url;
 use super::rest::{Rest, Route, without_addresses};
 use super::{Activity, Error, Forge, Merge, NewPull, Pull, PullState, Result};
 
+/// A pull request's head or base, as GitHub and Gitea give it.
+#[derive(Clone, serde::Deserialize)]
+pub struct End {
+    pub sha: String,
+    pub r#ref: String,
+}
+
 /// How many pull requests one poll asks for.
 pub const PAGE_SIZE: &str = "20";
 /// Later pages are read only to catch up, and are not worth keeping.

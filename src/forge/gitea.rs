@@ -12,7 +12,7 @@ use url::Url;
 use wildmatch::WildMatch;
 
 use super::comments::Comments;
-use super::common::{self, Checks};
+use super::common::{self, Checks, End};
 use super::rest::{Rest, Route};
 use super::rights::Rights;
 use super::webhook::Webhooks;
@@ -41,12 +41,6 @@ struct GiteaPull {
     updated_at: Timestamp,
     head: End,
     base: End,
-}
-
-#[derive(Clone, Deserialize)]
-struct End {
-    sha: String,
-    r#ref: String,
 }
 
 impl From<GiteaPull> for Pull {

@@ -66,6 +66,8 @@ impl Object {
         let generation = metadata["generation"].as_i64();
         let mut conditions = Condition::all_of(object);
         conditions.extend(builtin::container_faults(object));
+        // It is kept for every object on the cluster.
+        conditions.shrink_to_fit();
 
         // No time of transition is "since when", but the state is at least that old. An object
         // with no Ready condition has not been ready since its creation.

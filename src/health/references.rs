@@ -26,7 +26,9 @@ pub(super) fn parts(object: &Value) -> Vec<ObjectRef> {
     // A namespaced composite composes in its own namespace only.
     let composed = composed.as_array().into_iter().flatten().filter_map(reference);
     let composed = composed.map(|it| ObjectRef { namespace: own.clone().or(it.namespace), ..it });
-    composite.into_iter().chain(composed).collect()
+    let mut parts: Vec<_> = composite.into_iter().chain(composed).collect();
+    parts.shrink_to_fit();
+    parts
 }
 
 /// None for the nameless placeholders of Crossplane 1.

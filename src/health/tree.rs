@@ -113,6 +113,7 @@ impl Tree {
             };
             walk.add(id.clone(), found, 1, Link::Former);
         }
+        walk.nodes.shrink_to_fit();
         Self { nodes: walk.nodes, status: Health::Unknown.into(), due: None, gone_since: None }
     }
 

@@ -22,7 +22,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    pub fn from_to(self, previous: Option<f64>, monthly: Option<f64>) -> Self {
+    pub fn with_amounts(self, previous: Option<f64>, monthly: Option<f64>) -> Self {
         let (previous, monthly) = (previous.map(to_cents), monthly.map(to_cents));
         let change = monthly.zip(previous).map(|(after, before)| to_cents(after - before));
         Self { monthly, previous, change, ..self }
@@ -34,7 +34,7 @@ impl Cost {
         parts.into_iter().cloned().reduce(|sum, part| {
             let (previous, monthly) =
                 (add(sum.previous, part.previous), add(sum.monthly, part.monthly));
-            Self { why: sum.why.or(part.why), ..sum }.from_to(previous, monthly)
+            Self { why: sum.why.or(part.why), ..sum }.with_amounts(previous, monthly)
         })
     }
 }
@@ -64,7 +64,7 @@ mod tests {
     use super::*;
 
     fn cost(previous: Option<f64>, monthly: Option<f64>) -> Cost {
-        Cost { currency: Some("EUR".into()), ..Cost::default() }.from_to(previous, monthly)
+        Cost { currency: Some("EUR".into()), ..Cost::default() }.with_amounts(previous, monthly)
     }
 
     #[test]

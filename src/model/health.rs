@@ -105,7 +105,7 @@ impl ObjectRef {
 
     /// Empty for the core group.
     pub fn group(&self) -> &str {
-        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+        super::split_api_version(&self.api_version).0
     }
 
     /// The same in every API version. Kinds repeat across groups, so the group is part of it.

@@ -36,7 +36,8 @@ impl Ttl {
                 metadata.insert("annotations".to_owned(), json!({ANNOTATION: end}));
             }
             (Self::Never, Some(Value::Object(all))) => {
-                if all.shift_remove(ANNOTATION).is_some() && all.is_empty() {
+                let was_last = all.shift_remove(ANNOTATION).is_some() && all.is_empty();
+                if was_last {
                     metadata.shift_remove("annotations");
                 }
             }

@@ -85,7 +85,7 @@ impl Prices {
             [&case.old, &case.new].map(|it| it.as_ref().map_or(Ok(0.0), |it| self.monthly(it)));
         let why = after.as_ref().err().or(before.as_ref().err()).cloned();
         Cost { currency: self.currency.clone(), example: self.is_example, why, ..Cost::default() }
-            .from_to(before.ok(), after.ok())
+            .with_amounts(before.ok(), after.ok())
     }
 
     /// By the first formula that fits. The error says why the price is unknown.

@@ -147,7 +147,7 @@ pub fn uid(at: &ObjectRef) -> String {
 }
 
 pub fn group(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _)| group)
+    crate::model::split_api_version(api_version).0
 }
 
 pub fn qualified(api_version: &str, kind: &str) -> String {

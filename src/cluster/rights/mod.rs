@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use super::{ApiServer, ControlPlane, Events, Kind, Served, Source};
 use crate::model::Check;
+use crate::model::split_api_version;
 use verdict::{Need, Standing};
 
 const LOADING_TIME: Duration = Duration::from_secs(60);
@@ -124,7 +125,7 @@ impl Source for Rehearsal {
 
 impl Kind {
     fn group(&self) -> &str {
-        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+        split_api_version(&self.api_version).0
     }
 
     /// RBAC does not tell versions apart.

@@ -16,6 +16,7 @@ use serde_json::json;
 use url::Url;
 
 use super::comments::Comments;
+use super::common::End;
 use super::rest::{Rest, Route};
 use super::rights::Rights;
 use super::webhook::Webhooks;
@@ -47,12 +48,6 @@ struct GithubPull {
     updated_at: Timestamp,
     head: End,
     base: End,
-}
-
-#[derive(Deserialize)]
-struct End {
-    sha: String,
-    r#ref: String,
 }
 
 impl From<GithubPull> for Pull {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::forge::common::{self, Checks};
 use crate::forge::{Merge, PullState};
+use crate::model::items;
 
 const OTHER_RULE: &str = "a rule of the base branch blocks it, such as one that wants resolved \
                           conversations or signed commits, or limits who may merge";
@@ -105,10 +106,6 @@ impl Standing {
         checks.unfinished.extend(expected.into_iter().map(str::to_owned));
         checks
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 #[cfg(test)]

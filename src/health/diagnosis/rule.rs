@@ -12,6 +12,7 @@ use wildmatch::WildMatch;
 use super::Symptom;
 use super::text::Text;
 use crate::manifest;
+use crate::model::split_api_version;
 use crate::model::{FieldPath, WhoActs};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display, strum::EnumIter)]
@@ -185,7 +186,7 @@ impl Rule {
     }
 
     pub fn applies_to(&self, symptom: &Symptom, text: &Text) -> bool {
-        let group = symptom.api_version.rsplit_once('/').map_or("", |(group, _)| group);
+        let (group, _) = split_api_version(symptom.api_version);
         let kind = format!("{}.{group}", symptom.kind);
         (self.kinds.is_empty() || self.kinds.iter().any(|it| is_like(it, &kind)))
             && self

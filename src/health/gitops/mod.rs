@@ -19,7 +19,7 @@ pub use coverage::Files;
 pub use snag::may_quote_other_files;
 pub use survey::Survey;
 
-use crate::model::{Diagnosis, ResourceId};
+use crate::model::{Diagnosis, ResourceId, items};
 
 /// The GitOps objects of one cluster, as far as they can be read.
 #[derive(Default)]
@@ -92,10 +92,6 @@ impl Holdup {
 
 fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-fn items(value: &Value) -> impl Iterator<Item = &Value> {
-    value.as_array().into_iter().flatten()
 }
 
 #[cfg(test)]

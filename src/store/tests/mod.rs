@@ -170,7 +170,7 @@ async fn a_lost_race_stores_nothing(store: Store) {
         (change("payments", "c"), Some(&key)),
     ] {
         let mut family = [request([change("payments", "innocent"), rival], Revision::default())];
-        assert!(matches!(store.insert(&mut family, key).await, Err(Error::Overtaken)));
+        assert!(matches!(store.insert(&mut family, key, &()).await, Err(Error::Overtaken)));
         assert_eq!(store.request(family[0].id).await.unwrap(), None);
     }
     assert_eq!(store.first_use(&key).await.unwrap(), Some((first[0].id, "first".into())));

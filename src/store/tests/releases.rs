@@ -3,8 +3,8 @@
 use sha2::{Digest, Sha256};
 
 use super::fresh_postgres;
-use crate::model::{Health, Phase};
-use crate::store::{JobKind, RequestFilter, Store};
+use crate::model::{Health, Outcome, Phase, Scope};
+use crate::store::{AuditFilter, JobKind, RequestFilter, Store};
 
 #[test]
 fn released_migrations_are_not_edited() {
@@ -13,6 +13,7 @@ fn released_migrations_are_not_edited() {
         "b60bd35ad037842348fa776617b72b5cb17c60624b008b042e70df74a22628bc",
         "c2a22157302c36d2288123a25196f542c1d411d2cdf8cbf60cb3173051395999",
         "4f627b737995aec8d4bb7949cf89c597fb587a6168ce418e237345009b794f82",
+        "2c98bebebeb5bab9b94485bab1912ddbebff9aff7d88dfa6538d86dc6a531e40",
     ];
     let all = sqlx::migrate!();
     let hashes = all.iter().map(|it| hex::encode(Sha256::digest(it.sql.as_str())));
@@ -29,15 +30,16 @@ async fn rows_of_each_format_read_on_sqlite() {
     let url = |name| Store::sqlite_url(&folder.path().join(name)).unwrap();
     read_first_format(&url("1.db")).await;
     read_fourth_format(&url("4.db")).await;
+    read_fifth_format(&url("5.db")).await;
 }
 
 #[tokio::test]
 async fn rows_of_each_format_read_on_postgres() {
-    let (Some(first), Some(fourth)) = (fresh_postgres().await, fresh_postgres().await) else {
-        return;
-    };
+    let urls = [fresh_postgres().await, fresh_postgres().await, fresh_postgres().await];
+    let [Some(first), Some(fourth), Some(fifth)] = urls else { return };
     read_first_format(&first).await;
     read_fourth_format(&fourth).await;
+    read_fifth_format(&fifth).await;
 }
 
 async fn open_old(url: &str, migration: i64, rows: &'static str) -> Store {
@@ -47,6 +49,34 @@ async fn open_old(url: &str, migration: i64, rows: &'static str) -> Store {
     sqlx::raw_sql(rows).execute(&old).await.unwrap();
     old.close().await;
     Store::open(url).await.unwrap()
+}
+
+async fn read_fifth_format(url: &str) {
+    let store = open_old(url, 5, include_str!("../../../tests/fixtures/stored/0005.sql")).await;
+    let (requests, _) =
+        store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
+    let [held, approved, deletion, brief] = &requests[..] else { panic!("{requests:#?}") };
+    assert!(held.phase == Phase::AwaitingApproval && held.waits_for_approval());
+    assert_eq!(approved.progress.ruling.demands[0].approved_by.as_deref(), Some("admin"));
+    assert_eq!(
+        (approved.progress.approvers[0].id.as_str(), approved.authors().len()),
+        ("admin", 2)
+    );
+    assert_eq!(approved.revision.cost.as_ref().unwrap().monthly, Some(60.0));
+    assert_eq!(brief.progress.ruling.auto_merge.as_deref(), Some("small"));
+    assert_eq!(
+        store.expiries().await.unwrap()[&brief.changes[0].resource].request,
+        Some(deletion.id)
+    );
+    assert_eq!(store.events_after(0, None).await.unwrap().len(), 22);
+
+    let everything = None::<fn(&Scope) -> bool>;
+    let (entries, total) =
+        store.audit_entries(&AuditFilter::default(), everything, None, 20).await.unwrap();
+    assert_eq!(
+        (total, entries[0].outcome, entries[1].actor.as_deref()),
+        (10, Outcome::Refused, Some("agent"))
+    );
 }
 
 async fn read_fourth_format(url: &str) {

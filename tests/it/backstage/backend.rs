@@ -174,6 +174,11 @@ impl Backstage {
         .await
     }
 
+    #[allow(dead_code, reason = "for the benchmark")]
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
     pub fn log(&self) -> String {
         fs::read_to_string(self.folder.path().join("log")).unwrap()
     }

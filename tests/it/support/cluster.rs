@@ -23,6 +23,11 @@ impl Cluster {
         Some(Self { client })
     }
 
+    #[allow(dead_code, reason = "for the benchmark")]
+    pub fn client(&self) -> kube::Client {
+        self.client.clone()
+    }
+
     /// One call, giving the status and the JSON reply. `PATCH` is a server-side apply.
     pub async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> (u16, Value) {
         let content_type = match method {
