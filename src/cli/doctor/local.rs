@@ -3,6 +3,7 @@
 use std::path::{self, Path};
 
 use super::{Report, misconfigured};
+use crate::backstage::Portal;
 use crate::cli::rulebook::Sources;
 use crate::cli::wiring;
 use crate::config::Config;
@@ -39,6 +40,11 @@ pub fn examine(config: &Config, report: &mut Report) {
             let acting = |count| format!("they are sound, and {count} of them submit their fixes");
             add("playbooks", "playbooks", read.map(|it| acting(it.acting().count())));
         }
+    }
+    let identity = config.auth.backstage.as_ref();
+    // The address only goes into links.
+    if let Err(error) = Portal::new(&config.backstage, identity, &config.grants, "") {
+        add("backstage", "backstage", Err(error));
     }
     for (name, settings) in &config.webhooks {
         let sound = |_| "its address and secret are well formed; nothing was sent".to_owned();

@@ -45,6 +45,9 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
 }
 
 async fn examine(config: &mut Config) -> Report {
+    let mut report = Report::default();
+    local::examine(config, &mut report);
+
     let auth = std::mem::take(&mut config.auth);
     let config = &*config;
     let mut sections: Vec<Section> = vec![("database".into(), database(config).boxed_local())];
@@ -63,11 +66,9 @@ async fn examine(config: &mut Config) -> Report {
             |_| vec![Check::fault("there is no answer", "check the address and firewalls")];
         (key, tokio::time::timeout(PATIENCE, checks).await.unwrap_or_else(silent))
     };
-    let mut report = Report::default();
     for (key, checks) in join_all(sections.into_iter().map(in_time)).await {
         checks.into_iter().for_each(|check| report.add(&key, check));
     }
-    local::examine(config, &mut report);
     report
 }
 

@@ -56,6 +56,14 @@ async fn the_api_server_takes_it_under_the_restricted_pod_security_level() {
 }
 
 #[test]
+fn it_runs_the_image_of_this_version() {
+    let Some(helm) = Helm::in_namespace("default") else { return };
+    let objects = helm.render(&json!({}));
+    let container = &the(&objects, "Deployment")["spec"]["template"]["spec"]["containers"][0];
+    assert_eq!(container["image"], concat!("claimdesk:", env!("CARGO_PKG_VERSION")));
+}
+
+#[test]
 fn its_role_only_reads_and_never_reaches_secrets() {
     let Some(helm) = Helm::in_namespace("default") else { return };
     let objects = helm.render(&everything());

@@ -3,6 +3,7 @@
 //! No container runs here. What a kubelet or Docker would do with the files is played by the tests.
 
 mod alerts;
+mod backup;
 mod chart;
 mod compose;
 pub mod doctor;

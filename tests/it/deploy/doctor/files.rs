@@ -63,6 +63,7 @@ async fn it_tells_every_fault_at_once_each_under_its_key() {
          playbooks = [{junk:?}]
          database.url.env = 'NOT_SET_ANYWHERE'
          webhooks.chat = {{ url = 'http://127.0.0.1/', secret.file = 'absent' }}
+         backstage.open_feed = ['Template']
          control_planes.prod.kubeconfig = 'absent'
          repositories.claims.forge = 'gitea'",
         junk.join("inside")
@@ -75,6 +76,7 @@ async fn it_tells_every_fault_at_once_each_under_its_key() {
         ("auth", "no way to sign in"),
         ("data_dir", "cannot be written"),
         ("grants", "nobody"),
+        ("backstage", "give it a grant"),
         ("policies", "nonsense"),
         ("prices", "nonsense"),
         ("playbooks", "nonsense"),
