@@ -89,10 +89,7 @@ impl People {
             "name" => Some(format!("{before}{}{after}", user.short())),
             claim => Some(format!("{before}{}{after}", text(claim)?)),
         });
-        let is_theirs = |id: &String| {
-            let id = id.to_lowercase();
-            is_usable_id(&id) && id != CATALOG_ID && !id.starts_with(Principal::PLAYBOOK_PREFIX)
-        };
+        let is_theirs = |id: &String| is_usable_id(id) && !id.eq_ignore_ascii_case(CATALOG_ID);
         let id = id.filter(is_theirs).ok_or_else(|| {
             Problem::unauthenticated(format!(
                 "Backstage has no usable \"{placeholder}\" for {user}"

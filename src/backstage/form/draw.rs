@@ -129,7 +129,9 @@ impl Field<'_> {
             drawn["ui:backstage"] = json!({"review": {"name": format!("{at} (other fields)")}});
             properties.insert(input.to_owned(), drawn);
         }
-        let order: Vec<_> = properties.keys().map(String::as_str).chain(["*"]).collect();
+        let mut order: Vec<_> = members.iter().map(|it| it.input.as_str()).collect();
+        // The wildcard stands for the other fields, which go after the last single input.
+        order.insert(members.iter().take_while(|it| it.field.is_leaf()).count(), "*");
         let mut drawn = json!({"type": "object", "ui:order": order});
         drawn["properties"] = properties.into();
 

@@ -158,7 +158,10 @@ impl<'a> Field<'a> {
             let field = Self::new(own, standing, required.iter().any(|it| it == key), inherited);
             members.push(Member { key, input, field });
         }
-        members.sort_by_key(|it| !it.field.is_required);
+        // Nothing is indented, so an input after a section would seem to be a part of it.
+        members.sort_by_key(|Member { field, .. }| {
+            (matches!(field.shape, Shape::Group { .. }), !field.is_leaf(), !field.is_required)
+        });
         Some(Shape::Group { rest: is_open.then(|| free("_more".to_owned(), &members)), members })
     }
 
