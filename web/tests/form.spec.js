@@ -54,6 +54,7 @@ test("each shape of field gives its own type, and what is left blank stays out",
   const { items } = await service.call("admin", "requests");
   expect(items[0].changes[0].manifest.spec).toEqual({
     parameters: { size: 2 },
+    users: [],
     shared: false,
     ratio: 1.05,
     port: 8080,

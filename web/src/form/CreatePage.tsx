@@ -33,16 +33,13 @@ export default function CreatePage() {
 function CreateForm({ product, intent }: { product: Product; intent?: Intent }) {
   const { namespace, owner, spec, composition } = product.example;
   // A sentence's gaps are asked about, and never filled in from the example.
-  const [draft, set] = useSetState<Fields>({
-    namespace,
-    owner,
-    ...(intent?.request ?? { spec, composition }),
-  });
+  const start: Fields = { namespace, owner, ...(intent?.request ?? { spec, composition }) };
+  const [draft, set] = useSetState(start);
   const body: RequestBody = {
     controlPlane: product.controlPlane,
     product: product.id,
     ...draft,
-    ...filledContent(product, draft),
+    ...filledContent(product, draft, start),
   };
   const deprecation = product.versions.find((it) => product.apiVersion.endsWith(`/${it.name}`))?.deprecation;
   const form = { draft, set };

@@ -21,7 +21,7 @@ export function contentOf(manifest: unknown): Fields {
   return { spec: fieldsOf(spec), labels: editable(labels), annotations: editable(annotations) };
 }
 
-export function filledContent(product: Product, draft: Fields, old: Fields = {}) {
+export function filledContent(product: Product, draft: Fields, old: Fields) {
   const map = (name: string) => filledIn(TEXTS, draft[name]) as Fields | undefined;
   const spec = filledIn(product.schema, draft.spec, old.spec, true) as Fields | undefined;
   return { spec, labels: map("labels"), annotations: map("annotations") };

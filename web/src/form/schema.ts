@@ -77,7 +77,7 @@ export function valueOf(text: string, schema: Schema): unknown {
 export function filledIn(schema: Schema, value: unknown, old?: unknown, isRequired = false): unknown {
   if (isLeaf(schema)) return value;
   if (value === undefined || value === null)
-    return isRequired && schema.properties ? filledIn(schema, {}, old, true) : value;
+    return isRequired ? filledIn(schema, schema.items ? [] : {}, old, true) : value;
   const filled = Array.isArray(value)
     ? filledItems(schema.items ?? {}, value, old)
     : isFields(value)
@@ -106,7 +106,7 @@ function filledFields(schema: Schema, fields: Fields, old: Fields, isRequired: b
     .map((name) => fill(name, false))
     .filter(isSet);
   if (given.length === 0 && !isRequired) return {};
-  // With its required objects in place, the service names the inputs that are missing within them.
+  // With its required objects and lists in place, the service names the inputs that are missing within them.
   const needed = (schema.required ?? []).filter((name) => schemaOf(name).default === undefined);
   return Object.fromEntries([...given, ...needed.map((name) => fill(name, true)).filter(isSet)]);
 }

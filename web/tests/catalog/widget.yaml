@@ -18,7 +18,7 @@ spec:
           properties:
             spec:
               type: object
-              required: [parameters]
+              required: [parameters, users]
               properties:
                 parameters:
                   type: object
@@ -26,6 +26,7 @@ spec:
                   properties:
                     size: { type: integer, enum: [1, 2] }
                     mode: { type: string, default: quiet }
+                users: { type: array, items: { type: string } }
                 ratio: { type: number }
                 port: { x-kubernetes-int-or-string: true, anyOf: [{ type: integer }, { type: string }] }
                 shared: { type: boolean }
