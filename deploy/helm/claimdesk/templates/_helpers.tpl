@@ -30,6 +30,11 @@ labels:
 {{- end -}}
 {{- end -}}
 
+{{/* Empty unless a control plane is simulated, which only one process at a time can do. */}}
+{{- define "claimdesk.sandbox" -}}
+{{- regexFind `(?m)^[^#\n]*\bsandbox[ \t]*=[ \t]*true` .Values.config -}}
+{{- end -}}
+
 {{/* The rules that span several values, which the schema cannot put into words. */}}
 {{- define "claimdesk.check" -}}
 {{- $config := required "config: give the text of claimdesk.toml, with --set-file config=FILE" .Values.config -}}
@@ -40,7 +45,7 @@ labels:
   {{- if not .Values.database.existingSecret -}}
     {{- fail "replicas: more than one needs PostgreSQL; set database.existingSecret" -}}
   {{- end -}}
-  {{- if regexMatch `(?m)^[^#\n]*\bsandbox[ \t]*=[ \t]*true` $config -}}
+  {{- if include "claimdesk.sandbox" . -}}
     {{- fail "replicas: the sandbox is for a single replica" -}}
   {{- end -}}
 {{- end -}}

@@ -11,11 +11,11 @@ metadata:
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
-    {{- if $postgres }}
+    {{- if and $postgres (not (include "claimdesk.sandbox" .)) }}
     type: RollingUpdate
     rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
     {{- else }}
-    # The volume is for one process.
+    # The volume and the sandbox are each for one process.
     type: Recreate
     {{- end }}
   selector:
