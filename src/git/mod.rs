@@ -63,7 +63,7 @@ pub struct Branch {
     /// Where it is fetched from.
     pub url: String,
     /// libgit2 blocks, and its objects are for one thread at a time.
-    bare: Mutex<BareClone>,
+    bare: Arc<tokio::sync::Mutex<BareClone>>,
     index: RwLock<Index>,
     last_fetch: Mutex<Option<Fetch>>,
     current_at: Mutex<Timestamp>,
@@ -80,7 +80,7 @@ impl Branch {
     pub fn open(target: Target, remote: Remote, folder: PathBuf) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             url: remote.url.clone(),
-            bare: Mutex::new(BareClone::open(folder, remote, target.branch.clone())?),
+            bare: Arc::new(BareClone::open(folder, remote, target.branch.clone())?.into()),
             target,
             index: RwLock::default(),
             last_fetch: Mutex::default(),
@@ -201,7 +201,8 @@ impl Branch {
         self: &Arc<Self>,
         work: impl FnOnce(&Self, &mut BareClone) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let branch = self.clone();
-        tokio::task::spawn_blocking(move || work(&branch, &mut branch.bare.lock())).await?
+        // Those who queue behind a silent server must not use up the threads that plans need.
+        let (branch, mut clone) = (self.clone(), self.bare.clone().lock_owned().await);
+        tokio::task::spawn_blocking(move || work(&branch, &mut clone)).await?
     }
 }

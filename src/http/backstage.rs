@@ -159,6 +159,7 @@ async fn submit_form(
 ) -> Result<impl IntoResponse, Problem> {
     let App { service, portal, .. } = &app;
     service.admit(&caller)?;
+    service.catch_up().await;
     let submission = portal.submission(service, &caller, body.options()?)?;
     let Submitted { request, .. } =
         service.submit(&caller, submission, idempotency_key(&headers)?).await?;

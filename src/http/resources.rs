@@ -151,6 +151,7 @@ pub async fn get_resource(
     Path((product, namespace, name)): Path<(String, String, String)>,
     Query(on): Query<OnPlane>,
 ) -> Result<(HeaderMap, Json<ResourceDetail>), Problem> {
+    app.service.catch_up().await;
     let mut resource = app.service.resource(
         &caller,
         on.control_plane.as_deref(),

@@ -133,6 +133,7 @@ pub async fn get_tree(
     Query(on): Query<OnPlane>,
 ) -> Result<Json<ResourceTree>, Problem> {
     let service = &app.service;
+    service.catch_up().await;
     let resource =
         service.resource(&caller, on.control_plane.as_deref(), [&product, &namespace, &name])?;
     let is_shown =

@@ -122,6 +122,7 @@ impl Tool for DiagnoseResource {
 
     async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
         let place = [&*self.product, &self.namespace, &self.name];
+        service.catch_up().await;
         let resource = service.resource(caller, self.control_plane.as_deref(), place)?;
         let fix = service.remedy(&resource).await?.map(|it| Proposal {
             untrusted_request: it.change(),
@@ -174,6 +175,7 @@ impl Tool for ApplyFix {
         let Desk { service, caller } = desk;
         service.admit(caller)?;
         let place = [&*self.product, &self.namespace, &self.name];
+        service.catch_up().await;
         let resource = service.resource(caller, self.control_plane.as_deref(), place)?;
         Ok(desk.once_proposed(service.apply_remedy(caller, &resource, &self.digest).await?).await)
     }

@@ -49,6 +49,7 @@ impl Service {
             let members = self.open_members(&request).await?;
             let plan =
                 self.plan_for_good(caller, &submission.amending(&self.estate, &members)?).await?;
+            let _turn = self.shares.turn(caller).await;
             match self
                 .store
                 .amend(&plan.amended(caller, members)?, &WithinQuotas(self, &plan.ledger))

@@ -30,6 +30,7 @@ impl Service {
         if looks_like_credential(&problem.detail).is_some() {
             entry.message = "withheld, since it seems to hold a credential".to_owned();
         }
+        let _turn = self.shares.turn(caller).await;
         if let Err(error) = self.store.audit(&entry).await {
             tracing::error!(?entry, "not in the audit log: {:#}", anyhow::Error::new(error));
         }
@@ -48,6 +49,7 @@ impl Service {
         let sees_all = planes.all(|it| self.access.allows_everywhere(caller, Right::Admin, it));
         let readable = |scope: &Scope| self.access.allows(caller, Right::Approve, scope);
         let before = paging.after(|id| id.parse().ok())?;
+        let _turn = self.shares.turn(caller).await;
         let (found, total) = (self.store)
             .audit_entries(filter, (!sees_all).then_some(readable), before, paging.limit + 1)
             .await?;

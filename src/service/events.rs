@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Service;
 use crate::model::{Caller, Event, Problem, RequestId, ResourceId};
 use crate::policy::Right;
-use crate::store::{self, Store};
+use crate::store::{self, Batch, Store};
 
 /// How soon another replica's events are noticed.
 const POLL: Duration = Duration::from_millis(200);
@@ -38,13 +38,12 @@ async fn read_on(mut last: i64, store: Store, live: broadcast::Sender<Arc<Event>
     let mut commits = store.commits();
     loop {
         // While the database is away, the job loop says so in the log.
-        let events = store.events_after(last, None).await.unwrap_or_default();
-        if events.is_empty() {
-            let _ = tokio::time::timeout(POLL, commits.changed()).await;
-        }
-        for event in events {
-            last = event.id;
-            let _ = live.send(Arc::new(event));
+        match store.events_after(last, None).await {
+            Ok(Batch { events, end }) if end != last => {
+                events.into_iter().for_each(|event| drop(live.send(Arc::new(event))));
+                last = end;
+            }
+            _ => drop(tokio::time::timeout(POLL, commits.changed()).await),
         }
     }
 }
@@ -74,6 +73,7 @@ impl Service {
         filter: EventFilter,
     ) -> Result<impl Stream<Item = Notice> + Send + use<>, Problem> {
         self.access.require_somewhere(&caller, Right::Read)?;
+        let seat = self.shares.seat(&caller)?;
         let EventFilter { request, control_plane, resource, after } = filter;
         let named = |text: String| self.resource_named(&caller, control_plane.as_deref(), &text);
         let resource = resource.map(named).transpose()?;
@@ -94,7 +94,10 @@ impl Service {
             Timestamp::now().duration_until(at).try_into().unwrap_or_default()
         });
         let shutdown = self.shutdown.clone();
-        let end = async move { drop(tokio::time::timeout(lifetime, shutdown.cancelled()).await) };
+        let end = async move {
+            let _seat = seat;
+            let _ = tokio::time::timeout(lifetime, shutdown.cancelled()).await;
+        };
 
         let events = self.clone().events_after(start, request).filter(move |event| {
             let on_plane =
@@ -133,18 +136,19 @@ impl Service {
         async_stream::stream! {
             let mut live = self.feed.subscribe();
             // On an error the stream ends, and the client resumes it.
-            while let Ok(stored) = self.store.events_after(last, request).await {
-                if stored.is_empty() {
-                    while let Ok(event) = live.recv().await {
-                        if event.id > last {
-                            last = event.id;
-                            yield event;
-                        }
+            while let Ok(Batch { events, end }) = self.store.events_after(last, request).await {
+                if end != last {
+                    last = end;
+                    for event in events {
+                        yield Arc::new(event);
                     }
+                    continue;
                 }
-                for event in stored {
-                    last = event.id;
-                    yield Arc::new(event);
+                while let Ok(event) = live.recv().await {
+                    if event.id > last {
+                        last = event.id;
+                        yield event;
+                    }
                 }
             }
         }

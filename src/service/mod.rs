@@ -3,6 +3,7 @@
 mod amendments;
 mod audit;
 mod catalog;
+mod catching_up;
 mod decisions;
 mod delivery;
 mod directory;
@@ -23,11 +24,13 @@ mod remedies;
 mod repositories;
 mod requests;
 mod rights;
+mod shares;
 mod submission;
 mod whole_view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 
 use tokio_util::sync::CancellationToken;
 
@@ -55,6 +58,7 @@ use crate::policy::Access;
 use crate::store::{self, Job, Store};
 use directory::Directory;
 use events::Feed;
+use shares::Shares;
 
 pub struct Service {
     pub store: Store,
@@ -67,6 +71,9 @@ pub struct Service {
     allowances: Allowances,
     directory: Directory,
     feed: Feed,
+    shares: Shares,
+    /// The last event whose merge, if it tells of one, has been fetched.
+    caught_up_to: AtomicI64,
     /// Ends the calls that would otherwise wait on.
     shutdown: CancellationToken,
 }
@@ -88,6 +95,7 @@ impl Service {
         shutdown: CancellationToken,
     ) -> store::Result<Arc<Self>> {
         let feed = Feed::start(store.clone()).await?;
+        let caught_up_to = store.last_event_id().await?.into();
         Ok(Arc::new(Self {
             directory: Directory::new(&estate),
             store,
@@ -99,6 +107,8 @@ impl Service {
             access,
             allowances,
             feed,
+            shares: Shares::default(),
+            caught_up_to,
             shutdown,
         }))
     }

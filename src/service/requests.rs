@@ -63,6 +63,7 @@ impl Service {
             let plan = planned?;
             let mut family = plan.requests(caller)?;
             self.stop_expiries(caller, &plan).await?;
+            let _turn = self.shares.turn(caller).await;
             match self
                 .store
                 .insert(&mut family, key.as_ref(), &WithinQuotas(self, &plan.ledger))
@@ -149,6 +150,7 @@ impl Service {
             self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
         let before = paging.after(|id| id.parse().ok())?;
         let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
+        let _turn = self.shares.turn(caller).await;
         let (found, total) =
             self.store.requests(&filter, readable, before, paging.limit + 1).await?;
         Ok(paging.page(found, total, |last| last.id.to_string()).map(|it| self.shown(caller, it)))
@@ -166,7 +168,8 @@ impl Service {
         request
     }
 
-    /// The request once `enough` says so, or as it stands when patience runs out.
+    /// The request once `enough` says so, or as it stands when patience runs out. That is at once
+    /// for a caller with too many calls open.
     pub async fn wait(
         &self,
         caller: &Caller,
@@ -176,9 +179,10 @@ impl Service {
     ) -> Result<Request, Problem> {
         let deadline = tokio::time::Instant::now() + patience;
         let mut events = self.feed.subscribe();
+        let seat = self.shares.seat(caller);
         loop {
             let request = self.request(caller, id).await?;
-            if enough(&request) {
+            if enough(&request) || seat.is_err() {
                 return Ok(request);
             }
             // Missed events may have been about it, too.

@@ -1,6 +1,6 @@
 //! How far each outgoing webhook has come in the event log.
 
-use super::rows::from_json;
+use super::rows::{from_json, known};
 use super::{Job, Result, Store, jobs};
 use crate::model::{News, RequestId};
 
@@ -29,6 +29,6 @@ impl Store {
             "SELECT news FROM events WHERE request_id = $1 AND id < $2 ORDER BY id DESC LIMIT 1",
         );
         let found = query.bind(request.to_string()).bind(event).fetch_optional(&self.pool).await?;
-        found.as_deref().map(from_json).transpose()
+        Ok(found.as_deref().map(from_json).and_then(known))
     }
 }

@@ -13,6 +13,15 @@ pub struct HealthRecord {
     pub scope: Scope,
 }
 
+/// A stretch of the log.
+#[derive(Debug)]
+pub struct Batch {
+    /// Without those that only a newer release can read.
+    pub events: Vec<Event>,
+    /// Where the next batch begins. If that is where this one began, the log has no more.
+    pub end: i64,
+}
+
 impl Store {
     const EVENTS_PER_READ: i64 = 500;
 
@@ -21,7 +30,7 @@ impl Store {
     }
 
     /// The next batch of events after `id`; with `request`, only its own and its children's.
-    pub async fn events_after(&self, id: i64, request: Option<RequestId>) -> Result<Vec<Event>> {
+    pub async fn events_after(&self, id: i64, request: Option<RequestId>) -> Result<Batch> {
         let query = match request {
             None => sqlx::query_as(
                 "SELECT id, at, scopes, news FROM events WHERE id > $1 ORDER BY id LIMIT $2",
@@ -34,16 +43,13 @@ impl Store {
             .bind(id)
             .bind(request.to_string()),
         };
+        let rows: Vec<(i64, i64, String, String)> =
+            query.bind(Self::EVENTS_PER_READ).fetch_all(&self.pool).await?;
+        let end = rows.last().map_or(id, |row| row.0);
         let event = |(id, at, scopes, news): (i64, i64, String, String)| {
             Ok(Event { id, at: time(at)?, scopes: from_json(&scopes)?, news: from_json(&news)? })
         };
-        query
-            .bind(Self::EVENTS_PER_READ)
-            .fetch_all(&self.pool)
-            .await?
-            .into_iter()
-            .map(event)
-            .collect()
+        Ok(Batch { events: rows.into_iter().map(event).filter_map(rows::known).collect(), end })
     }
 
     /// Whether every event after `id` can still be replayed.
@@ -76,7 +82,13 @@ impl Store {
                     HealthRecord { health: parse(&health)?, cause, scope: from_json(&scope)? };
                 Ok((rows::resource(&resource)?, record))
             };
-        query.fetch_all(&self.pool).await?.into_iter().map(record).collect()
+        Ok(query
+            .fetch_all(&self.pool)
+            .await?
+            .into_iter()
+            .map(record)
+            .filter_map(rows::known)
+            .collect())
     }
 
     /// Announces each resource's new health and its cause, or with none that it is gone.
@@ -98,7 +110,7 @@ impl Store {
                 .bind(resource.key())
                 .bind(health.to_string())
                 .bind(to_json(scope)?)
-.bind(cause.clone()),
+                .bind(cause.clone()),
             };
             record.execute(writer.db()).await?;
             let news = News::Resource {

@@ -28,12 +28,16 @@ pub enum JobKind {
     Expire,
     /// Sends the events to one outgoing webhook.
     Notify,
+    /// Keeps a second replica from starting, where the configuration is for one.
+    Alone,
 }
 
 #[derive(Debug, Clone)]
 pub struct Job {
     kind: JobKind,
     pub subject: String,
+    /// That of the request, if the subject is one.
+    pub repository: Option<String>,
     /// How many runs in a row have failed.
     pub failures: u32,
     lease: String,
@@ -51,9 +55,14 @@ pub enum Next {
 const HELD: &str = "kind = $1 AND subject = $2 AND lease = $3";
 
 impl Store {
-    /// Leases the job that has been due for longest.
-    pub async fn claim(&self, kind: JobKind, length: Duration) -> Result<Option<Job>> {
-        self.lease(kind, None, length).await
+    /// Leases the job that has been due for longest, `outside` the repositories named.
+    pub async fn claim(
+        &self,
+        kind: JobKind,
+        outside: &[&str],
+        length: Duration,
+    ) -> Result<Option<Job>> {
+        self.lease(kind, None, outside, length).await
     }
 
     /// Leases a job that never ends, and that one replica at a time is to do.
@@ -67,35 +76,39 @@ impl Store {
             "INSERT INTO jobs (kind, subject, run_at) VALUES ($1, $2, 0) ON CONFLICT DO NOTHING",
         );
         create.bind(kind.to_string()).bind(subject).execute(&self.pool).await?;
-        self.lease(kind, Some(subject), length).await
+        self.lease(kind, Some(subject), &[], length).await
     }
 
     async fn lease(
         &self,
         kind: JobKind,
         subject: Option<&str>,
+        outside: &[&str],
         length: Duration,
     ) -> Result<Option<Job>> {
         let lease = Uuid::new_v4().to_string();
+        let repository = "(SELECT repository FROM requests WHERE id = subject)";
+        let exception = |n| format!(" AND COALESCE({repository}, '') <> ${}", n + 6);
+        let exceptions: String = (0..outside.len()).map(exception).collect();
         // The outer test of the lease settles a race between two who picked the same row.
-        let claimed: Option<(String, i64, i64)> = sqlx::query_as(
+        let claim = sqlx::query_as(AssertSqlSafe(format!(
             "UPDATE jobs SET lease = $1, leased_until = $2
              WHERE kind = $3 AND leased_until <= $4 AND subject = (
                  SELECT subject FROM jobs WHERE kind = $3 AND run_at <= $4 AND leased_until <= $4
-                 AND subject = COALESCE($5, subject) ORDER BY run_at LIMIT 1)
-             RETURNING subject, failures, wakes",
-        )
+                 AND subject = COALESCE($5, subject){exceptions} ORDER BY run_at LIMIT 1)
+             RETURNING subject, {repository}, failures, wakes"
+        )))
         .bind(&lease)
         .bind(in_a(length))
         .bind(kind.to_string())
         .bind(now())
-        .bind(subject)
-        .fetch_all(&self.pool)
-        .await?
-        .pop();
-        Ok(claimed.map(|(subject, failures, wakes)| {
+        .bind(subject);
+        let claim = outside.iter().fold(claim, |claim, name| claim.bind(*name));
+        let claimed: Option<(String, Option<String>, i64, i64)> =
+            claim.fetch_all(&self.pool).await?.pop();
+        Ok(claimed.map(|(subject, repository, failures, wakes)| {
             let failures = u32::try_from(failures).unwrap_or(u32::MAX);
-            Job { kind, subject, failures, lease, wakes }
+            Job { kind, subject, repository, failures, lease, wakes }
         }))
     }
 

@@ -32,7 +32,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 
 pub use audit::AuditFilter;
 pub use checkup::examine;
-pub use events::HealthRecord;
+pub use events::{Batch, HealthRecord};
 pub use expiries::Expiry;
 pub use holds::{Hold, IdempotencyKey, RangeHold};
 pub use jobs::{Job, JobKind, Next};
@@ -70,6 +70,7 @@ pub struct Store {
     /// This process's writers queue here, so that they do not use up the pool while they wait.
     turn: Arc<Mutex<()>>,
     committed: Arc<watch::Sender<()>>,
+    is_shared: bool,
 }
 
 /// A transaction that has the database to itself.
@@ -102,7 +103,8 @@ impl Store {
         });
         let pool = options.connect(url).await?;
         sqlx::migrate!().run(&pool).await?;
-        let store = Self { pool, turn: Arc::default(), committed: Arc::default() };
+        let store =
+            Self { pool, turn: Arc::default(), committed: Arc::default(), is_shared: !is_sqlite };
         if is_sqlite {
             // One process uses a SQLite file, so any lease in it is that of a dead predecessor.
             store.break_leases().await?;
@@ -113,6 +115,11 @@ impl Store {
     /// The URL of a SQLite file, which is created when missing. `path` must be absolute.
     pub fn sqlite_url(path: &Path) -> Option<String> {
         Some(format!("sqlite://{}?mode=rwc", url::Url::from_file_path(path).ok()?.path()))
+    }
+
+    /// Whether other replicas may be using the database.
+    pub fn is_shared(&self) -> bool {
+        self.is_shared
     }
 
     /// Changes when this process has written. Other replicas' writes are found by polling.

@@ -36,6 +36,11 @@ pub fn resource(key: &str) -> Result<ResourceId> {
     ResourceId::from_key(key).ok_or_else(|| unreadable(format!("{key} is no resource key")))
 }
 
+/// Passes over a row that a newer release has written, as happens during an upgrade.
+pub fn known<T>(read: Result<T>) -> Option<T> {
+    read.inspect_err(|error| tracing::debug!("a row is passed over: {error}")).ok()
+}
+
 fn unreadable(error: impl Display) -> Error {
     Error::Unreadable(error.to_string())
 }

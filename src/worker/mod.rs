@@ -55,6 +55,8 @@ pub struct Worker {
     pub public_url: String,
     /// How long a job stays with a process that has stopped answering.
     pub lease: Duration,
+    /// What a shutdown waits for.
+    pub running: TaskTracker,
 }
 
 /// One run of a request's job.
@@ -70,7 +72,6 @@ struct Step<'a> {
 impl Worker {
     /// Works until `shutdown`, and then finishes the steps that it has begun.
     pub async fn run(self: Arc<Self>, shutdown: CancellationToken) {
-        let running = TaskTracker::new();
         let polls = self.service.repositories.iter().map(|(name, repository)| {
             self.on_duty(JobKind::Poll, name, &shutdown, |_| self.poll(name, repository))
         });
@@ -80,16 +81,17 @@ impl Worker {
         tokio::join!(
             shutdown.run_until_cancelled(self.wake_on_changes()),
             shutdown.run_until_cancelled(self.keep_directory()),
+            shutdown.run_until_cancelled(self.service.follow_merges()),
             self.announce_when_leased(&shutdown),
             self.on_duty(JobKind::Heal, "", &shutdown, |job| self.heal(job)),
             self.on_duty(JobKind::Expire, "", &shutdown, |job| self.expire(job)),
             join_all(polls),
             join_all(notifications),
-            self.clone().take_jobs(JobKind::Advance, 8, &running, &shutdown),
-            self.clone().take_jobs(JobKind::Comment, 1, &running, &shutdown),
+            self.clone().take_jobs(JobKind::Advance, 8, &shutdown),
+            self.clone().take_jobs(JobKind::Comment, 1, &shutdown),
         );
-        running.close();
-        running.wait().await;
+        self.running.close();
+        self.running.wait().await;
     }
 
     async fn advance(&self, job: &Job) -> store::Result<Next> {

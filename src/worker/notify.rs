@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Worker;
 use crate::model::{Event, News};
-use crate::store::{self, Job};
+use crate::store::{self, Batch, Job};
 use crate::webhook::Webhook;
 
 /// How soon another replica's events are noticed.
@@ -22,19 +22,20 @@ impl Worker {
         let mut commits = store.commits();
         let mut cursor = store.cursor(&job.subject).await?;
         loop {
-            let events = store.events_after(cursor, None).await?;
-            if events.is_empty() {
+            let Batch { events, end } = store.events_after(cursor, None).await?;
+            if end == cursor {
                 let _ = tokio::time::timeout(POLL, commits.changed()).await;
             }
             for event in &events {
-                let is_wanted = webhook.wants(&event.scopes) && self.is_change(event).await?;
-                if is_wanted {
+                if webhook.wants(&event.scopes) && self.is_change(event).await? {
                     self.deliver(&job.subject, webhook, event).await;
-                }
-                cursor = event.id;
-                if is_wanted || events.last() == Some(event) {
+                    cursor = event.id;
                     store.move_cursor(&job, cursor).await?;
                 }
+            }
+            if cursor != end {
+                cursor = end;
+                store.move_cursor(&job, cursor).await?;
             }
         }
     }

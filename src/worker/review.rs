@@ -49,6 +49,8 @@ impl<'a> Step<'a> {
         let request_url = self.worker.url_of(&self.request);
         let body = describe::pull_request_body(&self.request, &request_url);
         let (base, title) = (self.request.target.branch.clone(), self.request.title());
+        // A forge takes a second pull request once the first is closed, and the push took a while.
+        self.worker.service.store.renew(self.job, self.worker.lease).await?;
         let pull = self.forge()?.open(&NewPull { base, branch, title, body, request_url }).await?;
         self.request.progress.described = self.request.revision.number;
         Ok(pull)
@@ -141,6 +143,9 @@ impl<'a> Step<'a> {
         self.remember(&pull);
         match pull.state {
             PullState::Merged { commit } => self.take_merge(pull.number, commit).await,
+            PullState::Closed if self.is_in_base().await? => {
+                self.take_merge(pull.number, None).await
+            }
             PullState::Closed => Ok(self.end_unmerged()),
             PullState::Open { .. } => Ok(retry(self.job)),
         }
@@ -200,6 +205,13 @@ impl<'a> Step<'a> {
         self.request.changes.iter().all(|change| self.worker.service.estate.has_landed(change))
     }
 
+    /// A forge that is stopped in the middle of a merge may never learn that it has made it.
+    async fn is_in_base(&self) -> anyhow::Result<bool> {
+        let (base, head) = (self.base()?, self.proposal()?.head);
+        let tip = base.index().commit.map(|it| it.to_string()).unwrap_or_default();
+        Ok(self.has_landed() && base.is_within(&head, &tip).await == Some(true))
+    }
+
     fn await_review(&mut self) -> Next {
         self.await_news(Obstacle::Review.saying("an approval, or a merge on the forge"))
     }
@@ -210,6 +222,11 @@ impl<'a> Step<'a> {
             return Ok(
                 self.try_again_soon(Obstacle::Merge.saying("the forge to confirm the merge"))
             );
+        }
+        if let Some(pull) = &self.request.progress.pull_request
+            && self.is_in_base().await?
+        {
+            return self.settle(self.forge()?.close(pull.number).await?).await;
         }
         self.leave_queue().await?;
         self.request.note(format!("It cannot be merged as it stands: {misfit}"), None);

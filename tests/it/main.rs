@@ -17,6 +17,7 @@ mod differential;
 mod forges;
 mod guardrails;
 mod platform;
+mod replicas;
 mod servers;
 mod status;
 mod support;

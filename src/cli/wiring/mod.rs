@@ -13,6 +13,7 @@ use anyhow::{Context, bail, ensure};
 use jiff::SignedDuration;
 use secrecy::{ExposeSecret, SecretString};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 
 pub use repository::prepare_git;
 
@@ -20,6 +21,7 @@ use super::files;
 use super::rulebook::Sources;
 use crate::catalog::Allowances;
 use crate::config::{self, Config};
+use crate::forge::Kind;
 use crate::health::Rules;
 use crate::model::Principal;
 use crate::playbook::Playbooks;
@@ -84,7 +86,7 @@ pub async fn assemble(
     let guardrails =
         Guardrails::new(rulebook, config.quotas.clone(), SignedDuration::from_secs(notice.into()));
     let rules = service::Rules { access, guardrails, allowances, playbooks };
-    let service = Service::start(store, estate, repositories, rules, shutdown).await?;
+    let service = Service::start(store, estate, repositories, rules, shutdown.clone()).await?;
     sources.follow(watch, service.clone())?;
     for (plane, sandbox) in sandboxes {
         tokio::spawn(sandbox.clone().reconcile());
@@ -93,7 +95,7 @@ pub async fn assemble(
 
     let public_url =
         config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
-    Ok(Arc::new(Worker {
+    let worker = Arc::new(Worker {
         service,
         webhooks,
         committer: config.committer.clone(),
@@ -101,7 +103,23 @@ pub async fn assemble(
         lease: Duration::from_secs(
             config.worker.lease_seconds.map_or(LEASE_SECONDS, Into::into).into(),
         ),
-    }))
+        running: TaskTracker::new(),
+    });
+    if let Some(part) = local_part(config).filter(|_| worker.service.store.is_shared()) {
+        ensure!(
+            worker.is_alone(shutdown).await,
+            "{part} is for a single replica, and another one is using the database"
+        );
+    }
+    Ok(worker)
+}
+
+/// What each replica would have a different one of.
+fn local_part(config: &Config) -> Option<String> {
+    let sandbox = config.control_planes.iter().find(|(_, it)| it.sandbox);
+    let builtin = config.repositories.iter().find(|(_, it)| it.forge == Kind::Builtin);
+    (sandbox.map(|(name, _)| format!("control_planes.{name}: the sandbox")))
+        .or(builtin.map(|(name, _)| format!("repositories.{name}: the built-in forge")))
 }
 
 pub fn read_playbooks(

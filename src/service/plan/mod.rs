@@ -77,6 +77,8 @@ impl Service {
     ) -> Result<Plan, Problem> {
         self.admit(caller)?;
         self.estate.await_first_lists().await;
+        let turn = self.shares.turn(caller).await;
+        self.catch_up().await;
         // Before Git is read: a range on its way from a request into Git is then seen in one.
         let mut wishes = submission.parts.iter().flat_map(|it| &it.wishes);
         let has_ranges = wishes
@@ -87,9 +89,10 @@ impl Service {
 
         // Checking a large spec takes long enough to hold up other calls.
         let (service, who) = (self.clone(), caller.clone());
-        let checking =
-            tokio::task::spawn_blocking(move || service.plan_offline(&who, submission, claims));
-        let mut plan = checking.await.unwrap_or_else(|error| match error.try_into_panic() {
+        // The turn goes along, since the thread works on after a caller has hung up.
+        let check = move || Ok((service.plan_offline(&who, submission, claims)?, turn));
+        let checked = tokio::task::spawn_blocking(check).await;
+        let (mut plan, _turn) = checked.unwrap_or_else(|error| match error.try_into_panic() {
             Ok(panic) => std::panic::resume_unwind(panic),
             Err(_) => Err(Problem::unavailable("shutting down")),
         })?;

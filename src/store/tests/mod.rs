@@ -115,7 +115,7 @@ async fn move_to(store: &Store, request: &mut Request, phase: Phase) {
 /// Takes and ends every job that is due, and gives their subjects.
 async fn drain(store: &Store) -> Vec<String> {
     let mut subjects = Vec::new();
-    while let Some(job) = store.claim(JobKind::Advance, LONG).await.unwrap() {
+    while let Some(job) = store.claim(JobKind::Advance, &[], LONG).await.unwrap() {
         store.finish(&job, Next::Never).await.unwrap();
         subjects.push(job.subject);
     }
@@ -203,13 +203,13 @@ async fn each_job_goes_to_one_worker(store: Store) {
 
 async fn a_worker_that_lost_its_lease_cannot_write(store: Store) {
     let mut request = insert(&store, "cart").await;
-    let lapsed = store.claim(JobKind::Advance, Duration::ZERO).await.unwrap().unwrap();
-    let current = store.claim(JobKind::Advance, LONG).await.unwrap().unwrap();
+    let lapsed = store.claim(JobKind::Advance, &[], Duration::ZERO).await.unwrap().unwrap();
+    let current = store.claim(JobKind::Advance, &[], LONG).await.unwrap().unwrap();
     request.enter(Phase::InReview, "Opened", None);
     assert!(matches!(store.save(&mut request, Some(&lapsed)).await, Err(Error::Overtaken)));
     assert!(matches!(store.renew(&lapsed, LONG).await, Err(Error::Overtaken)));
     store.finish(&lapsed, Next::Never).await.unwrap();
-    assert!(store.claim(JobKind::Advance, LONG).await.unwrap().is_none());
+    assert!(store.claim(JobKind::Advance, &[], LONG).await.unwrap().is_none());
     store.save(&mut request, Some(&current)).await.unwrap();
 }
 
@@ -217,11 +217,11 @@ async fn a_wake_during_a_run_is_not_lost(store: Store) {
     let mut request = insert(&store, "cart").await;
     move_to(&store, &mut request, Phase::Syncing).await;
     for next in [Next::Never, Next::After(LONG), Next::RetryAfter(LONG)] {
-        let job = store.claim(JobKind::Advance, LONG).await.unwrap().unwrap();
+        let job = store.claim(JobKind::Advance, &[], LONG).await.unwrap().unwrap();
         store.wake_for(&[request.changes[0].resource.clone()]).await.unwrap();
         store.finish(&job, next).await.unwrap();
     }
-    let job = store.claim(JobKind::Advance, LONG).await.unwrap().unwrap();
+    let job = store.claim(JobKind::Advance, &[], LONG).await.unwrap().unwrap();
     assert_eq!(job.failures, 1);
     store.finish(&job, Next::After(LONG)).await.unwrap();
     assert!(drain(&store).await.is_empty());
@@ -256,7 +256,7 @@ async fn a_save_wakes_those_who_wait_and_updates_the_parent(store: Store) {
         (Phase::InReview, Phase::Waiting)
     );
     assert_eq!(store.requests_for(&family[1].changes[0].resource).await.unwrap().len(), 1);
-    assert_eq!(store.events_after(0, Some(parent.id)).await.unwrap().len(), 5);
+    assert_eq!(store.events_after(0, Some(parent.id)).await.unwrap().events.len(), 5);
 }
 
 async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
@@ -287,7 +287,8 @@ async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
 async fn event_ids_have_no_gaps_and_pruning_is_noticed(store: Store) {
     let names: Vec<_> = (0..20).map(|n| format!("cache-{}", n / 2)).collect();
     join_all(names.iter().map(|name| try_insert(&store, [change("payments", name)]))).await;
-    let ids: Vec<_> = store.events_after(0, None).await.unwrap().iter().map(|it| it.id).collect();
+    let ids: Vec<_> =
+        store.events_after(0, None).await.unwrap().events.iter().map(|it| it.id).collect();
     assert_eq!(ids, Vec::from_iter(1..=10));
     assert!(store.can_resume_after(0).await.unwrap() && !store.can_resume_after(11).await.unwrap());
 
@@ -318,7 +319,7 @@ async fn lists_leave_out_what_may_not_be_read(store: Store) {
 }
 
 async fn announced_health_is_remembered(store: Store) {
-    let job = store.claim(JobKind::Announce, LONG).await.unwrap().unwrap();
+    let job = store.claim(JobKind::Announce, &[], LONG).await.unwrap().unwrap();
     let Change { resource, .. } = change("payments", "cart");
     for health in [Some(Health::Progressing), Some(Health::Failing), Some(Health::Ready), None] {
         let cause = (health == Some(Health::Failing)).then(|| "quota".to_owned());
@@ -338,7 +339,7 @@ async fn announced_health_is_remembered(store: Store) {
                 .map(|it| (it.health, it.cause)),
             health.map(|it| (it, cause.clone()))
         );
-        let last = store.events_after(0, None).await.unwrap().pop().unwrap();
+        let last = store.events_after(0, None).await.unwrap().events.pop().unwrap();
         assert_eq!(last.news, News::Resource { resource: resource.clone(), health, cause });
     }
 }

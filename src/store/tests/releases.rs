@@ -102,7 +102,10 @@ async fn read_fourth_format(url: &str) {
     assert_eq!(open[0].footing, fix.progress.proposal.as_ref().unwrap().footing);
     assert!(store.comment(amended.id).await.unwrap().unwrap().text.contains("Ready"));
     assert_eq!(
-        (store.events_after(0, None).await.unwrap().len(), store.cursor("chat").await.unwrap()),
+        (
+            store.events_after(0, None).await.unwrap().events.len(),
+            store.cursor("chat").await.unwrap()
+        ),
         (33, 33)
     );
     assert!(
@@ -134,10 +137,10 @@ async fn read_first_format(url: &str) {
     assert!(child.is_approved() && child.needs_person() && child.progress.proposal.is_some());
     assert_eq!(child.progress.merged, [child.changes[0].new.clone()]);
 
-    assert_eq!(store.events_after(0, None).await.unwrap().len(), 21);
+    assert_eq!(store.events_after(0, None).await.unwrap().events.len(), 21);
     assert_eq!(store.range_holds().await.unwrap()[0].request, child.id);
     assert_eq!(store.announced_health().await.unwrap().len(), 1);
     assert!(store.hold_on(&waiting.target, &waiting.changes[0], None).await.unwrap().is_some());
     store.wake_all().await.unwrap();
-    assert!(store.claim(JobKind::Advance, super::LONG).await.unwrap().is_some());
+    assert!(store.claim(JobKind::Advance, &[], super::LONG).await.unwrap().is_some());
 }

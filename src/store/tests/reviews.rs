@@ -77,10 +77,10 @@ pub async fn pull_requests_are_found_by_number_and_head(store: Store) {
     store.wake_pulls("claims", &[1], &[]).await.unwrap();
     assert_eq!(drain(&store).await, [idle.id.to_string()]);
 
-    assert!(store.claim(JobKind::Comment, LONG).await.unwrap().is_none());
+    assert!(store.claim(JobKind::Comment, &[], LONG).await.unwrap().is_none());
     idle.track(vec![json!({})], "Merged");
     store.save(&mut idle, None).await.unwrap();
-    let job = store.claim(JobKind::Comment, LONG).await.unwrap().unwrap();
+    let job = store.claim(JobKind::Comment, &[], LONG).await.unwrap().unwrap();
     let comment = Comment { id: 1 << 40, text: "Ready".into() };
     store.remember_comment(&job, &comment).await.unwrap();
     assert_eq!(store.comment(idle.id).await.unwrap(), Some(comment));

@@ -1,21 +1,25 @@
 //! Quotas and budgets.
 
-use std::fs;
-
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::{Desk, NONE, postgres, sized, update};
+use super::{Desk, NONE, sized, update};
+use crate::servers::gateway::{Fault, Gateway};
+use crate::servers::world::World;
 use crate::support::app::{
     App, SIMULATED, cache, cache_manifest, deletion, each, route, text, token, usual_access, with,
 };
 
 const TEN: &str = "quotas.caches = { products = ['valkeycache'], max_resources = 10 }\n";
 
+/// Refusals and repositories are shown to nobody less.
+const ADMIN_OF_ALL: &str =
+    "[[grants]]\ngroups = ['admins']\nrights = ['admin']\nnamespaces = ['*']";
+
 /// Sends thirty submits at once, to each of the replicas in turn.
-async fn exactly_ten_of_thirty_are_admitted(replicas: &[&App]) {
+async fn exactly_ten_of_thirty_are_admitted(replicas: &[&App], namespace: &str) {
     let submit = async |n: usize| {
-        let body = cache("payments", &format!("cache-{n}"));
+        let body = cache(namespace, &format!("cache-{n}"));
         let reply = replicas[n % replicas.len()].post("developer", "/v1/requests", &body).await;
         (reply.status, reply.body["code"].as_str().unwrap_or_default().to_owned())
     };
@@ -26,25 +30,26 @@ async fn exactly_ten_of_thirty_are_admitted(replicas: &[&App]) {
         [vec![(202, String::new()); 10], vec![(422, "quota_exceeded".to_owned()); 20]].concat()
     );
     assert_eq!(replicas[0].get("admin", "/v1/requests").await.body["total"], 10);
-    let audit =
-        replicas[0].get("admin", "/v1/audit?q=QUOTA_exceeded+payments/cache-").await.expect(200);
+    let search = format!("/v1/audit?q=QUOTA_exceeded+{namespace}/cache-");
+    let audit = replicas[0].get("admin", &search).await.expect(200);
     assert_eq!(audit["total"], 20);
 }
 
 #[tokio::test]
 async fn thirty_submits_at_once_against_ten_admit_ten_on_sqlite() {
-    exactly_ten_of_thirty_are_admitted(&[&Desk::configured(NONE, TEN)]).await;
+    exactly_ten_of_thirty_are_admitted(&[&Desk::configured(NONE, TEN)], "payments").await;
 }
 
-/// Two replicas, so that only the database can keep them in step. Every request is held, since each
-/// replica has a repository of its own.
-#[tokio::test]
+/// Two replicas, so that only the database can keep them in step. Every request is held, which
+/// spares the forge.
+#[tokio::test(flavor = "multi_thread")]
 async fn thirty_submits_at_once_against_ten_admit_ten_on_postgres() {
-    let Some((_file, database)) = postgres().await else { return };
-    let more = database + TEN;
-    let [a, b] = [(); 2]
-        .map(|()| Desk::configured("{name: all, effect: require-approval, message: m}", &more));
-    exactly_ten_of_thirty_are_admitted(&[&a, &b]).await;
+    let Some(world) = World::new().await else { return };
+    world.keep_secret("hold.yaml", "{name: all, effect: require-approval, message: m}");
+    let policies = format!("policies = [{:?}]\n", world.secret("hold.yaml"));
+    let config = policies + TEN + &world.config(&world.gitea.url) + ADMIN_OF_ALL;
+    let (a, b) = (App::serve(&config).ready().await, App::serve(&config).ready().await);
+    exactly_ten_of_thirty_are_admitted(&[&a, &b], &world.namespace).await;
 }
 
 async fn code(app: &App, body: &Value) -> String {
@@ -79,20 +84,26 @@ async fn a_quota_counts_git_and_open_requests_for_each_team() {
     assert_eq!(code(&desk, &cache("payments", "fourth")).await, "valid");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_merge_that_git_does_not_show_yet_still_counts() {
-    let Some((_file, database)) = postgres().await else { return };
-    let more = database + "quotas.one = { max_resources = 1 }";
+    let Some(world) = World::new().await else { return };
+    let (gateway, url) = Gateway::start(&world.gitea.url).await;
+    let config =
+        |url| format!("quotas.one = {{ max_resources = 1 }}\n{}{ADMIN_OF_ALL}", world.config(url));
+    let current = App::serve(&config(&world.gitea.url)).ready().await;
+    let lagging = App::serve(&config(&url)).ready().await;
 
     // The second replica loses its repository, so its view stays as it was before the merge.
-    let (current, lagging) = (Desk::configured(NONE, &more), Desk::configured(NONE, &more));
-    fs::rename(lagging.path(".claimdesk/repo.git"), lagging.path("away.git")).unwrap();
+    gateway.spoil(|_| Fault::Refuse);
     lagging.until("/v1/repositories", |it| it["items"][0]["stale"].is_string()).await;
     lagging.signal("STOP");
-    current.provision(&cache("payments", "cart")).await;
+    let request = current.approve(&current.submit(&cache(&world.namespace, "cart")).await).await;
+    current.until_phase(&request, "syncing").await;
     lagging.signal("CONT");
-    assert_eq!(lagging.get("admin", "/v1/resources").await.body["total"], 0);
-    assert_eq!(code(&lagging, &cache("payments", "second")).await, "quota_exceeded");
+    let listed =
+        lagging.get("admin", &format!("/v1/resources?namespace={}", world.namespace)).await;
+    assert_eq!(listed.body["total"], 0);
+    assert_eq!(code(&lagging, &cache(&world.namespace, "second")).await, "quota_exceeded");
 }
 
 #[tokio::test]

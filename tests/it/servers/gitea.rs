@@ -6,8 +6,9 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::app::{Reply, text, usual_access};
+use crate::support::bed::Bed;
+use crate::support::eventually;
 use crate::support::repo::Repo;
-use crate::support::{eventually, needs};
 
 pub struct Gitea {
     pub url: String,
@@ -26,11 +27,15 @@ impl Gitea {
     }
 
     pub async fn new_repository(name: &str) -> Option<Self> {
+        Some(Self::on(&Bed::shared()?, name).await)
+    }
+
+    pub async fn on(bed: &Bed, name: &str) -> Self {
         let mut gitea = Self {
-            url: needs::bed("BED_GITEA_URL")?,
-            repository: format!("{}/{name}", needs::bed("BED_GITEA_USER")?),
+            url: bed.get("BED_GITEA_URL"),
+            repository: format!("{}/{name}", bed.get("BED_GITEA_USER")),
             service_token: String::new(),
-            owner_token: needs::bed("BED_GITEA_TOKEN")?,
+            owner_token: bed.get("BED_GITEA_TOKEN"),
             client: reqwest::Client::builder().no_proxy().build().unwrap(),
         };
         let repository =
@@ -58,7 +63,7 @@ impl Gitea {
         .await
         .expect(201);
         gitea.service_token = text(&token["sha1"]).to_owned();
-        Some(gitea)
+        gitea
     }
 
     async fn call(&self, method: Method, path: &str, body: Value) -> Reply {
@@ -101,9 +106,16 @@ impl Gitea {
 
     /// All pull requests, in any state.
     pub async fn pulls(&self) -> Vec<Value> {
-        let listed =
-            self.on_repository(Method::GET, "/pulls?state=all&limit=50", Value::Null).await;
-        serde_json::from_value(listed.expect(200)).unwrap()
+        let mut all = Vec::new();
+        for page in 1.. {
+            let path = format!("/pulls?state=all&limit=50&page={page}");
+            let listed = self.on_repository(Method::GET, &path, Value::Null).await.expect(200);
+            all.extend(listed.as_array().unwrap().iter().cloned());
+            if all.len() < page * 50 {
+                break;
+            }
+        }
+        all
     }
 
     /// Merges a request's pull request as a person would. Gitea refuses while it is checking one.

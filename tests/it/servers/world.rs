@@ -2,21 +2,24 @@
 //!
 //! No Crossplane or GitOps tool runs there. The test plays both, with a script for Crossplane.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::sync::Mutex;
 
 use super::crossplane;
 use super::gitea::Gitea;
 use super::relay::Relay;
 use crate::support::app::{App, text, usual_access};
+use crate::support::bed::Bed;
 use crate::support::cluster::Cluster;
-use crate::support::database::new_postgres;
+use crate::support::database::new_postgres_on;
 use crate::support::xcrd::crds_of;
-use crate::support::{eventually, needs, project};
+use crate::support::{eventually, project};
 
 const RBAC: &str = "/apis/rbac.authorization.k8s.io/v1";
 const CROSSPLANE: &str = "apiextensions.crossplane.io/v1";
@@ -31,17 +34,26 @@ pub struct World {
 
 impl World {
     pub async fn new() -> Option<Self> {
-        let cluster = Cluster::connect().await?;
+        Some(Self::on(&Bed::shared()?).await)
+    }
+
+    pub async fn on(bed: &Bed) -> Self {
+        let cluster = Cluster::on(bed).await;
         let namespace = cluster.fresh_namespace().await;
-        let gitea = Gitea::new_repository(&namespace).await?;
+        let gitea = Gitea::on(bed, &namespace).await;
         let world = Self { cluster, gitea, namespace, secrets: TempDir::new().unwrap() };
 
-        static INSTALLED: tokio::sync::OnceCell<()> = tokio::sync::OnceCell::const_new();
-        INSTALLED.get_or_init(async || world.install_starter_products().await).await;
+        static INSTALLED: Mutex<BTreeSet<String>> = Mutex::const_new(BTreeSet::new());
+        let (mut installed, kubeconfig) = (INSTALLED.lock().await, bed.get("BED_KUBECONFIG"));
+        if !installed.contains(&kubeconfig) {
+            world.install_starter_products().await;
+            installed.insert(kubeconfig.clone());
+        }
+        drop(installed);
         world.keep_secret("gitea-token", &world.gitea.service_token);
-        world.keep_secret("database-url", &new_postgres(&world.namespace).await?);
-        world.keep_secret("kubeconfig", &world.read_only_kubeconfig().await?);
-        Some(world)
+        world.keep_secret("database-url", &new_postgres_on(bed, &world.namespace).await);
+        world.keep_secret("kubeconfig", &world.read_only_kubeconfig(&kubeconfig).await);
+        world
     }
 
     pub async fn serve(&self) -> App {
@@ -49,7 +61,7 @@ impl World {
     }
 
     pub fn config(&self, gitea_url: &str) -> String {
-        let secret = |name| self.secrets.path().join(name);
+        let secret = |name| self.secret(name);
         format!(
             "database.url = {{ file = {:?} }}
              worker.lease_seconds = 8
@@ -89,7 +101,7 @@ impl World {
         fs::write(self.secrets.path().join(name), format!("{secret}\n")).unwrap();
     }
 
-    async fn read_only_kubeconfig(&self) -> Option<String> {
+    async fn read_only_kubeconfig(&self, of_admin: &str) -> String {
         let account = format!("/api/v1/namespaces/{}/serviceaccounts/claimdesk", self.namespace);
         self.cluster.apply(&account, &json!({"apiVersion": "v1", "kind": "ServiceAccount"})).await;
         self.let_service_read("", "namespaces").await;
@@ -97,12 +109,16 @@ impl World {
         self.let_service_read("platform.example.com", "*").await;
         let (_, issued) = self
             .cluster
-            .call(Method::POST, &format!("{account}/token"), Some(&json!({"spec": {}})))
+            .call(
+                Method::POST,
+                &format!("{account}/token"),
+                Some(&json!({"spec": {"expirationSeconds": 86_400}})),
+            )
             .await;
 
-        let mut kubeconfig = yaml(&fs::read_to_string(needs::bed("BED_KUBECONFIG")?).unwrap());
+        let mut kubeconfig = yaml(&fs::read_to_string(of_admin).unwrap());
         kubeconfig["users"][0]["user"]["token"] = text(&issued["status"]["token"]).into();
-        Some(kubeconfig.to_string())
+        kubeconfig.to_string()
     }
 
     /// The only verbs that the service's account ever gets.

@@ -92,8 +92,16 @@ impl App {
     }
 
     pub fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        self.signaller()(name);
+    }
+
+    /// Signals the process that runs now, from wherever the test sees the right moment.
+    pub fn signaller(&self) -> impl Fn(&str) + Send + use<> {
+        let id = self.id();
+        move |name| {
+            let kill = format!("kill -{name} {id}");
+            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        }
     }
 
     pub fn restart(&mut self) {

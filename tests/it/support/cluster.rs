@@ -5,7 +5,8 @@ use kube::client::Body;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 
-use super::{eventually, needs};
+use super::bed::Bed;
+use super::eventually;
 
 const CRDS: &str = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
@@ -16,11 +17,15 @@ pub struct Cluster {
 
 impl Cluster {
     pub async fn connect() -> Option<Self> {
-        let file = Kubeconfig::read_from(needs::bed("BED_KUBECONFIG")?).unwrap();
+        Some(Self::on(&Bed::shared()?).await)
+    }
+
+    pub async fn on(bed: &Bed) -> Self {
+        let file = Kubeconfig::read_from(bed.get("BED_KUBECONFIG")).unwrap();
         let options = KubeConfigOptions::default();
         let config = kube::Config::from_custom_kubeconfig(file, &options).await.unwrap();
         let client = kube::Client::try_from(config).unwrap();
-        Some(Self { client })
+        Self { client }
     }
 
     #[allow(dead_code, reason = "for the benchmark")]

@@ -2,14 +2,18 @@
 
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
-use super::needs;
+use super::bed::Bed;
 
 /// Gives its URL.
 pub async fn new_postgres(name: &str) -> Option<String> {
-    let mut url: url::Url = needs::bed("BED_DATABASE_URL")?.parse().unwrap();
+    Some(new_postgres_on(&Bed::shared()?, name).await)
+}
+
+pub async fn new_postgres_on(bed: &Bed, name: &str) -> String {
+    let mut url: url::Url = bed.get("BED_DATABASE_URL").parse().unwrap();
     let mut server = PgConnection::connect(url.as_str()).await.unwrap();
     let create = format!("CREATE DATABASE \"{name}\"");
     sqlx::raw_sql(AssertSqlSafe(create)).execute(&mut server).await.unwrap();
     url.set_path(name);
-    Some(url.into())
+    url.into()
 }

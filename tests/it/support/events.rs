@@ -25,14 +25,20 @@ impl Listener {
         if let Some(id) = last_id {
             call = call.header("last-event-id", id);
         }
-        let stream = call.send().await.unwrap().error_for_status().unwrap();
+        Self::to(call.send().await.unwrap().error_for_status().unwrap())
+    }
+
+    pub fn to(stream: reqwest::Response) -> Self {
         assert_eq!(stream.headers()["content-type"], "text/event-stream");
         Self { stream, unread: Vec::new() }
     }
 
     /// The next event, or none when the server has ended the stream.
     pub async fn next(&mut self) -> Option<Event> {
-        tokio::time::timeout(Duration::from_secs(120), self.read()).await.expect("no event came")
+        tokio::time::timeout(Duration::from_secs(120), self.read())
+            .await
+            .expect("no event came")
+            .unwrap()
     }
 
     /// The events up to and with the first that passes the test.
@@ -44,10 +50,12 @@ impl Listener {
         events
     }
 
-    async fn read(&mut self) -> Option<Event> {
+    /// Fails when the stream is cut.
+    pub async fn read(&mut self) -> reqwest::Result<Option<Event>> {
         loop {
             let Some(end) = self.unread.windows(2).position(|pair| pair == b"\n\n") else {
-                self.unread.extend(self.stream.chunk().await.unwrap()?);
+                let Some(chunk) = self.stream.chunk().await? else { return Ok(None) };
+                self.unread.extend(chunk);
                 continue;
             };
             let block = String::from_utf8(self.unread.drain(..end + 2).collect()).unwrap();
@@ -55,7 +63,7 @@ impl Listener {
             if let Some(data) = field("data: ") {
                 let (id, name) =
                     (field("id: ").unwrap().parse().unwrap(), field("event: ").unwrap().to_owned());
-                return Some(Event { id, name, data: serde_json::from_str(data).unwrap() });
+                return Ok(Some(Event { id, name, data: serde_json::from_str(data).unwrap() }));
             }
         }
     }

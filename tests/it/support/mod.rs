@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod app;
+pub mod bed;
 pub mod cluster;
 pub mod database;
 pub mod events;

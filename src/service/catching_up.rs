@@ -1,0 +1,92 @@
+//! Keeping this replica's view of Git as new as what any replica has told a caller.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::future::join_all;
+use tokio::time::timeout;
+
+use super::Service;
+use super::estate::received;
+use crate::git::Branch;
+use crate::model::{Event, News, Phase, RequestId, Target};
+use crate::store::{self, Batch};
+
+/// After these, an answer from the view as it is beats none.
+const DATABASE_PATIENCE: Duration = Duration::from_secs(3);
+const FETCH_PATIENCE: Duration = Duration::from_secs(10);
+
+impl Service {
+    /// Fetches the merges that other replicas have recorded. As a rule there are none left, and
+    /// it costs one query.
+    pub async fn catch_up(&self) {
+        self.catch_up_within(DATABASE_PATIENCE).await;
+    }
+
+    async fn catch_up_within(&self, patience: Duration) {
+        if self.store.is_shared()
+            && let Ok(Ok((targets, end))) = timeout(patience, self.unseen_merges()).await
+        {
+            fetch(targets.iter().filter_map(|it| self.estate.branches.get(it)).collect()).await;
+            self.caught_up_to.fetch_max(end, Ordering::SeqCst);
+        }
+    }
+
+    /// Does so as the events come, for ever, which keeps lists current too.
+    pub async fn follow_merges(&self) {
+        let mut news = std::pin::pin!(received(self.feed.subscribe()).ready_chunks(1024));
+        while news.next().await.is_some() {
+            // It reads a backlog of any length, which the calls would each give up on.
+            self.catch_up_within(Duration::MAX).await;
+        }
+    }
+
+    /// Also gets what was pushed by hand, of which no event tells.
+    pub async fn fetch_all(&self) {
+        if self.store.is_shared() {
+            fetch(self.estate.branches.values().collect()).await;
+        }
+    }
+
+    /// The branches with a merge that our index does not show, and how far the log has been read.
+    async fn unseen_merges(&self) -> store::Result<(BTreeSet<Target>, i64)> {
+        let mut last = self.caught_up_to.load(Ordering::SeqCst);
+        let mut merged = BTreeSet::new();
+        loop {
+            let Batch { events, end } = self.store.events_after(last, None).await?;
+            if end == last {
+                break;
+            }
+            merged.extend(events.iter().filter_map(merged_request));
+            last = end;
+        }
+        let mut targets = BTreeSet::new();
+        for id in merged {
+            match self.store.request(id).await {
+                Ok(Some(it)) if !it.changes.iter().all(|it| self.estate.has_landed(it)) => {
+                    targets.insert(it.target);
+                }
+                Ok(_) | Err(store::Error::Unreadable(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok((targets, last))
+    }
+}
+
+fn merged_request(event: &Event) -> Option<RequestId> {
+    match event.news {
+        News::Request { request, phase: Phase::Syncing, .. } => Some(request),
+        _ => None,
+    }
+}
+
+/// A branch whose server is known to be away is left to its poll, and shows as stale.
+async fn fetch(mut branches: Vec<&Arc<Branch>>) {
+    branches.retain(|it| it.trouble().is_none());
+    let fetches: Vec<_> = branches.into_iter().map(Branch::refresh).collect();
+    let _ = timeout(FETCH_PATIENCE, join_all(fetches)).await;
+}
