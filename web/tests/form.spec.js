@@ -48,6 +48,12 @@ test("each shape of field gives its own type, and what is left blank stays out",
   await input(page, "Zones 2").fill("b");
   await expect(input(page, "Zones 1")).toHaveAttribute("aria-invalid", "true");
   await button(page, "Remove Zones 1").click();
+  await button(page, "Add to Limits").click();
+
+  await input(page, "Anything").fill('{"a": 1,}');
+  await button(page, "Submit request").click();
+  await expect(input(page, "Anything")).toBeFocused();
+  await input(page, "Anything").fill("");
 
   await button(page, "Submit request").click();
   await expect(phase(page)).toHaveText("In review");
@@ -86,7 +92,10 @@ test("several regions make one request for each", async ({ service, visit }) => 
   await page.getByLabel("Several regions").first().pressSequentially("eu-west-1,us-east-1,");
   await expect(panel(page, "Plan").locator("pre")).toHaveText([/cart-eu-west-1/, /cart-us-east-1/]);
   await button(page, "Submit request").click();
-  await link(panel(page, "Regions"), "us-east-1").click();
+  await expect(panel(page, "Changes").locator("pre")).toHaveText([/"eu-west-1"/, /"us-east-1"/]);
+  await link(page, "Amend").click();
+  await expect(page.getByText("Each region is amended by itself")).toBeVisible();
+  await link(page, "us-east-1").click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("cart-us-east-1");
 });
 

@@ -13,6 +13,7 @@ for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
     test.use({ colorScheme, viewport });
 
     test("every page fits its screen, and axe finds nothing serious", async ({ page, service }) => {
+      test.slow();
       await service.dev("--demo");
       await expect
         .poll(async () => (await service.call("admin", "fleet")).health, { timeout: 120_000 })

@@ -20,7 +20,15 @@ export class ApiError extends Error {
 export const isFinal = (error: unknown) =>
   error instanceof ApiError && error.status >= 400 && error.status < 500 && error.status !== 429;
 
-export const api = createClient<paths>({ baseUrl: root.href });
+/** A call on a dead connection must end, since a page's next refresh waits for it. */
+const LONGEST_CALL = 60_000;
+
+function fetchInTime(request: Request) {
+  if (request.url.endsWith("/v1/events")) return fetch(request);
+  return fetch(request, { signal: AbortSignal.any([request.signal, AbortSignal.timeout(LONGEST_CALL)]) });
+}
+
+export const api = createClient<paths>({ baseUrl: root.href, fetch: fetchInTime });
 
 api.use({
   async onRequest({ request }) {

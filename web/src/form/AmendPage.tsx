@@ -1,7 +1,7 @@
-import { NativeSelect } from "@mantine/core";
+import { Button, Group, NativeSelect } from "@mantine/core";
 import { Lock } from "lucide-react";
 import { useState } from "react";
-import { useParams } from "react-router";
+import { Link, useParams } from "react-router";
 
 import { useRequest } from "../api/queries";
 import type { Request } from "../api/types";
@@ -15,7 +15,33 @@ import { PatchForm } from "./PatchForm";
 export default function AmendPage() {
   const { id = "" } = useParams();
   return (
-    <Loaded query={useRequest(id)}>{(request) => <Amendment key={request.id} request={request} />}</Loaded>
+    <Loaded query={useRequest(id)}>
+      {(request) =>
+        request.children.length > 0 ? (
+          <RegionChoice request={request} />
+        ) : (
+          <Amendment key={request.id} request={request} />
+        )
+      }
+    </Loaded>
+  );
+}
+
+/** Regions may differ, and a list edited for one would replace that of the others. */
+function RegionChoice({ request }: { request: Request }) {
+  return (
+    <>
+      <Heading title={`Amend: ${request.title}`} back={{ to: requestLink(request.id), label: "Request" }}>
+        Each region is amended by itself.
+      </Heading>
+      <Group gap="xs">
+        {request.children.map(({ id, region }) => (
+          <Button key={id} component={Link} to={`${requestLink(id)}/amend`} variant="default">
+            {region}
+          </Button>
+        ))}
+      </Group>
+    </>
   );
 }
 
@@ -23,15 +49,12 @@ function Amendment({ request }: { request: Request }) {
   const [position, setPosition] = useState(0);
   const changes = request.changes.filter((it) => it.manifest);
   const change = changes[position];
-  // An amendment that names no resource goes to every open region.
-  const isForAll = request.children.length > 0;
   return (
     <>
       <Heading title={`Amend: ${request.title}`} back={{ to: requestLink(request.id), label: "Request" }}>
-        {isForAll ? "What you change goes to every open region" : "The same request is updated"}, and an
-        approval no longer counts.
+        The same request is updated, and an approval no longer counts.
       </Heading>
-      {changes.length > 1 && !isForAll && (
+      {changes.length > 1 && (
         <NativeSelect
           label="Resource"
           maw="26rem"
@@ -49,7 +72,7 @@ function Amendment({ request }: { request: Request }) {
           start={{
             amends: request.id,
             ifMatch: `"${request.digest}"`,
-            body: isForAll ? {} : { product: change.product, namespace: change.namespace, name: change.name },
+            body: { product: change.product, namespace: change.namespace, name: change.name },
           }}
           verb="Amend request"
         />

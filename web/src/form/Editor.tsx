@@ -36,6 +36,11 @@ export function Editor({ submission, verb, children }: Props) {
   function send(event: SubmitEvent) {
     event.preventDefault();
     setTried(true);
+    const broken = event.currentTarget.querySelector<HTMLElement>("[data-broken]");
+    if (broken) {
+      broken.focus();
+      return;
+    }
     if (!isRefused) {
       submit.mutate(submission);
       return;

@@ -111,15 +111,18 @@ function Typed({ schema, value, onChange, frame }: Props) {
       : value === undefined
         ? ""
         : JSON.stringify(value, null, 2);
-  const text = deepEquals(valueOf(typed, schema), value) ? typed : written;
+  const text = deepEquals(valueOf(typed, schema) ?? undefined, value) ? typed : written;
   // An <input> would drop the line breaks of a certificate or a script.
   const [isLong, setLong] = useState(isJson(schema) || text.includes("\n"));
   function change(next: string) {
     setTyped(next);
     onChange(valueOf(next, schema));
   }
+  // A field of any type would take broken JSON as a string, so the service cannot refuse it.
+  const isBroken = !schema.type && isJson(schema) && value === text && /^\s*[{[]/.test(text);
   const props = {
     ...frame,
+    ...(isBroken && { error: "This is not valid JSON.", "data-broken": true }),
     value: text,
     placeholder: hint(schema),
     autoComplete: "off",

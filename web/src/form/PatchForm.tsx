@@ -3,7 +3,7 @@ import { useState } from "react";
 
 import { useProduct } from "../api/queries";
 import type { Submission } from "../api/submit";
-import type { Product, ResourceId } from "../api/types";
+import type { Intent, Product, ResourceId } from "../api/types";
 import { useIntent } from "../catalog/intent";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
@@ -28,6 +28,15 @@ export function PatchForm(props: Props) {
   return <Loaded query={product}>{(it) => <Fieldset product={it} {...props} />}</Loaded>;
 }
 
+/** This form has no inputs for a Composition or for regions, and says so where the words chose some. */
+function forChange({ request, questions, ignored }: Intent): Intent {
+  const dropped = ["composition", "regions"].flatMap((it) =>
+    request?.[it] ? `${it} ${JSON.stringify(request[it])}` : [],
+  );
+  const asked = questions.map((it) => (it.field.startsWith("composition") ? { ...it, options: [] } : it));
+  return { request, questions: asked, ignored: [...ignored, ...dropped] };
+}
+
 function Fieldset({ product, manifest, reason, start: latest, verb }: Props & { product: Product }) {
   // The page around it is live. The edit stays one of what was there when it began.
   const [{ old, start }] = useState(() => ({ old: contentOf(manifest), start: latest }));
@@ -47,7 +56,7 @@ function Fieldset({ product, manifest, reason, start: latest, verb }: Props & { 
           Reload the page to start from what is there now.
         </Notice>
       )}
-      {intent && <Reading intent={intent} product={product} draft={draft} set={set} />}
+      {intent && <Reading intent={forChange(intent)} product={product} draft={draft} set={set} />}
       <SpecPanel product={product} draft={draft} set={set} />
       <RequestPanel
         lifetimeHint="From now. “never” removes it; left out, it stays as it is."

@@ -102,7 +102,10 @@ function filledFields(schema: Schema, fields: Fields, old: Fields, isRequired: b
   const fill = (name: string, isNeeded: boolean) =>
     [name, filledIn(schemaOf(name), fields[name], old[name], isNeeded)] as const;
   const isSet = ([, value]: readonly [string, unknown]) => value !== undefined;
+  // What "Add" puts into a map, as long as nobody has touched it.
+  const isUntouched = (name: string) => /^newKey(-\d+)?$/.test(name) && fields[name] === "" && !(name in old);
   const given = Object.keys(fields)
+    .filter((name) => !isUntouched(name))
     .map((name) => fill(name, false))
     .filter(isSet);
   if (given.length === 0 && !isRequired) return {};

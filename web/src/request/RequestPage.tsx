@@ -4,9 +4,9 @@ import { Link, useParams } from "react-router";
 
 import { useRequest } from "../api/queries";
 import type { Request } from "../api/types";
-import { requestLink } from "../links";
+import { requestLink, resourceLink } from "../links";
 import { DiagnosisCard } from "../resource/DiagnosisCard";
-import { Files } from "../ui/Code";
+import { Code, Files } from "../ui/Code";
 import { DataTable } from "../ui/DataTable";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
@@ -14,7 +14,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { Columns, Panel } from "../ui/Panel";
 import { lookOf, StatePill } from "../ui/Pill";
 import { Time } from "../ui/Time";
-import { askerOf, counted, sentence } from "../ui/words";
+import { askerOf, counted, nameOf, sentence } from "../ui/words";
 import { Decisions, useApproval } from "./Decisions";
 import { Journey } from "./Journey";
 import { Particulars, PullRequestLink } from "./Particulars";
@@ -88,6 +88,7 @@ function RequestView({ request }: { request: Request }) {
           </Panel>
         )}
         {children.length > 0 && <Regions request={request} />}
+        {children.length > 0 && <Manifests request={request} />}
         {files.length > 0 && (
           <Panel
             title="Changes"
@@ -152,6 +153,29 @@ function Regions({ request }: { request: Request }) {
           { name: "Pull request", cell: (it) => it.pullRequest && <PullRequestLink pull={it.pullRequest} /> },
         ]}
       />
+    </Panel>
+  );
+}
+
+/** The diffs are the regions' own. But approving here approves them all, so what they ask for is shown. */
+function Manifests({ request }: { request: Request }) {
+  const version = (label: string, manifest: unknown) =>
+    Boolean(manifest) && (
+      <>
+        <Text size="sm" c="dimmed" px="md" py={8}>
+          {label}
+        </Text>
+        <Code text={JSON.stringify(manifest, null, 2)} />
+      </>
+    );
+  return (
+    <Panel title="Changes" flush>
+      {request.changes.map((it) => (
+        <div key={resourceLink(it)}>
+          {version(`${nameOf(it)}, before`, it.previous)}
+          {version(`${nameOf(it)}, as asked for`, it.manifest)}
+        </div>
+      ))}
     </Panel>
   );
 }

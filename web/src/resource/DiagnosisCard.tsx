@@ -24,10 +24,12 @@ interface Props {
   diagnosis: Diagnosis;
   /** The resource that it is about, where that is known. */
   resource?: ResourceId;
+  /** The version of the manifest that the fix was made for. */
+  etag?: string;
   isLinked?: boolean;
 }
 
-export function DiagnosisCard({ diagnosis, resource, isLinked }: Props) {
+export function DiagnosisCard({ diagnosis, resource, etag, isLinked }: Props) {
   const { summary, cause, whoActs, message, field, fix } = diagnosis;
   const tone = whoActs === "nobody" ? "busy" : "bad";
   const object = <span className="mono">{diagnosis.resource}</span>;
@@ -58,14 +60,14 @@ export function DiagnosisCard({ diagnosis, resource, isLinked }: Props) {
           ]}
         />
       </Stack>
-      {fix && <FixOffer fix={fix} resource={resource} />}
+      {fix && <FixOffer fix={fix} etag={etag} resource={resource} />}
     </section>
   );
 }
 
 type Fix = NonNullable<Diagnosis["fix"]>;
 
-function FixOffer({ fix, resource }: { fix: Fix; resource?: ResourceId }) {
+function FixOffer({ fix, resource, etag }: { fix: Fix } & Pick<Props, "resource" | "etag">) {
   const submit = useSubmit();
   const mayRequest = useRight("request");
   const pending = useHistory(resource && addressOf(resource)).data?.items.find(isUnmerged)?.id;
@@ -97,7 +99,9 @@ function FixOffer({ fix, resource }: { fix: Fix; resource?: ResourceId }) {
             <Button
               leftSection={<Wrench size={15} />}
               loading={submit.isPending}
-              onClick={() => submit.mutate({ body: request })}
+              onClick={() =>
+                submit.mutate({ body: request, ifMatch: request.action === "update" ? etag : undefined })
+              }
             >
               Open the fix
             </Button>

@@ -82,7 +82,7 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
           {sentence(stale)}
         </Notice>
       )}
-      {diagnosis && <DiagnosisCard diagnosis={diagnosis} resource={resource} />}
+      {diagnosis && <DiagnosisCard diagnosis={diagnosis} resource={resource} etag={resource.etag} />}
       {pending && !diagnosis?.fix && (
         <Notice tone="busy">
           <Text size="sm">

@@ -31,6 +31,7 @@ spec:
                 port: { x-kubernetes-int-or-string: true, anyOf: [{ type: integer }, { type: string }] }
                 shared: { type: boolean }
                 script: { type: string }
+                anything: { x-kubernetes-preserve-unknown-fields: true }
                 values: { type: object, x-kubernetes-preserve-unknown-fields: true }
                 limits: { type: object, additionalProperties: { type: integer } }
                 backup:
