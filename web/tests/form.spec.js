@@ -48,6 +48,7 @@ test("each shape of field gives its own type, and what is left blank stays out",
   await input(page, "Zones 2").fill("b");
   await expect(input(page, "Zones 1")).toHaveAttribute("aria-invalid", "true");
   await button(page, "Remove Zones 1").click();
+  await button(page, "Remove Users 1").click();
   await button(page, "Add to Limits").click();
 
   await input(page, "Anything").fill('{"a": 1,}');
