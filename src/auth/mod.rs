@@ -96,10 +96,14 @@ impl Authenticator {
         let claimed = oidc::unverified_claims(token);
         let named = self.issuers.iter().filter(|issuer| claimed["iss"] == issuer.name());
         // An issuer may be listed once for each audience.
-        match named.min_by_key(|issuer| !issuer.takes_audience(&claimed["aud"])) {
-            Some(issuer) => issuer.verify(token).await,
-            None => Err(Problem::unauthenticated("the bearer token is not one that we know")),
+        let issuer = named
+            .min_by_key(|it| (!it.takes_audience(&claimed["aud"]), !it.serves_only_agents()))
+            .ok_or_else(|| Problem::unauthenticated("the bearer token is not one that we know"))?;
+        let mut caller = issuer.verify(token).await?;
+        for who in std::iter::once(&mut caller.requester).chain(&mut caller.actor) {
+            who.groups.retain(|it| it != backstage::CATALOG_GROUP);
         }
+        Ok(caller)
     }
 
     /// The issuers at which the console can sign in.
@@ -141,7 +145,13 @@ fn holder_of(token: StaticToken) -> Caller {
     Caller { requester, actor, expires: None }
 }
 
-fn issuers(all: Vec<IssuerSettings>) -> anyhow::Result<Vec<Issuer>> {
+fn issuers(mut all: Vec<IssuerSettings>) -> anyhow::Result<Vec<Issuer>> {
+    // An agent is one whichever of its issuer's audiences its token names.
+    let listed: Vec<_> = all.iter().map(|it| (it.issuer.clone(), it.agents.clone())).collect();
+    for settings in &mut all {
+        let own = listed.iter().filter(|(issuer, _)| *issuer == settings.issuer);
+        settings.agents = own.flat_map(|(_, agents)| agents.clone()).collect();
+    }
     let gives_bare_subjects =
         |it: &&IssuerSettings| it.id_prefix.is_empty() && it.id_claim.is_none();
     let bare: BTreeSet<_> = all.iter().filter(gives_bare_subjects).map(|it| &it.issuer).collect();

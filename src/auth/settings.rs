@@ -75,7 +75,7 @@ impl Audience {
 }
 
 /// An agent that an issuer knows.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Agent {
     /// Its `sub`, in a token of its own or in an `act` claim.

@@ -2,9 +2,13 @@
 
 use super::subject::Subject;
 use super::text::{Role, Span, Text};
-use super::words::PREPOSITIONS;
+use super::words::{self, HEDGES, PREPOSITIONS};
 use super::{Form, Reading};
 use crate::model::Action;
+
+/// Words that stand where a name would, and leave it open.
+const NO_NAMES: &str = "any usual own other different right correct team current something \
+    anything whatever whichever";
 
 fn reading(field: &str, value: &str, span: Span, is_sure: bool) -> Reading {
     Reading { field: field.into(), value: value.into(), span, form: Form::Plain, is_sure }
@@ -33,7 +37,8 @@ pub fn namespaces(text: &mut Text) -> Vec<Reading> {
         let named = if has_article { leading.or(trailing) } else { trailing.or(leading) };
         if let Some(name) = named {
             let span = name.min(at)..name.max(at) + 1;
-            readings.push(reading("namespace", &text.words[name].written, span.clone(), true));
+            let is_sure = !text.words[name].is(HEDGES) && !text.words[name].is(NO_NAMES);
+            readings.push(reading("namespace", &text.words[name].written, span.clone(), is_sure));
             text.mark(span, Role::Value);
         }
     }
@@ -54,8 +59,9 @@ pub fn of_resource(text: &mut Text, subject: &Subject) -> Vec<Reading> {
             Some(cue) => {
                 // "for the app called shop" names the app.
                 let bearer = text.previous(&(cue..at)).filter(|it| it.is_unknown());
-                let goes_on = text.next(&alone).is_some_and(|it| it.is_unknown());
-                (cue..at + 1, bearer.is_none() && !goes_on)
+                let goes_on = text.next(&alone).is_some_and(|it| it.is_unknown() || it.is("like"));
+                let is_vague = words::has(NO_NAMES, &word.meaning);
+                (cue..at + 1, bearer.is_none() && !goes_on && !is_vague)
             }
             None if follows_product && !subject.is_indefinite => {
                 (alone, word.is_literal() && word.written.starts_with(char::is_alphabetic))

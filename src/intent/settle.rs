@@ -156,7 +156,7 @@ impl Settlement<'_> {
         self.ask(Question::new(path.clone(), message).offering(options));
     }
 
-    /// Adds what came beside the text, which also answers a doubt about the text.
+    /// Adds what came beside the text, unless the text may say something else.
     fn complete(&mut self, key: &str, given: Option<&str>, if_missing: Option<&str>) {
         let path = FieldPath::from(key);
         match (self.values.get(&path).map(shown), given) {
@@ -166,6 +166,11 @@ impl Settlement<'_> {
                     format!("The text says \"{said}\", but \"{given}\" was given. Which is it?");
                 self.ask(Question::new(path, message).offering([said, given.to_owned()]));
             }
+            (_, Some(given))
+                if self
+                    .questions
+                    .iter()
+                    .any(|it| it.field == path && it.options.iter().all(|it| it != given)) => {}
             (_, Some(given)) => {
                 self.questions.retain(|it| it.field != path);
                 self.values.insert(path, given.into());

@@ -142,6 +142,13 @@ async fn a_draft_with_its_name_and_namespace_can_be_submitted() {
     let change = &app.submit(&draft["request"]).await["changes"][0];
     assert_eq!((text(&change["namespace"]), text(&change["name"])), ("clinic", "records"));
 
+    let doubtful = json!({"text": "delete the Postgres backups", "name": "orders"});
+    let draft = app.post("viewer", "/v1/intents", &doubtful).await.expect(200);
+    assert_eq!(
+        (&draft["request"]["name"], text(&draft["questions"][0]["field"])),
+        (&Value::Null, "name")
+    );
+
     let at_odds = with(intent, json!({"text": format!("{sentence} named charts")}));
     let draft = app.post("viewer", "/v1/intents", &at_odds).await.expect(200);
     assert_eq!(draft["request"]["name"], Value::Null);

@@ -83,3 +83,13 @@ async fn groups_may_stand_in_a_nested_or_a_namespaced_claim() {
         assert_eq!(problem["detail"], "no grant covers user-1: user-1 has the groups []");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_agent_is_one_under_each_table_of_its_issuer() {
+    let issuer = Issuer::start().await;
+    let agents = "[[auth.oidc.agents]]\nid = 'bot'\nclient_id = 'bot'\ngroups = ['developers']";
+    let app = issuer.app(&issuer.config(agents).replace("'claimdesk'", "'mcp'"));
+    let token = issuer.token(json!({"azp": "bot", "groups": ["developers", "backstage:catalog"]}));
+    let me = app.get(&token, "/v1/me").await.expect(200);
+    assert_eq!((&me["actor"], &me["groups"]), (&json!("bot"), &json!(["developers"])));
+}
