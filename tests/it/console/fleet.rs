@@ -89,3 +89,21 @@ async fn by_health_the_worst_comes_first_and_pages_miss_nothing() {
     app.get("admin", &mixed).await.expect_problem(400, "bad_parameter");
     app.get("admin", "/v1/resources?sort=size").await.expect_problem(400, "bad_parameter");
 }
+
+#[tokio::test]
+async fn a_list_is_never_behind_a_commit_that_can_be_seen() {
+    // It is never applied, so only Git can tell that it has gone.
+    let unapplied = cache_manifest("written", "cart")
+        .replace("spec:", "  annotations: {sandbox.claimdesk.io/fail: not-covered}\nspec:");
+    let app = App::dev();
+    let listed = async || {
+        let page = app.get("admin", "/v1/resources").await.expect(200);
+        each(&page["items"], "namespace").join(" ")
+    };
+    let kustomization = |resources| format!("{{namespace: given, resources: [{resources}]}}");
+    assert_eq!(listed().await, "");
+    app.commit(&[("a/kustomization.yaml", &kustomization("cart.yaml")), ("a/cart.yaml", &unapplied)]).await;
+    assert_eq!(listed().await, "given");
+    app.commit(&[("a/kustomization.yaml", &kustomization("")), ("a/cart.yaml", "")]).await;
+    assert_eq!(listed().await, "");
+}
