@@ -122,6 +122,28 @@ impl Catalog {
         })
     }
 
+    /// As `find`, for a caller who knows of some products only. A fault names no other.
+    pub fn discreetly(
+        &self,
+        is_known: impl Fn(&str) -> bool,
+        find: impl Fn(&Self) -> Result<&Arc<Product>, Fault>,
+    ) -> Result<Arc<Product>, Fault> {
+        find(self).cloned().map_err(|fault| {
+            let mut known = Self {
+                products: self.products.clone(),
+                claimed: self.claimed.clone(),
+                pinned: self.pinned.clone(),
+                broken: Vec::new(),
+            };
+            known.products.retain(|id, _| is_known(id));
+            known.pinned.retain(|_, id| is_known(id));
+            match find(&known) {
+                Err(narrower) => narrower,
+                Ok(own) => fault.with_hint(format!("use the id {}", own.id)),
+            }
+        })
+    }
+
     /// What checks a composite that was written by hand although its XRD offers a claim.
     pub fn composite_of(&self, object: &Value) -> Option<&Arc<Product>> {
         self.claimed.iter().map(|(composite, _)| composite).find(|it| it.describes(object))

@@ -78,7 +78,11 @@ impl Service {
         self.access.require_somewhere(caller, Right::Read)?;
         let missing = |fault| Problem::about(ProblemKind::NotFound, fault);
         let plane = self.estate.plane(control_plane).map_err(missing)?.clone();
-        let product = self.estate.catalog(&plane)?.resolve(word).map_err(missing)?.clone();
+        let product = self
+            .estate
+            .catalog(&plane)?
+            .discreetly(self.knows(caller, &plane), |it| it.resolve(word))
+            .map_err(missing)?;
         if !self.access.shows_product(caller, &plane.name, &product.id) {
             return Err(Problem::forbidden(format!("no grant of {} covers it", caller.label())));
         }
@@ -139,16 +143,26 @@ impl Service {
         trouble.filter(|_| loaded.is_empty()).map_or(Ok(loaded), Err)
     }
 
+    /// Tells by a product's id whether the caller may know of it.
+    pub(super) fn knows(&self, caller: &Caller, plane: &ControlPlane) -> impl Fn(&str) -> bool {
+        |product| self.access.shows_product(caller, &plane.name, product)
+    }
+
     /// The id of the product that a list is to be narrowed to.
     pub(super) fn product_filter(
         &self,
+        caller: &Caller,
         control_plane: Option<&str>,
         word: Option<&str>,
     ) -> Result<Option<String>, Problem> {
         let Some(word) = word else { return Ok(None) };
         let mut unknown = None;
         for plane in self.loaded_planes(control_plane)? {
-            match self.estate.catalog(plane)?.resolve(word) {
+            match self
+                .estate
+                .catalog(plane)?
+                .discreetly(self.knows(caller, plane), |it| it.resolve(word))
+            {
                 Ok(product) => return Ok(Some(product.id.clone())),
                 Err(fault) => unknown = Some(fault),
             }

@@ -116,8 +116,11 @@ impl Service {
         look: impl FnOnce(&[Found]) -> T,
     ) -> Result<T, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
-        let product =
-            self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
+        let product = self.product_filter(
+            caller,
+            filter.control_plane.as_deref(),
+            filter.product.as_deref(),
+        )?;
         let planes = self.loaded_planes(filter.control_plane.as_deref())?;
         let search = filter.search.as_deref().unwrap_or_default();
         let words: Vec<_> = search.split_whitespace().map(str::to_lowercase).collect();

@@ -146,8 +146,11 @@ impl Service {
         if let Some(plane) = &filter.control_plane {
             self.estate.plane(Some(plane))?;
         }
-        filter.product =
-            self.product_filter(filter.control_plane.as_deref(), filter.product.as_deref())?;
+        filter.product = self.product_filter(
+            caller,
+            filter.control_plane.as_deref(),
+            filter.product.as_deref(),
+        )?;
         let before = paging.after(|id| id.parse().ok())?;
         let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
         let _turn = self.shares.turn(caller).await;

@@ -81,8 +81,9 @@ impl Service {
         self.catch_up().await;
         // Before Git is read: a range on its way from a request into Git is then seen in one.
         let mut wishes = submission.parts.iter().flat_map(|it| &it.wishes);
-        let has_ranges = wishes
-            .any(|wish| !self.product_for(wish).is_ok_and(|(_, it)| it.address_ranges.is_empty()));
+        let has_ranges = wishes.any(|wish| {
+            !self.product_for(caller, wish).is_ok_and(|(_, it)| it.address_ranges.is_empty())
+        });
         let mut holds = if has_ranges { self.store.range_holds().await? } else { Vec::new() };
         holds.retain(|hold| submission.parts.iter().all(|part| part.amends != Some(hold.request)));
         let claims = holds.into_iter().map(Claim::from).collect();

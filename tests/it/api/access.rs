@@ -122,16 +122,32 @@ async fn a_shared_file_shows_nothing_of_its_other_documents() {
 async fn a_grant_for_one_product_shows_nothing_of_its_neighbours() {
     let grant = "[[grants]]\ngroups = ['net']\nrights = ['request']\nnamespaces = ['payments']\nproducts = ['network']\n";
     let app = App::serve(&[SIMULATED, &usual_access(&["*"]), &token("net", "net"), grant].concat());
-    let network = |name, cidr| with(cache("payments", name), json!({"product": "network", "spec": {"cidr": cidr}}));
+    let network = |name, cidr| {
+        with(cache("payments", name), json!({"product": "network", "spec": {"cidr": cidr}}))
+    };
     let user = with(cache("payments", "secret"), json!({"spec": {"network": {"name": "main"}}}));
     app.provision(&json!({"changes": [network("main", "10.1.0.0/16"), user]})).await;
 
-    let plan = app.post("net", "/v1/plans", &deletion("network", "payments", "main")).await.expect(200);
+    let plan =
+        app.post("net", "/v1/plans", &deletion("network", "payments", "main")).await.expect(200);
     assert_eq!(faults(&plan), ["name in_use"]);
     assert!(!plan["errors"].to_string().contains("secret"), "{plan:#}");
 
+    for word in ["nothing", "valkeycach"] {
+        let plan =
+            app.post("net", "/v1/plans", &with(cache("payments", "a"), json!({"product": word})));
+        let (one, list) = (format!("/v1/catalog/{word}"), format!("/v1/resources?product={word}"));
+        for reply in [plan.await, app.get("net", &one).await, app.get("net", &list).await] {
+            assert_eq!(
+                reply.body["errors"][0]["hint"],
+                "the catalog has network.platform.example.com"
+            );
+        }
+    }
+
     let first = app.submit(&cache("payments", "secret-too")).await;
-    let second = app.submit(&with(network("next", "10.2.0.0/16"), json!({"after": [first["id"]]}))).await;
+    let second =
+        app.submit(&with(network("next", "10.2.0.0/16"), json!({"after": [first["id"]]}))).await;
     app.until(&route(&second, ""), |it| it["waitingFor"].to_string().contains("which is")).await;
     assert!(!app.get("net", &route(&second, "")).await.expect(200).to_string().contains("secret"));
 }
@@ -139,9 +155,14 @@ async fn a_grant_for_one_product_shows_nothing_of_its_neighbours() {
 #[tokio::test]
 async fn a_build_error_is_quoted_only_to_those_who_may_read_every_file() {
     let app = two_teams(SIMULATED);
-    let body = with(cache("search", "index"), json!({"annotations": {"sandbox.claimdesk.io/fail": "broken-file"}}));
+    let body = with(
+        cache("search", "index"),
+        json!({"annotations": {"sandbox.claimdesk.io/fail": "broken-file"}}),
+    );
     let request = app.approve(&app.submit(&body).await).await;
-    let whole = app.until(&route(&request, ""), |it| it["diagnosis"]["rule"] == "gitops-build-failing").await;
+    let whole = app
+        .until(&route(&request, ""), |it| it["diagnosis"]["rule"] == "gitops-build-failing")
+        .await;
     let own = app.get("searcher", &route(&request, "")).await.expect(200);
     let listed = app.get("searcher", "/v1/requests").await.expect(200);
     assert_eq!(own["diagnosis"]["summary"], whole["diagnosis"]["summary"]);

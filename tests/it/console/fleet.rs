@@ -102,7 +102,11 @@ async fn a_list_is_never_behind_a_commit_that_can_be_seen() {
     };
     let kustomization = |resources| format!("{{namespace: given, resources: [{resources}]}}");
     assert_eq!(listed().await, "");
-    app.commit(&[("a/kustomization.yaml", &kustomization("cart.yaml")), ("a/cart.yaml", &unapplied)]).await;
+    app.commit(&[
+        ("a/kustomization.yaml", &kustomization("cart.yaml")),
+        ("a/cart.yaml", &unapplied),
+    ])
+    .await;
     assert_eq!(listed().await, "given");
     app.commit(&[("a/kustomization.yaml", &kustomization("")), ("a/cart.yaml", "")]).await;
     assert_eq!(listed().await, "");

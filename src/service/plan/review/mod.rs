@@ -49,7 +49,7 @@ impl Service {
     ) -> Result<(Option<Planned>, Vec<Problem>), Problem> {
         let mut problems = Vec::new();
         let mut region_field = None;
-        let reviewed = self.product_for(wish).and_then(|(plane, product)| {
+        let reviewed = self.product_for(asking.caller, wish).and_then(|(plane, product)| {
             region_field.clone_from(&product.region_field);
             let mut review = Review {
                 service: self,
@@ -86,18 +86,19 @@ impl Service {
 
     pub(super) fn product_for(
         &self,
+        caller: &Caller,
         wish: &Wish,
     ) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
         let plane = self.estate.plane(wish.body.control_plane.as_deref())?;
         let catalog = self.estate.require_loaded(&plane.name)?;
-        let product = match (&wish.manifest, &wish.body.product) {
-            (Some(object), _) => catalog.product_of(object)?,
-            (None, Some(word)) => catalog.resolve(word)?,
-            (None, None) => {
-                return Err(required("product").with_hint("GET /v1/catalog lists them").into());
+        let product = catalog.discreetly(self.knows(caller, plane), |catalog| {
+            match (&wish.manifest, &wish.body.product) {
+                (Some(object), _) => catalog.product_of(object),
+                (None, Some(word)) => catalog.resolve(word),
+                (None, None) => Err(required("product").with_hint("GET /v1/catalog lists them")),
             }
-        };
-        Ok((plane, product.clone()))
+        });
+        Ok((plane, product?))
     }
 }
 
