@@ -7,6 +7,7 @@ use std::fs;
 use futures::{StreamExt, stream};
 use reqwest::Method;
 use serde_json::{Value, json};
+use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
 
 use crate::backend::Site;
@@ -109,8 +110,8 @@ impl Fleet {
         .await;
     }
 
-    pub async fn database(&self) -> sqlx::PgConnection {
-        sqlx::Connection::connect(&self.database_url).await.unwrap()
+    pub async fn database(&self) -> PgConnection {
+        PgConnection::connect(&self.database_url).await.unwrap()
     }
 }
 

@@ -34,6 +34,9 @@ impl Portal {
         FilledForm { action, control_plane, product, mut values }: FilledForm,
     ) -> Result<Submission, Problem> {
         let offer = service.offer(caller, control_plane.as_deref(), &product)?;
+        // The body depends on the manifest, which a first attempt may have changed by now.
+        let fingerprint =
+            crate::model::digest_of(json!([action, offer.plane.name, offer.product.id, values]));
         // A picker that has been cleared holds an empty string.
         values.retain(|_, value| !value.is_null() && value != "");
         let mut faults = Vec::new();
@@ -43,8 +46,15 @@ impl Portal {
             let spec = field.read(&entered, &FieldPath::from("spec"), &mut faults);
             let mut spec = spec.or_else(|| field.blank()).unwrap_or_else(|| json!({}));
             if action == Action::Update {
-                for path in take_removals(&mut values, &mut faults) {
-                    faults.extend(field.remove(&path, &mut spec).err());
+                let paths = take_removals(&mut values, &mut faults);
+                // What lies inside a field that is removed goes with it.
+                let is_inner = |path: &str| {
+                    let path = FieldPath::from(path.trim());
+                    let mut outer = paths.iter().map(|it| FieldPath::from(it.trim()));
+                    outer.any(|it| it != path && path.steps().starts_with(it.steps()))
+                };
+                for path in paths.iter().filter(|it| !is_inner(it)) {
+                    faults.extend(field.remove(path, &mut spec).err());
                 }
                 if let Some(current) = current_spec(service, caller, &offer, &values) {
                     field.fit(&mut spec, &current);
@@ -74,7 +84,7 @@ impl Portal {
         body["action"] = json!(action);
         body["controlPlane"] = offer.plane.name.as_str().into();
         body["product"] = offer.product.id.as_str().into();
-        Submission::of_body(&body, &Defaults::default())
+        Ok(Submission::of_body(&body, &Defaults::default())?.known_by(fingerprint))
     }
 
     /// The page on which a request can be followed.

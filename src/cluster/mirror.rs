@@ -84,6 +84,8 @@ pub struct Mirror<T = Value> {
 
 struct State<T> {
     sight: Sight,
+    /// The last error was a refusal, which does not pass by itself.
+    is_forbidden: bool,
     objects: BTreeMap<Key, Arc<T>>,
 }
 
@@ -105,14 +107,23 @@ impl<T: Kept> Mirror<T> {
         kind: Kind,
         changed: impl Fn(Option<Key>) + Send + Sync + 'static,
     ) -> Self {
-        let state =
-            Arc::new(RwLock::new(State { sight: Sight::Loading, objects: BTreeMap::new() }));
+        let state = Arc::new(RwLock::new(State {
+            sight: Sight::Loading,
+            is_forbidden: false,
+            objects: BTreeMap::new(),
+        }));
         let watcher = Watcher { source, kind: kind.clone(), state: state.clone(), changed };
         Self { kind, state, _watch: AbortOnDropHandle::new(tokio::spawn(watcher.run())) }
     }
 
     pub fn sight(&self) -> Sight {
         self.state.read().sight.clone()
+    }
+
+    /// Whether it has no list, and may get one with nobody's help.
+    pub fn awaits_list(&self) -> bool {
+        let state = self.state.read();
+        !state.sight.has_list() && !state.is_forbidden
     }
 
     pub fn get(&self, namespace: Option<&str>, name: &str) -> Option<Arc<T>> {
@@ -173,7 +184,7 @@ impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
             never = overdue => never,
         };
         // Only a whole list may replace what we have.
-        *self.state.write() = State { sight: Sight::Current, objects };
+        *self.state.write() = State { sight: Sight::Current, is_forbidden: false, objects };
         (self.changed)(None);
 
         loop {
@@ -212,6 +223,7 @@ impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
 
     fn record(&self, error: WatchError) {
         let mut state = self.state.write();
+        state.is_forbidden = matches!(error, WatchError::Forbidden(_));
         let sight = match (error, &state.sight) {
             (WatchError::Expired, Sight::Current) => {
                 Sight::Stale("its watch has expired".to_owned())

@@ -207,6 +207,16 @@ impl ControlPlane {
         has_begun && all.all(|mirror| mirror.sight() != Sight::Loading)
     }
 
+    /// Whether a first list has only failed so far, and is being tried again.
+    pub fn awaits_lists(&self) -> bool {
+        self.mirrors
+            .read()
+            .values()
+            .map(Arc::as_ref)
+            .chain(&self.namespaces)
+            .any(Mirror::awaits_list)
+    }
+
     pub fn namespace(&self, name: &str) -> Option<Arc<Value>> {
         self.namespaces.as_ref()?.get(None, name)
     }

@@ -20,7 +20,7 @@ use super::catalog::OnPlane;
 use super::plans::PlanRecord;
 use super::requests::{RequestRecord, idempotency_key};
 use crate::backstage::{self, FilledForm, Kind, Selection, Via};
-use crate::model::{Caller, Problem, ResourceId};
+use crate::model::{Caller, Problem, ProblemKind, ResourceId};
 use crate::service::{Milestone, Plan, Submitted};
 
 /// Well within what Backstage's proxy and Roadie's action wait for.
@@ -96,7 +96,12 @@ async fn list_entities(
     // Thousands of entities take long enough to hold up other calls.
     let (body, tag) = tokio::task::block_in_place(|| {
         let openapi = || json!(super::document());
-        let entities = app.portal.entities(&app.service, &caller, &kinds, &selection, openapi)?;
+        let entities = app.portal.entities(&app.service, &caller, &kinds, &selection, openapi);
+        // The cause may quote Git or a cluster.
+        let entities = entities.map_err(|problem| match problem.kind {
+            ProblemKind::Unavailable if !has_token => Problem::unavailable("not loaded yet"),
+            _ => problem,
+        })?;
         let body = match as_json {
             true => Value::from(entities).to_string(),
             false => backstage::to_yaml(&entities),

@@ -50,11 +50,10 @@ impl Service {
             let is_blind = |it: &Arc<Product>| {
                 plane.mirror(&it.id).is_none_or(|mirror| !mirror.sight().has_list())
             };
-            let sees_nothing =
-                catalog.products().next().is_some() && catalog.products().all(is_blind);
-            if !plane.is_loaded() || sees_nothing {
+            let sees_nothing = catalog.products().all(is_blind);
+            if !plane.is_loaded() || plane.awaits_lists() || sees_nothing {
                 return Err(Problem::unavailable(format!(
-                    "{} has not been listed yet",
+                    "{} has no product yet, or has not been listed",
                     plane.name
                 )));
             }

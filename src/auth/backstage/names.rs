@@ -76,7 +76,10 @@ impl GroupNames {
     /// What grants and manifests call a group of Backstage. None if the text refers to none.
     pub fn name(&self, reference: &str) -> Option<String> {
         let group = Reference::parse_whole(reference, "group")?;
-        Some(self.0.get(&group).cloned().unwrap_or_else(|| group.short()))
+        // A name that the table gives out is no other group's.
+        let is_taken = self.0.values().any(|it| *it == group.short());
+        let own = if is_taken { group.to_string() } else { group.short() };
+        Some(self.0.get(&group).cloned().unwrap_or(own))
     }
 
     /// The other way round. None for a name that no group of Backstage can have.

@@ -89,7 +89,13 @@ impl People {
             "name" => Some(format!("{before}{}{after}", user.short())),
             claim => Some(format!("{before}{}{after}", text(claim)?)),
         });
-        let is_theirs = |id: &String| is_usable_id(id) && !id.eq_ignore_ascii_case(CATALOG_ID);
+        // An id that the table gives out is for those that it lists.
+        let is_taken = |id: &str| {
+            !self.users.contains_key(&user)
+                && self.users.values().any(|it| it.to_lowercase() == id.to_lowercase())
+        };
+        let is_theirs =
+            |id: &String| is_usable_id(id) && !id.eq_ignore_ascii_case(CATALOG_ID) && !is_taken(id);
         let id = id.filter(is_theirs).ok_or_else(|| {
             Problem::unauthenticated(format!(
                 "Backstage has no usable \"{placeholder}\" for {user}"

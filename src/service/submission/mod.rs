@@ -112,6 +112,11 @@ impl Submission {
         Ok(Self { parts, reason, fingerprint: digest_of(json!([value, defaults])), if_match: None })
     }
 
+    /// For a body that was worked out from what the caller sent, which this is the digest of.
+    pub fn known_by(self, fingerprint: String) -> Self {
+        Self { fingerprint, ..self }
+    }
+
     pub fn provided(self, if_match: Option<IfMatch>) -> Self {
         Self { if_match, ..self }
     }

@@ -134,10 +134,9 @@ async fn a_grant_for_one_product_shows_nothing_of_its_neighbours() {
     assert!(!plan["errors"].to_string().contains("secret"), "{plan:#}");
 
     for word in ["nothing", "valkeycach"] {
-        let plan =
-            app.post("net", "/v1/plans", &with(cache("payments", "a"), json!({"product": word})));
+        let plan = app.post("net", "/v1/plans", &json!({"product": word})).await;
         let (one, list) = (format!("/v1/catalog/{word}"), format!("/v1/resources?product={word}"));
-        for reply in [plan.await, app.get("net", &one).await, app.get("net", &list).await] {
+        for reply in [plan, app.get("net", &one).await, app.get("net", &list).await] {
             assert_eq!(
                 reply.body["errors"][0]["hint"],
                 "the catalog has network.platform.example.com"

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{FEED, awkward_catalog, inspect};
-use crate::support::app::{App, faults, text, with};
+use crate::support::app::{App, Reply, faults, text, with};
 
 async fn gadgets() -> App {
     App::dev_with(&["--catalog", &awkward_catalog()]).ready().await
@@ -156,6 +156,7 @@ async fn a_change_alters_only_what_was_set_or_named_for_removal() {
             json!({"enabled": null, "tags": {"b.c": null}}),
         ),
         (json!({"remove": ["spec.backup.days"]}), json!({})),
+        (json!({"remove": ["spec.tags", "spec.tags.a"]}), json!({"tags": null})),
         // The cluster has these from the object's default, and must keep them.
         (
             json!({"spec": {"limits": {"disk": 9}}}),
@@ -192,4 +193,23 @@ async fn the_default_composition_stays_out_and_values_cannot_redirect_a_template
     app.post("developer", "/v1/backstage/requests", &form).await.expect_problem(403, "forbidden");
     let refusal = app.post("developer", "/v1/backstage/requests", &json!({"values": {}})).await;
     assert!(text(&refusal.expect(422)["detail"]).contains("product"));
+}
+
+#[tokio::test]
+async fn a_change_that_is_sent_again_after_its_merge_is_the_same_request() {
+    let app = App::dev().ready().await;
+    let spec = json!({"region": "eu-west-1", "size": "large"});
+    app.provision(
+        &json!({"product": "valkeycache", "namespace": "payments", "name": "cart", "spec": spec}),
+    )
+    .await;
+    let values = json!({"namespace": "payments", "name": "cart", "remove": ["spec.size"]});
+    let form = json!({"action": "update", "product": "valkeycache", "values": values});
+    let send = async || {
+        let call = app.call("developer", reqwest::Method::POST, "/v1/backstage/requests");
+        Reply::to(call.header("idempotency-key", "task").json(&form)).await.expect(202)["request"]
+            .take()
+    };
+    let first = app.until_phase(&app.approve(&send().await).await, "ready").await;
+    assert_eq!(send().await["id"], first["id"]);
 }

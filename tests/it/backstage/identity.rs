@@ -135,6 +135,18 @@ async fn a_person_with_one_id_cannot_approve_through_another_door() {
     assert_eq!(refusal["detail"], "Backstage has no usable \"email\" for user:default/carol");
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_name_that_a_table_gives_out_is_nobody_elses() {
+    let backstage = StandIn::start().await;
+    let app = backstage.serve(
+        "users = { 'user:default/bob' = 'Robert' }\ngroups = { 'eu/others' = 'developers' }",
+    );
+    app.get(&backstage.user("robert", json!({})), "/v1/me").await.expect(401);
+    // Bob is in group:default/developers, which is not the group that the grant means.
+    let bob = backstage.user("bob", json!({}));
+    app.post(&bob, "/v1/plans", &cache("payments", "cart")).await.expect_problem(403, "forbidden");
+}
+
 #[test]
 fn a_configuration_that_would_fail_in_silence_is_refused() {
     let own = "[auth.backstage]\nurl = 'https://backstage.example.com'\n";

@@ -14,14 +14,14 @@ fn header<'a>(reply: &'a Reply, name: &str) -> &'a str {
 #[tokio::test]
 async fn a_page_comes_under_a_strict_policy_with_a_nonce_of_its_own() {
     let app = App::dev();
-    let mut nonces = Vec::new();
+    let (mut nonces, pattern) = (Vec::new(), Regex::new("'nonce-([0-9a-f]{32})'").unwrap());
     for path in ["/", "/fleet?health=failing", "/resources/valkeycache/payments/cart"] {
         let page = app.get("", path).await;
         let policy = header(&page, "content-security-policy");
         assert!(policy.starts_with("default-src 'none'; script-src 'self';"), "{policy}");
         assert!(policy.contains("connect-src 'self';") && !policy.contains("unsafe"), "{policy}");
         assert_eq!((page.status, header(&page, "cache-control")), (200, "no-store"));
-        let nonce = Regex::new("'nonce-([0-9a-f]{32})'").unwrap().captures(policy).unwrap();
+        let nonce = pattern.captures(policy).unwrap();
         assert!(text(&page.body).contains(&format!("nonce=\"{}\"", &nonce[1])));
         assert!(!nonces.contains(&nonce[1].to_owned()));
         nonces.push(nonce[1].to_owned());
