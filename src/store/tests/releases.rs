@@ -68,7 +68,7 @@ async fn read_fifth_format(url: &str) {
         store.expiries().await.unwrap()[&brief.changes[0].resource].request,
         Some(deletion.id)
     );
-    assert_eq!(store.events_after(0, None).await.unwrap().len(), 22);
+    assert_eq!(store.events_after(0, None).await.unwrap().events.len(), 22);
 
     let everything = None::<fn(&Scope) -> bool>;
     let (entries, total) =
