@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 pub fn read_rules(paths: &[PathBuf]) -> anyhow::Result<Rules> {
-    Rules::new(&super::files::contents(paths)?)
+    Rules::new(&super::files::contents("rules", paths)?)
 }
 
 fn read_objects(path: &Path) -> anyhow::Result<Vec<Value>> {

@@ -47,10 +47,10 @@ pub fn files_in(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 /// The name and content of each of [`files_in`].
-pub fn contents(paths: &[PathBuf]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
+pub fn contents(what: &str, paths: &[PathBuf]) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
     let read = |path: PathBuf| {
         let name = path.display().to_string();
-        let bytes = fs::read(&path).with_context(|| format!("cannot read {name}"))?;
+        let bytes = fs::read(&path).with_context(|| format!("cannot read the {what} in {name}"))?;
         Ok((name, bytes))
     };
     files_in(paths)?.into_iter().map(read).collect()

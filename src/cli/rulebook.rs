@@ -28,7 +28,7 @@ impl Sources {
     pub fn read(&self) -> anyhow::Result<Rulebook> {
         let policies = match self.uses_examples && self.policies.is_empty() {
             true => Ok(EXAMPLE_POLICIES.map(|it| ("example".to_owned(), it.into())).to_vec()),
-            false => files::contents(&self.policies),
+            false => files::contents("policies", &self.policies),
         };
         let policies = policies.and_then(|it| Policies::read(&it)).context("policies")?;
         let prices = match &self.prices {

@@ -127,7 +127,7 @@ pub fn read_playbooks(
     rules: &Rules,
     access: &Access,
 ) -> anyhow::Result<Playbooks> {
-    let playbooks = Playbooks::new(&files::contents(&config.playbooks)?, rules)?;
+    let playbooks = Playbooks::new(&files::contents("playbooks", &config.playbooks)?, rules)?;
     if let Some(idle) = playbooks
         .acting()
         .find(|it| access.require_somewhere(&it.caller(), Right::Request).is_err())
