@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-use crate::backend::Backstage;
+use crate::backend::{Backstage, Site};
 use crate::calls::pages;
 use crate::fleet::{Fleet, name, namespace};
 use crate::measure::{TURNS, fetch, median, megabytes, milliseconds, rate, row};
@@ -17,8 +17,8 @@ use crate::pulls::rest;
 const PULLS: usize = 9;
 
 /// It reads the entities from a file, and then leaves them alone, so that it does nothing but answer.
-pub async fn beside_backstage(fleet: &mut Fleet) {
-    let site = fleet.site.take().expect("scripts/backstage.sh installs it");
+pub async fn beside_backstage(fleet: &Fleet) {
+    let site = Site::reserve().expect("scripts/backstage.sh installs it");
     let feed = fleet
         .app
         .call("admin", Method::GET, "/v1/backstage/entities")

@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 use sqlx::{Connection, PgConnection};
 use tempfile::TempDir;
 
-use crate::backend::Site;
 use crate::gitea::Gitea;
 use crate::issuer::Issuer;
 use crate::support::app::{App, text, usual_access, with};
@@ -32,8 +31,7 @@ pub struct Fleet {
     pub database_url: String,
     /// A JWT that may read and request everywhere.
     pub token: String,
-    /// Where a Backstage is expected, if one is installed.
-    pub site: Option<Site>,
+
     _folder: TempDir,
 }
 
@@ -68,15 +66,14 @@ impl Fleet {
             fs::write(folder.path().join(name), value).unwrap();
             format!("{{ file = {:?} }}", folder.path().join(name))
         };
-        let (issuer, site) = (Issuer::start().await, Site::reserve());
+        let issuer = Issuer::start().await;
         let config = format!(
-            "database.url = {}\nlimits.calls_per_minute = 0\n{}{}{}
+            "database.url = {}\nlimits.calls_per_minute = 0\n{}{}
              [control_planes.bench]\nkubeconfig = {:?}\ncatalog = {:?}
              [repositories.claims]\nforge = 'gitea'\nurl = '{}/{}.git'\ntoken = {}",
             secret("database", &database_url),
             usual_access(&["*"]),
             issuer.config(""),
-            site.as_ref().map(|it| it.config("*")).unwrap_or_default(),
             needs::bed("BED_KUBECONFIG").unwrap(),
             folder.path().join("catalog"),
             gitea.url,
@@ -91,7 +88,6 @@ impl Fleet {
             gitea,
             database_url,
             token,
-            site,
             _folder: folder,
         };
         fleet.until_all_are_ready().await;

@@ -42,7 +42,7 @@ async fn main() {
     let size = std::env::var("BENCH_SIZE").map_or(10_000, |it| it.parse().unwrap());
     let rows: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     let is_wanted = |row: &str| rows.is_empty() || rows.iter().any(|it| it == row);
-    let mut fleets = [Fleet::start(size / 10).await, Fleet::start(size).await];
+    let fleets = [Fleet::start(size / 10).await, Fleet::start(size).await];
 
     println!("| Measure | Resources | Claimdesk | Reference | Ratio |\n|---|---|---|---|---|");
     if is_wanted("plans") {
@@ -60,7 +60,7 @@ async fn main() {
         pulls::opening(&fleets).await;
     }
     if is_wanted("backstage") {
-        for fleet in &mut fleets {
+        for fleet in &fleets {
             catalog::beside_backstage(fleet).await;
         }
     }
