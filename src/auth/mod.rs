@@ -46,7 +46,7 @@ impl Authenticator {
             !settings.tokens.is_empty()
                 || !settings.oidc.is_empty()
                 || settings.backstage.is_some(),
-            "there is no way to sign in: add [[auth.tokens]] or [[auth.oidc]]"
+            "there is no way to sign in: add [[auth.tokens]], [[auth.oidc]] or [auth.backstage]"
         );
         let (mut by_hash, mut shown) = (HashMap::new(), Vec::new());
         for (index, token) in settings.tokens.into_iter().enumerate() {

@@ -106,7 +106,7 @@ fn system(resource: &Resource, estate: &Estate) -> Option<String> {
         let named = named.or(metadata["labels"][PART_OF_KEY].as_str())?;
         Some(Reference::parse(named, "system")?.to_string())
     };
-    resource.object().and_then(named_by).or_else(|| {
+    resource.object().as_deref().and_then(named_by).or_else(|| {
         let ResourceId { control_plane, namespace, .. } = &resource.id;
         named_by(&*estate.planes.get(control_plane)?.namespace(namespace.as_deref()?)?)
     })

@@ -102,7 +102,7 @@ fn describe(tree: &Tree) -> String {
     let id = &tree.root().id;
     let place = id.namespace.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
     let mut lines = vec![format!("{id}{place}: {}", tree.status.health)];
-    lines.extend(tree.status.diagnosis.iter().flat_map(explain));
+    lines.extend(tree.status.diagnosis.as_deref().into_iter().flat_map(explain));
     if tree.nodes.len() > 1 {
         lines.push("  objects:".to_owned());
         lines.extend(tree.nodes.iter().map(outline));

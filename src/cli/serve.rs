@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
+use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
@@ -88,6 +89,8 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Re
 
     let rate = NonZeroU32::new(config.limits.calls_per_minute);
     let router = http::router(service, authenticator, portal, rate, &worker.public_url);
+    // Otherwise an event waits for the client to acknowledge the one before it.
+    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     let calls =
         axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
     let jobs = tokio::spawn(worker.run(shutdown.clone()));

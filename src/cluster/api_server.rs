@@ -48,11 +48,7 @@ impl ApiServer {
         };
         // A subresource, such as `status`, is listed under the same kind.
         let found = resources.into_iter().find(|it| it.kind == kind && !it.name.contains('/'));
-        Ok(found.map(|it| Served {
-            api_version: api_version.to_owned(),
-            plural: it.name,
-            namespaced: it.namespaced,
-        }))
+        Ok(found.map(|it| Served { api_version: api_version.to_owned(), plural: it.name }))
     }
 }
 

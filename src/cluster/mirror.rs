@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Events, Kind, Source, WatchError, WatchEvent};
+use crate::model::Packed;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -43,6 +44,12 @@ impl Kept for Value {
             }
         }
         Some(object)
+    }
+}
+
+impl Kept for Packed {
+    fn keep(object: Value, _: Option<&Self>) -> Option<Self> {
+        Value::keep(object, None).as_ref().map(Self::of)
     }
 }
 

@@ -29,13 +29,13 @@ pub use trees::{Report, Trees};
 
 use crate::catalog::{Catalog, Product};
 use crate::health::Standards;
-use crate::model::{Changed, ResourceId};
+use crate::model::{Changed, Packed, ResourceId};
 use deliverers::Deliverers;
 use usages::Usages;
 
 type Events = BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
 /// The mirror of each product, by its id.
-type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror>>>>;
+type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror<Packed>>>>>;
 
 /// Where objects come from: an API server, or the sandbox.
 #[async_trait]
@@ -53,7 +53,6 @@ pub trait Source: Send + Sync {
 pub struct Served {
     pub api_version: String,
     pub plural: String,
-    pub namespaced: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -83,7 +82,7 @@ impl Kind {
         }
         let served =
             source.discover(&self.api_version, &self.kind).await.map_err(WatchError::Failed)?;
-        let Served { api_version, plural, .. } = served.ok_or(WatchError::NotServed)?;
+        let Served { api_version, plural } = served.ok_or(WatchError::NotServed)?;
         Ok(Self { api_version, plural, ..self.clone() })
     }
 
@@ -178,10 +177,10 @@ impl ControlPlane {
         let _ = self.changes.send(Changed::Everything);
     }
 
-    fn start_mirror(&self, product: &Product) -> Arc<Mirror> {
+    fn start_mirror(&self, product: &Product) -> Arc<Mirror<Packed>> {
         let (control_plane, id) = (self.name.clone(), product.id.clone());
         let (changes, trees) = (self.changes.clone(), Arc::downgrade(&self.trees));
-        Arc::new(Mirror::start(self.source.clone(), Kind::of(product), move |key| {
+        Arc::new(Mirror::keeping(self.source.clone(), Kind::of(product), move |key| {
             let changed = key.map_or(Changed::Everything, |(namespace, name)| {
                 let (control_plane, product) = (control_plane.clone(), id.clone());
                 Changed::Resource(ResourceId { control_plane, product, namespace, name })
@@ -195,7 +194,7 @@ impl ControlPlane {
         }))
     }
 
-    pub fn mirror(&self, product: &str) -> Option<Arc<Mirror>> {
+    pub fn mirror(&self, product: &str) -> Option<Arc<Mirror<Packed>>> {
         self.mirrors.read().get(product).cloned()
     }
 
@@ -203,18 +202,15 @@ impl ControlPlane {
     pub fn is_loaded(&self) -> bool {
         let has_begun = self.catalog.read().is_ok() && self.trees.have_loaded();
         let mirrors = self.mirrors.read();
-        let mut all = mirrors.values().map(Arc::as_ref).chain(&self.namespaces);
-        has_begun && all.all(|mirror| mirror.sight() != Sight::Loading)
+        let products = mirrors.values().map(|it| it.sight());
+        let mut sights = products.chain(self.namespaces.as_ref().map(Mirror::sight));
+        has_begun && sights.all(|it| it != Sight::Loading)
     }
 
     /// Whether a first list has only failed so far, and is being tried again.
     pub fn awaits_lists(&self) -> bool {
-        self.mirrors
-            .read()
-            .values()
-            .map(Arc::as_ref)
-            .chain(&self.namespaces)
-            .any(Mirror::awaits_list)
+        self.mirrors.read().values().any(|it| it.awaits_list())
+            || self.namespaces.as_ref().is_some_and(Mirror::awaits_list)
     }
 
     pub fn namespace(&self, name: &str) -> Option<Arc<Value>> {

@@ -35,6 +35,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "expiry",
     "playbooks",
     "webhooks",
+    "backstage",
 ];
 
 impl Config {
@@ -143,6 +144,7 @@ fn refuse_written_secrets(table: &Table) -> anyhow::Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
     use secrecy::ExposeSecret;
 
     use super::*;
@@ -175,6 +177,14 @@ mod tests {
         assert_eq!(config.limits.calls_per_minute, 7);
         assert_eq!(config.worker.lease_seconds.unwrap().get(), 3);
         assert_eq!(config.allow.fields, ["spec.resourceRef"]);
+    }
+
+    #[test]
+    fn every_key_can_be_overridden() {
+        let refusal = parse("bogus = 1", &[]).unwrap_err();
+        let (_, known) = refusal.split_once("expected one of").unwrap();
+        let known = known.split('`').skip(1).step_by(2).sorted();
+        itertools::assert_equal(known, TOP_LEVEL_KEYS.iter().copied().sorted());
     }
 
     #[test]

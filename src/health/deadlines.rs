@@ -85,7 +85,7 @@ impl Judge<'_> {
                     "{}. That has lasted for more than {patience:#}.",
                     it.summary.trim_end_matches('.')
                 );
-                Weight::Overdue.with(Diagnosis { who_acts: WhoActs::Platform, summary, ..it })
+                Weight::Overdue.with(Diagnosis { who_acts: WhoActs::Platform, summary, ..*it })
             }
             _ => finding,
         }

@@ -41,7 +41,7 @@ pub(super) enum Weight {
 #[derive(Debug, Clone)]
 pub(super) struct Finding {
     pub weight: Weight,
-    pub diagnosis: Option<Diagnosis>,
+    pub diagnosis: Option<Box<Diagnosis>>,
 }
 
 impl Weight {
@@ -56,7 +56,7 @@ impl Weight {
     }
 
     pub fn with(self, diagnosis: Diagnosis) -> Finding {
-        Finding { weight: self, diagnosis: Some(diagnosis) }
+        Finding { weight: self, diagnosis: Some(diagnosis.into()) }
     }
 }
 

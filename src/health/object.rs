@@ -17,6 +17,7 @@ const LIKE_READY: [&str; 6] =
 const MACHINERY: [&str; 6] =
     ["forProvider", "crossplane", "compositionRef", "resourceRef", "resourceRefs", "claimRef"];
 
+/// There is one for each object on the cluster, so what few of them have is boxed.
 #[derive(Debug)]
 pub struct Object {
     pub id: ObjectRef,
@@ -30,12 +31,12 @@ pub struct Object {
     pub(super) uid: Option<String>,
     pub(super) is_owned: bool,
     pub(super) is_paused: bool,
-    pub(super) deletion: Option<Deletion>,
+    pub(super) deletion: Option<Box<Deletion>>,
     /// None when it has no way of saying so.
     pub(super) is_ready: Option<bool>,
     pub parts: Vec<ObjectRef>,
-    pub(super) wrapped: Option<Wrapped>,
-    pub(super) binding: Option<references::Binding>,
+    pub(super) wrapped: Option<Box<Wrapped>>,
+    pub(super) binding: Option<Box<references::Binding>>,
     pub(super) outlets: connection::Outlets,
     /// The earliest time since which it is known not to have been ready.
     pub(super) unready_since: Timestamp,
@@ -66,7 +67,6 @@ impl Object {
         let generation = metadata["generation"].as_i64();
         let mut conditions = Condition::all_of(object);
         conditions.extend(builtin::container_faults(object));
-        // It is kept for every object on the cluster.
         conditions.shrink_to_fit();
 
         // No time of transition is "since when", but the state is at least that old. An object
@@ -100,12 +100,12 @@ impl Object {
             is_paused: annotations["crossplane.io/paused"] == "true"
                 || object["spec"]["managementPolicies"].as_array().is_some_and(Vec::is_empty)
                 || conditions.iter().any(Condition::is_pause),
-            deletion: Deletion::read(metadata, now),
+            deletion: Deletion::read(metadata, now).map(Box::new),
             is_ready: readiness(object, &id, &conditions),
             parts: references::parts(object),
-            wrapped: Wrapped::read(object, &id, before, now),
-            binding: references::Binding::read(object),
-            outlets: connection::Outlets::read(object),
+            wrapped: Wrapped::read(object, &id, before, now).map(Box::new),
+            binding: references::Binding::read(object).map(Box::new),
+            outlets: connection::Outlets::read(object, &id),
             id,
             uid,
             conditions,

@@ -24,7 +24,7 @@ pub fn unreadable(object: &impl Display, why: &str) -> Status {
     let cause = if why.contains("forbidden") { "permission" } else { Diagnosis::UNKNOWN };
     let diagnosis =
         Diagnosis::of(object, cause, WhoActs::Platform, &format!("cannot be read: {why}"));
-    Status { health: Health::Unknown, diagnosis: Some(diagnosis) }
+    Status { health: Health::Unknown, diagnosis: Some(diagnosis.into()) }
 }
 
 impl<'a> Judge<'a> {
@@ -127,7 +127,7 @@ impl<'a> Judge<'a> {
                         "{} is not in the dump, so its warning may be old: {}",
                         node.id, it.summary
                     );
-                    Weight::Unconfirmed.with(Diagnosis { summary, ..it })
+                    Weight::Unconfirmed.with(Diagnosis { summary, ..*it })
                 }
                 _ => Weight::Unconfirmed.with(say(
                     Diagnosis::UNKNOWN,

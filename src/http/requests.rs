@@ -19,11 +19,10 @@ use crate::model::{
     Action, Approval, Caller, Change, Child, Cost, Demand, Diagnosis, Fault, FileChange, Health,
     Page, Phase, Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
 };
-use crate::service::{Choices, Milestone, RequestBody, Submitted};
+use crate::service::{Choices, LONGEST_KEY, Milestone, RequestBody, Submitted};
 use crate::store::RequestFilter;
 
 const LONGEST_WAIT: u64 = 50;
-const LONGEST_KEY: usize = 255;
 
 /// A request's record.
 #[derive(Serialize, ToSchema)]
@@ -67,7 +66,7 @@ pub struct RequestRecord {
     may: Choices,
     /// The worst health among its resources, from the merge until it is done.
     health: Option<Health>,
-    diagnosis: Option<Diagnosis>,
+    diagnosis: Option<Box<Diagnosis>>,
     /// True when its control plane is the sandbox.
     simulated: bool,
     after: Vec<RequestId>,

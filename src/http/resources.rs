@@ -31,7 +31,7 @@ pub struct ResourceSummary {
     /// Null when its product has no field for a region, or that is not set.
     region: Option<String>,
     health: Health,
-    diagnosis: Option<Diagnosis>,
+    diagnosis: Option<Box<Diagnosis>>,
     /// Where its manifest is. Null when it is on the cluster only.
     git: Option<Location>,
     on_cluster: bool,
@@ -163,7 +163,10 @@ pub async fn get_resource(
         etag(version.as_deref()),
         Json(ResourceDetail {
             manifest: resource.manifest.as_ref().map(|it| it.entry.object.clone()),
-            status: resource.live.as_ref().and_then(|it| it.get("status").cloned()),
+            status: resource
+                .live
+                .as_ref()
+                .and_then(|it| it.unpack().get_mut("status").map(Value::take)),
             drift: app.service.drift(&resource),
             connection: app.service.connection(&caller, &resource),
             summary: resource.into(),

@@ -42,7 +42,7 @@ struct TreeNode {
     presence: Presence,
     /// Of this object alone.
     health: Health,
-    diagnosis: Option<Diagnosis>,
+    diagnosis: Option<Box<Diagnosis>>,
     conditions: Vec<Condition>,
     /// The newest ten. They may be about a state that has passed.
     warnings: Vec<Warning>,

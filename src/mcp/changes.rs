@@ -9,9 +9,7 @@ use super::requests::Standing;
 use super::tool::Tool;
 use super::untrusted::Untrusted;
 use crate::model::{Action, Cost, Deed, Demand, Fault, Problem};
-use crate::service::{Defaults, RequestBody, Submission, Submitted};
-
-const LONGEST_KEY: usize = 255;
+use crate::service::{Defaults, LONGEST_KEY, RequestBody, Submission, Submitted};
 
 /// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
 /// it needs. An invalid request gives an error that lists every field to correct. Always plan

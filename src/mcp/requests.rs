@@ -72,7 +72,7 @@ pub struct Standing {
 impl Desk {
     fn standing(&self, request: &Request) -> Standing {
         let progress = &request.progress;
-        let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_ref());
+        let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_deref());
         let waiting = progress.waiting_for.as_ref();
         let detail =
             waiting.map(|it| &it.message).or(progress.timeline.last().map(|it| &it.message));

@@ -138,7 +138,7 @@ impl Tool for DiagnoseResource {
         });
         Ok(Examination {
             line: (&resource).into(),
-            diagnosis: resource.status.diagnosis.as_ref().map(Into::into),
+            diagnosis: resource.status.diagnosis.as_deref().map(Into::into),
             fix,
             untrusted_spec: resource.manifest.map(|it| it.entry.object["spec"].clone()),
             endpoints: endpoints.map(Into::into).collect(),

@@ -137,7 +137,8 @@ pub enum WhoActs {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
     pub health: Health,
-    pub diagnosis: Option<Diagnosis>,
+    /// Boxed, since every object on the cluster has a status and few have a diagnosis.
+    pub diagnosis: Option<Box<Diagnosis>>,
 }
 
 impl Status {

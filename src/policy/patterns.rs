@@ -10,7 +10,7 @@ pub struct Patterns(Vec<WildMatch>);
 
 impl Patterns {
     pub fn matches(&self, name: &str) -> bool {
-        self.0.iter().any(|pattern| pattern.matches(name))
+        self.0.iter().any(|pattern| pattern.pattern_chars() == ['*'] || pattern.matches(name))
     }
 
     /// A product may be written as its id or as its kind.

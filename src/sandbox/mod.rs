@@ -26,7 +26,7 @@ use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
 use crate::git::Entry;
 use crate::model::{ResourceId, Target};
 use objects::{Key, Notice, group, parse, qualified};
-use tree::{CLUSTER_GROUP, UNREADABLE_KIND};
+use tree::UNREADABLE_KIND;
 use world::World;
 
 /// Long enough to see each phase go by.
@@ -100,23 +100,12 @@ impl Source for Sandbox {
     async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
         let catalog = self.0.catalog.borrow().clone();
         let product = catalog.as_ref().and_then(|it| it.get(&qualified(api_version, kind)));
-        Ok(Some(match product {
-            Some(product) => Served {
-                api_version: api_version.to_owned(),
-                plural: product.plural.clone(),
-                namespaced: product.namespaced,
-            },
-            None => {
-                let kind = kind.to_lowercase();
-                let stem = kind.strip_suffix('y').filter(|it| !it.ends_with('e'));
-                let plural = stem.map_or(format!("{kind}s"), |stem| format!("{stem}ies"));
-                Served {
-                    api_version: api_version.to_owned(),
-                    plural,
-                    namespaced: group(api_version) != CLUSTER_GROUP,
-                }
-            }
-        }))
+        let plural = product.map(|it| it.plural.clone()).unwrap_or_else(|| {
+            let kind = kind.to_lowercase();
+            let stem = kind.strip_suffix('y').filter(|it| !it.ends_with('e'));
+            stem.map_or(format!("{kind}s"), |stem| format!("{stem}ies"))
+        });
+        Ok(Some(Served { api_version: api_version.to_owned(), plural }))
     }
 
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {

@@ -13,7 +13,7 @@ use crate::catalog::Shape;
 use crate::model::{ObjectRef, ResourceId};
 
 /// As with real providers, namespaced kinds have a group of their own.
-pub const CLUSTER_GROUP: &str = "simulated.claimdesk.io";
+const CLUSTER_GROUP: &str = "simulated.claimdesk.io";
 const NAMESPACED_GROUP: &str = "simulated.m.claimdesk.io";
 /// The one simulated kind that may not be read.
 pub const UNREADABLE_KIND: &str = "RestrictedKey";

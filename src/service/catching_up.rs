@@ -38,10 +38,19 @@ impl Service {
     /// Does so as the events come, for ever, which keeps lists current too.
     pub async fn follow_merges(&self) {
         let mut news = std::pin::pin!(received(self.feed.subscribe()).ready_chunks(1024));
-        while news.next().await.is_some() {
-            // It reads a backlog of any length, which the calls would each give up on.
-            self.catch_up_within(Duration::MAX).await;
+        while let Some(events) = news.next().await {
+            if !events.iter().all(|it| it.as_ref().is_some_and(|it| self.pass_over(it))) {
+                // It reads a backlog of any length, which the calls would each give up on.
+                self.catch_up_within(Duration::MAX).await;
+            }
         }
+    }
+
+    /// Counts the event as dealt with, if it is the next one and tells of no merge.
+    fn pass_over(&self, Event { id, news, .. }: &Event) -> bool {
+        let advance = |seen: i64| (seen >= id - 1).then(|| seen.max(*id));
+        merged_request(news).is_none()
+            && self.caught_up_to.fetch_update(Ordering::SeqCst, Ordering::SeqCst, advance).is_ok()
     }
 
     /// Also gets what was pushed by hand, of which no event tells.
@@ -60,7 +69,7 @@ impl Service {
             if end == last {
                 break;
             }
-            merged.extend(events.iter().filter_map(merged_request));
+            merged.extend(events.iter().filter_map(|it| merged_request(&it.news)));
             last = end;
         }
         let mut targets = BTreeSet::new();
@@ -77,8 +86,8 @@ impl Service {
     }
 }
 
-fn merged_request(event: &Event) -> Option<RequestId> {
-    match event.news {
+fn merged_request(news: &News) -> Option<RequestId> {
+    match *news {
         News::Request { request, phase: Phase::Syncing, .. } => Some(request),
         _ => None,
     }

@@ -18,7 +18,7 @@ impl Estate {
     /// read, or have nothing to add.
     pub async fn holdup(&self, request: &Request, change: &Change) -> Option<Holdup> {
         let holdup = self.ask_tools(request, change).await?;
-        if holdup.diagnosis.is_none() || holdup.diagnosis.as_ref() == told(request) {
+        if holdup.diagnosis.is_none() || holdup.diagnosis.as_deref() == told(request) {
             return Some(holdup);
         }
         tokio::time::sleep(SECOND_LOOK).await;
@@ -29,7 +29,7 @@ impl Estate {
         let (resource, progress) = (&change.resource, &request.progress);
         let tools = self.planes.get(&resource.control_plane)?.deliverers.tools()?;
         // Read after the tools, which may have deleted it since the caller looked.
-        let (live, _) = self.live(resource);
+        let live = self.live(resource);
         let stays = live.as_ref().is_some_and(|it| it["metadata"]["deletionTimestamp"].is_null());
         if change.new.is_null() && !stays {
             return None;
@@ -43,7 +43,7 @@ impl Estate {
         let delivery = Delivery {
             resource,
             manifest: &change.new,
-            live: live.as_deref(),
+            live: live.as_ref(),
             url: &branch.url,
             branch: &branch.target.branch,
             path: &change.path,
@@ -63,7 +63,7 @@ impl Estate {
 }
 
 fn told(request: &Request) -> Option<&Diagnosis> {
-    request.progress.status.as_ref()?.diagnosis.as_ref()
+    request.progress.status.as_ref()?.diagnosis.as_deref()
 }
 
 impl Files for Index {

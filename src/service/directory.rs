@@ -16,6 +16,7 @@ use crate::model::{Changed, Health, ResourceId, Scope};
 
 pub struct Directory(Mutex<State>);
 
+/// Cohorts sort as the ids of their members do, up to the name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Cohort {
     pub scope: Scope,

@@ -122,12 +122,17 @@ impl Estate {
             && self.branches.get(target).is_some_and(|branch| !branch.index().is_unreadable(path))
     }
 
-    /// The live object, and how far that answer can be believed.
-    pub fn live(&self, id: &ResourceId) -> (Option<Arc<Value>>, Sight) {
+    /// How far what we know of the live object can be believed.
+    pub fn sight(&self, id: &ResourceId) -> Sight {
         match self.planes.get(&id.control_plane).and_then(|plane| plane.mirror(&id.product)) {
-            Some(mirror) => (mirror.get(id.namespace.as_deref(), &id.name), mirror.sight()),
-            None => (None, Sight::Blind(format!("{} is not in the catalog", id.product))),
+            Some(mirror) => mirror.sight(),
+            None => Sight::Blind(format!("{} is not in the catalog", id.product)),
         }
+    }
+
+    pub fn live(&self, id: &ResourceId) -> Option<Value> {
+        let mirror = self.planes.get(&id.control_plane)?.mirror(&id.product)?;
+        Some(mirror.get(id.namespace.as_deref(), &id.name)?.unpack())
     }
 
     /// The owner that the object names, else the one that its namespace names, else the namespace.

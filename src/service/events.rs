@@ -35,15 +35,24 @@ impl Feed {
 }
 
 async fn read_on(mut last: i64, store: Store, live: broadcast::Sender<Arc<Event>>) {
-    let mut commits = store.commits();
+    let mut own = store.new_events();
     loop {
-        // While the database is away, the job loop says so in the log.
-        match store.events_after(last, None).await {
-            Ok(Batch { events, end }) if end != last => {
-                events.into_iter().for_each(|event| drop(live.send(Arc::new(event))));
-                last = end;
+        match tokio::time::timeout(POLL, own.recv()).await {
+            Ok(Ok(event)) if event.id <= last => {}
+            // Ids have no gaps, so no other replica has written in between.
+            Ok(Ok(event)) if event.id == last + 1 => {
+                last = event.id;
+                let _ = live.send(event);
             }
-            _ => drop(tokio::time::timeout(POLL, commits.changed()).await),
+            // While the database is away, the job loop says so in the log.
+            _ => {
+                while let Ok(Batch { events, end }) = store.events_after(last, None).await
+                    && end != last
+                {
+                    events.into_iter().for_each(|event| drop(live.send(Arc::new(event))));
+                    last = end;
+                }
+            }
         }
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::quotas::{Ledger, WithinQuotas};
-use super::{Defaults, Resource, Service, Submission};
+use super::remedies::Remedy;
+use super::{Resource, Service};
 use crate::model::{
-    self, Deed, Fix, Health, IfMatch, Phase, Problem, Request, ResourceId, Status, digest_of,
+    self, Deed, Fix, Health, Phase, Problem, Request, ResourceId, Status, digest_of,
 };
 use crate::playbook::{Case, Mode, Playbook, Verdict};
 use crate::store::{self, Job};
@@ -15,11 +16,9 @@ use crate::store::{self, Job};
 /// A playbook's answer to a resource's trouble.
 pub struct Advice<'a> {
     pub playbook: &'a Playbook,
-    pub fix: Fix,
+    pub remedy: Remedy,
     /// The playbook is to submit it now.
     pub is_due: bool,
-    /// The version of the manifest that it was worked out for.
-    version: String,
 }
 
 impl Service {
@@ -28,7 +27,7 @@ impl Service {
         let Some(diagnosis) = &mut status.diagnosis else { return Ok(()) };
         let Some(resource) = self.estate.resource(id) else { return Ok(()) };
         if resource.status.diagnosis.as_ref().is_some_and(|it| it.cause == diagnosis.cause) {
-            diagnosis.fix = self.advice(&resource).await?.map(|it| it.fix.into());
+            diagnosis.fix = self.advice(&resource).await?.map(|it| it.remedy.fix.into());
         }
         Ok(())
     }
@@ -88,12 +87,8 @@ impl Service {
                 automatic: playbook.mode == Mode::AutoMerge && stopped.is_none() && is_at_it,
                 stopped,
             };
-            return Ok(Some(Advice {
-                playbook,
-                fix,
-                is_due,
-                version: digest_of(manifest.clone()),
-            }));
+            let remedy = Remedy { fix, version: digest_of(manifest.clone()) };
+            return Ok(Some(Advice { playbook, remedy, is_due }));
         }
         Ok(None)
     }
@@ -142,10 +137,11 @@ impl Service {
         id: &ResourceId,
         advice: &Advice<'_>,
     ) -> store::Result<()> {
-        let (playbook, mut ledger) = (advice.playbook, Ledger::default());
-        let outcome = match self.fix_request(advice, &mut ledger).await {
+        let playbook = advice.playbook;
+        let (outcome, ledger) = match self.fix_request(advice).await {
+            Ok((request, ledger)) => (Ok(request), ledger),
             Err(problem) if problem.may_pass() => return Ok(()),
-            outcome => outcome,
+            Err(problem) => (Err(problem), Ledger::default()),
         };
         if let Err(problem) = &outcome {
             self.audit_refusal(&playbook.caller(), Deed::Submit, None, problem).await;
@@ -157,18 +153,14 @@ impl Service {
     async fn fix_request(
         self: &Arc<Self>,
         advice: &Advice<'_>,
-        ledger: &mut Ledger,
-    ) -> Result<Request, Problem> {
-        let (caller, body) = (advice.playbook.caller(), &advice.fix.request);
-        let if_match = (body["action"] == "update").then(|| IfMatch::parse(&advice.version));
-        let submission = Submission::of_body(body, &Defaults::default())?.provided(if_match);
-        let plan = self.plan_for_good(&caller, &submission).await?;
+    ) -> Result<(Request, Ledger), Problem> {
+        let caller = advice.playbook.caller();
+        let plan = self.plan_for_good(&caller, &advice.remedy.submission()?).await?;
         let mut request = plan.only_request(&caller)?;
-        *ledger = plan.ledger;
         if advice.playbook.mode == Mode::AutoMerge {
             let message = "Approved, since its playbook may merge by itself".to_owned();
             request.approve_by_rule(caller.label(), message);
         }
-        Ok(request)
+        Ok((request, plan.ledger))
     }
 }

@@ -10,10 +10,10 @@ impl Service {
     pub fn drift(&self, resource: &Resource) -> Option<Drift> {
         let id = &resource.id;
         let plane = self.estate.planes.get(&id.control_plane)?;
-        let catalog = plane.catalog().ok().filter(|_| self.estate.live(id).1.has_list())?;
+        let catalog = plane.catalog().ok().filter(|_| self.estate.sight(id).has_list())?;
         let product = catalog.get(&id.product)?;
         let git = resource.manifest.as_ref().map(|it| product.defaulted(&it.entry.object));
-        let live = resource.live.as_ref().map(|it| product.defaulted(it));
+        let live = resource.live.as_ref().map(|it| product.defaulted(&it.unpack()));
         // Parts that remain are the deletion's business, and no drift.
         (git.is_some() || live.is_some())
             .then(|| Drift::between(git.as_ref(), live.as_ref(), plane.trees.flipping(id)))

@@ -9,7 +9,7 @@ use super::estate::Manifest;
 use super::{Estate, Service};
 use crate::cluster::{ControlPlane, Report, Sight};
 use crate::health;
-use crate::model::{Caller, FieldPath, Health, Problem, ResourceId, Scope, Status};
+use crate::model::{Caller, FieldPath, Health, Packed, Problem, ResourceId, Scope, Status, items};
 use crate::policy::Right;
 
 #[derive(Debug, Clone)]
@@ -19,7 +19,7 @@ pub struct Resource {
     pub region: Option<String>,
     pub status: Status,
     pub manifest: Option<Manifest>,
-    pub live: Option<Arc<Value>>,
+    pub live: Option<Arc<Packed>>,
     /// The live object does not have all that the manifest asks for.
     pub is_behind: bool,
     /// Its tree, unless nothing of it is on the cluster.
@@ -36,19 +36,21 @@ impl Resource {
 
     /// Part of another resource, and made by Crossplane.
     pub(super) fn is_composed(&self) -> bool {
-        let owners =
-            self.report.iter().filter_map(|it| it.root["metadata"]["ownerReferences"].as_array());
-        self.manifest.is_none() && owners.flatten().any(|owner| owner["controller"] == true)
+        let has_controller = |root: Value| {
+            items(&root["metadata"]["ownerReferences"]).any(|owner| owner["controller"] == true)
+        };
+        self.manifest.is_none() && self.report.iter().any(|it| has_controller(it.root.unpack()))
     }
 }
 
 impl Estate {
     pub fn resource(&self, id: &ResourceId) -> Option<Resource> {
         let manifest = self.manifests(id).into_iter().next();
-        let (sight, report) = (self.live(id).1, self.report(id));
+        let (sight, report) = (self.sight(id), self.report(id));
         let live = report.as_ref().and_then(|it| it.live().cloned());
         let wanted = manifest.as_ref().map(|it| &it.entry.object);
-        let object = wanted.or(report.as_ref().map(|it| &*it.root))?;
+        let root = report.as_ref().map(|it| it.root.unpack());
+        let object = wanted.or(root.as_ref())?;
         let (owner, region) = (self.owner(id, object), self.region(id, object));
         let mut status = match (&report, &sight) {
             (_, Sight::Loading) => Health::Unknown.into(),
@@ -57,8 +59,9 @@ impl Estate {
             (Some(report), _) => report.tree.status.clone(),
         };
         // What is ready there may be the spec before this one.
+        let actual = root.as_ref().filter(|_| live.is_some());
         let is_behind =
-            manifest.as_ref().zip(live.as_deref()).is_some_and(|(Manifest { entry, .. }, live)| {
+            manifest.as_ref().zip(actual).is_some_and(|(Manifest { entry, .. }, live)| {
                 self.behind(id, entry.previous.get(), &entry.object, live).is_some()
             });
         if status.health == Health::Ready && is_behind {
@@ -163,7 +166,7 @@ impl Service {
         }
         let found = self.estate.resource(&id);
         found.filter(|it| self.access.allows(caller, Right::Read, &it.scope())).ok_or_else(|| {
-            match self.estate.live(&id).1.trouble() {
+            match self.estate.sight(&id).trouble() {
                 Some(why) => Problem::unavailable(format!("the cluster cannot be asked: {why}")),
                 None => Problem::not_found(format!("there is no {id}")),
             }

@@ -76,6 +76,13 @@ impl<'a> Found<'a> {
         if self.words.is_empty() { self.members.len() } else { self.after(None).count() }
     }
 
+    /// Whether the ids of both differ in nothing but their names.
+    fn interleaves(&self, other: &Self) -> bool {
+        let (own, other) = (&self.cohort.scope, &other.cohort.scope);
+        (&own.namespace, &own.product, &own.control_plane)
+            == (&other.namespace, &other.product, &other.control_plane)
+    }
+
     fn after(&self, id: Option<&ResourceId>) -> impl Iterator<Item = &'a Arc<Resource>> + use<'a> {
         let words = self.words;
         self.members.after(id).filter(move |it| words.is_empty() || mentions(it, words))
@@ -93,16 +100,19 @@ impl Service {
         let order = filter.order;
         let page = self.find_resources(caller, filter, |found| {
             let after = paging.after(|cursor| order.place(cursor))?;
-            let runs = found.iter().filter_map(|it| {
-                let rank = order.rank(it.cohort.health);
-                match &after {
-                    Some((last, _)) if rank < *last => None,
-                    Some((last, id)) if rank == *last => Some(it.after(Some(id))),
+            let rank = |it: &Found| order.rank(it.cohort.health);
+            let mut ranked = Vec::from_iter(found);
+            ranked.sort_by_key(|it| rank(it));
+            // Only neighbours interleave, so the cohorts beyond the page are never opened.
+            let neighbours = ranked.chunk_by(|a, b| rank(a) == rank(b) && a.interleaves(b));
+            let following = neighbours.flat_map(|cohorts| {
+                let runs = cohorts.iter().filter_map(|it| match &after {
+                    Some((last, _)) if rank(it) < *last => None,
+                    Some((last, id)) if rank(it) == *last => Some(it.after(Some(id))),
                     _ => Some(it.after(None)),
-                }
+                });
+                runs.kmerge_by(|a, b| a.id < b.id).cloned()
             });
-            let place = |it: &&'_ Arc<Resource>| order.rank(it.status.health);
-            let following = runs.kmerge_by(|a, b| (place(a), &a.id) < (place(b), &b.id)).cloned();
             let total = found.iter().map(Found::count).sum();
             Ok::<_, Problem>(paging.page(following, total, |last| order.cursor(last)))
         })??;

@@ -47,7 +47,7 @@ pub use metrics::Metrics;
 pub use plan::{Plan, Planned};
 pub use quotas::Standing;
 pub use repositories::{Repository, Survey};
-pub use requests::{Milestone, Submitted};
+pub use requests::{LONGEST_KEY, Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
 pub use whole_view::Linked;
 

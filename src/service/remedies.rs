@@ -10,7 +10,7 @@ use crate::model::{Caller, Fault, Fix, IfMatch, Problem, ProblemKind, Request, d
 pub struct Remedy {
     pub fix: Fix,
     /// The version of the manifest that it was worked out for.
-    version: String,
+    pub(super) version: String,
 }
 
 impl Remedy {
@@ -24,13 +24,17 @@ impl Remedy {
     pub fn digest(&self) -> String {
         digest_of(json!([self.change(), self.version]))
     }
+
+    pub(super) fn submission(&self) -> Result<Submission, Problem> {
+        let body = &self.fix.request;
+        let if_match = (body["action"] == "update").then(|| IfMatch::parse(&self.version));
+        Ok(Submission::of_body(body, &Defaults::default())?.provided(if_match))
+    }
 }
 
 impl Service {
     pub async fn remedy(&self, resource: &Resource) -> Result<Option<Remedy>, Problem> {
-        let fix = self.advice(resource).await?.map(|it| it.fix).filter(|it| it.request.is_object());
-        let version = resource.manifest.as_ref().map(|it| digest_of(it.entry.object.clone()));
-        Ok(fix.zip(version).map(|(fix, version)| Remedy { fix, version }))
+        Ok(self.advice(resource).await?.map(|it| it.remedy).filter(|it| it.fix.request.is_object()))
     }
 
     pub async fn apply_remedy(
@@ -47,9 +51,6 @@ impl Service {
             let fault = Fault::new("digest", "stale_digest", "is not that of the fix as it stands");
             return Err(Problem::about(ProblemKind::Conflict, fault));
         }
-        let body = &remedy.fix.request;
-        let if_match = (body["action"] == "update").then(|| IfMatch::parse(&remedy.version));
-        let submission = Submission::of_body(body, &Defaults::default())?.provided(if_match);
-        Ok(self.submit(caller, submission, None).await?.request)
+        Ok(self.submit(caller, remedy.submission()?, None).await?.request)
     }
 }

@@ -15,6 +15,9 @@ use crate::model::{
 use crate::policy::Right;
 use crate::store::{self, IdempotencyKey, RequestFilter};
 
+/// Of an idempotency key, in bytes.
+pub const LONGEST_KEY: usize = 255;
+
 pub struct Submitted {
     pub request: Request,
     /// The idempotency key had been used before, and this is the request from then.

@@ -1,5 +1,6 @@
 //! All that a caller may see, for a reader that takes whatever is missing for deleted.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -26,8 +27,9 @@ pub struct Linked {
 
 impl Resource {
     /// What Git wants or, for a resource that is on the cluster only, what is there.
-    pub fn object(&self) -> Option<&Value> {
-        self.manifest.as_ref().map(|it| &it.entry.object).or(self.live.as_deref())
+    pub fn object(&self) -> Option<Cow<'_, Value>> {
+        let wanted = self.manifest.as_ref().map(|it| Cow::Borrowed(&it.entry.object));
+        wanted.or_else(|| Some(Cow::Owned(self.live.as_ref()?.unpack())))
     }
 }
 
@@ -86,7 +88,7 @@ impl WholeView<'_> {
     fn linked(&self, id: &ResourceId) -> Option<Linked> {
         let (_, catalog) = self.planes.iter().find(|(it, _)| it.name == id.control_plane)?;
         let (product, resource) = (catalog.get(&id.product)?.clone(), self.readable(id)?);
-        let named = resource.object().map(|it| product.named_resources(it, id, catalog));
+        let named = resource.object().map(|it| product.named_resources(&it, id, catalog));
         let is_shown = |other: &ResourceId| other != id && self.readable(other).is_some();
         let depends_on = named.into_iter().flatten().filter(is_shown).collect();
         Some(Linked { resource, product, depends_on })

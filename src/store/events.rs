@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::rows::{self, from_json, now, parse, time, to_json};
+use super::rows::{self, from_json, parse, time, to_json};
 use super::{Job, Result, Store, Writer, audit, jobs};
-use crate::model::{Event, Health, News, Request, RequestId, ResourceId, Scope};
+use crate::model::{self, Event, Health, News, Request, RequestId, ResourceId, Scope};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HealthRecord {
@@ -118,7 +118,7 @@ impl Store {
                 health: *health,
                 cause: cause.clone(),
             };
-            append(&mut writer, std::slice::from_ref(scope), &news).await?;
+            append(&mut writer, vec![scope.clone()], news);
         }
         self.commit(writer).await
     }
@@ -127,27 +127,39 @@ impl Store {
 /// Turns what is new in the request into events and audit entries.
 pub(super) async fn announce(writer: &mut Writer, request: &Request) -> Result<()> {
     for news in request.news() {
-        append(writer, &request.scopes(), &news).await?;
+        append(writer, request.scopes(), news);
     }
     audit::record(writer, request).await
 }
 
-pub(super) async fn append(writer: &mut Writer, scopes: &[Scope], news: &News) -> Result<()> {
-    let (request, parent) = match news {
-        News::Request { request, parent, .. } => (Some(*request), *parent),
-        News::Resource { .. } | News::Expiry { .. } => (None, None),
-    };
-    sqlx::query("UPDATE event_clock SET last_id = last_id + 1").execute(writer.db()).await?;
-    sqlx::query(
-        "INSERT INTO events (id, at, request_id, parent_id, scopes, news)
-         SELECT last_id, $1, $2, $3, $4, $5 FROM event_clock",
-    )
-    .bind(now())
-    .bind(request.map(String::from))
-    .bind(parent.map(String::from))
-    .bind(to_json(&scopes)?)
-    .bind(to_json(news)?)
-    .execute(writer.db())
-    .await?;
+/// It goes into the log when the writer commits.
+pub(super) fn append(writer: &mut Writer, scopes: Vec<Scope>, news: News) {
+    let id = writer.events.last().map_or(writer.clock, |it| it.id) + 1;
+    writer.events.push(Event { id, at: model::now(), scopes, news });
+}
+
+pub(super) async fn insert(Writer { transaction, events, .. }: &mut Writer) -> Result<()> {
+    for Event { id, at, scopes, news } in events.iter() {
+        let (request, parent) = match news {
+            News::Request { request, parent, .. } => (Some(*request), *parent),
+            News::Resource { .. } | News::Expiry { .. } => (None, None),
+        };
+        sqlx::query(
+            "INSERT INTO events (id, at, request_id, parent_id, scopes, news)
+             VALUES ($1, $2, $3, $4, $5, $6)",
+        )
+        .bind(id)
+        .bind(at.as_millisecond())
+        .bind(request.map(String::from))
+        .bind(parent.map(String::from))
+        .bind(to_json(scopes)?)
+        .bind(to_json(news)?)
+        .execute(&mut **transaction)
+        .await?;
+    }
+    if let Some(last) = events.last() {
+        let advance = sqlx::query("UPDATE event_clock SET last_id = $1");
+        advance.bind(last.id).execute(&mut **transaction).await?;
+    }
     Ok(())
 }

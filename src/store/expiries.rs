@@ -67,7 +67,7 @@ impl Store {
         .await?;
         let Expiry { at: expires_at, request, .. } = expiry;
         let news = News::Expiry { resource: resource.clone(), expires_at, request, message };
-        events::append(&mut writer, &scopes, &news).await?;
+        events::append(&mut writer, scopes.into(), news);
         self.commit(writer).await
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::rows::{self, from_json, now, parse, time, to_json};
 use super::{Job, Proviso, Result, Store, Writer, jobs, pending, requests};
-use crate::model::{ReadyManifests, Request, ResourceId};
+use crate::model::{Packed, ReadyManifests, Request, ResourceId};
 use crate::playbook::Attempt;
 
 impl Store {
@@ -82,10 +82,11 @@ impl Store {
             .transpose()
     }
 
-    pub async fn ready_manifests(&self) -> Result<BTreeMap<ResourceId, ReadyManifests>> {
+    /// The [`ReadyManifests`] of all resources.
+    pub async fn ready_manifests(&self) -> Result<BTreeMap<ResourceId, Packed>> {
         let query = sqlx::query_as("SELECT resource, body FROM ready_manifests");
         let entry = |(resource, body): (String, String)| {
-            Ok((rows::resource(&resource)?, from_json(&body)?))
+            Ok((rows::resource(&resource)?, Packed::of(&from_json::<ReadyManifests>(&body)?)))
         };
         query.fetch_all(&self.pool).await?.into_iter().map(entry).collect()
     }

@@ -189,6 +189,7 @@ impl Store {
         let mut writer = self.write().await?;
         let wake = sqlx::query("UPDATE jobs SET run_at = $1, wakes = wakes + 1 WHERE kind = $2");
         wake.bind(now()).bind(JobKind::Advance.to_string()).execute(writer.db()).await?;
+        writer.has_made_due = true;
         self.commit(writer).await
     }
 
@@ -217,7 +218,8 @@ pub(super) async fn wake(writer: &mut Writer, clause: &'static str, value: &str)
          WHERE {clause} AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)
          ON CONFLICT (kind, subject) DO UPDATE SET run_at = $1, wakes = jobs.wakes + 1"
     );
-    sqlx::query(AssertSqlSafe(sql)).bind(now()).bind(value).execute(writer.db()).await?;
+    let wake = sqlx::query(AssertSqlSafe(sql)).bind(now()).bind(value);
+    writer.has_made_due |= wake.execute(writer.db()).await?.rows_affected() > 0;
     Ok(())
 }
 
@@ -231,6 +233,7 @@ pub(super) async fn make_due(writer: &mut Writer, kind: JobKind, subject: &str) 
     .bind(now())
     .execute(writer.db())
     .await?;
+    writer.has_made_due = true;
     Ok(())
 }
 

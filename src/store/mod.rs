@@ -27,8 +27,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
-use sqlx::{Any, AnyConnection, AnyPool, Transaction};
-use tokio::sync::{Mutex, OwnedMutexGuard, watch};
+use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
+use tokio::sync::{Mutex, OwnedMutexGuard, broadcast, watch};
 
 pub use audit::AuditFilter;
 pub use checkup::examine;
@@ -40,7 +40,10 @@ pub use pending::{Pending, Proviso};
 pub use pulls::{Comment, OpenPull};
 pub use query::RequestFilter;
 
-use crate::model::Problem;
+use crate::model::{Event, Problem};
+
+/// A connection that has answered since then is used without asking whether it is still there.
+const JUST_NOW: Duration = Duration::from_millis(250);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -69,13 +72,18 @@ pub struct Store {
     pool: AnyPool,
     /// This process's writers queue here, so that they do not use up the pool while they wait.
     turn: Arc<Mutex<()>>,
-    committed: Arc<watch::Sender<()>>,
+    new_events: broadcast::Sender<Arc<Event>>,
+    new_jobs: watch::Sender<()>,
     is_shared: bool,
 }
 
 /// A transaction that has the database to itself.
 struct Writer {
     transaction: Transaction<'static, Any>,
+    /// The id of the last event before its own.
+    clock: i64,
+    events: Vec<Event>,
+    has_made_due: bool,
     _turn: OwnedMutexGuard<()>,
 }
 
@@ -90,6 +98,14 @@ impl Store {
     pub async fn open(url: &str) -> Result<Self> {
         sqlx::any::install_default_drivers();
         let options = AnyPoolOptions::new().acquire_timeout(Duration::from_secs(10));
+        let options = options.test_before_acquire(false).before_acquire(|connection, about| {
+            Box::pin(async move {
+                if about.idle_for > JUST_NOW {
+                    connection.ping().await?;
+                }
+                Ok(true)
+            })
+        });
         let is_sqlite = url.starts_with("sqlite:");
         let options = options.after_connect(move |connection, _| {
             Box::pin(async move {
@@ -103,8 +119,13 @@ impl Store {
         });
         let pool = options.connect(url).await?;
         sqlx::migrate!().run(&pool).await?;
-        let store =
-            Self { pool, turn: Arc::default(), committed: Arc::default(), is_shared: !is_sqlite };
+        let store = Self {
+            pool,
+            turn: Arc::default(),
+            new_events: broadcast::Sender::new(1024),
+            new_jobs: watch::Sender::new(()),
+            is_shared: !is_sqlite,
+        };
         if is_sqlite {
             // One process uses a SQLite file, so any lease in it is that of a dead predecessor.
             store.break_leases().await?;
@@ -122,21 +143,34 @@ impl Store {
         self.is_shared
     }
 
-    /// Changes when this process has written. Other replicas' writes are found by polling.
-    pub fn commits(&self) -> watch::Receiver<()> {
-        self.committed.subscribe()
+    /// Those that this process writes from now on. Other replicas' are found by polling.
+    pub fn new_events(&self) -> broadcast::Receiver<Arc<Event>> {
+        self.new_events.subscribe()
+    }
+
+    /// Changes when this process has made a job due.
+    pub fn new_jobs(&self) -> watch::Receiver<()> {
+        self.new_jobs.subscribe()
     }
 
     async fn write(&self) -> Result<Writer> {
         let _turn = self.turn.clone().lock_owned().await;
-        let mut writer = Writer { transaction: self.pool.begin().await?, _turn };
-        sqlx::query("UPDATE event_clock SET last_id = last_id").execute(writer.db()).await?;
-        Ok(writer)
+        let mut transaction = self.pool.begin().await?;
+        let lock = sqlx::query_scalar("UPDATE event_clock SET last_id = last_id RETURNING last_id");
+        let clock = lock.fetch_all(&mut *transaction).await?.pop();
+        let clock = clock.ok_or(sqlx::Error::RowNotFound)?;
+        Ok(Writer { transaction, clock, events: Vec::new(), has_made_due: false, _turn })
     }
 
-    async fn commit(&self, writer: Writer) -> Result<()> {
+    async fn commit(&self, mut writer: Writer) -> Result<()> {
+        events::insert(&mut writer).await?;
         writer.transaction.commit().await?;
-        self.committed.send_replace(());
+        for event in writer.events {
+            let _ = self.new_events.send(Arc::new(event));
+        }
+        if writer.has_made_due {
+            self.new_jobs.send_replace(());
+        }
         Ok(())
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn arrival(
     let Some(report) = report else {
         return Rollout::undelivered(Health::Missing, format!("{id} to appear on the cluster"));
     };
-    if let Some(field) = estate.behind(id, change.old.as_ref(), merged, &report.root) {
+    if let Some(field) = estate.behind(id, change.old.as_ref(), merged, &report.root.unpack()) {
         return Rollout::undelivered(
             Health::Progressing,
             format!("{field} of {id} to change on the cluster"),

@@ -104,7 +104,7 @@ fn fields(change: &Change, room: usize) -> String {
 /// Where the request stands, from the merge on.
 pub fn comment(request: &Request, request_url: &str, is_simulated: bool) -> String {
     let progress = &request.progress;
-    let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_ref());
+    let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_deref());
     let diagnosis = diagnosis.filter(|it| it.who_acts != WhoActs::Nobody);
     let state = match request.phase {
         Phase::Ready => "✅ Ready",

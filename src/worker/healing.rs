@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::Worker;
-use super::rounds::Rounds;
-use crate::model::{self, Fix, Health, ReadyManifests, ResourceId};
+use super::rounds::{BATCH, Rounds};
+use crate::model::{self, Fix, Health, Packed, ReadyManifests, ResourceId};
 use crate::service::Resource;
 use crate::store::{self, Job};
 
@@ -18,7 +18,8 @@ const TICK: Duration = Duration::from_millis(500);
 struct Healer<'a> {
     worker: &'a Worker,
     job: &'a Job,
-    ready: BTreeMap<ResourceId, ReadyManifests>,
+    /// The [`ReadyManifests`] of each.
+    ready: BTreeMap<ResourceId, Packed>,
     /// Those that have been seen while they were not failing.
     seen_otherwise: BTreeSet<ResourceId>,
     /// Those that have failed since they were last ready.
@@ -52,15 +53,18 @@ impl Worker {
             let due = healer.advised.iter().filter(|(_, (_, at))| *at <= Instant::now());
             let mut ids: BTreeSet<_> = due.map(|(id, _)| id.clone()).collect();
             ids.extend(changed.unwrap_or_default());
-            healer.look_at(ids).await?;
+            for batch in Vec::from_iter(ids).chunks(BATCH) {
+                healer.look_at(batch).await?;
+            }
         }
     }
 }
 
 impl Healer<'_> {
-    async fn look_at(&mut self, ids: BTreeSet<ResourceId>) -> store::Result<()> {
+    async fn look_at(&mut self, ids: &[ResourceId]) -> store::Result<()> {
         let service = &self.worker.service;
-        let resources: Vec<_> = ids.into_iter().map(|id| (service.estate.root(&id), id)).collect();
+        let resources: Vec<_> =
+            ids.iter().map(|id| (service.estate.root(id), id.clone())).collect();
         let news = resources
             .iter()
             .filter_map(|(resource, id)| Some((id.clone(), self.news_of(id, resource.as_ref())?)));
@@ -68,8 +72,8 @@ impl Healer<'_> {
         if resources.iter().flat_map(|(it, _)| it).any(|it| it.status.health == Health::Ready) {
             service.withdraw_needless_fixes().await?;
         }
-        for batch in news.chunks(512) {
-            service.store.remember_ready(self.job, batch).await?;
+        if !news.is_empty() {
+            service.store.remember_ready(self.job, &news).await?;
         }
         for (resource, id) in resources {
             let before = self.advised.remove(&id).map(|(fix, _)| fix);
@@ -82,11 +86,11 @@ impl Healer<'_> {
                 advice = service.advice(&resource).await?.unwrap_or(advice);
             }
             // The requests that follow the resource show the fix too.
-            if before.as_ref() != Some(&advice.fix) {
+            if before.as_ref() != Some(&advice.remedy.fix) {
                 service.store.wake_for(std::slice::from_ref(&id)).await?;
             }
             let again = Instant::now() + cool_down.clamp(TICK, LONGEST_RECHECK);
-            self.advised.insert(id, (advice.fix, again));
+            self.advised.insert(id, (advice.remedy.fix, again));
         }
         Ok(())
     }
@@ -106,16 +110,17 @@ impl Healer<'_> {
         if !matches!(resource.status.health, Health::Failing | Health::Unknown) {
             self.seen_otherwise.insert(id.clone());
         }
-        let known = self.ready.get(id);
+        let known: Option<ReadyManifests> = self.ready.get(id).and_then(Packed::unpack_as);
         let new = match resource.status.health {
             Health::Ready => {
-                let is_same = known.is_some_and(|it| it.latest["spec"] == manifest["spec"]);
+                let is_same =
+                    known.as_ref().is_some_and(|it| it.latest["spec"] == manifest["spec"]);
                 let is_news = self.unwell.remove(id).is_some() || !is_same;
-                is_news.then(|| ReadyManifests::after(known.cloned(), manifest, model::now()))?
+                is_news.then(|| ReadyManifests::after(known, manifest, model::now()))?
             }
             Health::Failing => {
                 let generation =
-                    resource.live.as_ref().map(|it| it["metadata"]["generation"].clone());
+                    resource.live.as_ref().map(|it| it.unpack()["metadata"]["generation"].clone());
                 let version = [manifest["spec"].clone(), generation.unwrap_or_default()];
                 let changed = match self.unwell.get(id) {
                     Some(same) if same.version == version => same.changed,
@@ -123,12 +128,12 @@ impl Healer<'_> {
                     _ => Some(Instant::now()),
                 };
                 self.unwell.insert(id.clone(), Trouble { version, changed });
-                Some(known?.clone().doubting(manifest, model::now()))
-                    .filter(|it| Some(it) != known)?
+                let known = known?;
+                Some(known.clone().doubting(manifest, model::now())).filter(|it| *it != known)?
             }
             _ => return None,
         };
-        self.ready.insert(id.clone(), new.clone());
+        self.ready.insert(id.clone(), Packed::of(&new));
         Some(Some(new))
     }
 }

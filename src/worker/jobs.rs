@@ -26,7 +26,7 @@ impl Worker {
         at_once: usize,
         shutdown: &CancellationToken,
     ) {
-        let mut commits = self.service.store.commits();
+        let mut new_jobs = self.service.store.new_jobs();
         // Each running step holds a clone of its repository's token.
         let mut tokens = BTreeMap::<String, Arc<()>>::new();
         let ended = Arc::new(Notify::new());
@@ -56,7 +56,7 @@ impl Worker {
                 Ok(None) => tokio::select! {
                     () = ended.notified() => {}
                     // Only a caller's request is in a hurry.
-                    _ = commits.changed(), if kind == JobKind::Advance => {}
+                    _ = new_jobs.changed(), if kind == JobKind::Advance => {}
                     () = tokio::time::sleep(POLL) => {}
                 },
                 Err(error) => pause_after("claim a job", error).await,

@@ -19,12 +19,12 @@ const REFUSALS: u32 = 3;
 impl Worker {
     pub(super) async fn notify(&self, job: Job, webhook: &Webhook) -> store::Result<()> {
         let store = &self.service.store;
-        let mut commits = store.commits();
         let mut cursor = store.cursor(&job.subject).await?;
         loop {
+            let mut news = store.new_events();
             let Batch { events, end } = store.events_after(cursor, None).await?;
             if end == cursor {
-                let _ = tokio::time::timeout(POLL, commits.changed()).await;
+                let _ = tokio::time::timeout(POLL, news.recv()).await;
             }
             for event in &events {
                 if webhook.wants(&event.scopes) && self.is_change(event).await? {

@@ -7,12 +7,11 @@ use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
-use super::rounds::{Rounds, sort_out};
+use super::rounds::{BATCH, Rounds, sort_out};
 use super::{Worker, pause_after};
 use crate::model::{Action, Change, Changed, Health, Phase, ResourceId, Status, WhoActs};
 use crate::store::{self, HealthRecord, Job, JobKind};
 
-const BATCH: usize = 512;
 /// How long events and idempotency keys are kept.
 const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
 const PRUNE_EVERY: Duration = Duration::from_secs(3600);

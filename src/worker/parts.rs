@@ -27,11 +27,9 @@ impl Step<'_> {
             if let Ok(Some(report)) = look(estate, request, change) {
                 let wanted = request.progress.merged.get(index).unwrap_or(&change.new);
                 let is_update = change.action() == Action::Update;
-                match report
-                    .live()
-                    .filter(|_| is_update)
-                    .map(|it| estate.behind(&change.resource, change.old.as_ref(), wanted, it))
-                {
+                match report.live().filter(|_| is_update).map(|it| {
+                    estate.behind(&change.resource, change.old.as_ref(), wanted, &it.unpack())
+                }) {
                     Some(Some(_)) => makeup.baselines.extend(report.tree.baselines()),
                     Some(None) => notes.extend(dropped(&makeup, &report)),
                     None => {}
@@ -70,7 +68,7 @@ pub(super) fn look(
     request: &Request,
     change: &Change,
 ) -> Result<Option<Arc<Report>>, String> {
-    let in_sight = || estate.live(&change.resource).1.trouble().map_or(Ok(()), Err);
+    let in_sight = || estate.sight(&change.resource).trouble().map_or(Ok(()), Err);
     in_sight()?;
     recall(estate, request, change);
     let report = estate.report(&change.resource);

@@ -23,7 +23,7 @@ pub(super) fn removal(estate: &Estate, request: &Request, change: &Change) -> Ro
             let state = "is kept by a Usage. Delete that, or what uses it, first";
             let diagnosis =
                 Diagnosis::of(&root.id, Diagnosis::DELETION_BLOCKED, WhoActs::Requester, state);
-            Status { health: Health::Failing, diagnosis: Some(diagnosis) }
+            Status { health: Health::Failing, diagnosis: Some(diagnosis.into()) }
         }
         None => Health::Progressing.into(),
     };

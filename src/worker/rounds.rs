@@ -8,6 +8,9 @@ use futures::stream::{BoxStream, ReadyChunks};
 use crate::model::{Changed, ResourceId};
 use crate::service::Estate;
 
+/// How many resources are dealt with at once, and so in one transaction.
+pub const BATCH: usize = 512;
+
 pub struct Rounds<'a> {
     estate: &'a Estate,
     batches: ReadyChunks<BoxStream<'a, Changed>>,
@@ -17,7 +20,7 @@ pub struct Rounds<'a> {
 
 impl<'a> Rounds<'a> {
     pub fn new(estate: &'a Estate) -> Self {
-        Self { estate, batches: estate.changes().ready_chunks(512), surveyed: BTreeSet::new() }
+        Self { estate, batches: estate.changes().ready_chunks(BATCH), surveyed: BTreeSet::new() }
     }
 
     /// At first all, then those that may have changed. `known` are those that the caller has heard

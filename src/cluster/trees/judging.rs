@@ -4,12 +4,11 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::{Entry, Report, State, Trees};
 use crate::health::{Flips, Found, Judge, Object, Tree};
-use crate::model::{Changed, Health, ObjectRef, ResourceId};
+use crate::model::{Changed, Health, ObjectRef, Packed, ResourceId};
 
 /// How many trees are judged before others get their turn.
 const BATCH: usize = 64;
@@ -18,7 +17,7 @@ const TICK: Duration = Duration::from_millis(100);
 const LONGEST_START: Duration = Duration::from_secs(30);
 
 impl Entry {
-    pub(super) fn of(root: Arc<Value>) -> Self {
+    pub(super) fn of(root: Arc<Packed>) -> Self {
         Self { root, is_live: false, report: None, recalled: Vec::new(), flips: Flips::default() }
     }
 }
@@ -69,7 +68,7 @@ impl Trees {
         match (mirror.get(id.namespace.as_deref(), &id.name), state.entries.get_mut(id)) {
             (Some(live), Some(entry)) if !Arc::ptr_eq(&live, &entry.root) => {
                 if entry.is_live {
-                    entry.flips.note(&entry.root, &live, Timestamp::now());
+                    entry.flips.note(&entry.root.unpack(), &live.unpack(), Timestamp::now());
                 }
                 (entry.root, entry.is_live) = (live, true);
             }
@@ -118,7 +117,8 @@ impl Trees {
     fn examine(&self, state: &mut State, id: &ResourceId, entry: &mut Entry) -> Report {
         let (now, old) = (Timestamp::now(), entry.report.as_deref());
         let before = old.and_then(|it| it.tree.root().object());
-        let root = Object::read(&entry.root, before.map(AsRef::as_ref), now);
+        let whole = entry.root.unpack();
+        let root = Object::read(&whole, before.map(AsRef::as_ref), now);
         let root_id = ObjectRef { namespace: id.namespace.clone(), ..root.id.clone() };
 
         let seen = old.iter().flat_map(|it| it.tree.parts()).map(|it| it.id.clone());
@@ -133,7 +133,7 @@ impl Trees {
         tree.gone_since =
             (!entry.is_live).then(|| old.and_then(|it| it.tree.gone_since).unwrap_or(now));
         let mut tree =
-            Judge::new(&self.standards, Some(&entry.root), now).awaiting_controller().judge(tree);
+            Judge::new(&self.standards, Some(&whole), now).awaiting_controller().judge(tree);
 
         // Ready has to hold on a second look: Crossplane 1 does not say which spec it means, and
         // a pipeline may be about to compose its next stage. What we find at our start has had time.

@@ -16,7 +16,7 @@ use tokio::sync::{Notify, broadcast};
 use super::parts::{Parts, Topic};
 use super::{Mirrors, Source};
 use crate::health::{FlippingField, Flips, Standards, Tree};
-use crate::model::{Changed, ObjectRef, ResourceId};
+use crate::model::{Changed, ObjectRef, Packed, ResourceId};
 
 /// The sandbox writes a whole round at once, so only our own watches have to catch up.
 const SANDBOX_SETTLING: SignedDuration = SignedDuration::from_millis(200);
@@ -26,7 +26,7 @@ const SANDBOX_SETTLING: SignedDuration = SignedDuration::from_millis(200);
 pub struct Report {
     pub tree: Tree,
     /// The root as it was last seen.
-    pub root: Arc<Value>,
+    pub root: Arc<Packed>,
     /// Why a part may be out of date.
     pub stale: Option<String>,
     /// Since when it has been ready with these very objects.
@@ -35,7 +35,7 @@ pub struct Report {
 
 impl Report {
     /// The root, unless only parts are left.
-    pub fn live(&self) -> Option<&Arc<Value>> {
+    pub fn live(&self) -> Option<&Arc<Packed>> {
         self.tree.root().object().map(|_| &self.root)
     }
 
@@ -81,7 +81,7 @@ struct State {
 
 struct Entry {
     /// The newest version of the root, which the report may not have seen.
-    root: Arc<Value>,
+    root: Arc<Packed>,
     is_live: bool,
     report: Option<Arc<Report>>,
     recalled: Vec<ObjectRef>,
@@ -136,7 +136,7 @@ impl Trees {
         let entry = state
             .entries
             .entry(id.clone())
-            .or_insert_with(|| Entry::of(Arc::new(manifest.clone())));
+            .or_insert_with(|| Entry::of(Arc::new(Packed::of(manifest))));
         entry.recalled = parts.to_vec();
         self.mark(&mut state, [id]);
     }

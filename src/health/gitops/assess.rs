@@ -111,7 +111,7 @@ fn failing(object: &Value, rules: &Rules, reason: &str, message: &str) -> Status
             gist => format!("{} {what}: {gist}.", title(object)),
         };
     }
-    Status { health: Health::Failing, diagnosis: Some(diagnosis) }
+    Status { health: Health::Failing, diagnosis: Some(diagnosis.into()) }
 }
 
 fn snagged(object: &Value, health: Health, snag: Snag, what: &str) -> Status {

@@ -52,7 +52,7 @@ pub struct Holdup {
     /// To follow "Waiting for", such as "Flux to fetch commit 1a2b3c4".
     pub waiting_for: String,
     /// Set when it will not pass by itself.
-    pub diagnosis: Option<Diagnosis>,
+    pub diagnosis: Option<Box<Diagnosis>>,
 }
 
 impl Delivery<'_> {

@@ -94,7 +94,7 @@ pub fn may_quote_other_files(diagnosis: &Diagnosis) -> bool {
 impl From<Diagnosis> for Holdup {
     fn from(diagnosis: Diagnosis) -> Self {
         let waiting_for = format!("the sync, which is held up: {}", diagnosis.summary);
-        Self { waiting_for, diagnosis: Some(diagnosis) }
+        Self { waiting_for, diagnosis: Some(diagnosis.into()) }
     }
 }
 

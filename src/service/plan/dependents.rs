@@ -83,7 +83,7 @@ impl Removal<'_> {
         let others = others.filter_map(|user| {
             let field = match self.estate.manifests(&user).first() {
                 Some(manifest) => field_in(&user, &manifest.entry.object),
-                None => field_in(&user, self.estate.live(&user).0.as_deref()?),
+                None => field_in(&user, &self.estate.live(&user)?),
             }?;
             Some((user.clone(), self.estate.root(&user)?.scope(), field))
         });
@@ -96,9 +96,9 @@ impl Removal<'_> {
 
     fn usages(&self) -> Vec<String> {
         let id = &self.change.resource;
-        let live = self.estate.live(id).0;
+        let live = self.estate.live(id);
         let protecting: Vec<_> =
-            self.plane.usages.all().filter(|it| self.protects(it, live.as_deref())).collect();
+            self.plane.usages.all().filter(|it| self.protects(it, live.as_ref())).collect();
         // A Usage goes with what it is a part of, and with its user.
         let deletions = self.beside.iter().filter(|it| it.action() == Action::Delete);
         let gone: Vec<_> = deletions.flat_map(|it| self.estate.with_parts(&it.resource)).collect();

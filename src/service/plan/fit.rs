@@ -82,7 +82,7 @@ impl Estate {
         if is_deletion && let Some(why) = plane.and_then(|it| it.usages.trouble()) {
             doubt("what we know of Usages", &why);
         }
-        let (live, sight) = self.live(id);
+        let (sight, live) = (self.sight(id), self.live(id));
         match &sight {
             Sight::Current => {}
             Sight::Stale(why) => doubt("what we know of the cluster", why),

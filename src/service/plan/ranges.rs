@@ -116,8 +116,8 @@ fn in_use(estate: &Estate, own: &ResourceId) -> Vec<Claim> {
                     && live["metadata"]["labels"]["crossplane.io/composite"] == *own.name
             };
             let wanted = resource.manifest.as_ref().map(|it| &it.entry.object);
-            let objects =
-                wanted.into_iter().chain(resource.live.as_deref().filter(|it| !is_own_part(it)));
+            let live = resource.live.as_ref().map(|it| it.unpack()).filter(|it| !is_own_part(it));
+            let objects = wanted.into_iter().chain(&live);
             let networks =
                 objects.flat_map(|it| ranges_in(product, it)).filter_map(|(_, range)| range);
             claims.extend(networks.map(|network| Claim {

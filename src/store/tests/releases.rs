@@ -95,7 +95,7 @@ async fn read_fourth_format(url: &str) {
     let attempts = store.attempts(&fix.changes[0].resource, "next-instance-type").await.unwrap();
     assert_eq!(attempts[0].outcome.as_ref(), Ok(fix));
     assert_eq!(
-        store.ready_manifests().await.unwrap()[&amended.changes[0].resource].latest,
+        store.ready_manifests().await.unwrap()[&amended.changes[0].resource].unpack()["latest"],
         amended.changes[0].new
     );
     let open = store.open_pulls("repo").await.unwrap();

@@ -123,8 +123,8 @@ impl Scene {
         let fits = |it: &Diagnosis| {
             it.rule == Some(format!("gitops-{rule}")) && it.summary.contains(words)
         };
-        assert!(holdup.diagnosis.as_ref().is_some_and(fits), "{holdup:?}");
-        holdup.diagnosis.unwrap()
+        assert!(holdup.diagnosis.as_deref().is_some_and(fits), "{holdup:?}");
+        *holdup.diagnosis.unwrap()
     }
 }
 
