@@ -71,7 +71,8 @@ async fn a_replica_that_is_paused_inside_a_write_loses_it_and_holds_nobody_up_fo
     onlooker.until(&at_the_table, |count| count == 1).await;
     sleeper.signal("STOP");
     holder.run("COMMIT").await;
-    onlooker.until(&format!("{SESSIONS} AND state = 'idle in transaction'"), |it| it == 1).await;
+    let past_it = format!("{SESSIONS} AND state = 'idle in transaction' AND query LIKE 'INSERT%'");
+    onlooker.until(&past_it, |count| count == 1).await;
 
     let other = world.serve().await;
     let request = submit(&other).await.expect(202);

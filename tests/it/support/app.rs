@@ -101,6 +101,10 @@ impl App {
         move |name| {
             let kill = format!("kill -{name} {id}");
             assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+            // A signal takes effect when each thread next runs, which on a busy machine is later.
+            while name == "STOP" && !is_stopped(id) {
+                std::thread::yield_now();
+            }
         }
     }
 
@@ -367,4 +371,13 @@ pub fn playbooks_grant(namespace: &str) -> String {
     format!(
         "[[grants]]\ngroups = ['claimdesk:playbooks']\nrights = ['request']\nnamespaces = ['{namespace}']\n"
     )
+}
+
+fn is_stopped(process: u32) -> bool {
+    let mut threads = std::fs::read_dir(format!("/proc/{process}/task")).unwrap();
+    threads.all(|thread| {
+        // One that has just ended has no status.
+        let status = std::fs::read_to_string(thread.unwrap().path().join("status"));
+        status.ok().is_none_or(|it| it.contains("State:\tT"))
+    })
 }
