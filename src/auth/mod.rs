@@ -7,6 +7,7 @@ mod discovery;
 mod keys;
 mod oidc;
 mod settings;
+mod verified;
 
 use std::collections::{BTreeSet, HashMap};
 

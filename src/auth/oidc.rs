@@ -11,12 +11,14 @@ use super::claims::{Reader, Reserved};
 use super::is_usable_id;
 use super::keys::KeySet;
 use super::settings::IssuerSettings;
+use super::verified::Verified;
 use crate::model::{Caller, Problem};
 
 pub struct Issuer {
     settings: IssuerSettings,
     reserved: Reserved,
     keys: KeySet,
+    verified: Verified,
 }
 
 /// What a browser needs to sign in by the code flow with PKCE.
@@ -48,7 +50,7 @@ impl Issuer {
             );
         }
         let keys = KeySet::new(&settings.issuer, settings.jwks_url.clone())?;
-        Ok(Self { settings, reserved, keys })
+        Ok(Self { settings, reserved, keys, verified: Verified::default() })
     }
 
     pub fn name(&self) -> &str {
@@ -91,6 +93,9 @@ impl Issuer {
     }
 
     pub async fn verify(&self, token: &str) -> Result<Caller, Problem> {
+        if let Some(caller) = self.verified.holder_of(token) {
+            return Ok(caller);
+        }
         let header = jsonwebtoken::decode_header(token).map_err(|it| refusal(it.kind()))?;
         let algorithms = self.settings.algorithms.as_deref();
         if !algorithms.unwrap_or(&[Algorithm::RS256, Algorithm::ES256]).contains(&header.alg) {
@@ -106,7 +111,8 @@ impl Issuer {
         validation.leeway = 30;
         let verified = jsonwebtoken::decode::<Value>(token, &key, &validation);
         let claims = verified.map_err(|it| refusal(it.kind()))?.claims;
-        Reader { settings: &self.settings, reserved: &self.reserved }.caller(&claims)
+        let reader = Reader { settings: &self.settings, reserved: &self.reserved };
+        reader.caller(&claims).inspect(|caller| self.verified.add(token, &key, caller))
     }
 }
 
