@@ -2,48 +2,45 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::{Duration, Instant};
 
 use futures::StreamExt;
 use futures::future::join_all;
+use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::Service;
 use super::estate::received;
 use crate::git::Branch;
 use crate::model::{Event, News, Phase, RequestId, Target};
-use crate::store::{self, Batch};
+use crate::store::{self, Batch, Store};
 
 /// After these, an answer from the view as it is beats none.
 const DATABASE_PATIENCE: Duration = Duration::from_secs(3);
 const FETCH_PATIENCE: Duration = Duration::from_secs(10);
 
-impl Service {
-    /// Fetches the merges that other replicas have recorded. As a rule there are none left, and
-    /// it costs one query.
-    pub async fn catch_up(&self) {
-        self.catch_up_within(DATABASE_PATIENCE).await;
+/// How far this replica has followed the event log.
+pub(super) struct Bookmark {
+    /// The last event whose merge, if it tells of one, has been fetched.
+    caught_up_to: AtomicI64,
+    /// When the database was last asked where the log ends, and what it said.
+    end: Mutex<(Instant, i64)>,
+}
+
+impl Bookmark {
+    pub fn at(id: i64) -> Self {
+        Self { caught_up_to: id.into(), end: Mutex::new((Instant::now(), id)) }
     }
 
-    async fn catch_up_within(&self, patience: Duration) {
-        if self.store.is_shared()
-            && let Ok(Ok((targets, end))) = timeout(patience, self.unseen_merges()).await
-        {
-            fetch(targets.iter().filter_map(|it| self.estate.branches.get(it)).collect()).await;
-            self.caught_up_to.fetch_max(end, Ordering::SeqCst);
+    /// Calls that come together share a query, if it began after they came.
+    async fn is_at_the_end(&self, store: &Store) -> store::Result<bool> {
+        let came = Instant::now();
+        let mut end = self.end.lock().await;
+        if end.0 <= came {
+            *end = (Instant::now(), store.last_event_id().await?);
         }
-    }
-
-    /// Does so as the events come, for ever, which keeps lists current too.
-    pub async fn follow_merges(&self) {
-        let mut news = std::pin::pin!(received(self.feed.subscribe()).ready_chunks(1024));
-        while let Some(events) = news.next().await {
-            if !events.iter().all(|it| it.as_ref().is_some_and(|it| self.pass_over(it))) {
-                // It reads a backlog of any length, which the calls would each give up on.
-                self.catch_up_within(Duration::MAX).await;
-            }
-        }
+        Ok(end.1 <= self.caught_up_to.load(Ordering::SeqCst))
     }
 
     /// Counts the event as dealt with, if it is the next one and tells of no merge.
@@ -51,6 +48,39 @@ impl Service {
         let advance = |seen: i64| (seen >= id - 1).then(|| seen.max(*id));
         merged_request(news).is_none()
             && self.caught_up_to.fetch_update(Ordering::SeqCst, Ordering::SeqCst, advance).is_ok()
+    }
+}
+
+impl Service {
+    /// Fetches the merges that other replicas have recorded. As a rule there are none left, and
+    /// it costs at most one query.
+    pub async fn catch_up(&self) {
+        if self.store.is_shared()
+            && let Ok(Ok(false)) =
+                timeout(DATABASE_PATIENCE, self.bookmark.is_at_the_end(&self.store)).await
+        {
+            self.catch_up_within(DATABASE_PATIENCE).await;
+        }
+    }
+
+    async fn catch_up_within(&self, patience: Duration) {
+        if self.store.is_shared()
+            && let Ok(Ok((targets, end))) = timeout(patience, self.unseen_merges()).await
+        {
+            fetch(targets.iter().filter_map(|it| self.estate.branches.get(it)).collect()).await;
+            self.bookmark.caught_up_to.fetch_max(end, Ordering::SeqCst);
+        }
+    }
+
+    /// Does so as the events come, for ever, which keeps lists current too.
+    pub async fn follow_merges(&self) {
+        let mut news = std::pin::pin!(received(self.feed.subscribe()).ready_chunks(1024));
+        while let Some(events) = news.next().await {
+            if !events.iter().all(|it| it.as_ref().is_some_and(|it| self.bookmark.pass_over(it))) {
+                // It reads a backlog of any length, which the calls would each give up on.
+                self.catch_up_within(Duration::MAX).await;
+            }
+        }
     }
 
     /// Also gets what was pushed by hand, of which no event tells.
@@ -62,7 +92,7 @@ impl Service {
 
     /// The branches with a merge that our index does not show, and how far the log has been read.
     async fn unseen_merges(&self) -> store::Result<(BTreeSet<Target>, i64)> {
-        let mut last = self.caught_up_to.load(Ordering::SeqCst);
+        let mut last = self.bookmark.caught_up_to.load(Ordering::SeqCst);
         let mut merged = BTreeSet::new();
         loop {
             let Batch { events, end } = self.store.events_after(last, None).await?;

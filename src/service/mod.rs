@@ -30,7 +30,6 @@ mod whole_view;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::AtomicI64;
 
 use tokio_util::sync::CancellationToken;
 
@@ -56,6 +55,7 @@ use crate::model::Request;
 use crate::playbook::Playbooks;
 use crate::policy::Access;
 use crate::store::{self, Job, Store};
+use catching_up::Bookmark;
 use directory::Directory;
 use events::Feed;
 use shares::Shares;
@@ -72,8 +72,7 @@ pub struct Service {
     directory: Directory,
     feed: Feed,
     shares: Shares,
-    /// The last event whose merge, if it tells of one, has been fetched.
-    caught_up_to: AtomicI64,
+    bookmark: Bookmark,
     /// Ends the calls that would otherwise wait on.
     shutdown: CancellationToken,
 }
@@ -95,7 +94,7 @@ impl Service {
         shutdown: CancellationToken,
     ) -> store::Result<Arc<Self>> {
         let feed = Feed::start(store.clone()).await?;
-        let caught_up_to = store.last_event_id().await?.into();
+        let bookmark = Bookmark::at(store.last_event_id().await?);
         Ok(Arc::new(Self {
             directory: Directory::new(&estate),
             store,
@@ -108,7 +107,7 @@ impl Service {
             allowances,
             feed,
             shares: Shares::default(),
-            caught_up_to,
+            bookmark,
             shutdown,
         }))
     }
