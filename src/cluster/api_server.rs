@@ -14,6 +14,9 @@ use serde_json::Value;
 use super::{Kind, Served, Source, WatchError, WatchEvent};
 use crate::model::split_api_version;
 
+/// A page of a list is in memory whole, at many times the size of what is kept of it.
+const PAGE_SIZE: u32 = 100;
+
 pub struct ApiServer(pub(super) kube::Client);
 
 impl ApiServer {
@@ -90,8 +93,8 @@ impl Source for ApiServer {
 
             serde_json::to_value(object).map_err(|error| WatchError::Failed(error.to_string()))
         };
-        let events = watcher(api, watcher::Config { field_selector, ..watcher::Config::default() });
-        let events = events.map(move |event| {
+        let config = watcher::Config { field_selector, ..watcher::Config::default() };
+        let events = watcher(api, config.page_size(PAGE_SIZE)).map(move |event| {
             Ok(match event.map_err(|error| classify(error, &rule))? {
                 WatchEvent::Init => WatchEvent::Init,
                 WatchEvent::InitApply(object) => WatchEvent::InitApply(plain(object)?),
