@@ -16,12 +16,13 @@ use crate::support::app::{App, text, usual_access, with};
 use crate::support::cluster::Cluster;
 use crate::support::database::new_postgres;
 use crate::support::xcrd::crds_of;
-use crate::support::{needs, project};
+use crate::support::{eventually, needs, project};
 
 const REGIONS: [&str; 3] = ["eu-west-1", "us-east-1", "ap-southeast-1"];
 const PART_KINDS: [&str; 3] = ["Group", "Rule", "Node"];
 const PARTS: usize = 9;
 const PER_TEAM: usize = 100;
+const APPLY: &str = "?fieldManager=test&force=true";
 
 pub struct Fleet {
     pub size: usize,
@@ -97,7 +98,7 @@ impl Fleet {
     pub async fn until_all_are_ready(&self) {
         self.app.until("/v1/resources?health=ready&limit=1", |it| it["total"] == self.size).await;
         let mut database = self.database().await;
-        crate::support::eventually("every resource to be announced", async || {
+        eventually("every resource to be announced", async || {
             let count =
                 sqlx::query_scalar("SELECT COUNT(*) FROM resource_health WHERE health = 'ready'");
             let count: i64 = count.fetch_one(&mut database).await.unwrap();
@@ -141,20 +142,32 @@ impl Objects {
             "resourceRefs": Vec::from_iter((0..PARTS).map(reference)),
         });
         let composite = with(self.manifest(n), json!({"spec": {"crossplane": machinery}}));
-        let live = self.cluster.apply(&path_of(&composite), &composite).await;
+        let live = self
+            .insist(Method::PATCH, &format!("{}{APPLY}", path_of(&composite)), &composite)
+            .await;
         let status = json!({"conditions": conditions(None), "endpoint": format!("{}.cache.example.com", name(n)), "port": 6379});
-        let status =
-            json!({"apiVersion": live["apiVersion"], "kind": live["kind"], "status": status});
-        self.cluster.apply(&format!("{}/status", path_of(&composite)), &status).await;
+        let status = json!({"apiVersion": live["apiVersion"], "kind": live["kind"], "metadata": {"name": name(n)}, "status": status});
+        self.insist(Method::PATCH, &format!("{}/status{APPLY}", path_of(&composite)), &status)
+            .await;
 
         let owner = json!({"apiVersion": live["apiVersion"], "kind": live["kind"], "name": name(n), "uid": live["metadata"]["uid"], "controller": true});
         for part in 0..PARTS {
             let part =
                 with(self.part(n, part, None), json!({"metadata": {"ownerReferences": [owner]}}));
-            let (status, reply) =
-                self.cluster.call(Method::POST, &list_of(&part), Some(&part)).await;
-            assert!(matches!(status, 201 | 409), "{reply}");
+            self.insist(Method::POST, &list_of(&part), &part).await;
         }
+    }
+
+    /// Under this load etcd can stall for longer than the API server waits.
+    async fn insist(&self, method: Method, path: &str, object: &Value) -> Value {
+        eventually(&format!("{path} to be written"), async || {
+            match self.cluster.call(method.clone(), path, Some(object)).await {
+                (200 | 201 | 409, reply) => Ok(reply),
+                (500.., reply) => Err(reply.to_string()),
+                (_, reply) => panic!("{path}: {reply}"),
+            }
+        })
+        .await
     }
 
     pub fn manifest(&self, n: usize) -> Value {
