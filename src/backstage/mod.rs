@@ -19,7 +19,7 @@ pub use template::{Listing, Via};
 use crate::auth::backstage::{self as identity, CATALOG_GROUP, GroupNames};
 use crate::model::{Caller, Principal, Problem, ResourceId};
 use crate::policy::Grant;
-use crate::service::{Offer, Service};
+use crate::service::{Estate, Offer, WholeView};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -107,17 +107,16 @@ impl Portal {
         }
     }
 
-    /// The entities that the reader may see. `openapi` gives the description of our API.
+    /// The entities in a reader's view. `openapi` gives the description of our API. Resources are
+    /// made one at a time, since thousands would take much memory.
     pub fn entities(
         &self,
-        service: &Service,
-        reader: &Caller,
+        estate: &Estate,
+        view: &WholeView,
         kinds: &[Kind],
         selection: &Selection,
         openapi: impl FnOnce() -> Value,
-    ) -> Result<Vec<Value>, Problem> {
-        let estate = &service.estate;
-        let view = service.whole_view(reader, selection.control_plane.as_deref())?;
+    ) -> impl Iterator<Item = Value> {
         let mut entities = Vec::new();
         if kinds.contains(&Kind::Api) {
             entities.push(self.api_entity(openapi()));
@@ -137,11 +136,10 @@ impl Portal {
                 entities.extend(listing.templates(selection.via));
             }
         }
-        if kinds.contains(&Kind::Resource) {
-            let linked = view.resources(selection.resources.as_deref());
-            entities.extend(linked.map(|it| self.resource_entity(&it, estate)));
-        }
-        Ok(entities)
+        let linked =
+            kinds.contains(&Kind::Resource).then(|| view.resources(selection.resources.as_deref()));
+        let resources = linked.into_iter().flatten().map(|it| self.resource_entity(&it, estate));
+        entities.into_iter().chain(resources)
     }
 
     fn owner_ref(&self, group: &str) -> String {
@@ -152,8 +150,8 @@ impl Portal {
 }
 
 /// Entities as Backstage reads them from a file or a URL.
-pub fn to_yaml(entities: &[Value]) -> String {
-    entities.iter().flat_map(|it| ["---\n".to_owned(), crate::manifest::write(it)]).collect()
+pub fn to_yaml(entities: impl IntoIterator<Item = Value>) -> String {
+    entities.into_iter().flat_map(|it| ["---\n".to_owned(), crate::manifest::write(&it)]).collect()
 }
 
 /// An object without its nulls, most of which Backstage refuses.

@@ -68,7 +68,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             owner: None,
         };
         let name = format!("{}.yaml", product.id);
-        write(&name, to_yaml(&listing.templates(args.via)))?;
+        write(&name, to_yaml(listing.templates(args.via)))?;
         targets.push(format!("./{name}"));
     }
     let name = control_plane.map_or_else(String::new, |it| format!("-{it}"));
@@ -78,7 +78,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "metadata": {"name": format!("claimdesk-templates{name}")},
         "spec": {"targets": targets},
     });
-    write(INDEX, to_yaml(&[index]))?;
+    write(INDEX, to_yaml([index]))?;
     println!(
         "Wrote the templates of {} products. Register {}",
         products.len(),

@@ -7,8 +7,9 @@ use axum::extract::{FromRequestParts, Query, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -95,16 +96,17 @@ async fn list_entities(
 
     // Thousands of entities take long enough to hold up other calls.
     let (body, tag) = tokio::task::block_in_place(|| {
-        let openapi = || json!(super::document());
-        let entities = app.portal.entities(&app.service, &caller, &kinds, &selection, openapi);
+        let view = app.service.whole_view(&caller, selection.control_plane.as_deref());
         // The cause may quote Git or a cluster.
-        let entities = entities.map_err(|problem| match problem.kind {
+        let view = view.map_err(|problem| match problem.kind {
             ProblemKind::Unavailable if !has_token => Problem::unavailable("not loaded yet"),
             _ => problem,
         })?;
+        let openapi = || json!(super::document());
+        let entities = app.portal.entities(&app.service.estate, &view, &kinds, &selection, openapi);
         let body = match as_json {
-            true => Value::from(entities).to_string(),
-            false => backstage::to_yaml(&entities),
+            true => format!("[{}]", entities.format(",")),
+            false => backstage::to_yaml(entities),
         };
         let tag = format!("\"{}\"", hex::encode(Sha256::digest(&body)));
         Ok::<_, Problem>((body, tag))

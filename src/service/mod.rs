@@ -48,7 +48,7 @@ pub use quotas::Standing;
 pub use repositories::{Repository, Survey};
 pub use requests::{LONGEST_KEY, Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
-pub use whole_view::Linked;
+pub use whole_view::{Linked, WholeView};
 
 use crate::catalog::Allowances;
 use crate::model::Request;
