@@ -86,8 +86,9 @@ impl Topic {
             topics.extend((node.depth > 0).then(|| Self::kind_of(&node.id)));
             // It may turn out to have no namespace.
             if node.object().is_none() {
-                topics
-                    .insert(Self::object(&ObjectRef { namespace: None, ..node.id.clone() }.key()));
+                topics.insert(Self::object(
+                    &ObjectRef { namespace: None, ..(*node.id).clone() }.key(),
+                ));
             }
         }
         topics

@@ -55,7 +55,7 @@ impl<'a> Dump<'a> {
                 .filter_map(|it| dump.get(&it).map(|it| it.id.key()))
                 .collect::<Vec<_>>()
             {
-                dump.owned.entry(owner).or_default().push(object.id.clone());
+                dump.owned.entry(owner).or_default().push((*object.id).clone());
             }
         }
         for warning in warnings {
@@ -78,7 +78,7 @@ impl<'a> Dump<'a> {
         let objects = roots
             .into_iter()
             .chain(parts)
-            .map(|(value, it)| (&it.id, Some(*value), Found::Object(it.clone())));
+            .map(|(value, it)| (&*it.id, Some(*value), Found::Object(it.clone())));
         let absent = self.subjects.iter().map(|id| (id, None, Found::NotInDump));
         let (mut trees, mut told) = (Vec::new(), HashSet::new());
         for (id, value, found) in objects.chain(absent) {
@@ -112,8 +112,8 @@ impl<'a> Dump<'a> {
             is_in_place && (&id.kind, &id.name) == (&about.kind, &about.name)
         };
         let known = match about.api_version.is_empty() {
-            true => self.listed.iter().map(|(_, it)| &it.id).find(is_meant),
-            false => self.get(about).map(|it| &it.id),
+            true => self.listed.iter().map(|(_, it)| &*it.id).find(is_meant),
+            false => self.get(about).map(|it| &*it.id),
         };
         known.unwrap_or(about).clone()
     }

@@ -20,11 +20,11 @@ const MACHINERY: [&str; 6] =
 /// There is one for each object on the cluster, so what few of them have is boxed.
 #[derive(Debug)]
 pub struct Object {
-    pub id: ObjectRef,
+    pub id: Arc<ObjectRef>,
     pub generation: Option<i64>,
     /// Its name within the Composition, by which a composite's messages call it.
     pub role: Option<String>,
-    pub conditions: Vec<Condition>,
+    pub conditions: Box<[Condition]>,
     pub cloud: Cloud,
     /// A Usage has refused its deletion, which leaves no other trace.
     pub is_held_by_usage: bool,
@@ -34,7 +34,8 @@ pub struct Object {
     pub(super) deletion: Option<Box<Deletion>>,
     /// None when it has no way of saying so.
     pub(super) is_ready: Option<bool>,
-    pub parts: Vec<ObjectRef>,
+    /// A tree may drop its root's, since its nodes say the same.
+    pub parts: Box<[ObjectRef]>,
     pub(super) wrapped: Option<Box<Wrapped>>,
     pub(super) binding: Option<Box<references::Binding>>,
     pub(super) outlets: connection::Outlets,
@@ -67,7 +68,6 @@ impl Object {
         let generation = metadata["generation"].as_i64();
         let mut conditions = Condition::all_of(object);
         conditions.extend(builtin::container_faults(object));
-        conditions.shrink_to_fit();
 
         // No time of transition is "since when", but the state is at least that old. An object
         // with no Ready condition has not been ready since its creation.
@@ -106,9 +106,9 @@ impl Object {
             wrapped: Wrapped::read(object, &id, before, now).map(Box::new),
             binding: references::Binding::read(object).map(Box::new),
             outlets: connection::Outlets::read(object, &id),
-            id,
+            id: Arc::new(id),
             uid,
-            conditions,
+            conditions: conditions.into(),
             unready_since,
             erring_since,
         }

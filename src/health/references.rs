@@ -15,7 +15,7 @@ const NOT_PASSED_ON: [&str; 5] = [
     "publishConnectionDetailsTo",
 ];
 
-pub(super) fn parts(object: &Value) -> Vec<ObjectRef> {
+pub(super) fn parts(object: &Value) -> Box<[ObjectRef]> {
     let (spec, own) = (&object["spec"], text(&object["metadata"]["namespace"]));
     // Beside `crossplane`, the old names are free for the XRD's author to use.
     let (composite, composed) = match spec.get("crossplane") {
@@ -26,9 +26,7 @@ pub(super) fn parts(object: &Value) -> Vec<ObjectRef> {
     // A namespaced composite composes in its own namespace only.
     let composed = composed.as_array().into_iter().flatten().filter_map(reference);
     let composed = composed.map(|it| ObjectRef { namespace: own.clone().or(it.namespace), ..it });
-    let mut parts: Vec<_> = composite.into_iter().chain(composed).collect();
-    parts.shrink_to_fit();
-    parts
+    composite.into_iter().chain(composed).collect()
 }
 
 /// None for the nameless placeholders of Crossplane 1.

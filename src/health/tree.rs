@@ -52,7 +52,8 @@ pub enum Link {
 
 #[derive(Debug, Clone)]
 pub struct Node {
-    pub id: ObjectRef,
+    /// As a rule its object's own.
+    pub id: Arc<ObjectRef>,
     pub depth: usize,
     pub link: Link,
     pub found: Found,
@@ -114,6 +115,11 @@ impl Tree {
             walk.add(id.clone(), found, 1, Link::Former);
         }
         walk.nodes.shrink_to_fit();
+        if let Found::Object(root) = &mut walk.nodes[0].found
+            && let Some(root) = Arc::get_mut(root)
+        {
+            root.parts = Box::default();
+        }
         Self { nodes: walk.nodes, status: Health::Unknown.into(), due: None, gone_since: None }
     }
 
@@ -201,6 +207,8 @@ impl<O: Objects> Walk<'_, O> {
             }
             _ => Vec::new(),
         };
+        let shared = object.as_ref().map(|it| it.id.clone()).filter(|it| **it == id);
+        let id = shared.unwrap_or_else(|| Arc::new(id));
         self.nodes.push(Node { id, depth, link, found, warnings, status: Health::Unknown.into() });
 
         // What a wrapped object refers to is on its own cluster, which may not be this one.

@@ -108,7 +108,7 @@ impl TreeNode {
             },
             health: node.status.health,
             diagnosis: shown.and_then(|it| it.status.diagnosis.clone()),
-            conditions: object.map(|it| it.conditions.clone()).unwrap_or_default(),
+            conditions: object.map(|it| it.conditions.to_vec()).unwrap_or_default(),
             warnings: shown.map(|it| it.warnings.clone()).unwrap_or_default(),
             mismatches: object.map(|it| it.cloud.mismatches.clone()).unwrap_or_default(),
             children: below

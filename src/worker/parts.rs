@@ -34,7 +34,7 @@ impl Step<'_> {
                     Some(None) => notes.extend(dropped(&makeup, &report)),
                     None => {}
                 }
-                makeup.parts = report.tree.parts().map(|it| it.id.clone()).collect();
+                makeup.parts = report.tree.parts().map(|it| (*it.id).clone()).collect();
             }
             remembered.push(makeup);
         }

@@ -119,9 +119,9 @@ impl Trees {
         let before = old.and_then(|it| it.tree.root().object());
         let whole = entry.root.unpack();
         let root = Object::read(&whole, before.map(AsRef::as_ref), now);
-        let root_id = ObjectRef { namespace: id.namespace.clone(), ..root.id.clone() };
+        let root_id = ObjectRef { namespace: id.namespace.clone(), ..(*root.id).clone() };
 
-        let seen = old.iter().flat_map(|it| it.tree.parts()).map(|it| it.id.clone());
+        let seen = old.iter().flat_map(|it| it.tree.parts()).map(|it| (*it.id).clone());
         let mut former: Vec<_> = seen.chain(entry.recalled.drain(..)).collect();
         // The root's last version may have come and gone since it was judged.
         if !entry.is_live && old.is_none_or(|it| !Arc::ptr_eq(&it.root, &entry.root)) {
