@@ -79,8 +79,16 @@ impl<'a> Step<'a> {
             return Ok(held);
         }
         let is_approved = self.request.is_approved();
-        if is_approved && !is_amended && !self.take_turn().await? {
-            return Ok(self.await_turn_to_merge());
+        if is_approved && !is_amended {
+            // What has landed needs no turn, and each wait for one would renew its patience.
+            if self.has_landed()
+                && let Err(misfit) = self.fresh_draft().await?
+            {
+                return self.await_repair(&misfit).await;
+            }
+            if !self.take_turn().await? {
+                return Ok(self.await_turn_to_merge());
+            }
         }
         if let Err(misfit) = self.bring_up_to_date(head).await? {
             return self.await_repair(&misfit).await;

@@ -158,3 +158,33 @@ async fn a_forge_that_is_down_shows_on_a_request_in_review_which_goes_on_afterwa
     gateway.spoil(|_| Fault::None);
     app.until_phase(&request, "ready").await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_merge_that_the_forge_has_missed_is_followed_while_another_request_holds_the_line() {
+    let Some(Ordeal { app, gitea, _secrets, .. }) = Ordeal::start(|_| &[]).await else { return };
+    gitea.clone().write("main", &[("claims/payments/kustomization.yaml", "resources: []\n")]);
+    let checks = json!({
+        "rule_name": "main", "enable_push": true,
+        "enable_status_check": true, "status_check_contexts": ["lint"],
+    });
+    gitea.on_repository(Method::POST, "/branch_protections", checks).await.expect(201);
+    let until_saying = async |request: &Value, words: &str| {
+        let says = |it: &Value| it["waitingFor"]["message"].to_string().contains(words);
+        app.until(&route(request, ""), says).await
+    };
+
+    // It edits a kustomization, so it keeps its turn while its check runs.
+    let ahead = app.open(&cache("payments", "cart")).await;
+    app.approve(&ahead).await;
+    until_saying(&ahead, "lint").await;
+    let missed = app.open(&cache("search", "index")).await;
+    app.approve(&missed).await;
+    until_saying(&missed, "its turn").await;
+
+    // What Gitea leaves when a merge is cut off after its push.
+    gitea.clone().fast_forward_main_to(text(&missed["pullRequest"]["branch"]));
+    until_saying(&missed, "to confirm the merge").await;
+    app.until_phase(&missed, "ready").await;
+    assert_eq!(gitea.on_pull(&missed, Method::GET, "", Value::Null).await.body["state"], "closed");
+    assert_eq!(app.read(&ahead).await["phase"], "in_review");
+}
