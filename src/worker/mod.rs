@@ -153,7 +153,12 @@ impl Step<'_> {
 
     /// For what should pass by itself, and needs a person only once it has not.
     fn wait_patiently(&mut self, waiting_for: WaitingFor) {
-        self.request.wait_for(WaitingFor { needs_person: !self.is_patient(), ..waiting_for });
+        // The poll starts a new round of tries, which does not make the same obstacle new.
+        let shown = self.request.progress.waiting_for.as_ref();
+        let has_lasted =
+            shown.is_some_and(|it| it.needs_person && it.message == waiting_for.message);
+        let needs_person = has_lasted || !self.is_patient();
+        self.request.wait_for(WaitingFor { needs_person, ..waiting_for });
     }
 
     fn is_patient(&self) -> bool {

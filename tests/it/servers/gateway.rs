@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use axum::Router;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Json, Router};
 use parking_lot::Mutex;
+use serde_json::json;
 
 use crate::support::serve_on_loopback;
 
 pub const OPEN: &str = "POST /pulls";
+pub const MERGE: &str = "POST /pulls/N/merge";
 pub const PUSH: &str = "POST /git-receive-pack";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,6 +20,8 @@ pub enum Fault {
     None,
     /// The call does not reach Gitea.
     Refuse,
+    /// The call gets Gitea's answer to a merge during its check for conflicts.
+    Checking,
     /// Gitea does it, and the service is told that it failed.
     LoseReply,
     /// The call goes no further, and is never answered.
@@ -74,6 +78,10 @@ impl Gateway {
         let fault = self.rule.lock()(&kind);
         match fault {
             Fault::Refuse => return StatusCode::BAD_GATEWAY.into_response(),
+            Fault::Checking => {
+                let answer = Json(json!({"message": "Please try again later"}));
+                return (StatusCode::METHOD_NOT_ALLOWED, answer).into_response();
+            }
             Fault::HangBefore => return self.hang(kind).await,
             _ => {}
         }

@@ -2,25 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::gateway::{Fault, Gateway, OPEN, PUSH};
+use super::gateway::{Fault, Gateway, MERGE, OPEN, PUSH};
 use super::gitea::Gitea;
 use crate::support::app::{App, Reply, cache, each, route, text};
 use crate::support::eventually;
 
-const WRITES: [&str; 6] = [
-    PUSH,
-    OPEN,
-    "PATCH /pulls/N",
-    "POST /pulls/N/merge",
-    "POST /issues/N/comments",
-    "PATCH /issues/comments/N",
-];
+const WRITES: [&str; 6] =
+    [PUSH, OPEN, "PATCH /pulls/N", MERGE, "POST /issues/N/comments", "PATCH /issues/comments/N"];
 
 struct Ordeal {
     app: App,
@@ -187,4 +182,40 @@ async fn a_merge_that_the_forge_has_missed_is_followed_while_another_request_hol
     app.until_phase(&missed, "ready").await;
     assert_eq!(gitea.on_pull(&missed, Method::GET, "", Value::Null).await.body["state"], "closed");
     assert_eq!(app.read(&ahead).await["phase"], "in_review");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_check_that_never_ends_goes_on_needing_a_person_while_it_is_tried_again() {
+    let Some(Ordeal { app, gateway, _secrets, .. }) = Ordeal::start(|_| &[]).await else { return };
+    let tries = Arc::new(AtomicUsize::new(0));
+    let counter = tries.clone();
+    gateway.spoil(move |call| match call {
+        MERGE => {
+            counter.fetch_add(1, Ordering::Relaxed);
+            Fault::Checking
+        }
+        _ => Fault::None,
+    });
+    let request = app.approve(&app.open(&cache("payments", "cart")).await).await;
+    let waits_saying = |needs_person: bool| {
+        move |it: &Value| {
+            let waiting = &it["waitingFor"];
+            waiting["message"].to_string().contains("being checked")
+                && waiting["needsPerson"] == needs_person
+        }
+    };
+    app.until(&route(&request, ""), waits_saying(false)).await;
+    app.until(&route(&request, ""), waits_saying(true)).await;
+
+    let before = tries.load(Ordering::Relaxed);
+    eventually("three more tries", async || {
+        let now = app.read(&request).await;
+        assert!(waits_saying(true)(&now), "{now:#}");
+        let more = tries.load(Ordering::Relaxed) - before;
+        if more >= 3 { Ok(()) } else { Err(more.to_string()) }
+    })
+    .await;
+
+    gateway.spoil(|_| Fault::None);
+    app.until_phase(&request, "ready").await;
 }
