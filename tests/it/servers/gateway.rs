@@ -63,7 +63,7 @@ impl Gateway {
         self.spoil(move |call| if call == kind { fault } else { Fault::None });
     }
 
-    /// How many such calls Gitea has answered.
+    /// How many such calls have had Gitea's answer, real or played.
     pub fn count(&self, kind: &str) -> usize {
         self.passed.lock().iter().filter(|call| *call == kind).count()
     }
@@ -79,6 +79,7 @@ impl Gateway {
         match fault {
             Fault::Refuse => return StatusCode::BAD_GATEWAY.into_response(),
             Fault::Checking => {
+                self.passed.lock().push(kind);
                 let answer = Json(json!({"message": "Please try again later"}));
                 return (StatusCode::METHOD_NOT_ALLOWED, answer).into_response();
             }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
 use reqwest::Method;
@@ -187,15 +186,7 @@ async fn a_merge_that_the_forge_has_missed_is_followed_while_another_request_hol
 #[tokio::test(flavor = "multi_thread")]
 async fn a_check_that_never_ends_goes_on_needing_a_person_while_it_is_tried_again() {
     let Some(Ordeal { app, gateway, _secrets, .. }) = Ordeal::start(|_| &[]).await else { return };
-    let tries = Arc::new(AtomicUsize::new(0));
-    let counter = tries.clone();
-    gateway.spoil(move |call| match call {
-        MERGE => {
-            counter.fetch_add(1, Ordering::Relaxed);
-            Fault::Checking
-        }
-        _ => Fault::None,
-    });
+    gateway.spoil_only(MERGE, Fault::Checking);
     let request = app.approve(&app.open(&cache("payments", "cart")).await).await;
     let waits_saying = |needs_person: bool| {
         move |it: &Value| {
@@ -207,11 +198,11 @@ async fn a_check_that_never_ends_goes_on_needing_a_person_while_it_is_tried_agai
     app.until(&route(&request, ""), waits_saying(false)).await;
     app.until(&route(&request, ""), waits_saying(true)).await;
 
-    let before = tries.load(Ordering::Relaxed);
+    let before = gateway.count(MERGE);
     eventually("three more tries", async || {
         let now = app.read(&request).await;
         assert!(waits_saying(true)(&now), "{now:#}");
-        let more = tries.load(Ordering::Relaxed) - before;
+        let more = gateway.count(MERGE) - before;
         if more >= 3 { Ok(()) } else { Err(more.to_string()) }
     })
     .await;
