@@ -8,8 +8,9 @@ use url::form_urlencoded::byte_serialize;
 
 use super::{Portal, compact, names};
 use crate::auth::backstage::Reference;
+use crate::inventory::{Inventory, Resource};
 use crate::model::{Action, ResourceId, WhoActs};
-use crate::service::{Estate, Linked, Resource};
+use crate::service::Linked;
 
 pub const SYSTEM_KEY: &str = "backstage.io/system";
 const PART_OF_KEY: &str = "app.kubernetes.io/part-of";
@@ -38,7 +39,7 @@ impl Portal {
         })
     }
 
-    pub(super) fn resource_entity(&self, linked: &Linked, estate: &Estate) -> Value {
+    pub(super) fn resource_entity(&self, linked: &Linked, inventory: &Inventory) -> Value {
         let Linked { resource, product, depends_on } = linked;
         let Resource { id, owner, status, simulated, .. } = resource;
         let health = status.health.to_string();
@@ -63,12 +64,12 @@ impl Portal {
                     "claimdesk.io/who-acts": lasting.map(|it| it.who_acts),
                     "claimdesk.io/owner": owner,
                 })),
-                "links": self.links(linked, id.control_plane != estate.default_plane),
+                "links": self.links(linked, id.control_plane != inventory.default_plane),
             },
             "spec": compact(json!({
                 "type": id.kind(),
                 "owner": self.owner_ref(owner.as_deref().unwrap_or(NO_OWNER)),
-                "system": system(resource, estate),
+                "system": system(resource, inventory),
                 "dependsOn": Some(depends_on).filter(|it| !it.is_empty()),
             })),
         })
@@ -99,7 +100,7 @@ impl Portal {
 }
 
 /// The system that the resource names, else the one that its namespace names.
-fn system(resource: &Resource, estate: &Estate) -> Option<String> {
+fn system(resource: &Resource, inventory: &Inventory) -> Option<String> {
     let named_by = |object: &Value| {
         let metadata = &object["metadata"];
         let named = metadata["annotations"][SYSTEM_KEY].as_str();
@@ -108,6 +109,6 @@ fn system(resource: &Resource, estate: &Estate) -> Option<String> {
     };
     resource.object().as_deref().and_then(named_by).or_else(|| {
         let ResourceId { control_plane, namespace, .. } = &resource.id;
-        named_by(&*estate.planes.get(control_plane)?.namespace(namespace.as_deref()?)?)
+        named_by(&*inventory.planes.get(control_plane)?.namespace(namespace.as_deref()?)?)
     })
 }

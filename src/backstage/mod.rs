@@ -17,9 +17,10 @@ pub use request::{FilledForm, summary};
 pub use template::{Listing, Via};
 
 use crate::auth::backstage::{self as identity, CATALOG_GROUP, GroupNames};
+use crate::inventory::Inventory;
 use crate::model::{Caller, Principal, Problem, ResourceId};
 use crate::policy::Grant;
-use crate::service::{Estate, Offer, WholeView};
+use crate::service::{Offer, WholeView};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -111,7 +112,7 @@ impl Portal {
     /// made one at a time, since thousands would take much memory.
     pub fn entities(
         &self,
-        estate: &Estate,
+        inventory: &Inventory,
         view: &WholeView,
         kinds: &[Kind],
         selection: &Selection,
@@ -126,9 +127,9 @@ impl Portal {
                 let listing = Listing {
                     product: &product,
                     control_plane: Some(&plane.name),
-                    is_elsewhere: plane.name != estate.default_plane,
+                    is_elsewhere: plane.name != inventory.default_plane,
                     is_simulated: plane.is_simulated(),
-                    default_namespace: estate
+                    default_namespace: inventory
                         .placements
                         .default_namespace(&plane.name, &product.id),
                     owner: self.owner.as_ref().map(|it| self.owner_ref(it)),
@@ -138,7 +139,7 @@ impl Portal {
         }
         let linked =
             kinds.contains(&Kind::Resource).then(|| view.resources(selection.resources.as_deref()));
-        let resources = linked.into_iter().flatten().map(|it| self.resource_entity(&it, estate));
+        let resources = linked.into_iter().flatten().map(|it| self.resource_entity(&it, inventory));
         entities.into_iter().chain(resources)
     }
 

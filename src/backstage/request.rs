@@ -111,12 +111,12 @@ fn current_spec(
     let text = |key: &str| values.get(key)?.as_str();
     let namespace = match product.namespaced {
         true => text("namespace")
-            .or(service.estate.placements.default_namespace(&plane.name, &product.id))?,
+            .or(service.inventory.placements.default_namespace(&plane.name, &product.id))?,
         false => ResourceId::CLUSTER_SCOPE,
     };
     let found =
         service.resource(caller, Some(&plane.name), [&product.id, namespace, text("name")?]);
-    Some(found.ok()?.manifest?.entry.object["spec"].clone())
+    Some(found.ok()?.manifest?.value()["spec"].clone())
 }
 
 /// Where a request stands, for the page of a task that has ended before the request has.

@@ -1,76 +1,145 @@
 //! The objects of Argo CD and Flux that bring Git to a cluster.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use futures::{Stream, stream};
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
-use tokio::sync::broadcast;
+use tokio::sync::{broadcast, watch};
 
 use super::mirror::Kept;
 use super::{Kind, Mirror, Sight, Source};
+use crate::delivery::Shown;
 use crate::health::Tools;
 use crate::model::Changed;
 
-const KINDS: [(&str, &str); 3] = [
+const KINDS: [(&str, &str); 5] = [
     ("argoproj.io/v1alpha1", "Application"),
     ("kustomize.toolkit.fluxcd.io/v1", "Kustomization"),
     ("source.toolkit.fluxcd.io/v1", "GitRepository"),
+    ("helm.toolkit.fluxcd.io/v2", "HelmRelease"),
+    ("argoproj.io/v1alpha1", "ApplicationSet"),
 ];
+
+/// The fields that deliveries are worked out from.
+const DEFINITION: &str = "apiVersion kind metadata/name metadata/namespace spec data";
 
 /// The fields that `health::gitops` reads. The rest holds histories, patches and chart values.
 const USED: &str = "
     apiVersion kind
-    metadata/name metadata/namespace metadata/ownerReferences
+    metadata/name metadata/namespace metadata/ownerReferences metadata/generation
     metadata/annotations/argocd.argoproj.io~1skip-reconcile
     spec/source spec/sources spec/sourceHydrator spec/destination spec/syncPolicy
     status/sync/revision status/sync/revisions status/resources status/conditions
     status/operationState/phase status/operationState/message status/operationState/retryCount
     status/operationState/syncResult/revision status/operationState/syncResult/revisions
     status/operationState/syncResult/resources
-    spec/sourceRef spec/path spec/prune spec/suspend spec/kubeConfig spec/postBuild
+    spec/sourceRef spec/path spec/prune spec/suspend spec/kubeConfig
     spec/targetNamespace spec/namePrefix spec/nameSuffix
     status/inventory status/lastAttemptedRevision status/lastAppliedOriginRevision
     spec/url spec/ref status/artifact/revision";
 
-pub struct Deliverers([Mirror<Trimmed>; 3]);
+pub struct Deliverers {
+    mirrors: [Mirror<Trimmed>; 5],
+    /// By name, which is how a role can grant just these.
+    config_maps: Mutex<BTreeMap<String, Mirror<Trimmed>>>,
+    source: Arc<dyn Source>,
+    news: watch::Sender<()>,
+}
 
-struct Trimmed(Arc<Value>);
+struct Trimmed {
+    /// It stays the very same while only the status changes.
+    definition: Arc<Value>,
+    state: Arc<Value>,
+}
 
 impl Deliverers {
     pub(super) fn start(source: &Arc<dyn Source>, changes: &broadcast::Sender<Changed>) -> Self {
+        let news = watch::Sender::new(());
         // Asking discovery first tells a tool that is absent from one that we may not read.
         let start = |(api_version, kind)| {
-            let changes = changes.clone();
-            let changed = move |_| drop(changes.send(Changed::Delivery));
-            Mirror::keeping(source.clone(), Kind::new(api_version, kind, ""), changed)
+            let (changes, news) = (changes.clone(), news.clone());
+            Mirror::keeping(source.clone(), Kind::new(api_version, kind, ""), move |_| {
+                news.send_replace(());
+                drop(changes.send(Changed::Delivery));
+            })
         };
-        Self(KINDS.map(start))
+        Self {
+            mirrors: KINDS.map(start),
+            config_maps: Mutex::default(),
+            source: source.clone(),
+            news,
+        }
     }
 
     /// What is current of them. A word on a stale view would be worse than none.
     pub fn tools(&self) -> Option<Tools> {
-        let Self(mirrors) = self;
-        let sights = mirrors.each_ref().map(Mirror::sight);
-        let [applications, kustomizations, git_repositories] = mirrors.each_ref().map(|mirror| {
-            let objects = if mirror.sight() == Sight::Current { mirror.all() } else { Vec::new() };
-            objects.into_iter().map(|(_, trimmed)| trimmed.0.clone()).collect()
-        });
+        let [applications, kustomizations, git_repositories, helm_releases, _] =
+            self.mirrors.each_ref().map(|mirror| {
+                let objects =
+                    if mirror.sight() == Sight::Current { mirror.all() } else { Vec::new() };
+                objects.into_iter().map(|(_, it)| it.state.clone()).collect()
+            });
+        let sights = Vec::from_iter(self.mirrors.iter().take(3).map(Mirror::sight));
         let is_whole = sights.iter().all(|it| it.trouble().is_none());
-        let tools = Tools { applications, kustomizations, git_repositories, is_whole };
+        let tools =
+            Tools { applications, kustomizations, git_repositories, helm_releases, is_whole };
         sights.contains(&Sight::Current).then_some(tools)
+    }
+
+    /// Their definitions as last seen, with the ConfigMaps of these names, which are watched from
+    /// now on. Also says whether each first list has been answered, well or badly.
+    pub fn shown(&self, config_maps: &BTreeSet<String>) -> (Shown, bool) {
+        let mut watched = self.config_maps.lock();
+        for name in config_maps {
+            watched.entry(name.clone()).or_insert_with(|| {
+                let kind =
+                    Kind { only: Some(name.clone()), ..Kind::new("v1", "ConfigMap", "configmaps") };
+                let news = self.news.clone();
+                Mirror::keeping(self.source.clone(), kind, move |_| news.send_replace(()))
+            });
+        }
+        let wanted = || watched.iter().filter(|(name, _)| config_maps.contains(*name));
+        let mirrors = || self.mirrors.iter().chain(wanted().map(|(_, it)| it));
+        let is_listed = mirrors().all(|it| it.sight() != Sight::Loading);
+        let config_maps = wanted()
+            .filter(|(_, it)| it.sight().has_list())
+            .map(|(name, _)| name.clone())
+            .collect();
+        let objects =
+            mirrors().flat_map(Mirror::all).map(|(_, it)| it.definition.clone()).collect();
+        (Shown { objects, config_maps }, is_listed)
+    }
+
+    /// Ticks whenever [`Self::shown`] may have changed.
+    pub fn changes(&self) -> impl Stream<Item = ()> + use<> {
+        stream::unfold(self.news.subscribe(), async |mut news| {
+            news.changed().await.ok().map(|()| ((), news))
+        })
     }
 }
 
 impl Kept for Trimmed {
-    fn keep(mut object: Value, _: Option<&Self>) -> Option<Self> {
-        let mut kept = Value::Object(Map::new());
-        for path in USED.split_whitespace() {
-            if let Some(found) = object.pointer_mut(&format!("/{path}")) {
-                let keys = path.split('/').map(|key| key.replace("~1", "/"));
-                *keys.fold(&mut kept, |place, key| &mut place[key]) = found.take();
-            }
-        }
-        Some(Self(Arc::new(kept)))
+    fn keep(object: Value, before: Option<&Self>) -> Option<Self> {
+        let definition = Arc::new(fields(&object, DEFINITION));
+        let unchanged = before.map(|it| it.definition.clone()).filter(|it| *it == definition);
+        Some(Self {
+            definition: unchanged.unwrap_or(definition),
+            state: Arc::new(fields(&object, USED)),
+        })
     }
+}
+
+fn fields(object: &Value, paths: &str) -> Value {
+    let mut kept = Value::Object(Map::new());
+    for path in paths.split_whitespace() {
+        if let Some(found) = object.pointer(&format!("/{path}")) {
+            let keys = path.split('/').map(|key| key.replace("~1", "/"));
+            *keys.fold(&mut kept, |place, key| &mut place[key]) = found.clone();
+        }
+    }
+    kept
 }
 
 #[cfg(test)]
@@ -90,6 +159,10 @@ mod tests {
             "metadata": {"name": "claims", "annotations": {skip: "true"}},
             "status": {"sync": {"revision": "abc"}},
         });
-        assert_eq!(*Trimmed::keep(object, None).unwrap().0, kept);
+        let trimmed = Trimmed::keep(object, None).unwrap();
+        assert_eq!(
+            (&*trimmed.state, &*trimmed.definition),
+            (&kept, &json!({"metadata": {"name": "claims"}}))
+        );
     }
 }

@@ -22,6 +22,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "control_planes",
     "repositories",
     "placements",
+    "deliveries",
     "auth",
     "grants",
     "allow",

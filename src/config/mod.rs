@@ -10,7 +10,7 @@ use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 use url::Url;
 
@@ -18,6 +18,7 @@ pub use control_plane::{ControlPlane, Status};
 pub use repository::{Repository, Ssh};
 pub use secret::Secret;
 
+use crate::delivery::Configured;
 use crate::git::Identity;
 use crate::model::Target;
 use crate::placement::{PathTemplate, Placement, Placements};
@@ -43,6 +44,8 @@ pub struct Config {
     pub repositories: BTreeMap<String, Repository>,
     #[serde(default)]
     placements: Vec<PlacementRule>,
+    #[serde(default)]
+    deliveries: Vec<Configured>,
     #[serde(default)]
     pub auth: auth::Settings,
     #[serde(default)]
@@ -203,6 +206,39 @@ impl Config {
         rules.iter().enumerate().map(placement).collect::<anyhow::Result<_>>().map(Placements)
     }
 
+    /// Each with its control plane filled in, and with its branch.
+    pub fn deliveries(&self) -> anyhow::Result<Vec<(Target, Configured)>> {
+        let placements = self.placements()?;
+        let settled = |(index, entry): (usize, &Configured)| {
+            let key = |name: &str| format!("deliveries[{index}].{name}");
+            entry.check().map_err(|why| anyhow!(key(&why)))?;
+            let control_plane =
+                entry.control_plane.as_ref().or(self.default_control_plane.as_ref());
+            let control_plane = choose(control_plane, &self.control_planes)
+                .with_context(|| key("control_plane"))?;
+            let repository = choose(entry.repository.as_ref(), &self.repositories)
+                .with_context(|| key("repository"))?;
+            let target = Target {
+                repository,
+                branch: entry.branch.clone().unwrap_or_else(|| "main".to_owned()),
+            };
+            ensure!(
+                placements
+                    .0
+                    .iter()
+                    .any(|it| it.target == target && it.control_plane == control_plane),
+                "{}: no placement gives {control_plane} the branch {} of {}",
+                key("branch"),
+                target.branch,
+                target.repository
+            );
+            let mut entry = entry.clone();
+            entry.control_plane = Some(control_plane);
+            Ok((target, entry))
+        };
+        self.deliveries.iter().enumerate().map(settled).collect()
+    }
+
     /// The rules that span several keys.
     fn check(&self) -> anyhow::Result<()> {
         // These names become parts of keys, paths and folder names.
@@ -240,7 +276,8 @@ impl Config {
                  at the start of its path, such as {{controlPlane}}/"
             );
         }
-        self.default_control_plane().map(drop)
+        self.default_control_plane()?;
+        self.deliveries().map(drop)
     }
 }
 

@@ -147,11 +147,6 @@ impl BareClone {
     pub fn push(&self, proposal: &Proposal) -> Result<()> {
         despite_vanishing_branches(|| self.remote.push(&self.repository, proposal))
     }
-
-    pub fn file_at(&self, commit: Oid, path: &str) -> Result<Vec<u8>> {
-        let entry = self.repository.find_commit(commit)?.tree()?.get_path(Path::new(path))?;
-        Ok(self.repository.find_blob(entry.id())?.content().to_vec())
-    }
 }
 
 /// With a repository on this machine, libgit2 lists its branches and then reads each. It fails if

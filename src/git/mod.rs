@@ -1,28 +1,24 @@
-//! A base branch: a bare clone of it, an index of its manifests, and commits on top of it.
+//! A base branch: a bare clone of it, the files of its commits, and commits on top of it.
 
 mod checkout;
 mod clone;
-mod edits;
-mod index;
-mod kustomization;
+mod files;
 mod remote;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use git2::Oid;
 use jiff::Timestamp;
-use parking_lot::{Mutex, RwLock, RwLockReadGuard};
-use tokio::sync::broadcast;
+use parking_lot::Mutex;
 
 pub use checkout::Checkout;
 pub use clone::{Draft, Identity, NewCommit, ensure_bare_repository};
-pub use edits::{Applied, Edit};
-pub use index::{Entry, Index};
-pub use kustomization::{Kustomization, folders_above};
+pub use files::Changes;
 pub use remote::{Login, Password, Remote, Rotating, Ssh, set_network_timeouts, trust_authorities};
 
+use crate::delivery::Tree;
 use crate::model::{Proposal, Target};
 use clone::BareClone;
 
@@ -64,10 +60,16 @@ pub struct Branch {
     pub url: String,
     /// libgit2 blocks, and its objects are for one thread at a time.
     bare: Arc<tokio::sync::Mutex<BareClone>>,
-    index: RwLock<Index>,
+    folder: PathBuf,
     last_fetch: Mutex<Option<Fetch>>,
-    current_at: Mutex<Timestamp>,
-    changes: broadcast::Sender<Arc<[Arc<Entry>]>>,
+    head: Mutex<Option<Head>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Head {
+    pub commit: Oid,
+    /// It holds all that was pushed before this time.
+    pub current_at: Timestamp,
 }
 
 struct Fetch {
@@ -80,26 +82,20 @@ impl Branch {
     pub fn open(target: Target, remote: Remote, folder: PathBuf) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             url: remote.url.clone(),
-            bare: Arc::new(BareClone::open(folder, remote, target.branch.clone())?.into()),
+            bare: Arc::new(BareClone::open(folder.clone(), remote, target.branch.clone())?.into()),
             target,
-            index: RwLock::default(),
+            folder,
             last_fetch: Mutex::default(),
-            current_at: Mutex::default(),
-            changes: broadcast::channel(64).0,
+            head: Mutex::default(),
         }))
     }
 
-    /// Hold one of these at a time: a second would wait for a fetch that waits for the first.
-    pub fn index(&self) -> RwLockReadGuard<'_, Index> {
-        self.index.read()
+    /// None until the first fetch.
+    pub fn head(&self) -> Option<Head> {
+        *self.head.lock()
     }
 
-    /// The index holds all that was pushed before this time.
-    pub fn current_at(&self) -> Timestamp {
-        *self.current_at.lock()
-    }
-
-    /// Why the index may be out of date.
+    /// Why the head may be out of date.
     pub fn trouble(&self) -> Option<String> {
         match &*self.last_fetch.lock() {
             Some(fetch) => fetch.failure.clone(),
@@ -107,26 +103,8 @@ impl Branch {
         }
     }
 
-    /// The manifests that each new commit adds, alters or removes. An empty list means any.
-    pub fn changes(&self) -> broadcast::Receiver<Arc<[Arc<Entry>]>> {
-        self.changes.subscribe()
-    }
-
-    /// Keeps the index current, for ever.
-    pub async fn follow(self: Arc<Self>, every: Duration) {
-        loop {
-            let known = self.trouble();
-            if let Err(error) = self.refresh().await
-                && known != self.trouble()
-            {
-                tracing::warn!(repository = self.target.repository, "{error}");
-            }
-            tokio::time::sleep(every).await;
-        }
-    }
-
-    /// Returns once the index holds everything that was pushed before the call.
-    pub async fn refresh(self: &Arc<Self>) -> Result<()> {
+    /// Returns once the head holds everything that was pushed before the call.
+    pub async fn fetch(self: &Arc<Self>) -> Result<()> {
         let asked = Instant::now();
         self.with_clone(move |branch, clone| {
             // Callers who queued up behind one fetch share the next.
@@ -139,7 +117,9 @@ impl Branch {
                 _ => {}
             }
             let began = Instant::now();
-            let outcome = branch.fetch_and_index(clone);
+            let current_at = Timestamp::now();
+            let outcome =
+                clone.fetch().map(|commit| *branch.head.lock() = Some(Head { commit, current_at }));
             let failure = outcome.as_ref().err().map(Error::to_string);
             *branch.last_fetch.lock() = Some(Fetch { began, ended: Instant::now(), failure });
             outcome
@@ -147,18 +127,20 @@ impl Branch {
         .await
     }
 
-    fn fetch_and_index(&self, clone: &mut BareClone) -> Result<()> {
-        let began = Timestamp::now();
-        let head = clone.fetch()?;
-        let indexed = self.index().commit;
-        if indexed != Some(head) {
-            let update = index::read_update(clone.repository(), indexed, head)?;
-            // Whoever can see the commit has been told of it. Nobody listens before start-up is over.
-            let mut index = self.index.write();
-            let _ = self.changes.send(index.apply(update).into());
-        }
-        *self.current_at.lock() = began;
-        Ok(())
+    /// A tree to fill with [`Self::changes`].
+    pub fn empty_tree(&self) -> Tree {
+        files::empty_tree(self.folder.clone())
+    }
+
+    pub async fn changes(self: &Arc<Self>, from: Option<Oid>, to: Oid) -> Result<Changes> {
+        self.with_clone(move |_, clone| files::changes(clone.repository(), from, to)).await
+    }
+
+    /// The commit that the branch had before this one.
+    pub async fn parent(self: &Arc<Self>, commit: Oid) -> Option<Oid> {
+        self.with_clone(move |_, clone| Ok(clone.repository().find_commit(commit)?.parent_id(0)?))
+            .await
+            .ok()
     }
 
     /// Writes a commit into the clone. The same input always gives the same id.
@@ -176,16 +158,6 @@ impl Branch {
     /// Points the proposal's branch at its head, unless somebody else has pushed there.
     pub async fn push(self: &Arc<Self>, proposal: Proposal) -> Result<()> {
         self.with_clone(move |_, clone| clone.push(&proposal)).await
-    }
-
-    /// The manifests in one file at one commit; none if the clone lacks either.
-    pub async fn entries_at(self: &Arc<Self>, commit: &str, path: &str) -> Result<Vec<Arc<Entry>>> {
-        let (commit, path) = (commit.parse::<Oid>()?, path.to_owned());
-        self.with_clone(move |_, clone| {
-            let bytes = clone.file_at(commit, &path).unwrap_or_default();
-            Ok(index::entries_of(&path, index::objects_in(&bytes).unwrap_or_default()))
-        })
-        .await
     }
 
     /// Whether `commit` is `tip` or an ancestor of it; none if the clone lacks either.

@@ -103,7 +103,8 @@ async fn list_entities(
             _ => problem,
         })?;
         let openapi = || json!(super::document());
-        let entities = app.portal.entities(&app.service.estate, &view, &kinds, &selection, openapi);
+        let entities =
+            app.portal.entities(&app.service.inventory, &view, &kinds, &selection, openapi);
         let body = match as_json {
             true => format!("[{}]", entities.format(",")),
             false => backstage::to_yaml(entities),

@@ -54,7 +54,7 @@ pub async fn get_login(State(app): State<App>) -> Json<Login> {
         description: describe(caller, &app.service.rights(caller)),
     });
     Json(Login {
-        simulated: app.service.estate.plane(None).is_ok_and(|plane| plane.is_simulated()),
+        simulated: app.service.inventory.plane(None).is_ok_and(|plane| plane.is_simulated()),
         oidc: app.authenticator.sign_ins(),
         identities: identities.collect(),
     })

@@ -15,6 +15,7 @@ use super::App;
 use super::body::{Beside, Body};
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::{etag, if_match};
+use crate::manifest::{self, Difference};
 use crate::model::{
     Action, Approval, Caller, Change, Child, Cost, Demand, Diagnosis, Fault, FileChange, Health,
     Page, Phase, Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
@@ -89,26 +90,57 @@ pub struct ChangeRecord {
     #[serde(flatten)]
     resource: ResourceId,
     owner: Option<String>,
+    /// The file of its manifest or template. The edit may be in another, as `files` shows.
     path: String,
-    /// Null for a delete.
+    /// What applies it, such as "Kustomization flux-system/apps". Null when nothing is known to.
+    delivery: Option<String>,
+    /// How the rendered object differs.
+    fields: Vec<FieldChange>,
+    /// As it is rendered. Null for a delete.
     #[schema(value_type = Option<Object>)]
     manifest: Value,
-    /// What Git held before. Null for a create.
+    /// What Git rendered before. Null for a create.
     #[schema(value_type = Option<Object>)]
     previous: Option<Value>,
 }
 
+#[derive(Serialize, ToSchema)]
+struct FieldChange {
+    field: String,
+    /// Null where that side does not have it.
+    before: Value,
+    after: Value,
+}
+
 impl From<&Change> for ChangeRecord {
     fn from(change: &Change) -> Self {
-        let Change { resource, owner, path, new: manifest, old: previous, .. } = change.clone();
-        Self { action: change.action(), resource, owner, path, manifest, previous }
+        let Change { resource, owner, path, new: manifest, old: previous, source, .. } =
+            change.clone();
+        let differences =
+            manifest::object_differences(previous.as_ref().unwrap_or_default(), &manifest);
+        let field = |it: Difference| FieldChange {
+            field: it.field.to_string(),
+            before: it.old.clone(),
+            after: it.new.clone(),
+        };
+        let fields = differences.into_iter().map(field).collect();
+        Self {
+            action: change.action(),
+            resource,
+            owner,
+            path,
+            delivery: source.delivery,
+            fields,
+            manifest,
+            previous,
+        }
     }
 }
 
 impl App {
     pub fn record(&self, caller: &Caller, request: Request) -> RequestRecord {
         let (title, health) = (request.title(), request.health());
-        let simulated = self.service.estate.simulates(&request);
+        let simulated = self.service.inventory.simulates(&request);
         let may = self.service.choices(caller, &request);
         let Request { revision, progress, phase, .. } = request;
         RequestRecord {

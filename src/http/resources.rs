@@ -14,9 +14,10 @@ use super::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
 use crate::health::{Connection, Drift};
+use crate::inventory::Resource;
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::policy;
-use crate::service::{Order, Resource, ResourceFilter};
+use crate::service::{Order, ResourceFilter};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_resources)).routes(routes!(get_resource))
@@ -48,7 +49,10 @@ pub struct ResourceSummary {
 struct Location {
     repository: String,
     branch: String,
+    /// The file of its manifest, or of its template.
     path: String,
+    /// What applies it, such as "Kustomization flux-system/apps". Null when nothing is known to.
+    delivery: Option<String>,
 }
 
 impl From<Resource> for ResourceSummary {
@@ -59,14 +63,12 @@ impl From<Resource> for ResourceSummary {
             region: resource.region,
             health: resource.status.health,
             diagnosis: resource.status.diagnosis,
-            expires_at: resource
-                .manifest
-                .as_ref()
-                .and_then(|it| policy::expires_at(&it.entry.object)),
+            expires_at: resource.manifest.as_ref().and_then(|it| policy::expires_at(it.value())),
             git: resource.manifest.map(|it| Location {
                 repository: it.target.repository,
                 branch: it.target.branch,
-                path: it.entry.path.clone(),
+                path: it.object.path.to_string(),
+                delivery: it.object.delivery().map(|it| it.name.clone()),
             }),
             on_cluster: resource.live.is_some(),
             stale: resource.stale,
@@ -79,9 +81,13 @@ impl From<Resource> for ResourceSummary {
 pub struct ResourceDetail {
     #[serde(flatten)]
     summary: ResourceSummary,
-    /// What Git wants.
+    /// What Git wants, as it is rendered.
     #[schema(value_type = Option<Object>)]
     manifest: Option<Value>,
+    /// The files that have a part in it: its manifest or template, kustomizations, patches and values.
+    sources: Vec<String>,
+    /// The fields whose values cannot be learned, such as those from a Secret.
+    unknown: Vec<String>,
     /// The live object's `status`: its conditions, and outputs such as endpoints.
     #[schema(value_type = Option<Object>)]
     status: Option<Value>,
@@ -158,11 +164,18 @@ pub async fn get_resource(
         [&product, &namespace, &name],
     )?;
     app.service.add_fix(&resource.id, &mut resource.status).await?;
-    let version = resource.manifest.as_ref().map(|it| digest_of(it.entry.object.clone()));
+    let version = resource.manifest.as_ref().map(|it| digest_of(it.value().clone()));
     Ok((
         etag(version.as_deref()),
         Json(ResourceDetail {
-            manifest: resource.manifest.as_ref().map(|it| it.entry.object.clone()),
+            manifest: resource.manifest.as_ref().map(|it| it.value().clone()),
+            sources: app.service.sources(&resource),
+            unknown: resource
+                .manifest
+                .iter()
+                .flat_map(|it| &it.object.unknown)
+                .map(ToString::to_string)
+                .collect(),
             status: resource
                 .live
                 .as_ref()

@@ -141,7 +141,7 @@ pub async fn get_tree(
     Ok(Json(ResourceTree {
         root: resource.report.as_ref().map(|it| TreeNode::of(&it.tree, 0, &is_shown, true)),
         warnings_unavailable: service
-            .estate
+            .inventory
             .plane(Some(&resource.id.control_plane))?
             .trees
             .trouble_with_warnings(),

@@ -22,6 +22,25 @@ pub fn differences<'a>(old: &'a Value, new: &'a Value) -> Vec<Difference<'a>> {
     found
 }
 
+/// Whether the two say the same of one resource. A file may leave the namespace to its delivery,
+/// and kustomize drops labels and annotations that are empty.
+pub fn is_same_object(one: &Value, other: &Value) -> bool {
+    one == other || object_differences(one, other).is_empty()
+}
+
+/// The [`differences`] that [`is_same_object`] goes by.
+pub fn object_differences<'a>(old: &'a Value, new: &'a Value) -> Vec<Difference<'a>> {
+    let is_blank =
+        |it: &Value| it.is_null() || it.as_object().is_some_and(serde_json::Map::is_empty);
+    let mut found = differences(old, new);
+    found.retain(|it| match it.field.to_string().as_str() {
+        "metadata.namespace" => false,
+        "metadata.labels" | "metadata.annotations" => !(is_blank(it.old) && is_blank(it.new)),
+        _ => true,
+    });
+    found
+}
+
 fn compare<'a>(field: FieldPath, old: &'a Value, new: &'a Value, found: &mut Vec<Difference<'a>>) {
     let keys = |value: &'a Value| value.as_object().into_iter().flatten().map(|(key, _)| key);
     let is_map = |value: &Value| {

@@ -39,11 +39,12 @@ pub(super) fn unsyncable(object: &Value) -> Vec<Fault> {
     hazards(object, breaks_kustomize)
 }
 
-/// Tells Flux to leave the object alone, if its substitution would change a string.
+pub fn is_shielded(object: &Value) -> bool {
+    ["labels", "annotations"].iter().any(|it| object["metadata"][it][SUBSTITUTE] == "disabled")
+}
+
+/// Tells Flux to leave the object alone.
 pub fn shield_from_substitution(object: &mut Value) {
-    if !invites_substitution(object) {
-        return;
-    }
     let Some(Value::Object(metadata)) = object.get_mut("metadata") else { return };
     let annotations = metadata.entry("annotations").or_insert(Value::Null);
     if annotations.is_null() || annotations.is_object() {
@@ -52,7 +53,7 @@ pub fn shield_from_substitution(object: &mut Value) {
 }
 
 /// Flux expands `${…}` and turns `$$` into `$`, in keys as in values. It leaves `$NAME` alone.
-fn invites_substitution(value: &Value) -> bool {
+pub fn invites_substitution(value: &Value) -> bool {
     let invites = |text: &str| text.contains("${") || text.contains("$$");
     match value {
         Value::String(text) => invites(text),

@@ -8,6 +8,7 @@ use super::Desk;
 use super::requests::Standing;
 use super::tool::Tool;
 use super::untrusted::Untrusted;
+use crate::manifest;
 use crate::model::{Action, Cost, Deed, Demand, Fault, Problem};
 use crate::service::{Defaults, LONGEST_KEY, RequestBody, Submission, Submitted};
 
@@ -43,6 +44,10 @@ struct PlannedChange {
     action: Action,
     resource: String,
     composition: Option<String>,
+    /// What applies it, such as a Flux Kustomization.
+    delivery: Option<Untrusted>,
+    /// For an update, each field of the rendered object with its old and new value.
+    rendered: Option<Untrusted>,
 }
 
 impl Tool for PlanRequest {
@@ -60,6 +65,14 @@ impl Tool for PlanRequest {
             action: it.change.action(),
             resource: it.change.resource.to_string(),
             composition: it.composition.clone(),
+            delivery: it.change.source.delivery.clone().map(Into::into),
+            rendered: it.change.old.as_ref().filter(|_| !it.change.new.is_null()).map(|old| {
+                let fields = manifest::object_differences(old, &it.change.new).into_iter();
+                fields
+                    .map(|it| format!("{}: {} → {}\n", it.field, it.old, it.new))
+                    .collect::<String>()
+                    .into()
+            }),
         });
         let files = plan
             .parts

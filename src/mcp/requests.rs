@@ -100,7 +100,7 @@ impl Desk {
             cost: request.revision.cost.clone(),
             health: request.health(),
             diagnosis: diagnosis.map(Into::into),
-            simulated: self.service.estate.simulates(request),
+            simulated: self.service.inventory.simulates(request),
             next,
         }
     }

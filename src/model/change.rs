@@ -6,7 +6,7 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
-use super::{ResourceId, Scope};
+use super::{FieldPath, ResourceId, Scope};
 
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display,
@@ -28,12 +28,28 @@ pub struct Change {
     pub old_owner: Option<String>,
     /// The file that holds the manifest, or will.
     pub path: String,
-    /// The manifest that Git held when the request was made.
+    /// The object as Git rendered it when the request was made.
     pub old: Option<Value>,
-    /// Null for a deletion.
+    /// The object as Git is to render it. Null for a deletion.
     pub new: Value,
     /// The address ranges that the new manifest has and the old one had not.
     pub ranges: Vec<IpNet>,
+    #[serde(default)]
+    pub source: Source,
+}
+
+/// How Git comes to a change's object.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Source {
+    /// The name of the delivery that applies it, if one is known.
+    pub delivery: Option<String>,
+    /// The fields whose values we cannot learn. They stand in the object as they are written.
+    pub unknown: Vec<FieldPath>,
+    /// For a create: what was asked for, where its environment adds to that.
+    pub asked: Option<Value>,
+    /// For a create: it gets no file of its own.
+    pub shares_file: bool,
 }
 
 impl Change {
@@ -43,6 +59,15 @@ impl Change {
             (Some(_), Value::Null) => Action::Delete,
             (Some(_), _) => Action::Update,
         }
+    }
+
+    /// The new object without what its environment adds.
+    pub fn asked(&self) -> &Value {
+        self.source.asked.as_ref().unwrap_or(&self.new)
+    }
+
+    pub fn makes_file(&self) -> bool {
+        self.old.is_none() && !self.source.shares_file
     }
 
     pub fn changes_something(&self) -> bool {

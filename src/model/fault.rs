@@ -118,6 +118,56 @@ impl FieldPath {
         })
     }
 
+    /// Whether it is `other`, or lies inside it.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.0.starts_with(&other.0)
+    }
+
+    /// Gives the field a value, or with none takes it out. Maps on the way are made as needed.
+    pub fn set(&self, document: &mut serde_json::Value, value: Option<serde_json::Value>) {
+        let Some((last, way)) = self.0.split_last() else {
+            return *document = value.unwrap_or_default();
+        };
+        if value.is_none() && self.find(document).is_none() {
+            return;
+        }
+        fn enter<'a>(
+            place: &'a mut serde_json::Value,
+            step: &Step,
+        ) -> Option<&'a mut serde_json::Value> {
+            match step {
+                Step::Index(index) => place.get_mut(index),
+                Step::Key(key) => {
+                    if !place.is_object() {
+                        *place = serde_json::Map::new().into();
+                    }
+                    Some(&mut place[key])
+                }
+            }
+        }
+        match (way.iter().try_fold(document, enter), last, value) {
+            (Some(parent), _, Some(value)) => {
+                enter(parent, last).into_iter().for_each(|it| it.clone_from(&value))
+            }
+            (Some(serde_json::Value::Object(map)), Step::Key(key), None) => {
+                _ = map.shift_remove(key)
+            }
+            (Some(serde_json::Value::Array(list)), Step::Index(index), None) => {
+                _ = list.remove(*index)
+            }
+            _ => {}
+        }
+    }
+
+    /// As a JSON Pointer.
+    pub fn pointer(&self) -> String {
+        let token = |step: &Step| match step {
+            Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+            Step::Index(index) => format!("/{index}"),
+        };
+        self.0.iter().map(token).collect()
+    }
+
     fn then(&self, step: Step) -> Self {
         self.0.iter().cloned().chain([step]).collect()
     }

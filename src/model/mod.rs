@@ -23,7 +23,7 @@ mod version;
 
 pub use approval::{Approval, Demand, Ruling};
 pub use audit::{AuditEntry, Deed, Outcome};
-pub use change::{Action, Change, FileChange, digest_of, overlap};
+pub use change::{Action, Change, FileChange, Source, digest_of, overlap};
 pub use check::{Check, Grade};
 pub use cost::{Cost, to_cents};
 pub use event::{Event, News};
@@ -32,7 +32,7 @@ pub use fault::{Fault, FieldPath, Step};
 pub use fix::{Fix, ReadyManifests};
 pub use health::{Baseline, Diagnosis, Health, Makeup, ObjectRef, Status, WhoActs};
 pub use json::{items, split_api_version};
-pub use names::{Changed, RequestId, ResourceId, Scope, Target, product_id};
+pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};
 pub use packed::Packed;
 pub use page::{Page, Paging};
 pub use phase::Phase;

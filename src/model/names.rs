@@ -87,6 +87,12 @@ pub fn product_id(object: &Value) -> Option<String> {
     Some(format!("{}.{group}", object["kind"].as_str()?).to_lowercase())
 }
 
+/// As [`product_id`], for any object. The core group is empty, as in `configmap.`.
+pub fn kind_of(object: &Value) -> Option<String> {
+    let (group, _) = super::split_api_version(object["apiVersion"].as_str()?);
+    Some(format!("{}.{group}", object["kind"].as_str()?).to_lowercase())
+}
+
 /// All that grants need to know about a resource.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

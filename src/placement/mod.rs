@@ -4,6 +4,7 @@ mod template;
 
 pub use template::{PathTemplate, PathValues};
 
+use crate::delivery::path;
 use crate::model::{ResourceId, Target};
 use crate::policy::Patterns;
 
@@ -16,6 +17,14 @@ pub struct Placement {
     pub path: PathTemplate,
     /// The namespace that the GitOps tool gives to a manifest without one.
     pub default_namespace: Option<String>,
+}
+
+impl Placement {
+    /// The length of its fixed folder, if that is this path or holds it.
+    fn depth_above(&self, path: &str) -> Option<usize> {
+        let folder = self.path.fixed_folder(&self.control_plane);
+        path::is_within(folder.trim_end_matches('/'), path).then_some(folder.len())
+    }
 }
 
 /// In the order of the configuration: the first that fits wins.
@@ -45,22 +54,37 @@ impl Placements {
         self.offering(control_plane, product).find_map(|it| it.default_namespace.as_deref())
     }
 
-    /// The placement that a file already in Git falls under: of those for its branch, the one
-    /// whose folder holds it most closely.
-    pub fn for_existing(&self, target: &Target, path: &str, product: &str) -> Option<&Placement> {
+    /// The control plane that has a whole branch, or else whose folder holds the first of these paths.
+    pub fn control_plane_of<'a>(
+        &self,
+        target: &Target,
+        mut paths: impl Iterator<Item = &'a str>,
+    ) -> Option<&str> {
         let here = || self.0.iter().filter(|it| it.target == *target);
-        let holding = here().filter_map(|it| {
-            let folder = it.path.fixed_folder(&it.control_plane);
-            path.starts_with(&folder)
-                .then(|| ((folder.len(), it.products.matches_product(product)), it))
-        });
+        let first = here().next()?;
+        let owner = match here().all(|it| it.control_plane == first.control_plane) {
+            true => first,
+            false => paths.find_map(|path| here().find(|it| it.depth_above(path).is_some()))?,
+        };
+        Some(&owner.control_plane)
+    }
+
+    /// The namespace for a manifest in Git that gets none otherwise. It is that of the placement
+    /// whose folder holds the file most closely.
+    pub fn default_namespace_at(
+        &self,
+        target: &Target,
+        control_plane: &str,
+        path: &str,
+        product: &str,
+    ) -> Option<&str> {
+        let own =
+            self.0.iter().filter(|it| it.target == *target && it.control_plane == control_plane);
+        let closeness = |it: &&Placement| {
+            it.depth_above(path).map(|depth| (depth, it.products.matches_product(product)))
+        };
         // Reversed, since the last of several greatest would win.
-        let closest = holding.rev().max_by_key(|(closeness, _)| *closeness).map(|(_, it)| it);
-        closest.or_else(|| {
-            // Outside every folder, a file counts only if one control plane has the whole branch.
-            let first = here().next()?;
-            here().all(|it| it.control_plane == first.control_plane).then_some(first)
-        })
+        own.rev().max_by_key(closeness)?.default_namespace.as_deref()
     }
 
     fn offering(&self, control_plane: &str, product: &str) -> impl Iterator<Item = &Placement> {
@@ -110,9 +134,7 @@ mod tests {
         let mut placements =
             Placements(vec![placement("prod", "*", path), placement("test", "*", path)]);
         let owner = |placements: &Placements, path| {
-            placements
-                .for_existing(&main(), path, "db.example.com")
-                .map(|it| it.control_plane.clone())
+            placements.control_plane_of(&main(), [path].into_iter()).map(str::to_owned)
         };
         assert_eq!(owner(&placements, "clusters/test/by-hand.yaml").unwrap(), "test");
         assert_eq!(owner(&placements, "clusters/production/a.yaml"), None);

@@ -11,7 +11,7 @@ const CLUSTER_FOLDER: &str = "_cluster";
 /// The longest file name that a checkout can hold.
 const LONGEST_SEGMENT: usize = 255;
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct PathTemplate(Vec<Piece>);
 
@@ -65,6 +65,11 @@ impl PathTemplate {
             }
             _ => Ok(path),
         }
+    }
+
+    /// Whether the operator has left it as it comes.
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
     }
 
     /// The folder that all of a control plane's paths begin with: empty, or ending in a slash.

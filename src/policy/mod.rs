@@ -12,6 +12,7 @@ mod read;
 mod risks;
 #[cfg(test)]
 mod tests;
+mod unknown;
 
 pub use access::{Access, Grant, Right};
 pub use case::{Case, Subject};

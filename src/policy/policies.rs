@@ -69,6 +69,12 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    /// Takes out the denials that pass the test, and gives them.
+    pub(super) fn withdraw(&mut self, test: impl Fn(&Fault) -> bool) -> Vec<Fault> {
+        let lists = [&mut self.denials, &mut self.failures].into_iter();
+        lists.flat_map(|it| it.extract_if(.., |it| test(it))).collect()
+    }
+
     /// A policy may count on a valid object, and need not repeat what the schema has said.
     pub fn denials_beside(&self, faults: &[Fault]) -> Vec<Fault> {
         let news =

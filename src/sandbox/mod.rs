@@ -23,7 +23,6 @@ use tokio::sync::{Notify, watch};
 
 use crate::catalog::{Catalog, Product};
 use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::git::Entry;
 use crate::model::{ResourceId, Target};
 use objects::{Key, Notice, group, parse, qualified};
 use tree::UNREADABLE_KIND;
@@ -42,16 +41,17 @@ struct Shared {
     work: Notify,
 }
 
-/// A manifest in Git.
+/// An object that Git renders.
 pub struct Wanted {
     pub target: Target,
-    pub entry: Arc<Entry>,
+    pub object: Arc<Value>,
+    pub path: Arc<str>,
     pub product: Arc<Product>,
 }
 
 impl PartialEq for Wanted {
     fn eq(&self, other: &Self) -> bool {
-        (&self.target, &self.entry) == (&other.target, &other.entry)
+        (&self.target, &self.object, &self.path) == (&other.target, &other.object, &other.path)
             && Arc::ptr_eq(&self.product, &other.product)
     }
 }

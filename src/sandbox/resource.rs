@@ -39,8 +39,8 @@ pub struct Resource {
 impl Resource {
     pub fn new(id: &ResourceId, wanted: Wanted, applied_by: String) -> Self {
         Self {
-            failure: Failure::of(&wanted.entry.object, None),
-            tree: Tree::of(id, wanted.product.shape, &wanted.entry.object),
+            failure: Failure::of(&wanted.object, None),
+            tree: Tree::of(id, wanted.product.shape, &wanted.object),
             instance: Cloud::default(),
             link: Cloud::default(),
             round: 0,
@@ -53,12 +53,12 @@ impl Resource {
 
     pub fn change(&mut self, id: &ResourceId, wanted: Wanted, applied_by: String) {
         // With the same spec no generation rises, so nothing would show that more is to come.
-        if wanted.entry.object["spec"] != self.wanted.entry.object["spec"] {
+        if wanted.object["spec"] != self.wanted.object["spec"] {
             self.round = 0;
         }
         self.round = self.round.min(CLOUD);
-        self.failure = Failure::of(&wanted.entry.object, self.failure.take());
-        self.tree = Tree::of(id, wanted.product.shape, &wanted.entry.object);
+        self.failure = Failure::of(&wanted.object, self.failure.take());
+        self.tree = Tree::of(id, wanted.product.shape, &wanted.object);
         (self.wanted, self.applied_by) = (wanted, applied_by);
     }
 
@@ -86,7 +86,7 @@ impl Resource {
             _ => (false, CLOUD),
         };
         // Only what Git sets can drift from it.
-        let written = scalars(&self.values(&self.wanted.entry.object));
+        let written = scalars(&self.values(&self.wanted.object));
         if let Some(field) = written.last().filter(|_| is_disturbed) {
             let spec = &mut root["spec"];
             disturb(if self.is_managed() { &mut spec["forProvider"] } else { spec }, &field.path);
@@ -112,7 +112,7 @@ impl Resource {
 
     /// The manifest as an API server would hold it, once Flux has applied it.
     fn applied(&self) -> Value {
-        let mut root = self.wanted.product.defaulted(&self.wanted.entry.object);
+        let mut root = self.wanted.product.defaulted(&self.wanted.object);
         root["status"] = Value::Null;
         let labels = map_at(map_at(&mut root, "metadata"), "labels");
         labels["kustomize.toolkit.fluxcd.io/name"] = json!(self.applied_by);
@@ -121,8 +121,7 @@ impl Resource {
     }
 
     fn is_managed(&self) -> bool {
-        self.tree.shape == Shape::Plain
-            && self.wanted.entry.object["spec"]["forProvider"].is_object()
+        self.tree.shape == Shape::Plain && self.wanted.object["spec"]["forProvider"].is_object()
     }
 
     /// What the root asks of the cloud.
@@ -196,7 +195,7 @@ impl Resource {
         let strike = strike.filter(|it| matches!(it.effect, Effect::Undeletable | Effect::Paused));
         let mut waiting = vec![(link.clone(), None), (instance.clone(), strike)];
         let owners = [root, composite, connectivity];
-        if self.wanted.entry.object["spec"]["compositeDeletePolicy"] == "Foreground" {
+        if self.wanted.object["spec"]["compositeDeletePolicy"] == "Foreground" {
             waiting.extend(owners.map(|it| (it.clone(), None)));
         } else if *shape != Shape::Plain && self.round < PARTS {
             objects.remove(root);

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use serde_json::Value;
+
 use super::failure::{Failure, Snag};
 use super::flux::{self, Flux, Item};
 use super::objects::Objects;
 use super::resource::{CLOUD, Resource};
 use super::tree::Tree;
 use super::{Revision, Wanted};
-use crate::git::Entry;
 use crate::model::{ObjectRef, ResourceId, Target};
 
 pub struct World {
@@ -52,7 +53,7 @@ impl World {
         self.held.clear();
         for (id, wanted) in manifests {
             let snag = snag_of(&wanted);
-            let root = || Tree::of(&id, wanted.product.shape, &wanted.entry.object).root;
+            let root = || Tree::of(&id, wanted.product.shape, &wanted.object).root;
             if let Some(snag) = snag.filter(|it| *it != Snag::PruneOff) {
                 self.held.insert(id.clone(), (root(), wanted, snag));
                 continue;
@@ -66,7 +67,7 @@ impl World {
                 }
                 None => {
                     let applied_by = applied_by();
-                    added.push((id.clone(), wanted.entry.clone()));
+                    added.push((id.clone(), wanted.object.clone()));
                     let mut resource = Resource::new(&id, wanted, applied_by);
                     resource.round = if is_start { CLOUD } else { 0 };
                     if let Some(remains) = self.resources.insert(id.clone(), resource) {
@@ -112,14 +113,14 @@ impl World {
     }
 
     /// Shows new manifests to the failures that a companion would end. Returns those that ended.
-    fn introduce(&mut self, added: &[(ResourceId, Arc<Entry>)]) -> Vec<ResourceId> {
+    fn introduce(&mut self, added: &[(ResourceId, Arc<Value>)]) -> Vec<ResourceId> {
         let mut cured = Vec::new();
         for (id, resource) in &mut self.resources {
             let Some(failure) = resource.failure.as_mut().filter(|it| it.awaits_companion()) else {
                 continue;
             };
             let beside = added.iter().filter(|(it, _)| it != id && it.namespace == id.namespace);
-            beside.for_each(|(_, entry)| failure.meet(&id.name, &entry.object));
+            beside.for_each(|(_, object)| failure.meet(&id.name, object));
             cured.extend((!failure.awaits_companion()).then(|| id.clone()));
         }
         cured
@@ -155,7 +156,7 @@ impl World {
         let items = held.chain(live).map(|(at, wanted, snag, is_applied)| Item {
             at,
             target: &wanted.target,
-            path: &wanted.entry.path,
+            path: &wanted.path,
             snag,
             is_applied,
         });
@@ -164,5 +165,5 @@ impl World {
 }
 
 fn snag_of(wanted: &Wanted) -> Option<Snag> {
-    Failure::of(&wanted.entry.object, None)?.snag()
+    Failure::of(&wanted.object, None)?.snag()
 }

@@ -24,7 +24,7 @@ impl Service {
         request: &Request,
         submission: &Submission,
     ) -> Result<Plan, Problem> {
-        match submission.amending(&self.estate, &self.open_members(request).await?) {
+        match submission.amending(&self.inventory, &self.open_members(request).await?) {
             Ok(amending) => self.plan(caller, amending).await,
             Err(problem) => Ok(Plan::refused(problem)),
         }
@@ -47,8 +47,9 @@ impl Service {
                 return Err(Problem::about(ProblemKind::Outdated, fault));
             }
             let members = self.open_members(&request).await?;
-            let plan =
-                self.plan_for_good(caller, &submission.amending(&self.estate, &members)?).await?;
+            let plan = self
+                .plan_for_good(caller, &submission.amending(&self.inventory, &members)?)
+                .await?;
             let _turn = self.shares.turn(caller).await;
             match self
                 .store

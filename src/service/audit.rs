@@ -45,7 +45,7 @@ impl Service {
         paging: &Paging,
     ) -> Result<Page<AuditEntry>, Problem> {
         self.access.require_somewhere(caller, Right::Approve)?;
-        let mut planes = self.estate.planes.keys();
+        let mut planes = self.inventory.planes.keys();
         let sees_all = planes.all(|it| self.access.allows_everywhere(caller, Right::Admin, it));
         let readable = |scope: &Scope| self.access.allows(caller, Right::Approve, scope);
         let before = paging.after(|id| id.parse().ok())?;

@@ -59,7 +59,7 @@ impl Service {
         self.access.require_somewhere(caller, Right::Read)?;
         let (mut offers, mut broken) = (Vec::new(), Vec::new());
         for plane in self.loaded_planes(control_plane)? {
-            let catalog = self.estate.catalog(plane)?;
+            let catalog = self.inventory.catalog(plane)?;
             let shown = |product: &str| self.access.shows_product(caller, &plane.name, product);
             let products = catalog.products().filter(|it| !it.hidden && shown(&it.id));
             offers.extend(products.map(|it| Offer { plane: plane.clone(), product: it.clone() }));
@@ -77,9 +77,9 @@ impl Service {
     ) -> Result<Offer, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         let missing = |fault| Problem::about(ProblemKind::NotFound, fault);
-        let plane = self.estate.plane(control_plane).map_err(missing)?.clone();
+        let plane = self.inventory.plane(control_plane).map_err(missing)?.clone();
         let product = self
-            .estate
+            .inventory
             .catalog(&plane)?
             .discreetly(self.knows(caller, &plane), |it| it.resolve(word))
             .map_err(missing)?;
@@ -112,10 +112,10 @@ impl Service {
     /// A namespace for the product's example: one in which the caller's request would be taken.
     fn example_namespace(&self, caller: &Caller, offer: &Offer) -> Option<String> {
         let Offer { plane, product } = offer;
-        let default = self.estate.placements.default_namespace(&plane.name, &product.id);
+        let default = self.inventory.placements.default_namespace(&plane.name, &product.id);
         let usable = |namespace: &String| {
             let id = ResourceId::from_segments(&plane.name, &product.id, namespace, "example");
-            self.estate.placements.for_new(&id).is_some()
+            self.inventory.placements.for_new(&id).is_some()
                 && self.access.allows(caller, Right::Request, &id.scope(None))
         };
         let likely = default.into_iter().chain(["default"]).map(str::to_owned);
@@ -129,13 +129,13 @@ impl Service {
         name: Option<&str>,
     ) -> Result<Vec<&Arc<ControlPlane>>, Problem> {
         let asked = match name {
-            Some(_) => vec![self.estate.plane(name)?],
-            None => self.estate.planes.values().collect(),
+            Some(_) => vec![self.inventory.plane(name)?],
+            None => self.inventory.planes.values().collect(),
         };
         let mut loaded = Vec::new();
         let mut trouble = None;
         for plane in asked {
-            match self.estate.require_loaded(&plane.name) {
+            match self.inventory.require_loaded(&plane.name) {
                 Ok(_) => loaded.push(plane),
                 Err(problem) => trouble = Some(problem),
             }
@@ -159,7 +159,7 @@ impl Service {
         let mut unknown = None;
         for plane in self.loaded_planes(control_plane)? {
             match self
-                .estate
+                .inventory
                 .catalog(plane)?
                 .discreetly(self.knows(caller, plane), |it| it.resolve(word))
             {

@@ -11,8 +11,7 @@ use tokio::sync::Mutex;
 use tokio::time::timeout;
 
 use super::Service;
-use super::estate::received;
-use crate::git::Branch;
+use crate::inventory::{BaseBranch, received};
 use crate::model::{Event, News, Phase, RequestId, Target};
 use crate::store::{self, Batch, Store};
 
@@ -67,7 +66,7 @@ impl Service {
         if self.store.is_shared()
             && let Ok(Ok((targets, end))) = timeout(patience, self.unseen_merges()).await
         {
-            fetch(targets.iter().filter_map(|it| self.estate.branches.get(it)).collect()).await;
+            fetch(targets.iter().filter_map(|it| self.inventory.branches.get(it)).collect()).await;
             self.bookmark.caught_up_to.fetch_max(end, Ordering::SeqCst);
         }
     }
@@ -86,11 +85,11 @@ impl Service {
     /// Also gets what was pushed by hand, of which no event tells.
     pub async fn fetch_all(&self) {
         if self.store.is_shared() {
-            fetch(self.estate.branches.values().collect()).await;
+            fetch(self.inventory.branches.values().collect()).await;
         }
     }
 
-    /// The branches with a merge that our index does not show, and how far the log has been read.
+    /// The branches with a merge that our snapshot does not show, and how far the log has been read.
     async fn unseen_merges(&self) -> store::Result<(BTreeSet<Target>, i64)> {
         let mut last = self.bookmark.caught_up_to.load(Ordering::SeqCst);
         let mut merged = BTreeSet::new();
@@ -105,7 +104,7 @@ impl Service {
         let mut targets = BTreeSet::new();
         for id in merged {
             match self.store.request(id).await {
-                Ok(Some(it)) if !it.changes.iter().all(|it| self.estate.has_landed(it)) => {
+                Ok(Some(it)) if !it.changes.iter().all(|it| self.inventory.has_landed(it)) => {
                     targets.insert(it.target);
                 }
                 Ok(_) | Err(store::Error::Unreadable(_)) => {}
@@ -124,8 +123,8 @@ fn merged_request(news: &News) -> Option<RequestId> {
 }
 
 /// A branch whose server is known to be away is left to its poll, and shows as stale.
-async fn fetch(mut branches: Vec<&Arc<Branch>>) {
+async fn fetch(mut branches: Vec<&Arc<BaseBranch>>) {
     branches.retain(|it| it.trouble().is_none());
-    let fetches: Vec<_> = branches.into_iter().map(Branch::refresh).collect();
+    let fetches: Vec<_> = branches.into_iter().map(BaseBranch::refresh).collect();
     let _ = timeout(FETCH_PATIENCE, join_all(fetches)).await;
 }

@@ -87,7 +87,7 @@ impl Service {
         let named = |text: String| self.resource_named(&caller, control_plane.as_deref(), &text);
         let resource = resource.map(named).transpose()?;
         if let Some(plane) = &control_plane {
-            self.estate.plane(Some(plane))?;
+            self.inventory.plane(Some(plane))?;
         }
         if let Some(id) = request {
             self.request(&caller, id).await?;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::Service;
 use super::quotas::{Ledger, WithinQuotas};
 use super::remedies::Remedy;
-use super::{Resource, Service};
+use crate::inventory::Resource;
 use crate::model::{
     self, Deed, Fix, Health, Phase, Problem, Request, ResourceId, Status, digest_of,
 };
@@ -25,7 +26,7 @@ impl Service {
     /// Adds to a status what the playbooks say about its diagnosis.
     pub async fn add_fix(&self, id: &ResourceId, status: &mut Status) -> store::Result<()> {
         let Some(diagnosis) = &mut status.diagnosis else { return Ok(()) };
-        let Some(resource) = self.estate.resource(id) else { return Ok(()) };
+        let Some(resource) = self.inventory.resource(id) else { return Ok(()) };
         if resource.status.diagnosis.as_ref().is_some_and(|it| it.cause == diagnosis.cause) {
             diagnosis.fix = self.advice(&resource).await?.map(|it| it.remedy.fix.into());
         }
@@ -38,8 +39,8 @@ impl Service {
         let (Some(diagnosis), Some(manifest)) = (&status.diagnosis, manifest) else {
             return Ok(None);
         };
-        let manifest = &manifest.entry.object;
-        let catalog = self.estate.require_loaded(&id.control_plane).unwrap_or_default();
+        let manifest = manifest.value();
+        let catalog = self.inventory.require_loaded(&id.control_plane).unwrap_or_default();
         let playbooks: Vec<_> = self.playbooks.matching(id, diagnosis).collect();
         let Some(product) = catalog.get(&id.product).filter(|_| !playbooks.is_empty()) else {
             return Ok(None);
@@ -97,7 +98,7 @@ impl Service {
     pub async fn withdraw_needless_fixes(&self) -> store::Result<()> {
         for (id, mut fix) in self.store.open_fixes().await? {
             let is_well =
-                self.estate.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
+                self.inventory.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
             if is_well && fix.is_undecided() && fix.revision.amended_by.is_empty() {
                 fix.close(
                     Phase::Unchanged,
@@ -113,7 +114,7 @@ impl Service {
     /// Whether the resource that the body would create is there already.
     fn has_companion(&self, beside: &ResourceId, body: &Value) -> bool {
         let companion = body["changes"].get(1).unwrap_or(body);
-        let catalog = self.estate.require_loaded(&beside.control_plane).unwrap_or_default();
+        let catalog = self.inventory.require_loaded(&beside.control_plane).unwrap_or_default();
         let product = companion["product"].as_str().and_then(|word| catalog.resolve(word).ok());
         let (Some(product), Some(name), None) =
             (product, companion["name"].as_str(), companion.get("action"))
@@ -127,7 +128,7 @@ impl Service {
             name: name.to_owned(),
             ..beside.clone()
         };
-        self.estate.resource(&id).is_some()
+        self.inventory.resource(&id).is_some()
     }
 
     /// Submits the fix as any caller would. What may pass by itself does not count as an attempt.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::directory::Cohort;
 use super::{ResourceFilter, Service};
+use crate::inventory::Cohort;
 use crate::model::{Caller, Health, Problem};
 
 /// How many resources there are of each health.

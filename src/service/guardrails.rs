@@ -6,8 +6,9 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use parking_lot::RwLock;
 
-use super::{Estate, Service};
+use super::Service;
 use crate::catalog::Product;
+use crate::inventory::Inventory;
 use crate::model::{AuditEntry, Change, Deed, Fault, Phase, Problem, ProblemKind, Request, Ruling};
 use crate::policy::{Case, Policies, Prices, Quota, Subject};
 use crate::store;
@@ -67,14 +68,21 @@ impl Service {
         let (rulebook, authors) = (self.guardrails.rulebook(), request.authors());
         let (mut rulings, mut denials) = (Vec::new(), Vec::new());
         for change in request.changes.iter().filter(|it| it.changes_something()) {
-            let catalog = self.estate.require_loaded(&change.resource.control_plane)?;
+            let catalog = self.inventory.require_loaded(&change.resource.control_plane)?;
             let product = catalog.get(&change.resource.product).ok_or_else(|| {
                 let message = format!("{} is no longer in the catalog", change.resource.product);
                 Fault::new("product", "unknown_product", message)
             })?;
-            let case = self.estate.case(product, change);
-            let judgement = rulebook.policies.judge(&case, &rulebook.prices, &authors);
+            let case = self.inventory.case(product, change);
+            let (judgement, doubts) = rulebook.policies.judge_known(
+                &case,
+                &change.source.unknown,
+                &rulebook.prices,
+                &authors,
+            );
             denials.extend(judgement.denials_beside(&[]));
+            // A doubt that nobody has been asked to look at denies.
+            denials.extend(doubts.into_iter().filter(|_| !request.revision.needs_review));
             rulings.push(judgement.ruling);
         }
         if denials.is_empty() { Ok(Ruling::of_all(rulings)) } else { Err(denial(denials)) }
@@ -85,7 +93,7 @@ pub(super) fn denial(faults: Vec<Fault>) -> Problem {
     Problem::of(ProblemKind::Invalid, "policy_denied", faults)
 }
 
-impl Estate {
+impl Inventory {
     pub(super) fn case<'a>(&self, product: &'a Product, change: &'a Change) -> Case<'a> {
         let id = &change.resource;
         let subject = |manifest| Subject::new(id, product, self.owner(id, manifest), manifest);

@@ -1,7 +1,9 @@
 //! A closer look at one resource: its drift, where to connect, and who may see which part.
 
-use super::{Resource, Service};
+use super::Service;
 use crate::health::{Connection, Drift};
+use crate::inventory::Manifest;
+use crate::inventory::Resource;
 use crate::model::{Caller, Scope};
 use crate::policy::Right;
 
@@ -9,14 +11,26 @@ impl Service {
     /// None while the live object is out of sight.
     pub fn drift(&self, resource: &Resource) -> Option<Drift> {
         let id = &resource.id;
-        let plane = self.estate.planes.get(&id.control_plane)?;
-        let catalog = plane.catalog().ok().filter(|_| self.estate.sight(id).has_list())?;
+        let plane = self.inventory.planes.get(&id.control_plane)?;
+        let catalog = plane.catalog().ok().filter(|_| self.inventory.sight(id).has_list())?;
         let product = catalog.get(&id.product)?;
-        let git = resource.manifest.as_ref().map(|it| product.defaulted(&it.entry.object));
         let live = resource.live.as_ref().map(|it| product.defaulted(&it.unpack()));
+        let known = resource
+            .manifest
+            .as_ref()
+            .map(|it| it.as_far_as_known(live.as_ref().unwrap_or_default()));
+        let git = known.map(|it| product.defaulted(&it));
         // Parts that remain are the deletion's business, and no drift.
         (git.is_some() || live.is_some())
             .then(|| Drift::between(git.as_ref(), live.as_ref(), plane.trees.flipping(id)))
+    }
+
+    /// The files that have a part in it.
+    pub fn sources(&self, resource: &Resource) -> Vec<String> {
+        let files = |it: &Manifest| {
+            Some(self.inventory.branches.get(&it.target)?.snapshot().files_of(&it.object))
+        };
+        resource.manifest.as_ref().and_then(files).unwrap_or_default()
     }
 
     pub fn connection(&self, caller: &Caller, resource: &Resource) -> Option<Connection> {

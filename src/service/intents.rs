@@ -42,8 +42,8 @@ impl Service {
         let [namespace, name, control_plane] =
             [&intent.namespace, &intent.name, &intent.control_plane]
                 .map(|it| it.as_deref().filter(|it| !it.is_empty()));
-        let plane = self.estate.plane(control_plane)?;
-        let catalog = self.estate.catalog(plane)?;
+        let plane = self.inventory.plane(control_plane)?;
+        let catalog = self.inventory.catalog(plane)?;
         let is_offered =
             |it: &Product| !it.hidden && self.access.shows_product(caller, &plane.name, &it.id);
         let products: Vec<_> = catalog.products().filter(|it| is_offered(it)).cloned().collect();
@@ -53,7 +53,7 @@ impl Service {
             namespace,
             name,
             has_default_namespace: &|it| {
-                self.estate.placements.default_namespace(&plane.name, &it.id).is_some()
+                self.inventory.placements.default_namespace(&plane.name, &it.id).is_some()
             },
         };
         // With hundreds of products, this takes long enough to hold up other calls.

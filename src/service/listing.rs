@@ -7,8 +7,9 @@ use itertools::Itertools;
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::directory::{Cohort, Members};
-use super::{Resource, Service};
+use super::Service;
+use crate::inventory::Resource;
+use crate::inventory::{Cohort, Members};
 use crate::model::{Caller, Health, Page, Paging, Problem, ResourceId};
 use crate::policy::Right;
 
@@ -143,7 +144,7 @@ impl Service {
                 && planes.iter().any(|it| it.name == scope.control_plane)
                 && self.access.allows(caller, Right::Read, scope)
         };
-        Ok(self.directory.read(&self.estate, |cohorts| {
+        Ok(self.directory.read(&self.inventory, |cohorts| {
             let wanted = cohorts.iter().filter(|(cohort, _)| is_wanted(cohort));
             look(&Vec::from_iter(wanted.map(|(cohort, members)| Found {
                 cohort,
@@ -155,8 +156,8 @@ impl Service {
 
     /// So that no reader has much to catch up on.
     pub fn refresh_directory(&self) {
-        if self.estate.unreadiness().is_none() {
-            self.directory.read(&self.estate, |_| ());
+        if self.inventory.unreadiness().is_none() {
+            self.directory.read(&self.inventory, |_| ());
         }
     }
 }

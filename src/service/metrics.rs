@@ -10,7 +10,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
-use super::Resource;
+use crate::inventory::Resource;
 use crate::model::{Phase, Request, TimelineEntry};
 
 type Durations<Labels> = Family<Labels, Histogram, fn() -> Histogram>;

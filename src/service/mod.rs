@@ -5,9 +5,6 @@ mod audit;
 mod catalog;
 mod catching_up;
 mod decisions;
-mod delivery;
-mod directory;
-mod estate;
 mod events;
 mod expiry;
 mod fixes;
@@ -15,7 +12,6 @@ mod fleet;
 mod guardrails;
 mod inspection;
 mod intents;
-mod inventory;
 mod listing;
 mod metrics;
 mod plan;
@@ -23,6 +19,7 @@ mod quotas;
 mod remedies;
 mod repositories;
 mod requests;
+mod resources;
 mod rights;
 mod shares;
 mod submission;
@@ -35,34 +32,32 @@ use tokio_util::sync::CancellationToken;
 
 pub use catalog::Offer;
 pub use decisions::Choices;
-pub use estate::Estate;
 pub use events::{EventFilter, Notice};
 pub use fleet::{Tallies, Tally};
 pub use guardrails::{Guardrails, Rulebook};
 pub use intents::Intent;
-pub use inventory::Resource;
 pub use listing::{Order, ResourceFilter};
 pub use metrics::Metrics;
 pub use plan::{Plan, Planned};
 pub use quotas::Standing;
-pub use repositories::{Repository, Survey};
+pub use repositories::Repository;
 pub use requests::{LONGEST_KEY, Milestone, Submitted};
 pub use submission::{Defaults, RequestBody, Submission};
 pub use whole_view::{Linked, WholeView};
 
 use crate::catalog::Allowances;
+use crate::inventory::{Directory, Inventory};
 use crate::model::Request;
 use crate::playbook::Playbooks;
 use crate::policy::Access;
 use crate::store::{self, Job, Store};
 use catching_up::Bookmark;
-use directory::Directory;
 use events::Feed;
 use shares::Shares;
 
 pub struct Service {
     pub store: Store,
-    pub estate: Estate,
+    pub inventory: Inventory,
     pub repositories: BTreeMap<String, Repository>,
     pub metrics: Metrics,
     pub guardrails: Guardrails,
@@ -88,7 +83,7 @@ pub struct Rules {
 impl Service {
     pub async fn start(
         store: Store,
-        estate: Estate,
+        inventory: Inventory,
         repositories: BTreeMap<String, Repository>,
         Rules { access, guardrails, allowances, playbooks }: Rules,
         shutdown: CancellationToken,
@@ -96,9 +91,9 @@ impl Service {
         let feed = Feed::start(store.clone()).await?;
         let bookmark = Bookmark::at(store.last_event_id().await?);
         Ok(Arc::new(Self {
-            directory: Directory::new(&estate),
+            directory: Directory::new(&inventory),
             store,
-            estate,
+            inventory,
             repositories,
             metrics: Metrics::new(),
             guardrails,
@@ -128,6 +123,6 @@ impl Service {
         if self.store.last_event_id().await.is_err() {
             return Some("the database does not answer".to_owned());
         }
-        self.estate.unreadiness()
+        self.inventory.unreadiness()
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+use super::Service;
 use super::guardrails::Rulebook;
-use super::{Resource, Service};
+use crate::inventory::Resource;
 use crate::model::{Action, Caller, Change, Fault, Problem, RequestId, ResourceId, Scope};
 use crate::policy::{Quota, Right, Subject, Usage};
 use crate::store::{Pending, Proviso};
@@ -156,13 +157,13 @@ impl Service {
 
     /// Read it before Git.
     fn pending_since(&self) -> Timestamp {
-        let oldest = self.estate.branches.values().map(|it| it.current_at()).min();
+        let oldest = self.inventory.branches.values().map(|it| it.current_at()).min();
         oldest.unwrap_or_default().saturating_sub(CLOCK_SKEW).unwrap_or_default()
     }
 
     /// The resources in Git whose scope passes the test.
     fn in_git(&self, counts: impl Fn(&Scope) -> bool) -> Vec<Arc<Resource>> {
-        self.directory.read(&self.estate, |cohorts| {
+        self.directory.read(&self.inventory, |cohorts| {
             let wanted = cohorts.iter().filter(|(it, _)| counts(&it.scope));
             wanted
                 .flat_map(|(_, it)| it.after(None))
@@ -184,20 +185,20 @@ impl Service {
     }
 
     fn price(&self, rulebook: &Rulebook, id: &ResourceId, manifest: &Value) -> Result<f64, String> {
-        let catalog = self.estate.planes.get(&id.control_plane).and_then(|it| it.catalog().ok());
+        let catalog = self.inventory.planes.get(&id.control_plane).and_then(|it| it.catalog().ok());
         let product = catalog.as_ref().and_then(|it| it.get(&id.product));
         let product = product.ok_or_else(|| format!("{} is not in the catalog", id.product))?;
         rulebook.prices.monthly(&Subject::new(
             id,
             product,
-            self.estate.owner(id, manifest),
+            self.inventory.owner(id, manifest),
             manifest,
         ))
     }
 }
 
 fn wanted(resource: &Resource) -> &Value {
-    resource.manifest.as_ref().map_or(&Value::Null, |it| &it.entry.object)
+    resource.manifest.as_ref().map_or(&Value::Null, |it| it.value())
 }
 
 /// A deletion frees nothing until Git shows it.

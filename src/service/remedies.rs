@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Defaults, Resource, Service, Submission};
+use super::{Defaults, Service, Submission};
+use crate::inventory::Resource;
 use crate::model::{Caller, Fault, Fix, IfMatch, Problem, ProblemKind, Request, digest_of};
 
 pub struct Remedy {

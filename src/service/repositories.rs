@@ -1,33 +1,21 @@
 //! The repositories: their forges' webhooks, and what is amiss in them.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use axum::http::HeaderMap;
-use futures::stream::{self, Stream, StreamExt};
+use serde_json::Value;
 
-use super::{Estate, Service};
+use super::Service;
+use crate::delivery::{File, Kustomization};
 use crate::forge::Forge;
-use crate::git::{Branch, Kustomization};
-use crate::manifest::{self, Document};
-use crate::model::{Action, Caller, Change, FileChange, Problem, ResourceId, Target};
+use crate::inventory::Layout;
+use crate::model::{Action, Caller, Change, FileChange, Problem, Target, kind_of};
 use crate::policy::Right;
 
 pub struct Repository {
     pub forge: Box<dyn Forge>,
     /// How often it is asked for news.
     pub poll: Duration,
-}
-
-/// A base branch as we last read it.
-pub struct Survey {
-    pub target: Target,
-    pub commit: Option<String>,
-    pub stale: Option<String>,
-    /// Each file that does not parse, and why.
-    pub unreadable: Vec<(String, String)>,
-    /// Each resource that has several manifests, and their paths.
-    pub duplicates: Vec<(ResourceId, Vec<String>)>,
 }
 
 impl Service {
@@ -60,7 +48,7 @@ impl Service {
         for (name, signal) in signed {
             let pushed =
                 signal.pushed_branch.map(|branch| Target { repository: name.clone(), branch });
-            if let Some(branch) = pushed.and_then(|it| self.estate.branches.get(&it)).cloned() {
+            if let Some(branch) = pushed.and_then(|it| self.inventory.branches.get(&it)).cloned() {
                 // A forge waits only seconds for its answer, and the poll covers a failure.
                 tokio::spawn(async move { branch.refresh().await });
             }
@@ -81,12 +69,8 @@ impl Service {
         }) {
             return files;
         }
-        for file in files
-            .iter_mut()
-            .filter(|it| it.action == Action::Update && !Kustomization::is_named(&it.path))
-        {
-            let is_own = |found: &Document| changes.iter().any(|it| it.new == found.object);
-            if !manifest::read(file.content.as_bytes()).is_ok_and(|all| all.iter().all(is_own)) {
+        for file in files.iter_mut().filter(|it| it.action == Action::Update) {
+            if !is_all_own(file, changes) {
                 let changed = file.diff.split_inclusive('\n').filter(|line| !line.starts_with(' '));
                 (file.diff, file.content, file.withheld) = (changed.collect(), String::new(), true);
             }
@@ -95,50 +79,33 @@ impl Service {
     }
 
     /// Files belong to no namespace, so this is for the admins of a whole control plane.
-    pub fn surveys(&self, caller: &Caller) -> Result<Vec<Survey>, Problem> {
+    pub fn layouts(&self, caller: &Caller) -> Result<Vec<Layout>, Problem> {
         self.access.require_somewhere(caller, Right::Admin)?;
-        let is_theirs = |branch: &&Branch| {
-            let mut own = self.estate.placements.0.iter().filter(|it| it.target == branch.target);
+        let is_theirs = |target: &Target| {
+            let mut own = self.inventory.placements.0.iter().filter(|it| it.target == *target);
             own.all(|it| self.access.allows_everywhere(caller, Right::Admin, &it.control_plane))
         };
-        let branches = self.estate.branches.values().map(AsRef::as_ref).filter(is_theirs);
-        Ok(branches.map(|branch| self.estate.survey(branch)).collect())
+        let branches = self.inventory.branches.iter().filter(|(target, _)| is_theirs(target));
+        Ok(branches.map(|(_, branch)| self.inventory.layout(branch)).collect())
     }
 }
 
-impl Estate {
-    /// Ticks whenever a base branch of the repository moves, and never ends.
-    pub fn commits_in(&self, repository: &str) -> impl Stream<Item = ()> + Unpin + use<> {
-        let own = self.branches.values().filter(|it| it.target.repository == repository);
-        let moves = own.map(|branch| super::estate::received(branch.changes()).boxed());
-        stream::select_all(moves).ready_chunks(64).map(drop).chain(stream::pending())
+/// Whether a file tells of nothing but the changes' resources: it is their manifest or patch, or
+/// a mere list of files.
+fn is_all_own(file: &FileChange, changes: &[Change]) -> bool {
+    let read = File::new(&file.path, file.content.clone().into_bytes());
+    if Kustomization::is_named(&file.path) {
+        return read.only_lists();
     }
-
-    fn survey(&self, branch: &Branch) -> Survey {
-        let repeated: BTreeSet<_> = {
-            let index = branch.index();
-            index
-                .namesakes()
-                .filter_map(|entry| self.locate(&branch.target, &index, entry))
-                .collect()
-        };
-        let paths = |id: ResourceId| {
-            let paths: Vec<_> =
-                self.manifests(&id).iter().map(|it| it.entry.path.clone()).collect();
-            (paths.len() > 1).then_some((id, paths))
-        };
-        let duplicates = repeated.into_iter().filter_map(paths).collect();
-        let stale = branch.trouble();
-        let index = branch.index();
-        Survey {
-            target: branch.target.clone(),
-            commit: index.commit.map(|it| it.to_string()),
-            stale,
-            unreadable: index
-                .unreadable()
-                .map(|(path, why)| (path.to_owned(), why.to_owned()))
-                .collect(),
-            duplicates,
-        }
-    }
+    let is_own = |document: &Value| {
+        let (metadata, kind) = (&document["metadata"], kind_of(document));
+        changes.iter().any(|Change { resource, .. }| {
+            let is_there = metadata["namespace"].is_null()
+                || metadata["namespace"].as_str() == resource.namespace.as_deref();
+            kind.as_ref() == Some(&resource.product)
+                && metadata["name"] == *resource.name
+                && is_there
+        })
+    };
+    read.fault.is_none() && !read.documents.is_empty() && read.documents.iter().all(|it| is_own(it))
 }

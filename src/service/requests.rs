@@ -101,7 +101,7 @@ impl Service {
         let plan = self.plan(caller, submission.clone()).await?;
         let targets = plan.targets_to_confirm(submission.if_match.is_some());
         for target in &targets {
-            let fetched = self.estate.branch(target)?.refresh().await;
+            let fetched = self.inventory.branch(target)?.refresh().await;
             fetched.map_err(|error| Problem::unavailable(error.to_string()))?;
         }
         if targets.is_empty() { Ok(plan) } else { self.plan(caller, submission.clone()).await }
@@ -147,7 +147,7 @@ impl Service {
     ) -> Result<Page<Request>, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         if let Some(plane) = &filter.control_plane {
-            self.estate.plane(Some(plane))?;
+            self.inventory.plane(Some(plane))?;
         }
         filter.product = self.product_filter(
             caller,

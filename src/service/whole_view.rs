@@ -1,14 +1,12 @@
 //! All that a caller may see, for a reader that takes whatever is missing for deleted.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::{Offer, Resource, Service};
+use super::{Offer, Service};
 use crate::catalog::{Catalog, Product};
 use crate::cluster::ControlPlane;
+use crate::inventory::Resource;
 use crate::model::{Caller, Problem, ResourceId};
 use crate::policy::Right;
 
@@ -25,14 +23,6 @@ pub struct Linked {
     pub depends_on: BTreeSet<ResourceId>,
 }
 
-impl Resource {
-    /// What Git wants or, for a resource that is on the cluster only, what is there.
-    pub fn object(&self) -> Option<Cow<'_, Value>> {
-        let wanted = self.manifest.as_ref().map(|it| Cow::Borrowed(&it.entry.object));
-        wanted.or_else(|| Some(Cow::Owned(self.live.as_ref()?.unpack())))
-    }
-}
-
 impl Service {
     /// Of the named control plane, or of all. Unlike a list, it is refused while any is not loaded.
     pub fn whole_view<'a>(
@@ -42,12 +32,12 @@ impl Service {
     ) -> Result<WholeView<'a>, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         let asked = match control_plane {
-            Some(_) => vec![self.estate.plane(control_plane)?],
-            None => self.estate.planes.values().collect(),
+            Some(_) => vec![self.inventory.plane(control_plane)?],
+            None => self.inventory.planes.values().collect(),
         };
         let mut planes = Vec::new();
         for plane in asked {
-            let catalog = self.estate.require_loaded(&plane.name)?;
+            let catalog = self.inventory.require_loaded(&plane.name)?;
             // One kind that we may not list must not hold up the others for good.
             let is_blind = |it: &Arc<Product>| {
                 plane.mirror(&it.id).is_none_or(|mirror| !mirror.sight().has_list())
@@ -80,7 +70,9 @@ impl WholeView<'_> {
     pub fn resources(&self, only: Option<&[ResourceId]>) -> impl Iterator<Item = Linked> {
         let ids: BTreeSet<_> = match only {
             Some(ids) => ids.iter().cloned().collect(),
-            None => self.planes.iter().flat_map(|(it, _)| self.service.estate.names(it)).collect(),
+            None => {
+                self.planes.iter().flat_map(|(it, _)| self.service.inventory.names(it)).collect()
+            }
         };
         ids.into_iter().filter_map(|id| self.linked(&id))
     }
@@ -95,7 +87,7 @@ impl WholeView<'_> {
     }
 
     fn readable(&self, id: &ResourceId) -> Option<Resource> {
-        let Service { estate, access, .. } = self.service;
-        estate.root(id).filter(|it| access.allows(self.caller, Right::Read, &it.scope()))
+        let Service { inventory, access, .. } = self.service;
+        inventory.root(id).filter(|it| access.allows(self.caller, Right::Read, &it.scope()))
     }
 }

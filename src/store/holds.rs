@@ -66,8 +66,7 @@ fn name_of(change: &Change) -> String {
 /// Only a new file is held: several updates may share one that has many documents.
 fn path_of(target: &Target, change: &Change) -> Option<String> {
     let Target { repository, branch } = target;
-    (change.action() == Action::Create)
-        .then(|| format!("path:{repository}:{branch}:{}", change.path))
+    change.makes_file().then(|| format!("path:{repository}:{branch}:{}", change.path))
 }
 
 async fn hold_on(
@@ -90,11 +89,16 @@ async fn hold_on(
         query.bind(name_of(change)).bind(&path).bind(change.resource.key()).fetch_one(db).await?;
     let own = own.map(String::from);
     let other = |holder: Option<String>| holder.filter(|it| Some(it) != own.as_ref());
-    Ok(match (other(name).or(merged.filter(|_| path.is_some())), other(path_holder)) {
-        (Some(holder), _) => Some(Hold::Name(parse(&holder)?)),
-        (None, Some(holder)) => Some(Hold::Path(parse(&holder)?)),
-        (None, None) => None,
-    })
+    Ok(
+        match (
+            other(name).or(merged.filter(|_| change.action() == Action::Create)),
+            other(path_holder),
+        ) {
+            (Some(holder), _) => Some(Hold::Name(parse(&holder)?)),
+            (None, Some(holder)) => Some(Hold::Path(parse(&holder)?)),
+            (None, None) => None,
+        },
+    )
 }
 
 async fn range_holds(db: &mut AnyConnection) -> Result<Vec<RangeHold>> {

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::parts::look;
 use crate::health::{Judge, Tree};
+use crate::inventory::Inventory;
 use crate::model::{Change, Health, Phase, Request, Status};
-use crate::service::Estate;
 
 pub(super) struct Rollout {
     pub status: Status,
@@ -52,20 +52,20 @@ impl Rollout {
 }
 
 pub(super) fn arrival(
-    estate: &Estate,
+    inventory: &Inventory,
     request: &Request,
     change: &Change,
     merged: &Value,
 ) -> Rollout {
     let id = &change.resource;
-    let report = match look(estate, request, change) {
+    let report = match look(inventory, request, change) {
         Ok(report) => report.filter(|it| it.live().is_some()),
         Err(why) => return Rollout::out_of_sight(&why),
     };
     let Some(report) = report else {
         return Rollout::undelivered(Health::Missing, format!("{id} to appear on the cluster"));
     };
-    if let Some(field) = estate.behind(id, change.old.as_ref(), merged, &report.root.unpack()) {
+    if let Some(field) = inventory.behind_change(change, merged, &report.root.unpack()) {
         return Rollout::undelivered(
             Health::Progressing,
             format!("{field} of {id} to change on the cluster"),
@@ -78,7 +78,7 @@ pub(super) fn arrival(
     let lag = request.progress.makeup_of(id).filter(|_| is_quiet).and_then(|makeup| {
         let now = Timestamp::now();
         let since = request.progress.timeline.iter().find(|it| it.phase == Phase::Provisioning);
-        Judge::new(&estate.standards, None, now).await_cloud(
+        Judge::new(&inventory.standards, None, now).await_cloud(
             tree,
             &makeup.baselines,
             since.map_or(now, |it| it.at),

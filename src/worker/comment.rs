@@ -17,7 +17,7 @@ impl Worker {
         let text = describe::comment(
             &request,
             &self.url_of(&request),
-            self.service.estate.simulates(&request),
+            self.service.inventory.simulates(&request),
         );
         let known = store.comment(request.id).await?;
         if known.as_ref().is_some_and(|it| it.text == text) {

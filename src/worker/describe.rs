@@ -60,6 +60,7 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     body += &section("Policies", &ruling(&request.progress.ruling));
     let room = ROOM_FOR_FIELDS / request.changes.len().max(1);
     body.extend(request.changes.iter().map(|change| fields(change, room)));
+    body += &section("Files", &files(request));
     body += &section("Warnings", &listed(remarks));
     if revision.needs_review {
         body += "**This needs a person's review, for a reason given above.**\n\n";
@@ -79,7 +80,11 @@ fn ruling(Ruling { demands, auto_merge }: &Ruling) -> String {
         .collect()
 }
 
-/// Each field with its old and its new value.
+fn files(request: &Request) -> String {
+    request.progress.files.iter().map(|it| format!("{} {}\n", it.action, it.path)).collect()
+}
+
+/// Each field with its old and its new value, as it is rendered.
 fn fields(change: &Change, room: usize) -> String {
     let Change { resource, old, new, .. } = change;
     let is_named_in_heading = |it: &Difference| {
@@ -95,8 +100,10 @@ fn fields(change: &Change, room: usize) -> String {
         Action::Delete => format!("{field}: {}\n", shown(old)),
     };
     let differences = manifest::differences(old.as_ref().unwrap_or(&Value::Null), new);
-    let lines: String =
-        differences.into_iter().filter(|it| !is_named_in_heading(it)).map(line).collect();
+    let delivery = change.source.delivery.iter().map(|it| format!("as {it} renders it:\n"));
+    let lines: String = delivery
+        .chain(differences.into_iter().filter(|it| !is_named_in_heading(it)).map(line))
+        .collect();
     let heading = format!("{} `{resource}` on `{}`", change.action(), resource.control_plane);
     section(&heading, &shortened(&lines, room))
 }
@@ -192,6 +199,7 @@ mod tests {
             old: None,
             new: (0..3).map(|n| (n.to_string(), json!(shortened(text, 300)))).collect(),
             ranges: Vec::new(),
+            source: Default::default(),
         };
         let warnings =
             ["shrinks", "other"].map(|code| vec![Fault::new("", code, text); 10]).concat();

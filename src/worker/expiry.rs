@@ -29,7 +29,7 @@ struct Clock<'a> {
 
 impl Worker {
     pub(super) async fn expire(&self, job: Job) -> store::Result<()> {
-        let mut rounds = Rounds::new(&self.service.estate);
+        let mut rounds = Rounds::new(&self.service.inventory);
         let warned = self.service.store.expiries().await?;
         let mut clock = Clock { worker: self, job: &job, warned, alarms: BTreeMap::new() };
         loop {
@@ -51,13 +51,13 @@ impl Clock<'_> {
     /// Says when to look again.
     async fn look_at(&mut self, id: &ResourceId) -> store::Result<Option<Timestamp>> {
         let (service, now) = (&self.worker.service, model::now());
-        let manifest = service.estate.manifests(id).pop().map(|it| it.entry);
-        let at = manifest.as_ref().and_then(|it| policy::expires_at(&it.object));
+        let manifest = service.inventory.manifests(id).pop();
+        let at = manifest.as_ref().and_then(|it| policy::expires_at(it.value()));
         let at = at.and_then(|it| Timestamp::from_millisecond(it.as_millisecond()).ok());
         if let Some(&known) = self.warned.get(id) {
             // With its manifest gone, the request is about to see its own merge.
             let is_withdrawn = match &manifest {
-                Some(manifest) => self.withdraw_if_outdated(known, &manifest.object).await?,
+                Some(manifest) => self.withdraw_if_outdated(known, manifest.value()).await?,
                 None => false,
             };
             if is_withdrawn || Some(known.at) != at {
@@ -66,7 +66,7 @@ impl Clock<'_> {
             }
         }
         let (Some(manifest), Some(at)) = (manifest, at) else { return Ok(None) };
-        let subject = (id, id.scope(service.estate.owner(id, &manifest.object).as_deref()));
+        let subject = (id, id.scope(service.inventory.owner(id, manifest.value()).as_deref()));
 
         let Some(&known) = self.warned.get(id) else {
             let due = at.saturating_sub(service.guardrails.notice).unwrap_or(at);
@@ -84,7 +84,7 @@ impl Clock<'_> {
             return Ok(Some(due));
         }
 
-        let deletion = match service.deletion_at_expiry(id, &manifest.object, at).await {
+        let deletion = match service.deletion_at_expiry(id, manifest.value(), at).await {
             Err(problem) if problem.may_pass() => return Ok(Some(later(now, WHILE_BUSY))),
             deletion => deletion,
         };

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::Worker;
 use super::rounds::{BATCH, Rounds};
+use crate::inventory::Resource;
 use crate::model::{self, Fix, Health, Packed, ReadyManifests, ResourceId};
-use crate::service::Resource;
 use crate::store::{self, Job};
 
 /// A fix's request and a cool-down can end with no change to the resource.
@@ -38,7 +38,7 @@ struct Trouble {
 
 impl Worker {
     pub(super) async fn heal(&self, job: Job) -> store::Result<()> {
-        let mut rounds = Rounds::new(&self.service.estate);
+        let mut rounds = Rounds::new(&self.service.inventory);
         let ready = self.service.store.ready_manifests().await?;
         let mut healer = Healer {
             worker: self,
@@ -64,7 +64,7 @@ impl Healer<'_> {
     async fn look_at(&mut self, ids: &[ResourceId]) -> store::Result<()> {
         let service = &self.worker.service;
         let resources: Vec<_> =
-            ids.iter().map(|id| (service.estate.root(id), id.clone())).collect();
+            ids.iter().map(|id| (service.inventory.root(id), id.clone())).collect();
         let news = resources
             .iter()
             .filter_map(|(resource, id)| Some((id.clone(), self.news_of(id, resource.as_ref())?)));
@@ -106,7 +106,7 @@ impl Healer<'_> {
             let was_known = self.ready.remove(id).is_some() | self.unwell.remove(id).is_some();
             return was_known.then_some(None);
         };
-        let manifest = &resource.manifest.as_ref()?.entry.object;
+        let manifest = resource.manifest.as_ref()?.value();
         if !matches!(resource.status.health, Health::Failing | Health::Unknown) {
             self.seen_otherwise.insert(id.clone());
         }

@@ -3,8 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Step, retry};
+use crate::delivery::Kustomization;
 use crate::forge::{Merge, Pull, PullState};
-use crate::git::Kustomization;
 use crate::model::{Obstacle, WaitingFor};
 use crate::store::{self, Next};
 

@@ -20,7 +20,7 @@ impl Worker {
     /// Every replica does this for its own view, since a job may have run on one that was behind.
     pub(super) async fn wake_on_changes(&self) {
         let store = &self.service.store;
-        let mut batches = self.service.estate.changes().ready_chunks(BATCH);
+        let mut batches = self.service.inventory.changes().ready_chunks(BATCH);
         while let Some(batch) = batches.next().await {
             let delivery = batch.contains(&Changed::Delivery);
             let (resources, everything) = sort_out(batch);
@@ -55,7 +55,7 @@ impl Worker {
         let (store, mut found) = (&self.service.store, Vec::new());
         for id in store.abandoned_since(Timestamp::now() - RETENTION).await? {
             let deletes = |it: &Change| it.resource == id && it.action() == Action::Delete;
-            if !self.service.estate.manifests(&id).is_empty()
+            if !self.service.inventory.manifests(&id).is_empty()
                 || store
                     .requests_for(&id)
                     .await?
@@ -75,14 +75,15 @@ impl Worker {
     }
 
     async fn announce(&self, job: &Job) -> store::Result<()> {
-        let (store, estate) = (&self.service.store, &self.service.estate);
-        let mut rounds = Rounds::new(estate);
+        let (store, inventory) = (&self.service.store, &self.service.inventory);
+        let mut rounds = Rounds::new(inventory);
         let mut announced = store.announced_health().await?;
         let mut pruned: Option<Instant> = None;
         loop {
             let resources = rounds.next(announced.keys()).await;
             // What seems gone may have parts that only a request remembers.
-            let seems_gone = |id| estate.report(id).is_none() && estate.manifests(id).is_empty();
+            let seems_gone =
+                |id| inventory.report(id).is_none() && inventory.manifests(id).is_empty();
             if resources.iter().any(|id| announced.contains_key(id) && seems_gone(id)) {
                 self.recall_deletions().await?;
             }
@@ -103,7 +104,7 @@ impl Worker {
     ) -> store::Result<()> {
         let mut news = Vec::new();
         for id in resources {
-            let Some(resource) = self.service.estate.root(&id) else {
+            let Some(resource) = self.service.inventory.root(&id) else {
                 news.extend(announced.remove(&id).map(|before| (id, before.scope, None, None)));
                 continue;
             };

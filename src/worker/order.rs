@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{AT_ONCE, RECHECK, Step};
+use crate::inventory::Inventory;
 use crate::model::{Action, Change, Health, Obstacle, Phase, Problem, Request, Status, WaitingFor};
-use crate::service::Estate;
 use crate::store::Next;
 
 /// An earlier request that does not count as ready.
@@ -56,7 +56,7 @@ impl Step<'_> {
                 Phase::Ready | Phase::Deleted => {}
                 // These ends say nothing of the resources, so those are asked themselves.
                 Phase::Unchanged | Phase::Superseded => {
-                    blockers.extend(unready(&service.estate, request)?)
+                    blockers.extend(unready(&service.inventory, request)?)
                 }
                 phase => blockers.push(Blocker {
                     state: format!("is {phase}"),
@@ -89,17 +89,20 @@ impl Step<'_> {
     }
 }
 
-fn unready(estate: &Estate, request: Request) -> Result<Option<Blocker>, Problem> {
+fn unready(inventory: &Inventory, request: Request) -> Result<Option<Blocker>, Problem> {
     let phase = request.phase;
     for change in &request.changes {
-        estate.require_loaded(&change.resource.control_plane)?;
-        let (state, status, is_final) = match estate.resource(&change.resource) {
+        inventory.require_loaded(&change.resource.control_plane)?;
+        let (state, status, is_final) = match inventory.resource(&change.resource) {
             found if change.action() == Action::Delete => match found {
                 None => continue,
-                Some(it) if it.manifest.is_some() => ("is in Git again".to_owned(), None, true),
+                Some(_) if !inventory.has_landed(change) => {
+                    ("is in Git again".to_owned(), None, true)
+                }
+                Some(it) if it.report.is_none() && it.stale.is_none() => continue,
                 Some(it) => ("is still there".to_owned(), Some(it.status), false),
             },
-            _ if estate.has_lost(&request.target, change) => {
+            _ if inventory.has_lost(&request.target, change) => {
                 ("is no longer in Git".to_owned(), None, true)
             }
             Some(it) if it.status.health == Health::Ready && it.stale.is_none() => continue,

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use super::{Step, Worker};
 use crate::cluster::Report;
 use crate::health::{Found, Link};
+use crate::inventory::Inventory;
 use crate::model::{Action, Change, Makeup, Phase, Request};
-use crate::service::Estate;
 use crate::store::{self, RequestFilter};
 
 impl Step<'_> {
     pub(super) fn remember_parts(&mut self) {
-        let (estate, request) = (&self.worker.service.estate, &mut self.request);
+        let (inventory, request) = (&self.worker.service.inventory, &mut self.request);
         let (mut remembered, mut notes) = (Vec::new(), Vec::new());
         for (index, change) in request.changes.iter().enumerate().filter(|(_, it)| it.old.is_some())
         {
@@ -24,12 +24,14 @@ impl Step<'_> {
                 .makeup_of(&change.resource)
                 .cloned()
                 .unwrap_or_else(|| Makeup::of(&change.resource));
-            if let Ok(Some(report)) = look(estate, request, change) {
+            if let Ok(Some(report)) = look(inventory, request, change) {
                 let wanted = request.progress.merged.get(index).unwrap_or(&change.new);
                 let is_update = change.action() == Action::Update;
-                match report.live().filter(|_| is_update).map(|it| {
-                    estate.behind(&change.resource, change.old.as_ref(), wanted, &it.unpack())
-                }) {
+                match report
+                    .live()
+                    .filter(|_| is_update)
+                    .map(|it| inventory.behind_change(change, wanted, &it.unpack()))
+                {
                     Some(Some(_)) => makeup.baselines.extend(report.tree.baselines()),
                     Some(None) => notes.extend(dropped(&makeup, &report)),
                     None => {}
@@ -55,7 +57,7 @@ impl Worker {
             let filter = RequestFilter { phase: Some(phase), ..RequestFilter::default() };
             for request in self.service.store.requests(&filter, |_| true, None, MOST).await?.0 {
                 let deletions = request.changes.iter().filter(|it| it.action() == Action::Delete);
-                deletions.for_each(|change| recall(&self.service.estate, &request, change));
+                deletions.for_each(|change| recall(&self.service.inventory, &request, change));
             }
         }
         Ok(())
@@ -64,20 +66,20 @@ impl Worker {
 
 /// A resource's tree with the parts that the request remembers, or why it cannot be trusted.
 pub(super) fn look(
-    estate: &Estate,
+    inventory: &Inventory,
     request: &Request,
     change: &Change,
 ) -> Result<Option<Arc<Report>>, String> {
-    let in_sight = || estate.sight(&change.resource).trouble().map_or(Ok(()), Err);
+    let in_sight = || inventory.sight(&change.resource).trouble().map_or(Ok(()), Err);
     in_sight()?;
-    recall(estate, request, change);
-    let report = estate.report(&change.resource);
+    recall(inventory, request, change);
+    let report = inventory.report(&change.resource);
     in_sight()?;
     report.as_ref().and_then(|it| it.stale.clone()).map_or(Ok(report), Err)
 }
 
-fn recall(estate: &Estate, request: &Request, Change { resource, old, .. }: &Change) {
-    let plane = estate.planes.get(&resource.control_plane);
+fn recall(inventory: &Inventory, request: &Request, Change { resource, old, .. }: &Change) {
+    let plane = inventory.planes.get(&resource.control_plane);
     if let (Some(plane), Some(old), Some(makeup)) =
         (plane, old, request.progress.makeup_of(resource))
     {

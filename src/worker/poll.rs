@@ -47,10 +47,10 @@ impl Rotation {
 
 impl Worker {
     pub(super) async fn poll(&self, name: &str, repository: &Repository) -> store::Result<()> {
-        let (store, estate) = (&self.service.store, &self.service.estate);
+        let (store, inventory) = (&self.service.store, &self.service.inventory);
         let mut poll = Poll { worker: self, name, repository, newest: HashMap::new(), failures: 0 };
         let [mut outdated, mut blocked, mut any] = <[Rotation; 3]>::default();
-        let mut commits = estate.commits_in(name);
+        let mut commits = inventory.commits_in(name);
         for round in 1_u64.. {
             let open = store.open_pulls(name).await?;
             let waiting = || open.iter().filter(|it| !it.is_in_line);
@@ -116,9 +116,9 @@ impl Poll<'_> {
 
     fn is_outdated(&self, pull: &OpenPull) -> bool {
         let target = Target { repository: self.name.to_owned(), branch: pull.base_branch.clone() };
-        self.worker.service.estate.branch(&target).is_ok_and(|branch| {
-            let index = branch.index();
-            pull.footing.iter().any(|(path, version)| index.version_of(path) != *version)
+        self.worker.service.inventory.branch(&target).is_ok_and(|branch| {
+            let snapshot = branch.snapshot();
+            pull.footing.iter().any(|(path, version)| snapshot.version_of(path) != *version)
         })
     }
 }

@@ -22,7 +22,7 @@ impl Step<'_> {
     ) -> anyhow::Result<Result<(), Problem>> {
         // With no merge at hand, what we last saw of Git is enough to say that all is well.
         if !self.request.is_approved()
-            && let Ok(draft) = self.redraft()
+            && let Ok(draft) = self.redraft().await?
             && (self.keep_if_current(head, &draft).await? || self.can_wait(head).await?)
         {
             return Ok(Ok(()));
@@ -66,7 +66,7 @@ impl Step<'_> {
         let Some(base) = proposal.base.parse().ok().filter(|_| pushed) else { return Ok(false) };
         let proposed =
             Draft { base, files: self.request.progress.files.clone(), footing: Footing::new() };
-        let is_current = self.base()?.merges_into(proposed, draft.clone()).await;
+        let is_current = self.base()?.git.merges_into(proposed, draft.clone()).await;
         if is_current {
             self.request.progress.proposal =
                 Some(Proposal { footing: draft.footing.clone(), ..proposal });
@@ -77,7 +77,7 @@ impl Step<'_> {
     /// Commits the draft and pushes it. Gives the name of the branch.
     pub(super) async fn propose(&mut self, draft: Draft) -> anyhow::Result<String> {
         self.leave_queue().await?;
-        let base = self.base()?;
+        let base = &self.base()?.git;
         let commit = NewCommit {
             draft: draft.clone(),
             message: describe::commit_message(&self.request),
@@ -111,11 +111,15 @@ impl Step<'_> {
         Ok(branch)
     }
 
-    fn redraft(&self) -> Result<Draft, Problem> {
-        let (service, began) = (&self.worker.service, Instant::now());
-        let draft = service.estate.redraft(&self.request, &service.access);
-        service.metrics.observe_step("draft", began);
-        draft
+    async fn redraft(&self) -> anyhow::Result<Result<Draft, Problem>> {
+        let (service, request, began) =
+            (self.worker.service.clone(), self.request.clone(), Instant::now());
+        let draft = tokio::task::spawn_blocking(move || {
+            service.inventory.redraft(&request, &service.access)
+        })
+        .await?;
+        self.worker.service.metrics.observe_step("draft", began);
+        Ok(draft)
     }
 
     /// The request applied to the base branch as the server has it now, or why it does not fit.
@@ -123,7 +127,7 @@ impl Step<'_> {
         let began = Instant::now();
         self.base()?.refresh().await?;
         self.worker.service.metrics.observe_step("fetch", began);
-        match self.redraft() {
+        match self.redraft().await? {
             Err(problem) if problem.kind == ProblemKind::Unavailable => Err(problem.into()),
             drafted => Ok(drafted),
         }

@@ -2,12 +2,12 @@
 
 use super::arrival::{Rollout, Stage};
 use super::parts::look;
+use crate::inventory::Inventory;
 use crate::model::{Change, Diagnosis, Health, Request, Status, WhoActs};
-use crate::service::Estate;
 
 /// `ready` stands for "gone".
-pub(super) fn removal(estate: &Estate, request: &Request, change: &Change) -> Rollout {
-    let report = match look(estate, request, change) {
+pub(super) fn removal(inventory: &Inventory, request: &Request, change: &Change) -> Rollout {
+    let report = match look(inventory, request, change) {
         Err(why) => return Rollout::out_of_sight(&why),
         Ok(None) => {
             return Rollout { status: Health::Ready.into(), stage: Stage::Arrived([].into()) };

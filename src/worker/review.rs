@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{AT_ONCE, Step, describe, retry};
 use crate::forge::{self, Forge, NewPull, Pull, PullState};
-use crate::git::Branch;
+use crate::inventory::BaseBranch;
 use crate::model::{self, Change, Closing, Obstacle, Phase, Problem, PullRequest, WaitingFor};
 use crate::store::{self, Next};
 
@@ -135,7 +135,7 @@ impl<'a> Step<'a> {
     async fn may_have_merged(&self) -> store::Result<bool> {
         let service = &self.worker.service;
         for Change { resource, old, .. } in &self.request.changes {
-            let now = service.estate.manifests(resource).pop().map(|it| it.entry.object.clone());
+            let now = service.inventory.manifests(resource).pop().map(|it| it.value().clone());
             let others = service.store.requests_for(resource).await?;
             let mut later = others.iter().filter(|it| it.id > self.request.id);
             let left = now.as_ref().unwrap_or(&Value::Null);
@@ -210,14 +210,14 @@ impl<'a> Step<'a> {
     }
 
     fn has_landed(&self) -> bool {
-        self.request.changes.iter().all(|change| self.worker.service.estate.has_landed(change))
+        self.request.changes.iter().all(|change| self.worker.service.inventory.has_landed(change))
     }
 
     /// A forge that is stopped in the middle of a merge may never learn that it has made it.
     async fn is_in_base(&self) -> anyhow::Result<bool> {
         let (base, head) = (self.base()?, self.proposal()?.head);
-        let tip = base.index().commit.map(|it| it.to_string()).unwrap_or_default();
-        Ok(self.has_landed() && base.is_within(&head, &tip).await == Some(true))
+        let tip = base.snapshot().commit.map(|it| it.to_string()).unwrap_or_default();
+        Ok(self.has_landed() && base.git.is_within(&head, &tip).await == Some(true))
     }
 
     fn await_review(&mut self) -> Next {
@@ -256,7 +256,7 @@ impl<'a> Step<'a> {
         Ok(&*self.worker.service.repository(&self.request.target.repository)?.forge)
     }
 
-    pub(super) fn base(&self) -> Result<&'a Arc<Branch>, Problem> {
-        self.worker.service.estate.branch(&self.request.target)
+    pub(super) fn base(&self) -> Result<&'a Arc<BaseBranch>, Problem> {
+        self.worker.service.inventory.branch(&self.request.target)
     }
 }

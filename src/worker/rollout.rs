@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
+use serde_json::Value;
 
 use super::arrival::{Rollout, Stage, arrival};
 use super::removal::removal;
 use super::{AT_ONCE, RECHECK, Step};
+use crate::manifest::is_same_object;
 use crate::model::{
     Action, Change, Diagnosis, Health, Obstacle, Phase, Request, Status, WaitingFor,
 };
@@ -25,29 +27,33 @@ impl Step<'_> {
         number: u64,
         commit: Option<String>,
     ) -> anyhow::Result<Next> {
-        let (estate, base) = (&self.worker.service.estate, self.base()?);
+        let (inventory, base) = (&self.worker.service.inventory, self.base()?);
         base.refresh().await?;
-        let tip = base.index().commit.map(|it| it.to_string()).unwrap_or_default();
+        let tip = base.snapshot().commit.map(|it| it.to_string()).unwrap_or_default();
         if let Some(commit) = &commit
-            && base.is_within(commit, &tip).await != Some(true)
-            && !self.request.changes.iter().all(|change| estate.has_landed(change))
+            && base.git.is_within(commit, &tip).await != Some(true)
+            && !self.request.changes.iter().all(|change| inventory.has_landed(change))
         {
             return Ok(self.await_merge_commit(number));
         }
+        let then = match commit.and_then(|it| it.parse().ok()) {
+            Some(commit) => base.snapshot_at(commit).await.ok(),
+            None => None,
+        };
         let mut merged = Vec::new();
-        for Change { resource, path, .. } in &self.request.changes {
+        for change in &self.request.changes {
             // Without a catalog no manifest is found, and the merge would seem to lack it.
-            estate.require_loaded(&resource.control_plane)?;
-            let then = match &commit {
-                Some(commit) => base.entries_at(commit, path).await?,
-                None => Vec::new(),
-            };
-            let then = then.into_iter().find(|it| {
-                estate.locate(&base.target, &base.index(), it).as_ref() == Some(resource)
+            inventory.require_loaded(&change.resource.control_plane)?;
+            let then = then.as_ref().filter(|_| change.action() != Action::Delete);
+            let then = then
+                .into_iter()
+                .flat_map(|it| inventory.manifests_in(&self.request.target, it, &change.resource));
+            let found = then.chain(inventory.manifests_after(change)).next();
+            merged.push(match found {
+                Some(found) if !is_same_object(found.value(), &change.new) => found.value().clone(),
+                Some(_) => change.new.clone(),
+                None => Value::Null,
             });
-            let found =
-                then.or_else(|| estate.manifests(resource).into_iter().next().map(|it| it.entry));
-            merged.push(found.map(|entry| entry.object.clone()).unwrap_or_default());
         }
         self.request.audit_merge(number, &merged);
         self.request.track(merged, format!("Pull request {number} was merged"));
@@ -97,7 +103,7 @@ impl Step<'_> {
 
         let request = &mut self.request;
         let remark =
-            if self.worker.service.estate.simulates(request) { " (simulated)" } else { "" };
+            if self.worker.service.inventory.simulates(request) { " (simulated)" } else { "" };
         if pending.is_none() && request.phase == Phase::Syncing {
             let (phase, what) = match request.is_deletion() {
                 true => (Phase::Deleting, "The cluster is deleting it"),
@@ -132,18 +138,18 @@ impl Step<'_> {
 
     /// The changes whose manifest is no longer in Git as it was merged, and how the others do.
     fn sort_changes(&self) -> (Vec<Change>, Vec<(usize, Rollout)>) {
-        let (estate, request) = (&self.worker.service.estate, &self.request);
+        let (inventory, request) = (&self.worker.service.inventory, &self.request);
         let (mut replaced, mut followed) = (Vec::new(), Vec::new());
         for (index, (change, merged)) in
             request.changes.iter().zip(&request.progress.merged).enumerate()
         {
-            let now = estate.manifests(&change.resource);
+            let now = inventory.manifests_after(change);
             let is_deletion = change.action() == Action::Delete;
             if is_deletion && now.is_empty() {
-                followed.push((index, removal(estate, request, change)));
-            } else if !is_deletion && now.iter().any(|it| it.entry.object == *merged) {
-                followed.push((index, arrival(estate, request, change, merged)));
-            } else if !now.is_empty() || estate.has_lost(&request.target, change) {
+                followed.push((index, removal(inventory, request, change)));
+            } else if !is_deletion && now.iter().any(|it| is_same_object(it.value(), merged)) {
+                followed.push((index, arrival(inventory, request, change, merged)));
+            } else if !now.is_empty() || inventory.has_lost(&request.target, change) {
                 replaced.push(change.clone());
             } else {
                 let what =
@@ -157,7 +163,7 @@ impl Step<'_> {
     /// Lets Argo CD or Flux say why a change has not arrived.
     async fn ask_deliverers(&self, change: &Change, Rollout { status, stage }: &mut Rollout) {
         let (Stage::Undelivered(what), None) = (stage, &status.diagnosis) else { return };
-        let Some(holdup) = self.worker.service.estate.holdup(&self.request, change).await else {
+        let Some(holdup) = self.worker.service.inventory.holdup(&self.request, change).await else {
             return;
         };
         *what = holdup.waiting_for;
@@ -170,10 +176,10 @@ impl Step<'_> {
         let service = &self.worker.service;
         let (mut successors, mut reasons) = (Vec::new(), Vec::new());
         for Change { resource, .. } in replaced {
-            let now = service.estate.manifests(resource);
+            let now = service.inventory.manifests(resource);
             // A later request may be merged before its own job has noticed.
             let has_landed =
-                |it: &Change| it.resource == *resource && service.estate.has_landed(it);
+                |it: &Change| it.resource == *resource && service.inventory.has_landed(it);
             let is_merged = |other: &Request| {
                 !other.progress.merged.is_empty()
                     || (other.phase.is_open() && other.changes.iter().any(has_landed))

@@ -5,22 +5,26 @@ use std::collections::BTreeSet;
 use futures::StreamExt;
 use futures::stream::{BoxStream, ReadyChunks};
 
+use crate::inventory::Inventory;
 use crate::model::{Changed, ResourceId};
-use crate::service::Estate;
 
 /// How many resources are dealt with at once, and so in one transaction.
 pub const BATCH: usize = 512;
 
 pub struct Rounds<'a> {
-    estate: &'a Estate,
+    inventory: &'a Inventory,
     batches: ReadyChunks<BoxStream<'a, Changed>>,
     /// The control planes whose resources have all been given out.
     surveyed: BTreeSet<&'a String>,
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(estate: &'a Estate) -> Self {
-        Self { estate, batches: estate.changes().ready_chunks(BATCH), surveyed: BTreeSet::new() }
+    pub fn new(inventory: &'a Inventory) -> Self {
+        Self {
+            inventory,
+            batches: inventory.changes().ready_chunks(BATCH),
+            surveyed: BTreeSet::new(),
+        }
     }
 
     /// At first all, then those that may have changed. `known` are those that the caller has heard
@@ -33,9 +37,9 @@ impl<'a> Rounds<'a> {
         let (mut ids, everything) = sort_out(batch);
         // A half-loaded view would have as gone what it has not seen yet.
         let loaded: Vec<_> =
-            self.estate.planes.values().filter(|it| self.estate.has_loaded(it)).collect();
+            self.inventory.planes.values().filter(|it| self.inventory.has_loaded(it)).collect();
         for plane in loaded.iter().filter(|it| everything || !self.surveyed.contains(&it.name)) {
-            ids.extend(self.estate.names(plane));
+            ids.extend(self.inventory.names(plane));
             ids.extend(known.clone().filter(|id| id.control_plane == plane.name).cloned());
         }
         self.surveyed = loaded.into_iter().map(|plane| &plane.name).collect();

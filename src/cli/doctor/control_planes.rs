@@ -2,23 +2,28 @@
 
 use std::sync::Arc;
 
-use super::misconfigured;
+use super::{Reached, misconfigured};
 use crate::cli::wiring::control_plane::{standards, start_on};
 use crate::cluster::{ApiServer, ControlPlane, Rehearsal};
 use crate::config;
 use crate::model::Check;
 use crate::sandbox::Sandbox;
 
-pub async fn examine(name: &str, settings: &config::ControlPlane) -> Vec<Check> {
-    let checks = try_examine(name, settings).await;
+pub async fn examine(name: &str, settings: &config::ControlPlane, reached: &Reached) -> Vec<Check> {
+    let checks = try_examine(name, settings, reached).await;
     checks.unwrap_or_else(|error| vec![misconfigured(&error, "configuration")])
 }
 
-async fn try_examine(name: &str, settings: &config::ControlPlane) -> anyhow::Result<Vec<Check>> {
+async fn try_examine(
+    name: &str,
+    settings: &config::ControlPlane,
+    reached: &Reached,
+) -> anyhow::Result<Vec<Check>> {
     // How trees are judged has no bearing on what is read.
     let standards = standards(&config::Status::default())?;
     if settings.sandbox {
         let plane = start_on(Arc::new(Sandbox::new()), name, settings, standards)?;
+        reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
         return Ok([Check::ok("it is simulated")].into_iter().chain(catalog(&plane)).collect());
     }
     let server =
@@ -29,6 +34,7 @@ async fn try_examine(name: &str, settings: &config::ControlPlane) -> anyhow::Res
         Err(fault) => return Ok(vec![fault]),
     };
     let plane = start_on(rehearsal.clone(), name, settings, standards)?;
+    reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
     let rights = rehearsal.examine(&plane).await;
     Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).collect())
 }

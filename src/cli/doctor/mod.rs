@@ -1,20 +1,27 @@
 //! `claimdesk doctor`: tries every connection and right of a configuration, and changes nothing.
 
 mod control_planes;
+mod layout;
 mod local;
 mod report;
 mod repositories;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::{LocalBoxFuture, join_all};
 use secrecy::ExposeSecret;
+use tempfile::TempDir;
 
 use super::{Output, serve, wiring};
-use crate::config::Config;
+use crate::cluster::ControlPlane;
+use crate::config::{self, Config};
+use crate::git::Branch;
 use crate::model::Check;
 use crate::store;
 use report::Report;
@@ -34,6 +41,14 @@ pub struct Args {
 /// A key of the configuration, and the look at what it names.
 type Section<'a> = (String, LocalBoxFuture<'a, Vec<Check>>);
 
+/// What the checks of the connections have got hold of.
+#[derive(Default)]
+struct Reached {
+    planes: RefCell<BTreeMap<String, Arc<ControlPlane>>>,
+    /// Each with the folder of its clone.
+    branches: RefCell<Vec<(Arc<Branch>, TempDir)>>,
+}
+
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut config = Config::load(&args.config)?;
     wiring::prepare_git(&config)?;
@@ -49,14 +64,14 @@ async fn examine(config: &mut Config) -> Report {
     local::examine(config, &mut report);
 
     let auth = std::mem::take(&mut config.auth);
-    let config = &*config;
+    let (config, reached) = (&*config, &Reached::default());
     let mut sections: Vec<Section> = vec![("database".into(), database(config).boxed_local())];
     for (name, settings) in &config.repositories {
-        let checks = repositories::examine(config, name, settings);
+        let checks = repositories::examine(config, name, settings, reached);
         sections.push((format!("repositories.{name}"), checks.boxed_local()));
     }
     for (name, settings) in &config.control_planes {
-        let checks = control_planes::examine(name, settings);
+        let checks = control_planes::examine(name, settings, reached);
         sections.push((format!("control_planes.{name}"), checks.boxed_local()));
     }
     sections.push(("auth".into(), auth.examine().boxed_local()));
@@ -69,7 +84,28 @@ async fn examine(config: &mut Config) -> Report {
     for (key, checks) in join_all(sections.into_iter().map(in_time)).await {
         checks.into_iter().for_each(|check| report.add(&key, check));
     }
+    for (key, checks) in layouts(config, reached).await {
+        checks.into_iter().for_each(|check| report.add(&key, check));
+    }
     report
+}
+
+/// It takes a branch and its control planes together to say how it is delivered.
+async fn layouts(config: &Config, reached: &Reached) -> Vec<(String, Vec<Check>)> {
+    let (branches, _clones): (Vec<_>, Vec<_>) = reached.branches.take().into_iter().unzip();
+    let standards = wiring::control_plane::standards(&config::Status::default());
+    let inventory =
+        standards.and_then(|it| wiring::inventory(config, reached.planes.take(), branches, it));
+    let mut sections = Vec::new();
+    for (inventory, (target, branch)) in
+        inventory.iter().flat_map(|own| own.branches.iter().map(move |it| (own, it)))
+    {
+        sections.push((
+            format!("repositories.{}", target.repository),
+            layout::examine(inventory, branch).await,
+        ));
+    }
+    sections
 }
 
 async fn database(config: &Config) -> Vec<Check> {

@@ -23,7 +23,11 @@ struct Entry {
 impl Report {
     pub fn add(&mut self, key: &str, mut check: Check) {
         check.message = log::without_logins(&check.message).into_owned();
-        self.checks.push(Entry { key: key.to_owned(), check });
+        let last_of_key = self.checks.iter().rposition(|it| it.key == key);
+        self.checks.insert(
+            last_of_key.map_or(self.checks.len(), |at| at + 1),
+            Entry { key: key.to_owned(), check },
+        );
     }
 
     pub fn has_faults(&self) -> bool {

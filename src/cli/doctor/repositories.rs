@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Context;
 
-use super::misconfigured;
+use super::{Reached, misconfigured};
 use crate::cli::wiring::repository::{builtin_folder, hosted, local_url};
 use crate::config::{self, Config};
 use crate::forge::Kind;
@@ -14,8 +14,13 @@ use crate::model::{Check, Target};
 const WRITE_ACCESS: &str = "give the account write access to the repository, and its token or key \
                             the rights that docs/forges.md lists";
 
-pub async fn examine(config: &Config, name: &str, settings: &config::Repository) -> Vec<Check> {
-    let checks = try_examine(config, name, settings).await;
+pub async fn examine(
+    config: &Config,
+    name: &str,
+    settings: &config::Repository,
+    reached: &Reached,
+) -> Vec<Check> {
+    let checks = try_examine(config, name, settings, reached).await;
     checks.unwrap_or_else(|error| vec![misconfigured(&error, "forges")])
 }
 
@@ -23,6 +28,7 @@ async fn try_examine(
     config: &Config,
     name: &str,
     settings: &config::Repository,
+    reached: &Reached,
 ) -> anyhow::Result<Vec<Check>> {
     settings.check()?;
     let targets = config.placements()?.0.into_iter().map(|it| it.target);
@@ -48,9 +54,9 @@ async fn try_examine(
             checks.push(Check::ok(format!("the next start creates the branch {base}")));
             continue;
         }
-        match fetch(target, &remote).await? {
+        match fetch(target, &remote, reached).await? {
             Ok(found) => {
-                checks.extend(found);
+                checks.push(found);
                 bases.push(base);
             }
             Err(error) => checks.push(cannot_fetch(&base, &error)),
@@ -68,18 +74,18 @@ async fn try_examine(
 }
 
 /// Into a clone of its own, since a running service has the one in the data folder.
-async fn fetch(target: Target, remote: &Remote) -> anyhow::Result<git::Result<Vec<Check>>> {
+async fn fetch(
+    target: Target,
+    remote: &Remote,
+    reached: &Reached,
+) -> anyhow::Result<git::Result<Check>> {
     let scratch = tempfile::tempdir().context("there is no temporary folder; set TMPDIR")?;
     let branch = Branch::open(target, remote.clone(), scratch.path().join("clone.git"))?;
-    Ok(branch.refresh().await.map(|()| {
-        let (base, index) = (&branch.target.branch, branch.index());
-        let commit = index.commit.map(|it| it.to_string()).unwrap_or_default();
-        let unreadable = index.unreadable().map(|(path, why)| {
-            let remedy = "correct the file; until then, what it holds is not known";
-            Check::warning(format!("{path} on {base} cannot be read: {why}"), remedy)
-        });
-        let fetched = Check::ok(format!("fetched {base}, at {commit:.7}"));
-        std::iter::once(fetched).chain(unreadable).collect()
+    Ok(branch.fetch().await.map(|()| {
+        let commit = branch.head().map(|it| it.commit.to_string()).unwrap_or_default();
+        let fetched = Check::ok(format!("fetched {}, at {commit:.7}", branch.target.branch));
+        reached.branches.borrow_mut().push((branch, scratch));
+        fetched
     }))
 }
 

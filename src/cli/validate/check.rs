@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use super::policies::Matter;
 use crate::catalog::{Broken, Catalog, Definition, Options, Product, Shape};
 use crate::manifest::{self, Document, Rewrite};
 use crate::model::{Fault, FieldPath};
@@ -62,10 +63,15 @@ impl Checker {
     /// `None` for a document that is not the catalog's business.
     ///
     /// A folder may hold YAML that is no manifest at all. A file that was `named` may not.
-    pub fn check(&self, document: &Document, old: Option<&Value>, named: bool) -> Option<Findings> {
-        let object = &document.object;
+    pub fn check(
+        &self,
+        document: Option<&Document>,
+        matter: &Matter,
+        named: bool,
+    ) -> Option<Findings> {
+        let object = matter.new?;
         let fault = match self.product_of(object) {
-            Ok(product) => return Some(Self::check_product(product, document, old)),
+            Ok(product) => return Some(Self::check_product(product, document, object, matter)),
             Err(fault) if self.groups.contains(group_of(object)) => fault,
             Err(_) => match untyped(object) {
                 Some(fault) if named || resembles_manifest(object) => fault,
@@ -81,19 +87,37 @@ impl Checker {
         self.catalog.product_of(object).or_else(composite).map(AsRef::as_ref)
     }
 
-    fn check_product(product: &Product, document: &Document, old: Option<&Value>) -> Findings {
-        let object = as_manifest(&document.object);
+    fn check_product(
+        product: &Product,
+        document: Option<&Document>,
+        object: &Value,
+        matter: &Matter,
+    ) -> Findings {
+        let (object, old) = (as_manifest(object), matter.old);
         let identity = Identity::of(product, &object);
 
         let review = product.check(&object, old);
         let (mut errors, mut warnings) = (review.errors, review.warnings);
-        let portability = document.portability();
+        let is_unknown = |it: &Fault| {
+            matter.unknown.iter().any(|field| {
+                it.field.is_within(field)
+                    || (it.code == "rule_failed" && field.is_within(&it.field))
+            })
+        };
+        errors.retain(|it| !is_unknown(it));
+        let mut portability = document.map(Document::portability).unwrap_or_default();
+        // What a program or a patch has replaced is no longer in doubt.
+        let is_as_written = |field: &FieldPath| {
+            document.is_some_and(|it| field.find(&it.object) == field.find(&object))
+        };
+        portability.rewrites.retain(|it| is_as_written(&it.fault().field));
 
         // It has to pass as kustomize reads it, too.
         if errors.is_empty() && !portability.rewrites.is_empty() {
             let mut rewritten = object.clone().into_owned();
             portability.rewrites.iter().for_each(|rewrite| rewrite.apply(&mut rewritten));
-            let refusals = product.check(&rewritten, old).errors;
+            let mut refusals = product.check(&rewritten, old).errors;
+            refusals.retain(|it| !is_unknown(it));
             (errors, warnings) = blame(&portability.rewrites, refusals, warnings);
         }
         errors.extend(portability.faults);

@@ -1,22 +1,20 @@
-//! The files to check, and the part that each plays in its repository.
+//! The files to check.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::Value;
 
 use crate::cli::files;
-use crate::manifest;
 
 pub struct Input {
     path: PathBuf,
     /// The path without links, or `None` for standard input and pipes.
-    real_path: Option<PathBuf>,
+    pub real_path: Option<PathBuf>,
     /// The argument that this file was found under, or empty.
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// Whether the command line names this very file.
     pub named: bool,
 }
@@ -57,11 +55,20 @@ pub fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
 impl Input {
     /// A file of the checkout at `root`, named as Git names it.
     pub fn in_checkout(root: &Path, path: &str) -> Self {
-        Self {
-            path: path.into(),
-            real_path: Some(root.join(path)),
-            folder: PathBuf::new(),
-            named: false,
+        Self::called(path.into(), root.join(path))
+    }
+
+    /// A file that no argument stands for.
+    pub fn called(path: PathBuf, real_path: PathBuf) -> Self {
+        Self { path, real_path: Some(real_path), folder: PathBuf::new(), named: false }
+    }
+
+    /// The file or folder that it was asked for by, without links.
+    pub fn place(&self) -> Option<PathBuf> {
+        if self.named {
+            self.real_path.clone().filter(|it| it.is_file())
+        } else {
+            self.folder.canonicalize().ok()
         }
     }
 
@@ -78,44 +85,4 @@ impl Input {
         io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
         Ok(bytes)
     }
-}
-
-pub struct Role {
-    /// A kustomization or one of its patches, which never reach the cluster as they stand.
-    pub steers_kustomize: bool,
-    /// The folder that is synced as one with this file, as far as files can tell.
-    pub synced_with: PathBuf,
-}
-
-/// For each folder looked at so far, the patches of its kustomization if it has one.
-#[derive(Default)]
-pub struct Kustomizations(HashMap<PathBuf, Option<HashSet<PathBuf>>>);
-
-impl Kustomizations {
-    pub fn role_of(&mut self, input: &Input) -> Role {
-        if let Some(path) = &input.real_path {
-            let is_kustomization =
-                manifest::KUSTOMIZATION_FILES.iter().any(|name| path.ends_with(name));
-            for folder in path.ancestors().skip(1) {
-                let known = self.0.entry(folder.to_owned()).or_insert_with(|| patches_in(folder));
-                if let Some(patches) = known {
-                    let steers_kustomize = is_kustomization || patches.contains(path);
-                    return Role { steers_kustomize, synced_with: folder.to_owned() };
-                }
-            }
-        }
-        Role { steers_kustomize: false, synced_with: input.folder.clone() }
-    }
-}
-
-fn patches_in(folder: &Path) -> Option<HashSet<PathBuf>> {
-    let bytes =
-        manifest::KUSTOMIZATION_FILES.iter().find_map(|name| fs::read(folder.join(name)).ok())?;
-    let kustomization = manifest::read(&bytes).ok()?.pop()?.object;
-    let listed = ["patches", "patchesStrategicMerge", "patchesJson6902"]
-        .into_iter()
-        .filter_map(|field| kustomization[field].as_array())
-        .flatten();
-    let paths = listed.map(|patch| patch.get("path").unwrap_or(patch)).filter_map(Value::as_str);
-    Some(paths.filter_map(|path| folder.join(path).canonicalize().ok()).collect())
 }

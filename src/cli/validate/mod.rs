@@ -1,25 +1,28 @@
 //! `claimdesk validate`: checks manifests offline, as the API server would.
 
+mod base;
 mod check;
 mod inputs;
 mod policies;
 mod report;
+mod repository;
 mod run;
+mod whole;
 
-use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use itertools::Itertools;
 
 use self::check::Checker;
-use self::inputs::Input;
 use self::policies::Court;
-use self::report::{Entry, Report};
+use self::report::Report;
+use self::repository::Settings;
 use self::run::Run;
 use super::{Output, files};
-use crate::git::Checkout;
+use crate::config::Config;
 use crate::manifest;
 
 #[derive(clap::Args)]
@@ -36,6 +39,10 @@ pub struct Args {
     /// Check only what the working tree changes since it left this Git branch, deletions included
     #[arg(long, value_name = "REF", conflicts_with = "old")]
     base: Option<String>,
+
+    /// The service's configuration, for its [[deliveries]]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
 
     /// How to print the result
     #[arg(long, short, value_enum, default_value_t = Output::Text)]
@@ -70,48 +77,31 @@ fn validate(args: &Args) -> anyhow::Result<Report> {
         documents.into_iter().for_each(|document| checker.remember_old(document.object));
     }
 
+    let configured = args
+        .config
+        .as_deref()
+        .map(|it| Config::load(it)?.deliveries())
+        .transpose()?
+        .unwrap_or_default();
+    let targets = Vec::from_iter(configured.iter().map(|(target, _)| target).dedup());
+    ensure!(
+        targets.len() < 2,
+        "--config has deliveries for several branches; give one that has only this branch's"
+    );
+    let settings = Settings { configured: configured.into_iter().map(|(_, it)| it).collect() };
+
     let court = Court::open(&args.policies)?;
     let mut run = Run::new(&checker, court.as_ref());
     match &args.base {
-        Some(base) => check_against(base, &args.files, &mut run)?,
+        Some(base) => base::check(base, &args.files, &settings, &mut run)?,
         None => {
-            for input in inputs::expand(&args.files)? {
-                run.check_file(&input, None)?;
-            }
+            whole::check(&args.files, &settings, &checker, &mut run)?;
             // A folder may well be empty. Empty input more often means that the command before it failed.
             let names_a_folder = args.files.iter().any(|path| path.is_dir());
             ensure!(names_a_folder || !run.entries.is_empty(), "the input holds no manifest");
         }
     }
     Ok(Report::new(run.entries, checker.catalog().broken().to_vec()))
-}
-
-/// With no `paths`, the whole of the checkout that we are in.
-fn check_against(base: &str, paths: &[PathBuf], run: &mut Run) -> anyhow::Result<()> {
-    let paths =
-        paths.iter().map(|it| inputs::without_links(it)).collect::<anyhow::Result<Vec<_>>>()?;
-    let inside = paths.first().and_then(|it| it.ancestors().find(|it| it.is_dir()));
-    let checkout = Checkout::open(inside.unwrap_or(Path::new(".")), base)?;
-    for path in &paths {
-        // A slip in a path would otherwise pass everything.
-        ensure!(
-            checkout.knows(path),
-            "{} is neither in the checkout nor in {base}",
-            path.display()
-        );
-    }
-    let is_wanted = |file: &str| {
-        paths.is_empty() || paths.iter().any(|it| checkout.root.join(file).starts_with(it))
-    };
-    let edits = checkout.edits(is_wanted);
-    let edited = edits.iter().filter_map(|it| Some(it.new.as_ref()?.entry.path.as_str()));
-    for file in BTreeSet::from_iter(checkout.changed().filter(|it| is_wanted(it)).chain(edited)) {
-        run.check_file(&Input::in_checkout(&checkout.root, file), Some(&edits))?;
-    }
-    let unread = BTreeSet::from_iter(checkout.unread().filter(|it| is_wanted(it)));
-    run.entries.extend(unread.into_iter().map(Entry::unchecked));
-    run.check_deletions(&edits);
-    Ok(())
 }
 
 fn load_catalog(folder: Option<&Path>) -> anyhow::Result<Checker> {

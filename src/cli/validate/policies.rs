@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::catalog::Product;
 use crate::cli::rulebook::Sources;
-use crate::model::{Author, Demand, Fault, Principal, ResourceId};
+use crate::inventory::Object;
+use crate::model::{Author, Demand, Fault, FieldPath, Principal, ResourceId};
 use crate::policy::{Case, OwnerKey, Subject};
 use crate::service::Rulebook;
 
@@ -55,8 +56,27 @@ pub struct Matter<'a> {
     pub name: &'a str,
     pub old: Option<&'a Value>,
     pub new: Option<&'a Value>,
-    /// A kustomization's patch alters it in a way that we do not see.
-    pub is_patched: bool,
+    pub unknown: Vec<FieldPath>,
+}
+
+impl<'a> Matter<'a> {
+    pub fn of(object: &'a Object, old: Option<&'a Value>) -> Self {
+        Self {
+            namespace: object.namespace(),
+            ..Self::as_written(&object.value, old, object.unknown.clone())
+        }
+    }
+
+    pub fn as_written(object: &'a Value, old: Option<&'a Value>, unknown: Vec<FieldPath>) -> Self {
+        let text = |key| object["metadata"][key].as_str().filter(|it| !it.is_empty());
+        Self {
+            namespace: text("namespace"),
+            name: text("name").unwrap_or_default(),
+            old,
+            new: Some(object),
+            unknown,
+        }
+    }
 }
 
 impl Court {
@@ -116,14 +136,20 @@ impl Court {
         };
         let case = Case { old: matter.old.map(subject), new: matter.new.map(subject) };
         let Rulebook { policies, prices } = &self.rulebook;
-        let mut judgement = policies.judge(&case, prices, std::slice::from_ref(&self.author));
+        let (mut judgement, doubts) = policies.judge_known(
+            &case,
+            &matter.unknown,
+            prices,
+            std::slice::from_ref(&self.author),
+        );
         errors.extend(judgement.denials_beside(errors));
         warnings.append(&mut judgement.warnings);
 
-        let unseen = "a kustomization patches it, and policies see it without the patch";
-        let patch = matter.is_patched.then(|| Demand::new("kustomize-patch", None, unseen));
+        let unseen = "a variable that is unknown here decides whether a policy denies it";
+        let doubt = (!doubts.is_empty()).then(|| Demand::new("unknown-value", None, unseen));
+        warnings.extend(doubts);
         let is_met = |it: &Demand| self.approver.as_ref().is_some_and(|who| it.is_met_by(who));
-        let unmet = judgement.ruling.demands.into_iter().chain(patch).filter(|it| !is_met(it));
+        let unmet = judgement.ruling.demands.into_iter().chain(doubt).filter(|it| !is_met(it));
         errors.extend(
             unmet.map(|it| Fault::new("", "approval_required", format!("needs {}", it.describe()))),
         );

@@ -45,24 +45,17 @@ pub struct Located {
 
 impl Entry {
     pub fn new(file: String, document: &Document) -> Self {
-        Self {
-            line: document.position(&FieldPath::root()).line,
-            ..Self::about(file, &document.object)
-        }
+        Self::of(file, Some(document), &document.object)
     }
 
-    pub fn deletion(
-        file: String,
-        object: &Value,
-        errors: Vec<Fault>,
-        warnings: Vec<Fault>,
-    ) -> Self {
-        let position = Position::START;
-        let [errors, warnings] = [errors, warnings].map(|faults| {
-            Vec::from_iter(faults.into_iter().map(|fault| Located { fault, position }))
-        });
-        let (line, valid) = (position.line, errors.is_empty());
-        Self { line, valid, deleted: true, errors, warnings, ..Self::about(file, object) }
+    /// For an object that a document is rendered as, or a template.
+    pub fn of(file: String, document: Option<&Document>, object: &Value) -> Self {
+        let line = document.map_or(Position::START, |it| it.position(&FieldPath::root())).line;
+        Self { line, ..Self::about(file, object) }
+    }
+
+    pub fn skipped(file: String) -> Self {
+        Self { skipped: true, ..Self::of(file, None, &Value::Null) }
     }
 
     fn about(file: String, object: &Value) -> Self {
@@ -97,11 +90,18 @@ impl Entry {
         Self { file, line: error.position.line, errors: vec![error], ..Self::default() }
     }
 
-    pub fn record(&mut self, document: &Document, errors: Vec<Fault>, warnings: Vec<Fault>) {
+    pub fn record(
+        &mut self,
+        document: Option<&Document>,
+        errors: Vec<Fault>,
+        warnings: Vec<Fault>,
+    ) {
         let locate = |faults: Vec<Fault>| {
-            let located = faults.into_iter().map(|fault| Located {
-                position: document.position(&fault.field),
-                fault: document.explain(fault),
+            let located = faults.into_iter().map(|fault| match document {
+                Some(it) => {
+                    Located { position: it.position(&fault.field), fault: it.explain(fault) }
+                }
+                None => Located { position: Position::START, fault },
             });
             let mut located: Vec<_> = located.collect();
             located.sort_by_key(|it| it.position);

@@ -1,115 +1,223 @@
-//! Going through the files, and gathering an entry for each manifest.
+//! Gathering an entry for each manifest, or for each object that it is rendered as.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use serde_json::Value;
 
 use super::check::{Checker, Identity};
-use super::inputs::{Input, Kustomizations};
+use super::inputs::Input;
 use super::policies::{Court, Matter};
 use super::report::Entry;
-use crate::git::{Applied, Edit};
-use crate::manifest;
+use crate::delivery::{Kustomization, path, placeholders};
+use crate::inventory::{Failure, Object, Snapshot};
+use crate::manifest::{self, Document};
 use crate::model::Fault;
+use crate::render;
 
 pub struct Run<'a> {
     checker: &'a Checker,
     court: Option<&'a Court>,
-    kustomizations: Kustomizations,
     /// Where each resource was first met, in each folder that is synced as one.
     seen: HashMap<(PathBuf, Identity), String>,
     pub entries: Vec<Entry>,
 }
 
+/// What a file's repository makes of it.
+pub struct Rendered<'a> {
+    pub snapshot: &'a Snapshot,
+    pub path: &'a str,
+    /// Each with what it was before.
+    pub objects: Vec<(&'a Object, Option<&'a Value>)>,
+    /// The file itself is to be checked, and not only these objects.
+    pub is_whole: bool,
+}
+
 impl<'a> Run<'a> {
     pub fn new(checker: &'a Checker, court: Option<&'a Court>) -> Self {
-        let (kustomizations, seen, entries) = Default::default();
-        Self { checker, court, kustomizations, seen, entries }
+        Self { checker, court, seen: HashMap::new(), entries: Vec::new() }
     }
 
-    /// With `edits`, those say what is new in the file and what it was before.
-    pub fn check_file(&mut self, input: &Input, edits: Option<&[Edit]>) -> anyhow::Result<()> {
-        let documents = match manifest::read_portable(&input.read()?) {
+    pub fn check_file(&mut self, input: &Input, rendered: Option<&Rendered>) -> anyhow::Result<()> {
+        if let Some(rendered) = rendered.filter(|it| it.snapshot.tree.is_template(it.path)) {
+            self.check_template(input, rendered);
+            return Ok(());
+        }
+        let bytes = input.read()?;
+        let documents = match manifest::read_portable(&bytes) {
             Ok(documents) => documents,
             Err(error) => {
-                self.entries.push(Entry::unreadable(input.name(), &error));
+                let is_template =
+                    !input.named && rendered.is_some_and(Rendered::is_loose) && has_actions(&bytes);
+                self.entries.push(if is_template {
+                    Entry::skipped(input.name())
+                } else {
+                    Entry::unreadable(input.name(), &error)
+                });
                 return Ok(());
             }
         };
-        let role = self.kustomizations.role_of(input);
-        for document in documents {
-            let (mut entry, object) = (Entry::new(input.name(), &document), &document.object);
-            let matters = match edits {
-                Some(edits) => edited(edits, &entry.file, object),
-                None => vec![as_written(object, self.checker.old_of(object))],
-            };
-            // One that is as it was counts as an update of itself.
-            let old = matters.first().map_or(Some(object), |it| it.old);
-            // A patch may be listed as a resource too, and is then among the edits.
-            let is_applied = !role.steers_kustomize || (edits.is_some() && !matters.is_empty());
-            let findings = is_applied.then(|| self.checker.check(&document, old, input.named));
-            let Some(mut findings) = findings.flatten() else {
-                self.entries.push(Entry { skipped: true, ..entry });
-                continue;
-            };
-            if let Some(identity) = findings.identity.take() {
-                let here = format!("{}:{}", entry.file, entry.line);
-                let key = (role.synced_with.clone(), identity);
-                match self.seen.get(&key) {
-                    Some(first) => findings.warnings.push(repeated(first)),
-                    None => _ = self.seen.insert(key, here),
-                }
+        let index_of = |(object, _): &&(&Object, _)| {
+            rendered.and_then(|it| it.snapshot.manifests_of(object).first().map(|(at, _)| *at))
+        };
+        let by_document =
+            rendered.into_iter().flat_map(|it| &it.objects).into_group_map_by(index_of);
+        for (index, document) in documents.iter().enumerate() {
+            let objects = by_document.get(&Some(index)).map_or(&[][..], Vec::as_slice);
+            // Without its program, the file is all that there is to go by.
+            let is_outline = |it: &Object| it.is_built && it.unknown.contains(&"spec".into());
+            let objects = objects.iter().filter(|(it, _)| !is_outline(it));
+            let matters = objects.map(|(object, old)| {
+                (Matter::of(object, *old), synced_with(input, rendered, Some(object)))
+            });
+            let mut matters =
+                Vec::from_iter(matters.unique_by(|(it, _)| (it.namespace, it.old, it.new)));
+            if matters.is_empty()
+                && rendered.is_none_or(|it| it.stands_as_written(&document.object))
+            {
+                let unknown = rendered.map(|_| placeholders(&document.object)).unwrap_or_default();
+                let matter = Matter::as_written(
+                    &document.object,
+                    self.checker.old_of(&document.object),
+                    unknown,
+                );
+                matters.push((matter, synced_with(input, rendered, None)));
             }
-            if let (Some(court), Ok(product)) = (self.court, self.checker.product_of(object)) {
-                for matter in matters.iter().filter(|it| it.old != it.new || it.is_patched) {
-                    court.hear(product, matter, &mut findings.errors, &mut findings.warnings);
-                }
+            if matters.is_empty() && rendered.is_some_and(|it| it.is_whole) {
+                self.entries.push(Entry { skipped: true, ..Entry::new(input.name(), document) });
             }
-            entry.record(&document, findings.errors, findings.warnings);
-            self.entries.push(entry);
+            matters.into_iter().for_each(|(matter, folder)| {
+                self.check_matter(input, Some(document), &matter, folder)
+            });
         }
         Ok(())
     }
 
-    pub fn check_deletions(&mut self, edits: &[Edit]) {
-        for edit in edits {
-            let Edit { old: Some(gone), new: None, .. } = edit else { continue };
-            let Ok(product) = self.checker.product_of(&gone.entry.object) else { continue };
-            let (mut errors, mut warnings) = Default::default();
-            if let Some(court) = self.court {
-                court.hear(product, &matter_of(gone, edit), &mut errors, &mut warnings);
-            }
-            let file = gone.entry.path.clone();
-            self.entries.push(Entry::deletion(file, &gone.entry.object, errors, warnings));
+    fn check_template(&mut self, input: &Input, rendered: &Rendered) {
+        for (object, old) in &rendered.objects {
+            self.check_matter(input, None, &Matter::of(object, *old), object.root().into());
         }
+        self.entries.extend(rendered.objects.is_empty().then(|| Entry::skipped(input.name())));
+    }
+
+    fn check_matter(
+        &mut self,
+        input: &Input,
+        document: Option<&Document>,
+        matter: &Matter,
+        synced_with: PathBuf,
+    ) {
+        let Some(object) = matter.new else { return };
+        let mut entry = Entry::of(input.name(), document, object);
+        let is_placeholder = !input.named && matter.name.contains(['$', '{', '<']);
+        let findings =
+            self.checker.check(document, matter, input.named).filter(|_| !is_placeholder);
+        let Some(mut findings) = findings else {
+            return self.entries.push(Entry { skipped: true, ..entry });
+        };
+        if let Some(identity) = findings.identity.take() {
+            let key = (synced_with, identity);
+            match self.seen.get(&key) {
+                Some(first) => findings.warnings.push(repeated(first)),
+                None => _ = self.seen.insert(key, format!("{}:{}", entry.file, entry.line)),
+            }
+        }
+        if let (Some(court), Ok(product), true) =
+            (self.court, self.checker.product_of(object), matter.old != matter.new)
+        {
+            court.hear(product, matter, &mut findings.errors, &mut findings.warnings);
+        }
+        entry.record(document, findings.errors, findings.warnings);
+        self.entries.push(entry);
+    }
+
+    pub fn check_deletion(&mut self, gone: &Object) {
+        let Ok(product) = self.checker.product_of(&gone.value) else { return };
+        let (mut errors, mut warnings) = Default::default();
+        if let Some(court) = self.court {
+            court.hear(
+                product,
+                &Matter { new: None, ..Matter::of(gone, Some(&gone.value)) },
+                &mut errors,
+                &mut warnings,
+            );
+        }
+        let mut entry =
+            Entry { deleted: true, ..Entry::of(gone.path.to_string(), None, &gone.value) };
+        entry.record(None, errors, warnings);
+        self.entries.push(entry);
+    }
+
+    /// A missing program leaves the files checked as they stand, which is not enough for policies.
+    pub fn check_failure(
+        &mut self,
+        snapshot: &Snapshot,
+        failure: &Failure,
+        shown: impl Fn(&str) -> String,
+    ) {
+        let folder = if snapshot.tree.has_folder(&failure.place)
+            || snapshot.tree.file(&failure.place).is_some()
+        {
+            &failure.place
+        } else {
+            ""
+        };
+        let file = snapshot.tree.kustomization(folder).map_or(&failure.place, |it| &it.path);
+        if snapshot.tree.is_unreadable(file) {
+            return;
+        }
+        let fault = Fault::new(
+            "",
+            "cannot_render",
+            format!("{} does not render: {}", failure.subject(), failure.error),
+        );
+        let mut entry = Entry::of(shown(file), None, &Value::Null);
+        match matches!(failure.error, render::Error::NotInstalled(_)) && self.court.is_none() {
+            true => entry.record(None, Vec::new(), vec![fault]),
+            false => entry.record(None, vec![fault], Vec::new()),
+        }
+        self.entries.push(Entry { skipped: entry.valid, ..entry });
     }
 }
 
-fn as_written<'a>(object: &'a Value, old: Option<&'a Value>) -> Matter<'a> {
-    let text = |key| object["metadata"][key].as_str().filter(|it| !it.is_empty());
-    let (namespace, name) = (text("namespace"), text("name").unwrap_or_default());
-    Matter { namespace, name, old, new: Some(object), is_patched: false }
-}
-
-/// One for each overlay that applies the manifest.
-fn edited<'a>(edits: &'a [Edit], file: &str, object: &Value) -> Vec<Matter<'a>> {
-    let is_this = |it: &&Applied| it.entry.path == file && it.entry.object == *object;
-    edits
-        .iter()
-        .filter_map(|edit| Some(matter_of(edit.new.as_ref().filter(is_this)?, edit)))
-        .collect()
-}
-
-fn matter_of<'a>(named: &'a Applied, edit: &'a Edit) -> Matter<'a> {
-    let [old, new] = [&edit.old, &edit.new].map(|it| Some(&it.as_ref()?.entry.object));
-    Matter {
-        namespace: named.namespace.as_deref(),
-        name: &named.name,
-        old,
-        new,
-        is_patched: edit.is_patched,
+impl Rendered<'_> {
+    fn is_loose(&self) -> bool {
+        self.snapshot.roots_reading(self.path) == [self.path]
     }
+
+    /// Whether a document that gives no object is checked all the same. A kustomization and a
+    /// patch never reach the cluster, and what a program has left out does not either.
+    fn stands_as_written(&self, document: &Value) -> bool {
+        let tree = &self.snapshot.tree;
+        let is_listed = tree.listers(self.path).next().is_some();
+        let steers = Kustomization::is_named(self.path)
+            || (!is_listed && tree.referrers(self.path).next().is_some());
+        let mut readers = self
+            .snapshot
+            .units_reading(self.path)
+            .map(|(_, it)| it.failure.as_ref().map(|it| &it.error))
+            .peekable();
+        let is_unbuilt = readers.peek().is_none()
+            || readers.any(|it| matches!(it, Some(render::Error::NotInstalled(_))));
+        self.is_whole && !steers && (is_unbuilt || !document["metadata"]["name"].is_string())
+    }
+}
+
+/// What is synced as one with a file, as far as files can tell.
+fn synced_with(input: &Input, rendered: Option<&Rendered>, object: Option<&Object>) -> PathBuf {
+    let root = object.map(Object::root).filter(|it| rendered.is_some_and(|own| own.path != *it));
+    let nearest = || {
+        let Rendered { snapshot, path, .. } = rendered?;
+        path::ancestors(path).find(|it| snapshot.tree.kustomization(it).is_some())
+    };
+    root.or_else(nearest).map_or_else(|| input.folder.clone(), |it| PathBuf::from("/").join(it))
+}
+
+/// Whether it is a Go template, such as a Composition or a scaffolder keeps.
+fn has_actions(bytes: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(bytes);
+    text.contains("{{") && text.contains("}}")
 }
 
 fn repeated(first: &str) -> Fault {

@@ -20,13 +20,16 @@ pub use repository::prepare_git;
 use super::files;
 use super::rulebook::Sources;
 use crate::catalog::Allowances;
+use crate::cluster::ControlPlane;
 use crate::config::{self, Config};
 use crate::forge::Kind;
-use crate::health::Rules;
+use crate::git::Branch;
+use crate::health::{Rules, Standards};
+use crate::inventory::{BaseBranch, Inventory};
 use crate::model::Principal;
 use crate::playbook::Playbooks;
 use crate::policy::{Access, Right};
-use crate::service::{self, Estate, Guardrails, Service};
+use crate::service::{self, Guardrails, Service};
 use crate::store::Store;
 use crate::webhook::Webhook;
 use crate::worker::{self, Worker};
@@ -49,7 +52,7 @@ pub async fn assemble(
     let store = open_store(config).await.context("database")?;
 
     let placements = config.placements()?;
-    let (mut repositories, mut branches) = (BTreeMap::new(), BTreeMap::new());
+    let (mut repositories, mut branches) = (BTreeMap::new(), Vec::new());
     for (name, settings) in &config.repositories {
         let targets = placements.0.iter().map(|it| &it.target).filter(|it| it.repository == *name);
         let opened = repository::open(config, name, settings, targets, &mut branches);
@@ -68,15 +71,11 @@ pub async fn assemble(
     let access = Access::new(config.grants.clone());
     let playbooks = read_playbooks(config, &standards.rules, &access).context("playbooks")?;
     let webhooks = open_webhooks(config, &store).await?;
-    let default_plane = config.default_control_plane()?;
-    let estate = Estate {
-        planes,
-        default_plane,
-        branches,
-        placements,
-        owner_key: config.owner_key.clone(),
-        standards,
-    };
+    let inventory = inventory(config, planes, branches, standards)?;
+    for (target, branch) in &inventory.branches {
+        let poll = repositories.get(&target.repository).context("a branch has no repository")?.poll;
+        tokio::spawn(branch.clone().follow(poll));
+    }
     let allowances = Allowances {
         fields: config.allow.fields.clone(),
         annotations: config.allow.annotations.clone(),
@@ -86,7 +85,7 @@ pub async fn assemble(
     let guardrails =
         Guardrails::new(rulebook, config.quotas.clone(), SignedDuration::from_secs(notice.into()));
     let rules = service::Rules { access, guardrails, allowances, playbooks };
-    let service = Service::start(store, estate, repositories, rules, shutdown.clone()).await?;
+    let service = Service::start(store, inventory, repositories, rules, shutdown.clone()).await?;
     sources.follow(watch, service.clone())?;
     for (plane, sandbox) in sandboxes {
         tokio::spawn(sandbox.clone().reconcile());
@@ -112,6 +111,28 @@ pub async fn assemble(
         );
     }
     Ok(worker)
+}
+
+pub fn inventory(
+    config: &Config,
+    planes: BTreeMap<String, Arc<ControlPlane>>,
+    branches: Vec<Arc<Branch>>,
+    standards: Arc<Standards>,
+) -> anyhow::Result<Inventory> {
+    let (placements, deliveries) = (config.placements()?, config.deliveries()?);
+    let rendered = |git: Arc<Branch>| {
+        let target = git.target.clone();
+        let is_placed = |name: &String| {
+            placements.0.iter().any(|it| it.target == target && it.control_plane == *name)
+        };
+        let own = planes.values().filter(|it| is_placed(&it.name)).cloned().collect();
+        let configured =
+            deliveries.iter().filter(|(it, _)| *it == target).map(|(_, it)| it.clone()).collect();
+        (target, BaseBranch::new(git, own, configured))
+    };
+    let branches = branches.into_iter().map(rendered).collect();
+    let (default_plane, owner_key) = (config.default_control_plane()?, config.owner_key.clone());
+    Ok(Inventory { planes, default_plane, branches, placements, owner_key, standards })
 }
 
 /// What each replica would have a different one of.

@@ -1,6 +1,6 @@
 //! A repository: its forge, and a clone of each base branch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -39,7 +39,7 @@ pub fn open<'a>(
     name: &str,
     settings: &config::Repository,
     targets: impl Iterator<Item = &'a Target>,
-    branches: &mut BTreeMap<Target, Arc<Branch>>,
+    branches: &mut Vec<Arc<Branch>>,
 ) -> anyhow::Result<service::Repository> {
     settings.check()?;
     let targets: BTreeSet<_> = targets.collect();
@@ -58,9 +58,7 @@ pub fn open<'a>(
     for target in targets {
         let folder =
             config.data_dir.join("clones").join(name).join(format!("{}.git", target.branch));
-        let branch = Branch::open(target.clone(), remote.clone(), folder)?;
-        tokio::spawn(branch.clone().follow(poll));
-        branches.insert(target.clone(), branch);
+        branches.push(Branch::open(target.clone(), remote.clone(), folder)?);
     }
     Ok(service::Repository { forge, poll })
 }

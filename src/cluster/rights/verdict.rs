@@ -38,7 +38,8 @@ impl Need {
             (group, "Usage" | "ClusterUsage") if group.ends_with(".crossplane.io") => Self::Usage,
             ("apiextensions.crossplane.io", "CompositeResourceDefinition" | "Composition")
             | ("apiextensions.k8s.io", _) => Self::Definition,
-            ("argoproj.io", "Application")
+            ("argoproj.io", "Application" | "ApplicationSet")
+            | ("helm.toolkit.fluxcd.io", "HelmRelease")
             | ("kustomize.toolkit.fluxcd.io", "Kustomization")
             | ("source.toolkit.fluxcd.io", "GitRepository") => Self::Delivery,
             _ => Self::Part,
@@ -58,9 +59,11 @@ impl Need {
             }
             Self::Event => ("Events", Warning, "some faults lack their reason"),
             Self::Usage => ("Usages", Warning, "a deletion is not checked against them"),
-            Self::Delivery => {
-                ("the objects of Argo CD or Flux", Warning, "a failing sync is not explained")
-            }
+            Self::Delivery => (
+                "the objects of Argo CD or Flux",
+                Warning,
+                "deliveries are taken from the branch, and a failing sync is not explained",
+            ),
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use wildmatch::WildMatch;
 
 use super::{items, text};
+use crate::delivery::Directory;
+use crate::delivery::path::{self, inside};
 use crate::manifest::{self, KUSTOMIZATION_FILES};
 
 /// The base branch. A folder is named without a slash at either end, so the root is empty.
@@ -56,12 +57,12 @@ pub fn coverage(files: &dyn Files, folder: &str, reading: Reading, file: &str) -
 
 fn directory(folder: &str, settings: &Value, file: &str) -> Coverage {
     let Some(relative) = inside(folder, file) else { return Coverage::Elsewhere };
-    let [include, exclude] = ["include", "exclude"].map(|key| text(&settings[key]));
-    if relative.contains('/') && settings["recurse"] != true {
+    let directory = Directory::of(settings);
+    if relative.contains('/') && !directory.recurse {
         Coverage::NotRecursive
-    } else if [include, exclude].iter().any(|it| is_intricate(it)) {
+    } else if directory.is_intricate() {
         Coverage::Unsure
-    } else if matches(exclude, relative) || !(include.is_empty() || matches(include, relative)) {
+    } else if !directory.admits(relative) {
         Coverage::Filtered
     } else {
         Coverage::Covered
@@ -119,38 +120,6 @@ fn kustomization<'a>(files: &'a dyn Files, folder: &str) -> Option<&'a str> {
     KUSTOMIZATION_FILES.iter().find_map(|name| files.text(&join(folder, name)))
 }
 
-/// Argo CD's globs: a star crosses folders, and braces hold alternatives.
-fn matches(pattern: &str, path: &str) -> bool {
-    let braces =
-        pattern.split_once('{').and_then(|(head, rest)| Some((head, rest.split_once('}')?)));
-    match braces {
-        Some((head, (choices, tail))) => choices
-            .split(',')
-            .any(|choice| WildMatch::new(&[head, choice, tail].concat()).matches(path)),
-        None => WildMatch::new(pattern).matches(path),
-    }
-}
-
-fn is_intricate(pattern: &str) -> bool {
-    pattern.contains(['[', '\\']) || pattern.matches('{').count() > 1
-}
-
-/// The path from `folder` on, if it lies below it.
-pub fn inside<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    let rest =
-        if folder.is_empty() { path } else { path.strip_prefix(folder)?.strip_prefix('/')? };
-    Some(rest).filter(|it| !it.is_empty())
-}
-
-/// The path that `relative` leads to from `folder`, with no dots left in it.
 pub fn join(folder: &str, relative: &str) -> String {
-    let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
+    path::join(folder, relative).unwrap_or_default()
 }

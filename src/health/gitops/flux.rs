@@ -147,16 +147,9 @@ fn still_failing(case: &Case) -> Option<Verdict> {
 fn applied(case: &Case) -> Verdict {
     let Case { route, delivery, .. } = case;
     let is_listed = inventory(route.object).any(|it| delivery.is(it));
-    let substitutes = !route.object["spec"]["postBuild"].is_null()
-        && delivery.manifest.to_string().contains("${")
-        && !is_marked(delivery.manifest, "substitute", "disabled");
     match (delivery.is_deletion(), is_listed) {
         (true, false) => case.prune_off("it no longer tracks it, so it has to be deleted by hand"),
         (false, false) => Verdict::LeftOut,
-        (false, true) if substitutes => {
-            let summary = format!("{route} replaces each ${{…}} in {}.", delivery.path);
-            case.fault(Snag::Rewritten, summary, "")
-        }
         (_, true) => Verdict::Delivered,
     }
 }

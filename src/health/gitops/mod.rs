@@ -1,10 +1,10 @@
 //! What Argo CD and Flux say about a commit's way to the cluster.
 
-mod address;
 mod argo;
 mod assess;
 mod coverage;
 mod flux;
+mod helm;
 mod route;
 mod snag;
 mod survey;
@@ -27,12 +27,13 @@ pub struct Tools {
     pub applications: Vec<Arc<Value>>,
     pub kustomizations: Vec<Arc<Value>>,
     pub git_repositories: Vec<Arc<Value>>,
+    pub helm_releases: Vec<Arc<Value>>,
     /// The cluster has no others that we cannot read.
     pub is_whole: bool,
 }
 
 /// One merged change that the cluster does not have yet.
-pub struct Delivery<'a> {
+pub struct Merged<'a> {
     pub resource: &'a ResourceId,
     /// Null for a deletion.
     pub manifest: &'a Value,
@@ -55,7 +56,7 @@ pub struct Holdup {
     pub diagnosis: Option<Box<Diagnosis>>,
 }
 
-impl Delivery<'_> {
+impl Merged<'_> {
     /// An ApplicationSet may take two polls of three minutes to make a folder's Application.
     const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::coverage::Reading;
 use super::snag::Snag;
-use super::{Delivery, Holdup, text};
+use super::{Holdup, Merged, text};
 use crate::health::Rules;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -49,7 +49,7 @@ pub type History = BTreeMap<String, Option<bool>>;
 /// All that it takes to judge one route.
 pub struct Case<'a> {
     pub route: &'a Route<'a>,
-    pub delivery: &'a Delivery<'a>,
+    pub delivery: &'a Merged<'a>,
     pub history: &'a History,
     pub rules: &'a Rules,
     /// The base branch still has the route's folder.

@@ -5,15 +5,16 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::address::{Address, Likeness};
-use super::coverage::{Coverage, Files, coverage, inside};
+use super::coverage::{Coverage, Files, coverage};
 use super::route::{Case, Follows, History, Route, Tool, Verdict};
 use super::snag::Snag;
-use super::{Delivery, Holdup, Tools, argo, flux, text};
+use super::{Holdup, Merged, Tools, argo, flux, text};
+use crate::delivery::path::inside;
+use crate::delivery::{Address, Likeness};
 use crate::health::Rules;
 
 pub struct Survey<'a> {
-    delivery: &'a Delivery<'a>,
+    delivery: &'a Merged<'a>,
     candidates: Vec<Candidate<'a>>,
     is_whole: bool,
 }
@@ -40,7 +41,7 @@ enum Finding {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(tools: &'a Tools, delivery: &'a Delivery<'a>, files: &dyn Files) -> Self {
+    pub fn new(tools: &'a Tools, delivery: &'a Merged<'a>, files: &dyn Files) -> Self {
         let ours = Address::of(delivery.url);
         let candidates = argo::routes(tools).chain(flux::routes(tools)).filter_map(|route| {
             let likeness = match route.url {
@@ -153,7 +154,7 @@ impl<'a> Survey<'a> {
     }
 
     fn left_out(&self, route: &Route) -> Holdup {
-        let Delivery { resource, .. } = self.delivery;
+        let Merged { resource, .. } = self.delivery;
         let settings = [&route.object["spec"], &route.source["kustomize"]];
         let keys = ["targetNamespace", "namespace", "namePrefix", "nameSuffix"];
         let changes = |key: &&str| {
@@ -173,7 +174,7 @@ impl<'a> Survey<'a> {
     }
 
     fn uncovered(&self, why: &str) -> Option<Holdup> {
-        let Delivery { path, resource, .. } = self.delivery;
+        let Merged { path, resource, .. } = self.delivery;
         let waiting_for = format!("an Application or Kustomization that applies {path}{why}");
         let summary =
             format!("No Application or Kustomization on the cluster applies {path}{why}.");

@@ -75,7 +75,7 @@ pub fn updated(wish: &Wish, product: &Product, old: &Value) -> Result<Value, Fau
 pub fn resumed(pending: &Change, now: Option<&Value>) -> Value {
     match pending.old.as_ref().zip(now) {
         Some((then, now)) => manifest::carry_over(then, &pending.new, now),
-        None => pending.new.clone(),
+        None => pending.asked().clone(),
     }
 }
 

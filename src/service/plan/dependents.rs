@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
 use crate::cluster::ControlPlane;
+use crate::inventory::Inventory;
 use crate::model::{Action, Change, Fault, ObjectRef, ResourceId, Scope, product_id};
-use crate::service::Estate;
 
 const USAGES: [&str; 3] = [
     "usage.protection.crossplane.io",
@@ -15,7 +15,7 @@ const USAGES: [&str; 3] = [
 
 /// A deletion, and the request that it is part of.
 struct Removal<'a> {
-    estate: &'a Estate,
+    inventory: &'a Inventory,
     plane: &'a ControlPlane,
     catalog: &'a Catalog,
     change: &'a Change,
@@ -24,7 +24,7 @@ struct Removal<'a> {
     going: Vec<ResourceId>,
 }
 
-impl Estate {
+impl Inventory {
     /// A fault for each thing that needs what `change` deletes, after the changes `beside` it are
     /// made. It is named only where `readable` allows.
     pub(super) fn dependents(
@@ -39,7 +39,7 @@ impl Estate {
         let Some(plane) = plane else { return Vec::new() };
         let catalog = &plane.catalog().unwrap_or_default();
         let removal =
-            Removal { estate: self, plane, catalog, change, beside, going: self.with_parts(id) };
+            Removal { inventory: self, plane, catalog, change, beside, going: self.with_parts(id) };
         let fault = |who| {
             Fault::new("metadata.name", "in_use", format!("{id} is in use by {who}"))
                 .with_hint("delete or change that first, or in the same request")
@@ -76,16 +76,16 @@ impl Removal<'_> {
             Some((it.resource.clone(), it.scope(), field_in(&it.resource, &it.new)?))
         });
         let others = self
-            .estate
+            .inventory
             .names(self.plane)
             .into_iter()
             .filter(|id| self.beside.iter().all(|it| it.resource != *id));
         let others = others.filter_map(|user| {
-            let field = match self.estate.manifests(&user).first() {
-                Some(manifest) => field_in(&user, &manifest.entry.object),
-                None => field_in(&user, &self.estate.live(&user)?),
+            let field = match self.inventory.manifests(&user).first() {
+                Some(manifest) => field_in(&user, manifest.value()),
+                None => field_in(&user, &self.inventory.live(&user)?),
             }?;
-            Some((user.clone(), self.estate.root(&user)?.scope(), field))
+            Some((user.clone(), self.inventory.root(&user)?.scope(), field))
         });
         let describe = |(user, scope, field): (ResourceId, Scope, _)| match readable(&scope) {
             true => format!("{user}, which names it in {field}"),
@@ -96,12 +96,13 @@ impl Removal<'_> {
 
     fn usages(&self) -> Vec<String> {
         let id = &self.change.resource;
-        let live = self.estate.live(id);
+        let live = self.inventory.live(id);
         let protecting: Vec<_> =
             self.plane.usages.all().filter(|it| self.protects(it, live.as_ref())).collect();
         // A Usage goes with what it is a part of, and with its user.
         let deletions = self.beside.iter().filter(|it| it.action() == Action::Delete);
-        let gone: Vec<_> = deletions.flat_map(|it| self.estate.with_parts(&it.resource)).collect();
+        let gone: Vec<_> =
+            deletions.flat_map(|it| self.inventory.with_parts(&it.resource)).collect();
         let stays = |usage: &&Value| {
             let own = named_like(id, &ObjectRef::of(usage));
             gone.iter().all(|it| Some(it) != own.as_ref() && !names(usage, "by", it))
@@ -124,21 +125,15 @@ impl Removal<'_> {
             self.beside.iter().any(|it| it.new.is_null() && it.old.as_ref() == Some(usage))
         };
         let mut found = Vec::new();
-        for (target, branch) in &self.estate.branches {
-            let index = branch.index();
-            for entry in USAGES.iter().flat_map(|kind| index.of_product(kind)) {
-                let placement =
-                    self.estate.placements.for_existing(target, &entry.path, &entry.product);
-                let Some(placement) = placement.filter(|it| it.control_plane == self.plane.name)
-                else {
+        for (target, branch) in &self.inventory.branches {
+            let snapshot = branch.snapshot();
+            for object in USAGES.iter().flat_map(|kind| snapshot.of_kind(kind)) {
+                if self.inventory.control_plane_of(target, object) != Some(&self.plane.name) {
                     continue;
-                };
-                let mut usage = entry.object.clone();
-                let namespace =
-                    index.kustomizations.namespace_of(&entry.path).or(entry.namespace());
-                usage["metadata"]["namespace"] =
-                    namespace.or(placement.default_namespace.as_deref()).into();
-                if !is_deleted(&entry.object) && self.protects(&usage, self.change.old.as_ref()) {
+                }
+                let mut usage = Value::clone(&object.value);
+                usage["metadata"]["namespace"] = self.inventory.namespace_of(target, object).into();
+                if !is_deleted(&object.value) && self.protects(&usage, self.change.old.as_ref()) {
                     found.push(describe(&usage));
                 }
             }

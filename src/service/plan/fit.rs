@@ -1,23 +1,26 @@
 //! Whether a change fits Git and the cluster as they are now. It is asked at the submit, and again
 //! before the pull request is opened and before it is merged.
 
-use super::{draft, ranges};
+use super::{existing, ranges, unknown};
 use crate::cluster::{NamespaceState, Sight};
 use crate::git::Draft;
-use crate::model::{Action, Change, Fault, Problem, ProblemKind, Request, Target};
+use crate::inventory::Inventory;
+use crate::model::{Action, Change, Fault, Problem, ProblemKind, Request, Scope, Target};
+use crate::planner::{Planner, Reader};
 use crate::policy::Access;
-use crate::service::Estate;
 
-impl Estate {
-    /// Checks a stored request again, and applies it to the base branch as it stands.
+impl Inventory {
+    /// Checks a stored request again, and proves it on the base branch as it stands. It blocks.
     pub fn redraft(&self, request: &Request, access: &Access) -> Result<Draft, Problem> {
         let mut changes = request.changes.clone();
         for change in &mut changes {
             let catalog = self.require_loaded(&change.resource.control_plane)?;
             if change.old.is_some() {
                 // The file may have been moved.
-                change.path =
-                    self.editable_manifest(&change.resource, |_| true)?.entry.path.clone();
+                change.path = existing::only_manifest(self, &change.resource, |_| true)?
+                    .object
+                    .path
+                    .to_string();
             }
             if let Some(misfit) =
                 self.misfits(&request.target, change, &mut Vec::new()).into_iter().next()
@@ -30,15 +33,27 @@ impl Estate {
             });
             if change.action() != Action::Delete {
                 let product = catalog.product_of(&change.new)?;
-                faults.extend(product.check(&change.new, change.old.as_ref()).errors);
+                faults.extend(
+                    unknown::check(
+                        product,
+                        &change.new,
+                        change.old.as_ref(),
+                        &change.source.unknown,
+                    )
+                    .errors,
+                );
                 faults.extend(ranges::claim(self, product, change, &mut Vec::new(), |_| false));
             }
             if !faults.is_empty() {
                 return Err(Problem::invalid(faults));
             }
         }
-        let mut warnings = Vec::new();
-        let draft = draft::draft(&self.branch(&request.target)?.index(), &changes, &mut warnings)?;
+        let sees =
+            |scope: &Scope| changes.iter().all(|it| access.shares_readers(&it.scope(), scope));
+        let reader = Reader { sees: &sees, sees_all: false };
+        let mut planner = Planner::new(self, &request.target, &reader)?;
+        changes.iter().try_for_each(|it| planner.apply(it))?;
+        let (draft, warnings) = planner.finish(&changes)?;
         // The digest does not cover what these warn of, so an approval does not either.
         match warnings.into_iter().find(|it| !request.revision.warnings.contains(it)) {
             Some(new) => Err(Problem::about(
@@ -49,13 +64,13 @@ impl Estate {
         }
     }
 
-    /// Whether Git says what the change wants it to, whoever wrote that.
-    pub fn has_landed(&self, change: &Change) -> bool {
-        let now = self.manifests(&change.resource);
-        match change.action() {
-            Action::Delete => now.is_empty(),
-            _ => now.iter().any(|it| it.entry.object == change.new),
-        }
+    /// The delivery may be one that only the change brings about, as with an ApplicationSet.
+    fn brings_namespace(&self, target: &Target, change: &Change, namespace: &str) -> bool {
+        let reader = Reader { sees: &|_| false, sees_all: false };
+        Planner::new(self, target, &reader).is_ok_and(|mut planner| {
+            planner.makes_namespace(namespace)
+                || (planner.apply(change).is_ok() && planner.makes_namespace(namespace))
+        })
     }
 
     /// What speaks against the change. Where a view is old, it adds a warning and goes by that view.
@@ -105,6 +120,7 @@ impl Estate {
             };
             match plane.namespace_state(namespace) {
                 NamespaceState::Usable => {}
+                NamespaceState::Missing if self.brings_namespace(target, change, namespace) => {}
                 NamespaceState::Missing => problems
                     .push(fault("namespace_missing", "does not exist on the cluster").into()),
                 NamespaceState::Terminating => {
@@ -117,9 +133,14 @@ impl Estate {
         if change.old.is_some() {
             return problems;
         }
-        warnings.extend(self.unreadable_holder(id));
-        let holder = match self.manifests(id).pop().or_else(|| self.rendered_as(id).pop()) {
-            Some(found) => Some(format!("in Git, in {}", found.entry.path)),
+        warnings.extend(existing::unreadable_holder(self, id));
+        // What nothing applies gives way to what a delivery will.
+        let in_git = self
+            .manifests(id)
+            .pop()
+            .filter(|it| it.object.delivery().is_some() || !change.source.shares_file);
+        let holder = match in_git {
+            Some(found) => Some(format!("in Git, in {}", found.object.path)),
             None => live.map(|_| "on the cluster, though not in Git".to_owned()),
         };
         problems.extend(holder.map(|holder| {

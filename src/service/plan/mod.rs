@@ -2,12 +2,12 @@
 
 mod compose;
 mod dependents;
-mod draft;
 mod existing;
 mod fit;
 mod outcome;
 mod ranges;
 mod review;
+mod unknown;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -19,8 +19,9 @@ use super::submission::{Part, Wish};
 use super::{Service, Submission};
 use crate::model::{
     Caller, Change, Cost, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind, RequestId,
-    Ruling, Target, digest_of,
+    ResourceId, Ruling, Scope, Target, digest_of,
 };
+use crate::planner::{Planner, Reader};
 use crate::policy::Right;
 use crate::store::Hold;
 use ranges::Claim;
@@ -76,7 +77,7 @@ impl Service {
         submission: Submission,
     ) -> Result<Plan, Problem> {
         self.admit(caller)?;
-        self.estate.await_first_lists().await;
+        self.inventory.await_first_lists().await;
         let turn = self.shares.turn(caller).await;
         self.catch_up().await;
         // Before Git is read: a range on its way from a request into Git is then seen in one.
@@ -148,7 +149,7 @@ impl Service {
                 }
             }
             let mut part = PlannedPart { input, changes, files: Vec::new(), warnings: Vec::new() };
-            plan.problems.extend(self.write_files(&mut part).err());
+            plan.problems.extend(self.write_files(caller, &mut part).err());
             plan.problems.extend(self.dependents_in_the_way(caller, &mut part));
             plan.parts.push(part);
         }
@@ -172,7 +173,7 @@ impl Service {
         let faults = part.changes.iter().flat_map(|Planned { change, wish, .. }| {
             let may_be_named =
                 |it: &_| readable(it) || self.access.shares_readers(&change.scope(), it);
-            let faults = self.estate.dependents(change, &changes, may_be_named);
+            let faults = self.inventory.dependents(change, &changes, may_be_named);
             faults.into_iter().map(|fault| wish.point_at_input(fault, None))
         });
         if is_held {
@@ -182,7 +183,7 @@ impl Service {
         faults.map(|fault| Problem::about(ProblemKind::Conflict, fault)).collect()
     }
 
-    fn write_files(&self, part: &mut PlannedPart) -> Result<(), Problem> {
+    fn write_files(&self, caller: &Caller, part: &mut PlannedPart) -> Result<(), Problem> {
         let planned = &part.changes;
         let Some(first) = planned.first() else { return Ok(()) };
         if let Some(other) = planned.iter().find(|it| it.target != first.target) {
@@ -193,12 +194,30 @@ impl Service {
         }
         // A name that is taken has been refused already, in better words than its file would be.
         let is_taken =
-            |it: &&Change| it.old.is_none() && !self.estate.manifests(&it.resource).is_empty();
+            |it: &&Change| it.makes_file() && !self.inventory.manifests(&it.resource).is_empty();
         let changes: Vec<_> =
             planned.iter().map(|it| &it.change).filter(|it| !is_taken(it)).cloned().collect();
-        let index = self.estate.branch(&first.target)?.index();
-        part.files = draft::draft(&index, &changes, &mut part.warnings)?.files;
+        let (draft, warnings) =
+            self.with_planner(caller, &first.target, &first.change.resource, |mut planner| {
+                changes.iter().try_for_each(|it| planner.apply(it))?;
+                planner.finish(&changes)
+            })?;
+        part.files = draft.files;
+        part.warnings.extend(warnings);
         Ok(())
+    }
+
+    /// What the planner refuses, it tells as far as the caller may read.
+    fn with_planner<T>(
+        &self,
+        caller: &Caller,
+        target: &Target,
+        about: &ResourceId,
+        work: impl FnOnce(Planner) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        let sees = |scope: &Scope| self.access.allows(caller, Right::Read, scope);
+        let sees_all = self.access.allows_everywhere(caller, Right::Read, &about.control_plane);
+        work(Planner::new(&self.inventory, target, &Reader { sees: &sees, sees_all })?)
     }
 
     async fn is_open_expiry(&self, caller: &Caller, id: RequestId) -> bool {
@@ -249,7 +268,7 @@ fn clash<'a>(planned: &Planned, mut earlier: impl Iterator<Item = &'a Planned>) 
     let own = &planned.change;
     earlier.find_map(|other| {
         let same_new_file =
-            own.old.is_none() && own.path == other.change.path && planned.target == other.target;
+            own.makes_file() && own.path == other.change.path && planned.target == other.target;
         let twice = match own.resource == other.change.resource {
             true => own.resource.to_string(),
             false => same_new_file.then(|| format!("the file {}", own.path))?,

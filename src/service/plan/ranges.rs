@@ -6,8 +6,8 @@ use ipnet::IpNet;
 use serde_json::Value;
 
 use crate::catalog::Product;
+use crate::inventory::Inventory;
 use crate::model::{Change, Fault, FieldPath, RequestId, ResourceId, Scope, overlap};
-use crate::service::Estate;
 use crate::store::RangeHold;
 
 /// A free range is sought in the private block that the wanted one lies in.
@@ -31,7 +31,7 @@ impl From<RangeHold> for Claim {
 /// Fills in the ranges that the change newly claims, adds them to `asked`, and gives a fault for
 /// each that is not free. The rival is named only where `readable` allows.
 pub fn claim(
-    estate: &Estate,
+    inventory: &Inventory,
     product: &Product,
     change: &mut Change,
     asked: &mut Vec<Claim>,
@@ -45,7 +45,7 @@ pub fn claim(
         return Vec::new();
     }
 
-    let in_use = in_use(estate, &change.resource);
+    let in_use = in_use(inventory, &change.resource);
     let rivals = in_use.iter().chain(asked.iter());
     let rivals: Vec<_> =
         rivals.filter(|it| change.resource.shares_addresses_with(&it.resource)).collect();
@@ -102,20 +102,20 @@ fn ranges_in(product: &Product, object: &Value) -> Vec<(FieldPath, Option<IpNet>
 }
 
 /// The ranges in Git and on the cluster, but for those of parts that `own` is composed of.
-fn in_use(estate: &Estate, own: &ResourceId) -> Vec<Claim> {
-    let Some(plane) = estate.planes.get(&own.control_plane) else { return Vec::new() };
+fn in_use(inventory: &Inventory, own: &ResourceId) -> Vec<Claim> {
+    let Some(plane) = inventory.planes.get(&own.control_plane) else { return Vec::new() };
     let catalog = plane.catalog().unwrap_or_default();
     let mut claims = Vec::new();
     for product in catalog.products().filter(|it| !it.address_ranges.is_empty()) {
         for resource in
-            estate.names_of(plane, &product.id).iter().filter_map(|id| estate.resource(id))
+            inventory.names_of(plane, &product.id).iter().filter_map(|id| inventory.resource(id))
         {
             let is_own_part = |live: &Value| {
                 resource.is_composed()
                     && resource.id.namespace == own.namespace
                     && live["metadata"]["labels"]["crossplane.io/composite"] == *own.name
             };
-            let wanted = resource.manifest.as_ref().map(|it| &it.entry.object);
+            let wanted = resource.manifest.as_ref().map(|it| it.value());
             let live = resource.live.as_ref().map(|it| it.unpack()).filter(|it| !is_own_part(it));
             let objects = wanted.into_iter().chain(&live);
             let networks =

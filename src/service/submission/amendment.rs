@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::{Part, RequestBody, Submission, Wish};
+use crate::inventory::Inventory;
 use crate::model::{Action, Change, Fault, FieldPath, Phase, Problem, Request};
-use crate::service::Estate;
 
 impl Submission {
     /// One part for each request, with a wish for each of its changes, mentioned or not.
     pub(in crate::service) fn amending(
         &self,
-        estate: &Estate,
+        inventory: &Inventory,
         requests: &[Request],
     ) -> Result<Self, Problem> {
         let given = match &self.parts[..] {
@@ -26,7 +26,7 @@ impl Submission {
             let mut is_taken = vec![false; wishes.len()];
             for (wish, is_used) in given.iter().zip(&mut is_used) {
                 let mut meant =
-                    request.changes.iter().enumerate().filter(|(_, it)| wish.fits(estate, it));
+                    request.changes.iter().enumerate().filter(|(_, it)| wish.fits(inventory, it));
                 match (meant.next(), meant.next()) {
                     (Some((at, pending)), None) if !std::mem::replace(&mut is_taken[at], true) => {
                         wishes[at] = wish.clone().amending(pending);
@@ -58,9 +58,9 @@ impl Submission {
 
 impl Wish {
     /// Whether all that it says about its resource and its action is true of this change.
-    fn fits(&self, estate: &Estate, change: &Change) -> bool {
+    fn fits(&self, inventory: &Inventory, change: &Change) -> bool {
         let (id, body) = (&change.resource, &self.body);
-        let catalog = estate.require_loaded(&id.control_plane).unwrap_or_default();
+        let catalog = inventory.require_loaded(&id.control_plane).unwrap_or_default();
         let text = |value: &'_ Value| value.as_str().map(str::to_owned);
         let (product, namespace, name) = match &self.manifest {
             Some(it) => (

@@ -88,6 +88,7 @@ fn change(namespace: &str, name: &str) -> Change {
         old: None,
         new: json!({"spec": {"size": 0.1, "note": "é\0"}}),
         ranges: Vec::new(),
+        source: Default::default(),
     }
 }
 
@@ -157,6 +158,7 @@ async fn a_name_has_one_holder_until_the_merge_is_on_the_cluster(store: Store) {
 async fn a_lost_race_stores_nothing(store: Store) {
     let ranged = |name, range: &str| Change {
         ranges: vec![range.parse().unwrap()],
+        source: Default::default(),
         ..change("payments", name)
     };
     let key =

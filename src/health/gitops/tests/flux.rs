@@ -124,12 +124,6 @@ fn what_renames_or_rewrites_the_object_is_named() {
     set(json!({"targetNamespace": "payments", "namePrefix": "prod-"}))
         .fails("rewritten", "namePrefix");
     set(json!({})).fails("not-covered", "ignores or renames it");
-
-    let manifest = json!({"spec": {"greeting": "${name}"}});
-    let substituting = || ran(json!({"spec": {"postBuild": {}}}));
-    Scene { manifest: manifest.clone(), ..substituting() }.fails("rewritten", "replaces");
-    let shield = json!({"metadata": {"annotations": {"kustomize.toolkit.fluxcd.io/substitute": "disabled"}}});
-    Scene { manifest: with(manifest, shield), ..substituting() }.is_silent();
 }
 
 #[test]

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::coverage::inside;
 use super::*;
+use crate::delivery::path::inside;
 use crate::health::Rules;
 use crate::model::WhoActs;
 
@@ -85,12 +85,13 @@ impl Scene {
             self.objects.iter().filter(|it| it["kind"] == kind).cloned().map(Arc::new).collect()
         };
         let tools = Tools {
+            helm_releases: Vec::new(),
             applications: all("Application"),
             kustomizations: all("Kustomization"),
             git_repositories: all("GitRepository"),
             is_whole: self.is_whole,
         };
-        let delivery = Delivery {
+        let delivery = Merged {
             resource: &ResourceId::from_segments("prod", "cache.example.com", "payments", "cart"),
             manifest: &self.manifest,
             live: self.live.as_ref(),

@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::{Review, required};
+use crate::inventory::Manifest;
 use crate::model::{Change, Cost, Fault, Problem, ResourceId, Ruling};
-use crate::service::estate::Manifest;
 use crate::service::plan::Planned;
 
 impl Review<'_> {
@@ -23,7 +23,7 @@ impl Review<'_> {
         let needless = needless.map(|it| Fault::new(it, "unknown_field", "is not for a delete"));
         self.faults.extend(unconfirmed.into_iter().chain(needless));
 
-        let Manifest { target, entry } = self.existing(&id)?;
+        let Manifest { target, object } = self.existing(&id)?;
         let risk = match self.product.holds_data {
             true => Fault::new(
                 "",
@@ -37,13 +37,14 @@ impl Review<'_> {
             ),
         };
         let change = Change {
-            owner: self.service.estate.owner(&id, &entry.object),
+            owner: self.service.inventory.owner(&id, &object.value),
             resource: id,
             old_owner: None,
-            path: entry.path.clone(),
-            old: Some(entry.object.clone()),
+            path: object.path.to_string(),
+            old: Some(Value::clone(&object.value)),
             new: Value::Null,
             ranges: Vec::new(),
+            source: object.source(),
         };
         Ok(Planned {
             change,

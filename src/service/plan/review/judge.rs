@@ -9,13 +9,20 @@ impl Review<'_> {
     /// Fills in the cost and the ruling. Gives what the policies deny.
     pub(super) fn judge(&self, asking: &Asking, planned: &mut Planned) -> Option<Problem> {
         let Asking { authors, rulebook, .. } = asking;
-        let case = self.service.estate.case(self.product, &planned.change);
+        let case = self.service.inventory.case(self.product, &planned.change);
         planned.cost = rulebook.prices.cost(&case);
         if !planned.change.changes_something() {
             return None;
         }
-        let judgement = rulebook.policies.judge(&case, &rulebook.prices, authors);
+        let (judgement, doubts) = rulebook.policies.judge_known(
+            &case,
+            &planned.change.source.unknown,
+            &rulebook.prices,
+            authors,
+        );
         let denials = judgement.denials_beside(&self.faults);
+        planned.needs_review |= !doubts.is_empty();
+        planned.warnings.extend(doubts);
         planned.warnings.extend(judgement.warnings);
         planned.ruling = judgement.ruling;
         (!denials.is_empty()).then(|| denial(denials))

@@ -9,14 +9,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Planned;
 use super::ranges::Claim;
+use super::{Planned, existing};
 use crate::catalog::Product;
 use crate::cluster::ControlPlane;
+use crate::inventory::Manifest;
 use crate::model::{Action, Author, Caller, Fault, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
 use crate::schema;
-use crate::service::estate::Manifest;
 use crate::service::submission::Wish;
 use crate::service::{Rulebook, Service};
 
@@ -89,8 +89,8 @@ impl Service {
         caller: &Caller,
         wish: &Wish,
     ) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
-        let plane = self.estate.plane(wish.body.control_plane.as_deref())?;
-        let catalog = self.estate.require_loaded(&plane.name)?;
+        let plane = self.inventory.plane(wish.body.control_plane.as_deref())?;
+        let catalog = self.inventory.require_loaded(&plane.name)?;
         let product = catalog.discreetly(self.knows(caller, plane), |catalog| {
             match (&wish.manifest, &wish.body.product) {
                 (Some(object), _) => catalog.product_of(object),
@@ -123,7 +123,7 @@ impl Review<'_> {
         };
         if let Some(Planned { target, change, warnings, .. }) = &mut planned {
             warnings.splice(..0, self.warnings.drain(..));
-            for problem in self.service.estate.misfits(target, change, warnings) {
+            for problem in self.service.inventory.misfits(target, change, warnings) {
                 match problem.kind {
                     ProblemKind::Unavailable => return Err(problem),
                     _ => conflicts.push(problem),
@@ -151,7 +151,7 @@ impl Review<'_> {
             }
             (true, true) => {
                 let default =
-                    self.service.estate.placements.default_namespace(&plane.name, &product.id);
+                    self.service.inventory.placements.default_namespace(&plane.name, &product.id);
                 self.checked_name("metadata.namespace", &default.into(), schema::is_dns_label)
             }
             (false, true) => None,
@@ -189,11 +189,14 @@ impl Review<'_> {
     }
 
     fn existing(&self, id: &ResourceId) -> Result<Manifest, Problem> {
-        let Service { estate, access, .. } = self.service;
-        let scope = |it: &Manifest| id.scope(estate.owner(id, &it.entry.object).as_deref());
-        let only = estate
-            .editable_manifest(id, |it| access.allows(self.caller, Right::Read, &scope(it)))?;
+        let Service { inventory, access, .. } = self.service;
+        let scope = |it: &Manifest| id.scope(inventory.owner(id, it.value()).as_deref());
+        let only = existing::only_manifest(inventory, id, |it| {
+            access.allows(self.caller, Right::Read, &scope(it))
+        })?;
         access.require(self.caller, Right::Request, &scope(&only))?;
+        self.service
+            .with_planner(self.caller, &only.target, id, |it| it.require_rendered(&only.object))?;
         Ok(only)
     }
 

@@ -4,14 +4,15 @@ use serde_json::Value;
 
 use super::Review;
 use crate::catalog::Allowances;
+use crate::inventory::Manifest;
 use crate::manifest;
-use crate::model::{Change, Cost, Fault, Health, Problem, ResourceId, Ruling, Target};
+use crate::model::{Change, Cost, Fault, Health, Problem, ProblemKind, ResourceId, Ruling, Target};
 use crate::placement::PathValues;
+use crate::planner::Placed;
 use crate::policy::{self, Right};
 use crate::service::Service;
-use crate::service::estate::Manifest;
 use crate::service::plan::ranges::{self, Claim};
-use crate::service::plan::{Planned, compose};
+use crate::service::plan::{Planned, compose, unknown};
 
 impl Review<'_> {
     /// A create, or with `existing` an update.
@@ -23,7 +24,7 @@ impl Review<'_> {
         is_named: bool,
     ) -> Result<Option<Planned>, Problem> {
         let (wish, product) = (self.wish, self.product);
-        let old = existing.as_ref().map(|it| &it.entry.object);
+        let old = existing.as_ref().map(Manifest::value);
         let pending = wish.pending.as_ref().map(|it| compose::resumed(it, old));
         // What was accepted before is not held against the caller again.
         let accepted = pending.as_ref().or(old);
@@ -38,7 +39,7 @@ impl Review<'_> {
         let allowances =
             Allowances { sandbox: self.plane.is_simulated(), ..self.service.allowances.clone() };
         self.faults.extend(product.refusals(&new, accepted, &allowances));
-        let owner = self.assign_owner(&id, &mut new, accepted)?;
+        let mut owner = self.assign_owner(&id, &mut new, accepted)?;
         if let Some(ttl) = wish.body.ttl {
             ttl.write(&mut new);
         }
@@ -47,24 +48,48 @@ impl Review<'_> {
         if old.is_none() {
             product.settle_composition(&mut new);
         }
-        if old != Some(&new) {
-            manifest::shield_from_substitution(&mut new);
-        }
-        let checked = product.check(&new, old);
-        self.add_for_other_fields(checked.errors);
+        self.faults.extend(unknown::guard(&mut new, existing.as_ref().map(|it| &*it.object)));
+        let mut source = existing.as_ref().map(|it| it.object.source()).unwrap_or_default();
+        source.unknown.retain(|field| old.is_some_and(|old| field.find(old) == field.find(&new)));
         let unwritable = manifest::unwritable(&new);
+        let mut checked = unknown::check(product, &new, old, &source.unknown);
         if !is_named || !unwritable.is_empty() {
+            self.add_for_other_fields(checked.errors);
             self.add_for_other_fields(unwritable);
             return Ok(None);
         }
 
-        let Some((target, path)) = self.place(&id, existing.as_ref(), &checked.effective) else {
-            return Ok(None);
+        let (target, path) = match &existing {
+            Some(Manifest { target, object }) => (target.clone(), object.path.to_string()),
+            None => match self.place(&id, &new, &checked.effective) {
+                Ok((target, placed)) => {
+                    // What its environment adds is judged with the rest.
+                    if placed.source.asked.is_some() {
+                        checked =
+                            unknown::check(product, &placed.object, None, &placed.source.unknown);
+                        owner = self.service.inventory.owner(&id, &placed.object);
+                        self.service.access.require(
+                            self.caller,
+                            Right::Request,
+                            &id.scope(owner.as_deref()),
+                        )?;
+                    }
+                    (new, source) = (placed.object, placed.source);
+                    (target, placed.path)
+                }
+                Err(problem) if problem.kind == ProblemKind::Invalid => {
+                    self.add_for_other_fields(checked.errors);
+                    self.add_for_other_fields(problem.errors);
+                    return Ok(None);
+                }
+                Err(problem) => return Err(problem),
+            },
         };
-        let estate = &self.service.estate;
+        self.add_for_other_fields(std::mem::take(&mut checked.errors));
+        let inventory = &self.service.inventory;
         let old_owner =
-            old.and_then(|old| estate.owner(&id, old)).filter(|it| Some(it) != owner.as_ref());
-        let is_ready = estate.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
+            old.and_then(|old| inventory.owner(&id, old)).filter(|it| Some(it) != owner.as_ref());
+        let is_ready = inventory.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
         let mut change = Change {
             resource: id,
             owner,
@@ -73,9 +98,10 @@ impl Review<'_> {
             old: old.cloned(),
             new,
             ranges: Vec::new(),
+            source,
         };
         let readable = |scope: &_| self.service.access.allows(self.caller, Right::Read, scope);
-        let overlaps = ranges::claim(estate, product, &mut change, claims, readable);
+        let overlaps = ranges::claim(inventory, product, &mut change, claims, readable);
         self.add_for_other_fields(overlaps);
         let shrinkage =
             old.map(|old| policy::shrinkage(&product.defaulted(old), &checked.effective));
@@ -100,18 +126,18 @@ impl Review<'_> {
         new: &mut Value,
         old: Option<&Value>,
     ) -> Result<Option<String>, Problem> {
-        let Service { estate, access, .. } = self.service;
+        let Service { inventory, access, .. } = self.service;
         if let Some(owner) = &self.wish.body.owner {
-            estate.owner_key.write(new, owner);
+            inventory.owner_key.write(new, owner);
         }
-        let owner = estate.owner(id, new);
+        let owner = inventory.owner(id, new);
         let scope = id.scope(owner.as_deref());
         if self.product.namespaced && id.namespace.is_none() {
             // It is refused already, and for a reason that says more.
             return Ok(owner);
         }
-        let before = old.and_then(|old| estate.owner_key.read(old));
-        let assigned = estate.owner_key.read(new).filter(|group| Some(*group) != before);
+        let before = old.and_then(|old| inventory.owner_key.read(old));
+        let assigned = inventory.owner_key.read(new).filter(|group| Some(*group) != before);
         let is_refused = self.faults.iter().any(|fault| fault.code == "reserved_key");
         if assigned.is_some_and(|group| !self.caller.requester.belongs_to(group))
             && !is_refused
@@ -137,29 +163,22 @@ impl Review<'_> {
     }
 
     fn place(
-        &mut self,
+        &self,
         id: &ResourceId,
-        existing: Option<&Manifest>,
+        new: &Value,
         effective: &Value,
-    ) -> Option<(Target, String)> {
-        if let Some(Manifest { target, entry }) = existing {
-            return Some((target.clone(), entry.path.clone()));
-        }
-        let values = PathValues {
-            resource: id,
-            object: effective,
-            region_field: self.product.region_field.as_ref(),
-        };
-        let placed = match self.service.estate.placements.for_new(id) {
-            Some(placement) => {
-                placement.path.render(&values).map(|path| (placement.target.clone(), path))
-            }
-            None => {
-                let message = format!("no placement says where {id} goes in Git");
-                let hint = "the platform team can add one to the configuration";
-                Err(Fault::new("product", "no_placement", message).with_hint(hint))
-            }
-        };
-        placed.map_err(|fault| self.add_for_other_fields([fault])).ok()
+    ) -> Result<(Target, Placed), Problem> {
+        let placement = self.service.inventory.placements.for_new(id).ok_or_else(|| {
+            let message = format!("no placement says where {id} goes in Git");
+            Fault::new("product", "no_placement", message)
+                .with_hint("the platform team can add one to the configuration")
+        })?;
+        let region_field = self.product.region_field.as_ref();
+        let path =
+            placement.path.render(&PathValues { resource: id, object: effective, region_field })?;
+        let placed = self.service.with_planner(self.caller, &placement.target, id, |planner| {
+            Ok(planner.place(id, new, path, placement.path.is_default()))
+        })?;
+        Ok((placement.target.clone(), placed))
     }
 }

@@ -1,16 +1,15 @@
 //! The resources that exist or should, whoever wrote them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::estate::Manifest;
-use super::{Estate, Service};
+use super::{Inventory, Manifest};
 use crate::cluster::{ControlPlane, Report, Sight};
 use crate::health;
-use crate::model::{Caller, FieldPath, Health, Packed, Problem, ResourceId, Scope, Status, items};
-use crate::policy::Right;
+use crate::model::{Change, FieldPath, Health, Packed, ResourceId, Scope, Status, items};
 
 #[derive(Debug, Clone)]
 pub struct Resource {
@@ -34,8 +33,14 @@ impl Resource {
         self.id.scope(self.owner.as_deref())
     }
 
+    /// What Git wants or, for a resource that is on the cluster only, what is there.
+    pub fn object(&self) -> Option<Cow<'_, Value>> {
+        let wanted = self.manifest.as_ref().map(|it| Cow::Borrowed(it.value()));
+        wanted.or_else(|| Some(Cow::Owned(self.live.as_ref()?.unpack())))
+    }
+
     /// Part of another resource, and made by Crossplane.
-    pub(super) fn is_composed(&self) -> bool {
+    pub fn is_composed(&self) -> bool {
         let has_controller = |root: Value| {
             items(&root["metadata"]["ownerReferences"]).any(|owner| owner["controller"] == true)
         };
@@ -43,14 +48,21 @@ impl Resource {
     }
 }
 
-impl Estate {
+impl Manifest {
+    pub fn as_far_as_known(&self, live: &Value) -> Cow<'_, Value> {
+        as_far_as_known(self.value(), &self.object.unknown, live)
+    }
+}
+
+impl Inventory {
     pub fn resource(&self, id: &ResourceId) -> Option<Resource> {
         let manifest = self.manifests(id).into_iter().next();
         let (sight, report) = (self.sight(id), self.report(id));
         let live = report.as_ref().and_then(|it| it.live().cloned());
-        let wanted = manifest.as_ref().map(|it| &it.entry.object);
         let root = report.as_ref().map(|it| it.root.unpack());
-        let object = wanted.or(root.as_ref())?;
+        let wanted =
+            manifest.as_ref().map(|it| it.as_far_as_known(root.as_ref().unwrap_or(&Value::Null)));
+        let object = wanted.as_deref().or(root.as_ref())?;
         let (owner, region) = (self.owner(id, object), self.region(id, object));
         let mut status = match (&report, &sight) {
             (_, Sight::Loading) => Health::Unknown.into(),
@@ -60,10 +72,10 @@ impl Estate {
         };
         // What is ready there may be the spec before this one.
         let actual = root.as_ref().filter(|_| live.is_some());
-        let is_behind =
-            manifest.as_ref().zip(actual).is_some_and(|(Manifest { entry, .. }, live)| {
-                self.behind(id, entry.previous.get(), &entry.object, live).is_some()
-            });
+        let is_behind = manifest.as_ref().zip(actual).is_some_and(|(manifest, live)| {
+            let before = manifest.object.previous.get().map(AsRef::as_ref);
+            self.behind(id, before, object, live).is_some()
+        });
         if status.health == Health::Ready && is_behind {
             status = Health::Progressing.into();
         }
@@ -71,7 +83,11 @@ impl Estate {
         let stale = sight
             .trouble()
             .or_else(|| report.as_ref()?.stale.clone())
-            .or_else(|| branch?.trouble());
+            .or_else(|| branch?.trouble())
+            .or_else(|| {
+                let snapshot = branch?.snapshot();
+                Some(snapshot.obstacle_to(&manifest.as_ref()?.object)?.summary())
+            });
         let simulated = self.planes.get(&id.control_plane).is_some_and(|it| it.is_simulated());
         Some(Resource {
             id: id.clone(),
@@ -97,7 +113,7 @@ impl Estate {
     }
 
     /// The first field in which `live` is not yet as a change from `before` to `wanted` leaves it.
-    pub fn behind(
+    fn behind(
         &self,
         id: &ResourceId,
         before: Option<&Value>,
@@ -117,6 +133,17 @@ impl Estate {
                     health::pending_choice(&before, &wanted, &actual).filter(|_| !is_enforced)
                 })
         })
+    }
+
+    /// As [`Self::behind`], for a change that was merged as `merged`.
+    pub fn behind_change(
+        &self,
+        change: &Change,
+        merged: &Value,
+        live: &Value,
+    ) -> Option<FieldPath> {
+        let wanted = as_far_as_known(merged, &change.source.unknown, live);
+        self.behind(&change.resource, change.old.as_ref(), &wanted, live)
     }
 
     /// A resource's tree as the cluster has it, while anything is left of it.
@@ -151,25 +178,9 @@ impl Estate {
     }
 }
 
-impl Service {
-    pub fn resource(
-        &self,
-        caller: &Caller,
-        control_plane: Option<&str>,
-        [product, namespace, name]: [&str; 3],
-    ) -> Result<Resource, Problem> {
-        let offer = self.offer(caller, control_plane, product)?;
-        self.estate.require_fetched(&offer.plane)?;
-        let id = ResourceId::from_segments(&offer.plane.name, &offer.product.id, namespace, name);
-        if id.namespace.is_some() {
-            self.access.require(caller, Right::Read, &id.scope(None))?;
-        }
-        let found = self.estate.resource(&id);
-        found.filter(|it| self.access.allows(caller, Right::Read, &it.scope())).ok_or_else(|| {
-            match self.estate.sight(&id).trouble() {
-                Some(why) => Problem::unavailable(format!("the cluster cannot be asked: {why}")),
-                None => Problem::not_found(format!("there is no {id}")),
-            }
-        })
-    }
+/// `wanted`, with each field that we cannot learn taken to be as the cluster has it.
+fn as_far_as_known<'a>(wanted: &'a Value, unknown: &[FieldPath], live: &Value) -> Cow<'a, Value> {
+    let mut wanted = Cow::Borrowed(wanted);
+    unknown.iter().for_each(|field| field.set(wanted.to_mut(), field.find(live).cloned()));
+    wanted
 }

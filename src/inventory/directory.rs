@@ -10,8 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::broadcast::{Receiver, error::TryRecvError};
 
-use super::{Estate, Resource};
-use crate::git::Entry;
+use super::{Inventory, Resource, Touched};
 use crate::model::{Changed, Health, ResourceId, Scope};
 
 pub struct Directory(Mutex<State>);
@@ -32,53 +31,52 @@ pub type Cohorts = BTreeMap<Cohort, Members>;
 
 struct State {
     cohorts: Cohorts,
-    /// A commit tells the name of what it removes, but not always the namespace.
-    by_name: HashMap<String, Vec<Arc<Resource>>>,
+    by_id: HashMap<ResourceId, Arc<Resource>>,
     /// What was amiss with each branch when all were last filed. None until they first are.
     troubles: Option<Vec<Option<String>>>,
     planes: Vec<Receiver<Changed>>,
-    branches: Vec<Receiver<Arc<[Arc<Entry>]>>>,
+    branches: Vec<Receiver<Touched>>,
 }
 
 impl Directory {
-    pub fn new(estate: &Estate) -> Self {
+    pub fn new(inventory: &Inventory) -> Self {
         Self(Mutex::new(State {
             cohorts: Cohorts::new(),
-            by_name: HashMap::new(),
+            by_id: HashMap::new(),
             troubles: None,
-            planes: estate.planes.values().map(|it| it.changes()).collect(),
-            branches: estate.branches.values().map(|it| it.changes()).collect(),
+            planes: inventory.planes.values().map(|it| it.changes()).collect(),
+            branches: inventory.branches.values().map(|it| it.changes()).collect(),
         }))
     }
 
-    pub fn read<T>(&self, estate: &Estate, look: impl FnOnce(&Cohorts) -> T) -> T {
+    pub fn read<T>(&self, inventory: &Inventory, look: impl FnOnce(&Cohorts) -> T) -> T {
         let mut state = self.0.lock();
-        state.catch_up(estate);
+        state.catch_up(inventory);
         look(&state.cohorts)
     }
 }
 
 impl State {
-    fn catch_up(&mut self, estate: &Estate) {
-        let troubles = Some(estate.branches.values().map(|it| it.trouble()).collect());
-        let ids = match self.news(estate).filter(|_| troubles == self.troubles) {
+    fn catch_up(&mut self, inventory: &Inventory) {
+        let troubles = Some(inventory.branches.values().map(|it| it.trouble()).collect());
+        let ids = match self.news(inventory).filter(|_| troubles == self.troubles) {
             Some(ids) => ids,
             None => {
-                (self.cohorts, self.by_name, self.troubles) =
+                (self.cohorts, self.by_id, self.troubles) =
                     (Cohorts::new(), HashMap::new(), troubles);
-                estate.planes.values().flat_map(|it| estate.names(it)).collect()
+                inventory.planes.values().flat_map(|it| inventory.names(it)).collect()
             }
         };
         for id in ids {
             self.remove(&id);
-            if let Some(resource) = estate.root(&id) {
+            if let Some(resource) = inventory.root(&id) {
                 self.add(Resource { report: None, ..resource });
             }
         }
     }
 
     /// The resources that may have changed, or none if all may have.
-    fn news(&mut self, estate: &Estate) -> Option<BTreeSet<ResourceId>> {
+    fn news(&mut self, inventory: &Inventory) -> Option<BTreeSet<ResourceId>> {
         let (mut ids, mut everything) = (BTreeSet::new(), false);
         for changed in self.planes.iter_mut().flat_map(drain) {
             match changed {
@@ -94,17 +92,10 @@ impl State {
                 Some(Changed::Everything) | None => everything = true,
             }
         }
-        for (receiver, (target, branch)) in self.branches.iter_mut().zip(&estate.branches) {
+        for (receiver, target) in self.branches.iter_mut().zip(inventory.branches.keys()) {
             for touched in drain(receiver).map(Option::unwrap_or_default) {
                 everything |= touched.is_empty();
-                for entry in touched.iter() {
-                    let known = self.by_name.get(&entry.name).into_iter().flatten();
-                    let is_from_there = |it: &&Arc<Resource>| {
-                        it.manifest.as_ref().is_some_and(|it| it.entry.path == entry.path)
-                    };
-                    ids.extend(known.filter(is_from_there).map(|it| it.id.clone()));
-                    ids.extend(estate.locate(target, &branch.index(), entry));
-                }
+                ids.extend(touched.iter().filter_map(|it| inventory.locate(target, it)));
             }
         }
         (!everything).then_some(ids)
@@ -112,10 +103,7 @@ impl State {
 
     fn add(&mut self, resource: Resource) {
         let resource = Arc::new(resource);
-        self.by_name
-            .entry(resource.id.name.clone())
-            .or_insert_with(|| Vec::with_capacity(1))
-            .push(resource.clone());
+        self.by_id.insert(resource.id.clone(), resource.clone());
         self.cohorts
             .entry(Cohort::of(&resource))
             .or_default()
@@ -124,12 +112,7 @@ impl State {
     }
 
     fn remove(&mut self, id: &ResourceId) -> Option<()> {
-        let namesakes = self.by_name.get_mut(&id.name)?;
-        let cohort =
-            Cohort::of(&namesakes.swap_remove(namesakes.iter().position(|it| it.id == *id)?));
-        if namesakes.is_empty() {
-            self.by_name.remove(&id.name);
-        }
+        let cohort = Cohort::of(&*self.by_id.remove(id)?);
         let members = self.cohorts.get_mut(&cohort)?;
         members.0.remove(id);
         if members.0.is_empty() {

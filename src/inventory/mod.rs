@@ -1,38 +1,56 @@
 //! Git and the clusters side by side: what is wanted and what exists, under one set of names.
 
+mod branch;
+mod directory;
+mod identity;
+mod layout;
+mod object;
+mod rendering;
+mod resource;
+mod route;
+mod snapshot;
+mod sync;
+#[cfg(test)]
+mod tests;
+mod update;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, Stream, StreamExt};
+use itertools::Itertools;
 use serde_json::Value;
 use tokio::sync::broadcast::{self, error::RecvError};
 
+pub use branch::BaseBranch;
+pub use directory::{Cohort, Directory, Members};
+pub use identity::Manifest;
+pub use layout::Layout;
+pub use object::Object;
+pub use rendering::Failure;
+pub use resource::Resource;
+pub use snapshot::{Obstacle, Snapshot};
+pub use update::{Difference, Update};
+
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, Sight};
-use crate::git::{Branch, Entry, Index};
 use crate::health::Standards;
-use crate::model::{Change, Changed, Fault, Problem, Request, ResourceId, Target};
+use crate::model::{Changed, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
 use crate::policy::OwnerKey;
+use branch::Touched;
 
-pub struct Estate {
+pub struct Inventory {
     pub planes: BTreeMap<String, Arc<ControlPlane>>,
     pub default_plane: String,
-    pub branches: BTreeMap<Target, Arc<Branch>>,
+    pub branches: BTreeMap<Target, Arc<BaseBranch>>,
     pub placements: Placements,
     pub owner_key: OwnerKey,
     pub standards: Arc<Standards>,
 }
 
-/// A resource's manifest, and the branch that it is on.
-#[derive(Debug, Clone)]
-pub struct Manifest {
-    pub target: Target,
-    pub entry: Arc<Entry>,
-}
-
-impl Estate {
+impl Inventory {
     /// The named control plane, or the default one.
     pub fn plane(&self, name: Option<&str>) -> Result<&Arc<ControlPlane>, Fault> {
         let name = name.unwrap_or(&self.default_plane);
@@ -48,78 +66,11 @@ impl Estate {
         plane.catalog().map_err(unavailable)
     }
 
-    pub fn branch(&self, target: &Target) -> Result<&Arc<Branch>, Problem> {
+    pub fn branch(&self, target: &Target) -> Result<&Arc<BaseBranch>, Problem> {
         self.branches.get(target).ok_or_else(|| {
             let Target { repository, branch } = target;
             Problem::unavailable(format!("no placement names {branch} of {repository} any more"))
         })
-    }
-
-    /// The resource that a manifest stands for, if its kind is in a catalog.
-    pub fn locate(&self, target: &Target, index: &Index, entry: &Entry) -> Option<ResourceId> {
-        let placement = self.placements.for_existing(target, &entry.path, &entry.product)?;
-        let catalog = self.planes.get(&placement.control_plane)?.catalog().ok()?;
-        let namespace = index
-            .kustomizations
-            .namespace_of(&entry.path)
-            .or(entry.namespace())
-            .or(placement.default_namespace.as_deref());
-        Some(ResourceId {
-            control_plane: placement.control_plane.clone(),
-            product: entry.product.clone(),
-            namespace: (catalog.get(&entry.product)?.namespaced)
-                .then(|| namespace.unwrap_or("default").to_owned()),
-            name: entry.name.clone(),
-        })
-    }
-
-    /// Every manifest of a resource. More than one is a fault in the repository.
-    pub fn manifests(&self, id: &ResourceId) -> Vec<Manifest> {
-        let mut found = Vec::new();
-        for (target, branch) in &self.branches {
-            let index = branch.index();
-            // Many teams give their resources the same names, and this test is the cheap one.
-            let may_be_there = |it: &&Arc<Entry>| {
-                let written = index.kustomizations.namespace_of(&it.path).or(it.namespace());
-                written.zip(id.namespace.as_deref()).is_none_or(|(a, b)| a == b)
-            };
-            for entry in index.named(&id.product, &id.name).filter(may_be_there) {
-                if self.locate(target, &index, entry).as_ref() == Some(id) {
-                    found.push(Manifest { target: target.clone(), entry: entry.clone() });
-                }
-            }
-        }
-        found
-    }
-
-    pub fn manifests_of(
-        &self,
-        plane: &ControlPlane,
-        product: &str,
-    ) -> BTreeMap<ResourceId, Manifest> {
-        let mut found = BTreeMap::new();
-        for (target, branch) in &self.branches {
-            let index = branch.index();
-            for entry in index.of_product(product) {
-                if let Some(id) =
-                    self.locate(target, &index, entry).filter(|it| it.control_plane == plane.name)
-                {
-                    found
-                        .entry(id)
-                        .or_insert(Manifest { target: target.clone(), entry: entry.clone() });
-                }
-            }
-        }
-        found
-    }
-
-    /// Whether a change's resource is gone from Git. It may also be out of sight only, while its
-    /// file does not parse or its product is not in the catalog.
-    pub fn has_lost(&self, target: &Target, Change { resource, path, .. }: &Change) -> bool {
-        let plane = self.planes.get(&resource.control_plane);
-        self.manifests(resource).is_empty()
-            && plane.is_some_and(|it| self.has_loaded(it) && it.mirror(&resource.product).is_some())
-            && self.branches.get(target).is_some_and(|branch| !branch.index().is_unreadable(path))
     }
 
     /// How far what we know of the live object can be believed.
@@ -157,10 +108,10 @@ impl Estate {
         plane.is_loaded() && self.unfetched(plane).is_none()
     }
 
-    /// A branch of this control plane that has never been fetched.
-    pub fn unfetched(&self, plane: &ControlPlane) -> Option<&Arc<Branch>> {
+    /// A branch of this control plane that has not been fetched and rendered yet.
+    pub fn unfetched(&self, plane: &ControlPlane) -> Option<&Arc<BaseBranch>> {
         let own = self.placements.0.iter().filter(|it| it.control_plane == plane.name);
-        own.filter_map(|it| self.branches.get(&it.target)).find(|it| it.index().commit.is_none())
+        own.filter_map(|it| self.branches.get(&it.target)).find(|it| !it.is_loaded_for(&plane.name))
     }
 
     /// A control plane's catalog, once it and the plane's branches have been read.
@@ -173,13 +124,14 @@ impl Estate {
 
     pub fn require_fetched(&self, plane: &ControlPlane) -> Result<(), Problem> {
         self.unfetched(plane).map_or(Ok(()), |branch| {
-            let (name, why) = (&branch.target.repository, branch.trouble().unwrap_or_default());
+            let (name, why) = (&branch.git.target.repository, branch.trouble());
+            let why = why.unwrap_or_else(|| "it is still being rendered".to_owned());
             Err(Problem::unavailable(format!("the repository {name} cannot be read: {why}")))
         })
     }
 
     /// One control plane that works is enough to be of use.
-    pub(super) fn unreadiness(&self) -> Option<String> {
+    pub fn unreadiness(&self) -> Option<String> {
         let loading = self.planes.values().filter(|plane| !self.has_loaded(plane));
         let reasons: Vec<_> = loading
             .map(|plane| match self.require_loaded(&plane.name) {
@@ -201,20 +153,26 @@ impl Estate {
         let _ = tokio::time::timeout(Duration::from_secs(3), listed).await;
     }
 
+    /// Ticks whenever a base branch of the repository moves, and never ends.
+    pub fn commits_in(&self, repository: &str) -> impl Stream<Item = ()> + Unpin + use<> {
+        let own = self.branches.iter().filter(|(target, _)| target.repository == repository);
+        let moves = own.map(|(_, branch)| received(branch.changes()).boxed());
+        stream::select_all(moves).ready_chunks(64).map(drop).chain(stream::pending())
+    }
+
     /// What has to be looked at: first everything, then each change in Git or on a cluster.
     pub fn changes(&self) -> BoxStream<'_, Changed> {
         let live = self.planes.values().map(|plane| {
             received(plane.changes()).map(|it| it.unwrap_or(Changed::Everything)).boxed()
         });
         let wanted = self.branches.iter().map(|(target, branch)| {
-            let located = move |touched: Option<Arc<[Arc<Entry>]>>| {
-                let index = branch.index();
+            let located = move |touched: Option<Touched>| {
                 let ids = touched
                     .iter()
                     .flat_map(|it| it.iter())
-                    .filter_map(|it| self.locate(target, &index, it));
-                let changed: Vec<_> = ids.map(Changed::Resource).collect();
-                // A commit with no resource in it may be the first, or alter a kustomization.
+                    .filter_map(|it| self.locate(target, it));
+                let changed: Vec<_> = ids.map(Changed::Resource).dedup().collect();
+                // A commit with no resource in it may still be in a request's way, or out of it.
                 if changed.is_empty() { vec![Changed::Everything] } else { changed }
             };
             received(branch.changes()).map(located).flat_map(stream::iter).boxed()
@@ -224,9 +182,7 @@ impl Estate {
 }
 
 /// A channel's messages, with `None` where some were missed.
-pub(super) fn received<T: Clone>(
-    receiver: broadcast::Receiver<T>,
-) -> impl Stream<Item = Option<T>> {
+pub fn received<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = Option<T>> {
     stream::unfold(receiver, async |mut receiver| match receiver.recv().await {
         Err(RecvError::Closed) => None,
         message => Some((message.ok(), receiver)),

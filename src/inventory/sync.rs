@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::Estate;
-use crate::git::Index;
-use crate::health::{Delivery, Files, Holdup, Survey};
+use super::Inventory;
+use crate::delivery::Tree;
+use crate::health::{Files, Holdup, Merged, Survey};
 use crate::model::{Change, Diagnosis, Phase, Request};
 
 /// Each kind has its own watch, so what looks like a new fault may be one running ahead of another.
 const SECOND_LOOK: Duration = Duration::from_millis(300);
 
-impl Estate {
+impl Inventory {
     /// Asked while the live object is not as the change wants it. None where the tools cannot be
     /// read, or have nothing to add.
     pub async fn holdup(&self, request: &Request, change: &Change) -> Option<Holdup> {
@@ -36,16 +36,17 @@ impl Estate {
         }
 
         let branch = self.branches.get(&request.target)?;
+        let snapshot = branch.snapshot();
         // Where the forge names no commit, the branch's head is one that has the change.
         let merge = progress.pull_request.as_ref().and_then(|it| it.merge_commit.clone());
-        let commit = merge.or_else(|| branch.index().commit.map(|it| it.to_string()))?;
+        let commit = merge.or_else(|| snapshot.commit.map(|it| it.to_string()))?;
         let merged = progress.timeline.iter().find(|it| it.phase == Phase::Syncing);
-        let delivery = Delivery {
+        let delivery = Merged {
             resource,
             manifest: &change.new,
             live: live.as_ref(),
-            url: &branch.url,
-            branch: &branch.target.branch,
+            url: &branch.git.url,
+            branch: &request.target.branch,
             path: &change.path,
             commit: &commit,
             since_merge: merged
@@ -53,10 +54,15 @@ impl Estate {
                 .unwrap_or_default(),
             told: told(request),
         };
-        let survey = Survey::new(&tools, &delivery, &*branch.index());
+        if let Some(release) =
+            change.source.delivery.as_deref().filter(|it| it.starts_with("HelmRelease "))
+        {
+            return tools.holdup_of_release(release, &delivery);
+        }
+        let survey = Survey::new(&tools, &delivery, &snapshot.tree);
         let mut history = BTreeMap::new();
         for tip in survey.commits() {
-            history.insert(tip.to_owned(), branch.is_within(&commit, tip).await);
+            history.insert(tip.to_owned(), branch.git.is_within(&commit, tip).await);
         }
         survey.holdup(&history, &self.standards.rules)
     }
@@ -66,20 +72,16 @@ fn told(request: &Request) -> Option<&Diagnosis> {
     request.progress.status.as_ref()?.diagnosis.as_deref()
 }
 
-impl Files for Index {
+impl Files for Tree {
     fn text(&self, path: &str) -> Option<&str> {
         self.text(path)
     }
 
     fn below(&self, folder: &str) -> Vec<String> {
-        self.files_in(&with_slash(folder)).map(str::to_owned).collect()
+        self.below(folder).map(str::to_owned).collect()
     }
 
     fn has_folder(&self, folder: &str) -> bool {
-        folder.is_empty() || self.files_in(&with_slash(folder)).next().is_some()
+        self.has_folder(folder)
     }
-}
-
-fn with_slash(folder: &str) -> String {
-    if folder.is_empty() { String::new() } else { format!("{folder}/") }
 }

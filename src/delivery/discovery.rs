@@ -1,0 +1,192 @@
+//! Finding a branch's deliveries: in the configuration, on the control planes, and in the branch.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use super::witness::{APPLICATION_SET, Lookup, Witnesses, witnesses};
+use super::{Address, Configured, Delivery, Likeness, Origin, Tree, given, path};
+use crate::model::{FieldPath, items};
+
+/// What is known of a branch's deliveries from outside it.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub url: String,
+    pub branch: String,
+    pub configured: Vec<Configured>,
+    /// By control plane.
+    pub shown: BTreeMap<String, Shown>,
+}
+
+/// The objects of [`KINDS`](super::KINDS) that a control plane has.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Shown {
+    pub objects: Vec<Arc<Value>>,
+    /// The names of the ConfigMaps that we could look for.
+    pub config_maps: BTreeSet<String>,
+}
+
+/// A rendered object of the branch that is of one of [`KINDS`](super::KINDS).
+pub struct Found<'a> {
+    pub object: &'a Value,
+    pub namespace: Option<&'a str>,
+    pub delivery: Option<&'a Delivery>,
+    /// What renders it.
+    pub root: &'a str,
+    /// Its file, or the overlay that it comes through.
+    pub home: &'a str,
+    pub has_unknown_fields: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Deliveries {
+    by_path: BTreeMap<String, Vec<Arc<Delivery>>>,
+    /// The names of the ConfigMaps that they take variables or values from.
+    pub config_maps: BTreeSet<String>,
+    /// Each ApplicationSet that we cannot expand, and why.
+    pub unexpanded: BTreeMap<String, String>,
+}
+
+/// A delivery, before we know whether it is of this branch.
+pub(super) struct Candidate {
+    pub delivery: Delivery,
+    pub url: Option<String>,
+    /// None for the default branch.
+    pub revision: Option<String>,
+    /// It applies to the cluster that the tool runs on.
+    pub is_local: bool,
+    pub patches: Option<FieldPath>,
+    pub values: Option<FieldPath>,
+}
+
+impl Deliveries {
+    pub fn discover(tree: &Tree, context: &Context, found: &[Found]) -> Self {
+        let all = witnesses(context, found);
+        let mut witnesses = Witnesses::new();
+        all.iter().for_each(|it| witnesses.entry((&it.kind, it.name)).or_default().push(it));
+
+        let (mut deliveries, mut candidates) = (Self::default(), Vec::new());
+        for own in all.iter().filter(|it| it.counts(&witnesses)) {
+            let lookup =
+                Lookup { tree, namespace: own.namespace, own, witnesses: &witnesses, context };
+            match own.candidates(&lookup) {
+                Ok(made) => candidates.extend(made.into_iter().map(|it| own.vouch_for(it))),
+                Err(why) if own.control_plane.is_none() => {
+                    _ = deliveries.unexpanded.insert(own.title(), why)
+                }
+                // The control plane has its Applications.
+                Err(_) => {}
+            }
+            let spec = &own.object["spec"];
+            let sources =
+                items(&spec["postBuild"]["substituteFrom"]).chain(items(&spec["valuesFrom"]));
+            let sources =
+                sources.filter(|it| it["kind"] == "ConfigMap" && own.control_plane.is_some());
+            deliveries
+                .config_maps
+                .extend(sources.filter_map(|it| given(&it["name"])).map(str::to_owned));
+        }
+
+        let configured =
+            context.configured.iter().enumerate().filter_map(|(at, it)| it.delivery(at, tree));
+        for delivery in configured.chain(strongest(of_this_branch(candidates, tree, context))) {
+            let same_path = deliveries.by_path.entry(delivery.path.clone()).or_default();
+            if !same_path.iter().any(|it| stands_for(it, &delivery)) {
+                let is_other_cluster = delivery.origin == Origin::Branch
+                    && same_path.iter().any(|it| it.origin < Origin::Branch);
+                let origin = if is_other_cluster { Origin::OtherCluster } else { delivery.origin };
+                same_path.push(Arc::new(Delivery { origin, ..delivery }));
+            }
+        }
+        deliveries
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Delivery>> {
+        self.by_path.values().flatten()
+    }
+
+    pub fn at(&self, folder: &str) -> &[Arc<Delivery>] {
+        self.by_path.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those whose folder is this path, or holds it.
+    pub fn around<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Arc<Delivery>> {
+        std::iter::once(path).chain(path::ancestors(path)).flat_map(|it| self.at(it))
+    }
+}
+
+/// Whether a delivery of the same folder, from a weaker witness, is only another account of `known`.
+fn stands_for(known: &Delivery, other: &Delivery) -> bool {
+    let is_generated = other.definition.as_ref().is_some_and(|it| it.kind == APPLICATION_SET);
+    let has_same_target =
+        (&known.namespace, &known.target_namespace) == (&other.namespace, &other.target_namespace);
+    match (known.origin, other.origin) {
+        _ if known.id == other.id => true,
+        (Origin::Configuration, Origin::ControlPlane) => {
+            has_same_target && known.control_plane == other.control_plane
+        }
+        (Origin::Configuration, Origin::Branch) => {
+            has_same_target && known.variables == other.variables
+        }
+        (Origin::ControlPlane, Origin::Branch) => is_generated && known.name == other.name,
+        _ => false,
+    }
+}
+
+/// A definition names a repository by any of its addresses, or by one that it had elsewhere.
+fn of_this_branch(
+    mut candidates: Vec<Candidate>,
+    tree: &Tree,
+    context: &Context,
+) -> Vec<Candidate> {
+    let ours = Address::of(&context.url);
+    let likeness = |it: &Candidate| ours.likeness(&Address::of(it.url.as_deref()?));
+    let has_folder = |it: &Candidate| tree.has_folder(&it.delivery.path);
+    let is_named =
+        candidates.iter().any(|it| likeness(it).is_some_and(|it| it != Likeness::SameName));
+    // Every repository has a root, so that is no sign.
+    let telling = candidates.iter().filter(|it| has_folder(it) && !it.delivery.path.is_empty());
+    let plausible: BTreeSet<_> = telling.filter_map(|it| it.url.clone()).collect();
+    candidates.retain(|it| {
+        let is_seen = it.delivery.origin == Origin::ControlPlane;
+        match (likeness(it), &it.url) {
+            (Some(Likeness::Same | Likeness::SamePath), _) => is_seen || has_folder(it),
+            (_, None) => has_folder(it) && !(is_seen && it.delivery.path.is_empty()),
+            (Some(Likeness::SameName), _) => !is_named && has_folder(it),
+            (None, Some(url)) => {
+                !is_named
+                    && !is_seen
+                    && has_folder(it)
+                    && (plausible.is_empty() || plausible.contains(url))
+            }
+        }
+    });
+    let follows_branch = |it: &Candidate| {
+        it.revision.as_ref().is_none_or(|it| it.trim_start_matches("refs/heads/") == context.branch)
+    };
+    let followed: BTreeSet<_> = candidates
+        .iter()
+        .filter(|it| follows_branch(it))
+        .map(|it| it.delivery.path.clone())
+        .collect();
+    // One that is pinned to a tag still tells how its folder is meant to be read.
+    candidates.retain(|it| follows_branch(it) || !followed.contains(&it.delivery.path));
+    candidates
+}
+
+/// The best witnesses first. Where the branch has a folder applied both locally and to a remote
+/// cluster, the local one is taken to be the control plane's.
+fn strongest(candidates: Vec<Candidate>) -> Vec<Delivery> {
+    let local: BTreeSet<_> =
+        candidates.iter().filter(|it| it.is_local).map(|it| it.delivery.path.clone()).collect();
+    let settled =
+        candidates.into_iter().map(|Candidate { delivery, is_local, .. }| {
+            match !is_local && local.contains(&delivery.path) {
+                true => Delivery { origin: Origin::OtherCluster, ..delivery },
+                false => delivery,
+            }
+        });
+    settled.sorted_by_key(|it| it.origin).collect()
+}

@@ -1,0 +1,66 @@
+//! Where a change to an object is written: in its manifest if that gives no other, else in a patch
+//! of its own environment, which is made if there is none.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Planner;
+use super::editor::Files;
+use super::fields::assignments;
+use super::layers::Layers;
+use super::proof::Goal;
+use crate::inventory::{Object, Snapshot};
+use crate::manifest::is_same_object;
+use crate::model::{Problem, ResourceId};
+
+/// Each costs a run of kustomize.
+const MOST_EDITS: usize = 8;
+
+type Edits<'a> = Box<dyn Iterator<Item = Result<Files, Problem>> + 'a>;
+
+impl Planner<'_> {
+    pub(super) fn update(
+        &mut self,
+        id: &ResourceId,
+        object: Arc<Object>,
+        new: &Value,
+    ) -> Result<(), Problem> {
+        if is_same_object(&object.value, new) {
+            return Ok(());
+        }
+        if object.is_from_chart() {
+            return self.update_values(id, object, new);
+        }
+        *self = self.first_proved(
+            id,
+            &Goal::Becomes(&object, new),
+            updates(&self.snapshot, &object, new),
+        )?;
+        Ok(())
+    }
+
+    pub(super) fn delete(&mut self, id: &ResourceId, object: &Arc<Object>) -> Result<(), Problem> {
+        let deletions: Edits = match object.is_from_chart() {
+            true => Box::new(super::helm::deletions(&self.snapshot, object)),
+            false => Box::new(Layers::all(&self.snapshot, object).flat_map(|layers| {
+                let places = layers.places();
+                places.into_iter().map(move |place| layers.deletion(place))
+            })),
+        };
+        *self = self.first_proved(id, &Goal::Goes(object), deletions.take(MOST_EDITS))?;
+        Ok(())
+    }
+}
+
+/// The edits that may make `object` into `new`, the least intrusive first.
+fn updates<'a>(snapshot: &'a Snapshot, object: &'a Object, new: &'a Value) -> Edits<'a> {
+    let edits = Layers::all(snapshot, object).flat_map(move |layers| {
+        let (wanted, places) = (assignments(object, new, layers.written), layers.places());
+        let in_place = layers.in_place(&wanted, &places).transpose();
+        in_place
+            .into_iter()
+            .chain(places.into_iter().map(move |place| layers.all_in(place, &wanted)))
+    });
+    Box::new(edits.take(MOST_EDITS))
+}
