@@ -16,6 +16,8 @@ const SHORTEST: Duration = Duration::from_secs(1);
 const FIRST_GUESS: Duration = Duration::from_secs(60);
 /// No forge counts over more than an hour, so a longer wait is somebody's mistake.
 const LONGEST: Duration = Duration::from_secs(3600);
+/// How much later than we last knew of it a write that got no reply may still reach the forge.
+const IN_FLIGHT: Duration = Duration::from_secs(1);
 
 pub struct Limits {
     pause: Mutex<Pause>,
@@ -33,11 +35,19 @@ struct Pause {
 pub struct Turn<'a> {
     next_write: MutexGuard<'a, Instant>,
     pace: Duration,
+    is_answered: bool,
+}
+
+impl Turn<'_> {
+    pub fn answered(mut self) {
+        self.is_answered = true;
+    }
 }
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        *self.next_write = Instant::now() + self.pace;
+        let in_flight = if self.is_answered { Duration::ZERO } else { IN_FLIGHT };
+        *self.next_write = Instant::now() + in_flight + self.pace;
     }
 }
 
@@ -47,7 +57,8 @@ impl Limits {
         Self {
             pause: Mutex::new(Pause { until: now, guess: FIRST_GUESS }),
             pace,
-            next_write: now.into(),
+            // The process before this one may have been killed in the middle of a write.
+            next_write: (now + IN_FLIGHT + pace.unwrap_or_default()).into(),
         }
     }
 
@@ -63,7 +74,7 @@ impl Limits {
         let next_write = self.next_write.lock().await;
         self.check()?;
         tokio::time::sleep_until(*next_write).await;
-        Ok(Some(Turn { next_write, pace }))
+        Ok(Some(Turn { next_write, pace, is_answered: false }))
     }
 
     /// Fails if the reply is a refusal because of a limit.
@@ -179,6 +190,24 @@ mod tests {
         let limits = Limits::new(None);
         assert!(limits.note(&reply(200, &spent, "")).is_ok());
         assert!(limits.check().is_err());
+    }
+
+    #[tokio::test]
+    async fn a_write_waits_for_one_that_may_still_be_on_its_way() {
+        let (pace, start) = (Duration::from_millis(10), Instant::now());
+        let limits = Limits::new(Some(pace));
+        let first = limits.turn_to_write().await.unwrap().unwrap();
+        assert!(start.elapsed() >= IN_FLIGHT + pace, "a predecessor's write");
+
+        let abandoned = Instant::now();
+        drop(first);
+        let second = limits.turn_to_write().await.unwrap().unwrap();
+        assert!(abandoned.elapsed() >= IN_FLIGHT + pace, "our own, with no reply");
+
+        let answered = Instant::now();
+        second.answered();
+        let next = *limits.next_write.lock().await;
+        assert!((answered + pace..=Instant::now() + pace).contains(&next));
     }
 
     #[test]

@@ -170,7 +170,7 @@ impl Rest {
     }
 
     async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply> {
-        let _turn = if call.is_write { self.limits.turn_to_write().await? } else { None };
+        let turn = if call.is_write { self.limits.turn_to_write().await? } else { None };
         let mut url = call.url.clone();
         // A renamed repository redirects. The client's own way would turn a POST into a GET.
         for _ in 0..=MOST_REDIRECTS {
@@ -187,7 +187,12 @@ impl Rest {
             match reply.redirect(&url) {
                 Some(next) if next.origin() == url.origin() => url = next,
                 Some(_) => return Err(reply.refused("a redirect to another host is not followed")),
-                None => return reply.or_refusal(token),
+                None => {
+                    if let Some(turn) = turn {
+                        turn.answered();
+                    }
+                    return reply.or_refusal(token);
+                }
             }
         }
         Err(Error::Unreachable("it redirects in a circle"))
