@@ -136,6 +136,16 @@ impl Node {
         }
     }
 
+    /// Whether anything in it is written with an anchor, or is an alias of one.
+    pub fn has_anchor(&self) -> bool {
+        match &self.form {
+            Form::Scalar { .. } => false,
+            Form::List { items, .. } => items.iter().any(Self::has_anchor),
+            Form::Map { entries, .. } => entries.iter().any(|entry| entry.value.has_anchor()),
+            Form::Anchored(_) | Form::Alias(_) => true,
+        }
+    }
+
     pub fn to_value(&self) -> Value {
         match &self.form {
             Form::Scalar { value, .. } => value.clone(),

@@ -200,13 +200,7 @@ impl<'a> Reader<'a> {
         mut span: Range<usize>,
     ) -> Result<Node, ReadError> {
         if style == Style::Block {
-            // The parser's span runs on to the next token. Blank lines count only under `|+`.
-            let written = &self.source.text[span.clone()];
-            let content = match written.rsplit_once('\n') {
-                Some((kept, _)) if text.ends_with("\n\n") => kept.trim_end_matches('\r'),
-                _ => written.trim_end_matches([' ', '\t', '\r', '\n']),
-            };
-            span.end = span.start + content.len();
+            span = block_span(&self.source.text, span, &text);
         }
         let tag = tag.and_then(|tag| tag.suffix_in_namespace("tag:yaml.org,2002:"));
         let value = match tag.as_deref() {
@@ -258,6 +252,27 @@ impl<'a> Reader<'a> {
     fn malformed(&self, offset: usize, message: impl Into<String>) -> ReadError {
         self.source.error(Cause::MalformedYaml, offset, message)
     }
+}
+
+/// The lines of a value under `|` or `>`. With no text in them, they begin where the header's
+/// line ends.
+///
+/// The parser's span runs on to the next token, and that of an empty value also begins there.
+fn block_span(source: &str, reported: Range<usize>, value: &str) -> Range<usize> {
+    const BLANKS: [char; 4] = [' ', '\t', '\r', '\n'];
+    let last_word = source[..reported.end].trim_end_matches(BLANKS).len();
+    let words = value.trim_end_matches(BLANKS);
+    // Blank lines count if they are in the value, as under `|+`. The first may be that of a word.
+    let blank_lines =
+        value[words.len()..].split_inclusive('\n').skip(usize::from(!words.is_empty()));
+    let line_end =
+        |from: usize| source[from..].find(['\r', '\n']).map_or(source.len(), |at| from + at);
+    let end = blank_lines.fold(last_word, |end, _| {
+        let end = line_end(end);
+        let ending = if source[end..].starts_with("\r\n") { 2 } else { 1 };
+        line_end(source.len().min(end + ending))
+    });
+    if words.is_empty() { last_word..end } else { reported.start..end }
 }
 
 /// Names what text pasted from a web page or a chat brings along, if it is at or above `offset`.

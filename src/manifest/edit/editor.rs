@@ -173,12 +173,15 @@ impl<'a> Editor<'a> {
         };
         // The first line and those below it are replaced apart, to keep a comment between them.
         let end = node.span.end.max(start);
-        let first_line_end = if node.span.start <= self.lines.end(start) && !node.span.is_empty() {
-            end
-        } else {
-            let line = self.lines.rest(start);
-            start + line.split_once(" #").map_or(line, |(code, _)| code).trim_end().len()
-        };
+        let is_block = matches!(node.form, Form::Scalar { style: Style::Block, .. });
+        let first_line_end =
+            if node.span.start <= self.lines.end(start) && !node.span.is_empty() && !is_block {
+                end
+            } else {
+                let line = self.lines.rest(start);
+                let comment = [" #", "\t#"].iter().filter_map(|it| line.find(it)).min();
+                start + line[..comment.unwrap_or(line.len())].trim_end().len()
+            };
         let (first_line, below) = text.split_at(text.find('\n').unwrap_or(text.len()));
         self.lines.splice(start..first_line_end, first_line);
         self.lines.splice(self.lines.end(first_line_end)..self.lines.end(end), below);

@@ -28,7 +28,19 @@ pub enum EditError {
         "the change cannot be made without changing something else in the file, \
          such as a value shared through a YAML anchor; edit the file by hand"
     )]
+    SharedValue,
+    #[error(
+        "the change cannot be made without changing something else in the file; \
+         edit the file by hand"
+    )]
     SideEffect,
+}
+
+impl EditError {
+    /// Why no edit of the document held what was asked for.
+    fn side_effect_of(document: &Document) -> Self {
+        if document.root.has_anchor() { Self::SharedValue } else { Self::SideEffect }
+    }
 }
 
 /// Changes the document that equals `old` into `new`.
@@ -46,7 +58,7 @@ pub fn edit(text: &str, old: &Value, new: &Value) -> Result<String, EditError> {
         .filter_map(|text_blocks| Editor::new(document, text_blocks).run(new))
         .map(|edited| format!("{byte_order_mark}{edited}"))
         .find(|edited| holds(edited, &intended))
-        .ok_or(EditError::SideEffect)
+        .ok_or_else(|| EditError::side_effect_of(document))
 }
 
 fn position_of(object: &Value, documents: &[Document]) -> Result<usize, EditError> {

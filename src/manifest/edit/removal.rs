@@ -19,7 +19,7 @@ pub fn remove(text: &str, old: &Value) -> Result<Option<String>, EditError> {
         return Ok(None);
     }
 
-    let Document { root, source, .. } = &documents[target];
+    let document @ Document { root, source, .. } = &documents[target];
     let packed = read_packed(text.as_bytes())?;
     let edited = match packed.iter().find_map(|list| Some((list, item_at(list, &root.span)?))) {
         Some((list, item)) => {
@@ -31,7 +31,10 @@ pub fn remove(text: &str, old: &Value) -> Result<Option<String>, EditError> {
     };
     let byte_order_mark = &text[..text.len() - source.text.len()];
     let edited = edited.map(|edited| format!("{byte_order_mark}{edited}"));
-    edited.filter(|it| holds(it, &intended)).map(Some).ok_or(EditError::SideEffect)
+    edited
+        .filter(|it| holds(it, &intended))
+        .map(Some)
+        .ok_or_else(|| EditError::side_effect_of(document))
 }
 
 /// The place in a `List` of the item that was written at `span`.
@@ -81,6 +84,7 @@ mod tests {
             ("b: [1]\n# a\n---\na: 1\n", "# a\n---\na: 1\n"),
             ("\u{feff}b:\r\n  - 1\r\n---\r\na: é\r\n", "\u{feff}a: é\r\n"),
             ("a: |\n  ---\n--- {b: [1]}\n", "a: |\n  ---\n"),
+            ("a: |-\n\n---\nb: [1]\n", "a: |-\n\n"),
             ("{\"b\": [1]}\n{\"a\": 1}\n", "{\"a\": 1}\n"),
             ("kind: List\nitems:\n- b: [1]\n- a: 1 # a\n", "kind: List\nitems:\n- a: 1 # a\n"),
             ("kind: List\nitems:\n- b: [1]\n---\na: 1\n", "kind: List\nitems: []\n---\na: 1\n"),
@@ -99,6 +103,6 @@ mod tests {
     #[test]
     fn a_document_that_another_draws_on_stays() {
         let shared = without_b("kind: List\nitems:\n- b: &list [1]\n- a: *list\n");
-        assert!(matches!(shared, Err(EditError::SideEffect)), "{shared:?}");
+        assert!(matches!(shared, Err(EditError::SharedValue)), "{shared:?}");
     }
 }

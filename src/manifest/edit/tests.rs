@@ -104,8 +104,57 @@ fn a_shared_value_changes_only_where_it_was_asked_to() {
         (text, json!({"c": {"p": 2}}), "a: &a\n  p: 1\nb: *a\nc:\n  <<: *a\n  p: 2\n"),
     ]);
     for patch in [json!({"a": {"p": 2}}), json!({"a": null})] {
-        assert!(matches!(patched(text, &patch), Err(EditError::SideEffect)), "{patch}");
+        assert!(matches!(patched(text, &patch), Err(EditError::SharedValue)), "{patch}");
     }
+}
+
+#[test]
+fn an_anchor_is_blamed_only_where_there_is_one() {
+    // The blank line would become a part of `a`.
+    let error = patched("x: &x 1\n---\na: |+\n  p\nb: 1\n\n", &json!({"b": null})).unwrap_err();
+    assert!(matches!(error, EditError::SideEffect) && !error.to_string().contains("anchor"));
+}
+
+#[test]
+fn an_empty_block_is_a_value_like_any_other() {
+    let headers = ["|-", "|", ">", ">-", "|+", ">+", "|2", "|2+"];
+    let followers = ["", "z: 1\n", "# of z\nz: 1\n"];
+    for (header, comment, blanks, rest) in
+        itertools::iproduct!(headers, ["", " # why", "\t# why"], ["", "\n", "\n\n"], followers)
+    {
+        // Under `+` the blank lines are the value.
+        let (own, gap) = if header.ends_with('+') { (blanks, "") } else { ("", blanks) };
+        let block = format!("{header}{comment}\n{own}");
+        let map = |members: &str| format!("m:\n  k: 1\n{members}{gap}{rest}");
+        let list = |members: &str| format!("l:\n- k\n{members}{gap}{rest}");
+        let (entry, item) = (map(&format!("  a: {block}")), list(&format!("- {block}")));
+        let inner = map(&format!("  a: {block}  b: 1\n"));
+        assert_edits(&[
+            (&entry, json!({"m": {"a": "x"}}), &map(&format!("  a: x{comment}\n"))),
+            (
+                &entry,
+                json!({"m": {"a": "p\nq"}}),
+                &map(&format!("  a: |-{comment}\n    p\n    q\n")),
+            ),
+            (&entry, json!({"m": {"a": null}}), &map("")),
+            (&entry, json!({"m": {"b": 1}}), &inner),
+            (&inner, json!({"m": {"a": "x"}}), &map(&format!("  a: x{comment}\n  b: 1\n"))),
+            (&inner, json!({"m": {"a": null}}), &map("  b: 1\n")),
+            (&inner, json!({"m": {"b": null}}), &entry),
+            (&item, json!({"l": ["k", "x"]}), &list(&format!("- x{comment}\n"))),
+            (&item, json!({"l": ["k"]}), &list("")),
+            (&item, json!({"l": ["k", own, "x"]}), &list(&format!("- {block}- x\n"))),
+        ]);
+    }
+    assert_edits(&[
+        ("a: |- # why", json!({"a": "x"}), "a: x # why"),
+        ("a: |", json!({"b": 1}), "a: |\nb: 1"),
+        ("a:\n  |-\nb: 1\n", json!({"a": "x"}), "a: x\nb: 1\n"),
+        ("l:\n- |\n\n- b\n", json!({"l": ["", "c"]}), "l:\n- |\n\n- c\n"),
+        ("l:\n- a: |\n  b: 1\n", json!({"l": [{"b": 1}]}), "l:\n- b: 1\n"),
+        ("a: |2\n    \n    \n\n", json!({"b": 1}), "a: |2\n    \n    \nb: 1\n\n"),
+        ("a: |\n  p\n    \n", json!({"b": 1}), "a: |\n  p\n    \nb: 1\n"),
+    ]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod catalog;
 mod decisions;
 mod deletes;
 mod events;
+mod hand_written;
 mod journey;
 mod notifications;
 mod openapi;
