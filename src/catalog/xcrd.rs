@@ -51,10 +51,14 @@ pub fn scope_of(xrd: &Value) -> &str {
     }
 }
 
+/// Crossplane 1 knows no scope. A file that has none may be applied to either version.
+fn suits_crossplane_1(xrd: &Value) -> bool {
+    xrd["spec"]["scope"].is_null() && scope_of(xrd) == "LegacyCluster"
+}
+
 /// Crossplane 2 fills in the scope, so an XRD stored without one comes from Crossplane 1.
 fn is_on_crossplane_1(xrd: &Value) -> bool {
-    let is_stored = xrd["metadata"]["uid"].is_string();
-    is_stored && xrd["spec"]["scope"].is_null() && scope_of(xrd) == "LegacyCluster"
+    xrd["metadata"]["uid"].is_string() && suits_crossplane_1(xrd)
 }
 
 fn crd(xrd: &Value, names: &Value, role: Role) -> Value {
@@ -102,6 +106,7 @@ fn root_schema(xrd: &Value, given: &Value, role: Role) -> Value {
         pick(&parts["spec"], &["description", "properties", "required", "oneOf", RULES, OPEN]);
     let status = pick(&parts["status"], &["description", "properties", "required", "oneOf", RULES]);
 
+    // Crossplane 1 drops these rules. In doubt they hold, since their author meant them to.
     let kept: &[&str] =
         if is_on_crossplane_1(xrd) { &["description"] } else { &["description", RULES] };
     let mut root = pick(given, kept);
@@ -133,7 +138,7 @@ fn spec_machinery(xrd: &Value, role: Role) -> Value {
         "compositionRevisionSelector": selector,
         "compositionUpdatePolicy": {"type": "string", "enum": ["Automatic", "Manual"]},
     });
-    if is_on_crossplane_1(xrd) {
+    if suits_crossplane_1(xrd) {
         fields["publishConnectionDetailsTo"] = secret_store_target();
     }
     if role == Role::Claim {

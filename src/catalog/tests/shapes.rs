@@ -102,7 +102,26 @@ fn only_crossplane_1_publishes_connection_details() {
     let on_1 = patched(xrd(Shape::Claim, region()), stored);
     let on_2 = patched(on_1.clone(), json!({"spec": {"scope": "LegacyCluster"}}));
     assert_eq!(product([on_1]).check(&object, None).errors, []);
-    assert!(hint(&product([on_2]).check(&object, None).errors[0]).contains("removed"));
+    for shape in [Shape::Claim, Shape::LegacyComposite] {
+        assert_eq!(product([xrd(shape, region())]).check(&object, None).errors, []);
+    }
+    let for_2 = patched(xrd(Shape::Claim, region()), json!({"spec": {"scope": "LegacyCluster"}}));
+    for xrd in [on_2, for_2, usual_xrd(json!({}))] {
+        assert!(hint(&product([xrd]).check(&object, None).errors[0]).contains("removed"));
+    }
+}
+
+#[test]
+fn rules_at_the_root_hold_unless_crossplane_1_is_known_to_drop_them() {
+    let mut in_file = xrd(Shape::LegacyComposite, region());
+    in_file["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["x-kubernetes-validations"] =
+        json!([{"rule": "has(self.spec.region)"}]);
+    let conditions = json!([{"type": "Established", "status": "True"}]);
+    let stored = json!({"metadata": {"uid": "1"}, "status": {"conditions": conditions}});
+    let on_1 = patched(in_file.clone(), stored);
+    let errors =
+        [in_file, on_1].map(|it| product([it]).check(&cache(json!({})), None).errors.len());
+    assert_eq!(errors, [1, 0]);
 }
 
 fn versioned(flags: [(&str, Value); 3]) -> Arc<Product> {

@@ -1,10 +1,12 @@
 //! Manifests that people write, and that the service never would.
 
 use std::fs;
+use std::process::Command;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::support::BINARY;
 use crate::support::app::{App, with};
 
 const XRD: &str = "
@@ -54,4 +56,18 @@ async fn an_empty_block_of_text_can_be_set() {
     let (app, _catalog) = dev_with(&format!("{CLAIM}  note: |-\n\n  size: 1\n")).await;
     app.provision(&update(json!({"note": "hello"}))).await;
     assert_eq!(app.repo().files("main")["a.yaml"], format!("{CLAIM}  note: hello\n\n  size: 1\n"));
+}
+
+#[tokio::test]
+async fn a_field_of_crossplane_1_passes_with_its_xrd_in_a_folder() {
+    let manifest = format!("{CLAIM}  size: 1\n  publishConnectionDetailsTo:\n    name: a\n");
+    let (app, catalog) = dev_with(&manifest).await;
+    fs::write(app.path("a.yaml"), &manifest).unwrap();
+    let mut validate = Command::new(BINARY);
+    validate.arg("validate").arg("--catalog").arg(catalog.path()).arg(app.path("a.yaml"));
+    let output = validate.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stdout));
+
+    app.provision(&update(json!({"size": 2}))).await;
+    assert_eq!(app.repo().files("main")["a.yaml"], manifest.replace("size: 1", "size: 2"));
 }
