@@ -103,14 +103,14 @@ impl<'a> Builder<'a> {
         for remark in remarks {
             self.report_on(definition, &remark.to_string());
         }
-        self.catalog.claimed.extend(composite.map(|it| (Arc::new(it), product.id.clone())));
+        self.catalog.claimed.extend(composite.map(|it| (it.id.clone(), Arc::new(it))));
         self.catalog.products.insert(product.id.clone(), Arc::new(product));
     }
 
     fn pin(&mut self, aliases: &BTreeMap<String, String>) {
         for (word, id) in aliases {
             let id = id.to_lowercase();
-            if self.catalog.get(&id).is_none() {
+            if !self.catalog.products.contains_key(&id) {
                 let message =
                     format!("the alias \"{word}\" stands for {id}, which is not a product's id");
                 self.report(CONFIGURATION, message);

@@ -91,7 +91,14 @@ pub fn from_xrd(xrd: &Value, compositions: &[Published]) -> Result<Offer, String
     let composite = offer(&generated[0], shape, &metadata, &selection)?;
     let Some(claim) = generated.get(1) else { return Ok(composite) };
     let claim = offer(claim, Shape::Claim, &metadata, &selection)?;
-    Ok(Offer { composite: Some(composite.product), ..claim })
+    // The aliases are the claim's.
+    let composite = Product {
+        claim: Some(claim.product.id.clone()),
+        hidden: true,
+        aliases: Vec::new(),
+        ..composite.product
+    };
+    Ok(Offer { composite: Some(composite), ..claim })
 }
 
 pub fn from_crd(crd: &Value) -> Result<Offer, String> {
@@ -172,6 +179,7 @@ fn offer(
         tags: annotations.tags(),
         holds_data: annotations.holds_data(),
         hidden: annotations.hidden(),
+        claim: None,
         region_field: annotations.region_field(),
         address_ranges: annotations.address_ranges(),
         references: annotations.references(),

@@ -59,8 +59,8 @@ pub struct Broken {
 #[derive(Debug, Default)]
 pub struct Catalog {
     products: BTreeMap<String, Arc<Product>>,
-    /// The composite of each claim, with the claim's id. These are not on offer.
-    claimed: Vec<(Arc<Product>, String)>,
+    /// The composite of each claim. These are not on offer, but people write them by hand.
+    claimed: BTreeMap<String, Arc<Product>>,
     pinned: BTreeMap<String, String>,
     broken: Vec<Broken>,
 }
@@ -69,6 +69,11 @@ impl Catalog {
     /// Sorted by id, hidden ones too.
     pub fn products(&self) -> impl Iterator<Item = &Arc<Product>> {
         self.products.values()
+    }
+
+    /// Every kind that a resource can have: the products, then the composites of the claims.
+    pub fn kinds(&self) -> impl Iterator<Item = &Arc<Product>> {
+        self.products().chain(self.claimed.values())
     }
 
     /// The words that the configuration ties to product ids.
@@ -80,32 +85,38 @@ impl Catalog {
         &self.broken
     }
 
+    /// One of [`Self::kinds`].
     pub fn get(&self, id: &str) -> Option<&Arc<Product>> {
-        self.products.get(id)
+        self.products.get(id).or_else(|| self.claimed.get(id))
     }
 
     /// The product that a caller means by an id, kind, plural or alias, in any letter case.
     pub fn resolve(&self, word: &str) -> Result<&Arc<Product>, Fault> {
         let lower = word.to_lowercase();
-        if let Some(product) = self.get(&lower) {
+        if let Some(product) = self.products.get(&lower) {
             return Ok(product);
         }
         // A pin to a product that is gone must not fall through to another one.
         if let Some(id) = self.pinned.get(&lower) {
             let gone = format!("\"{word}\" stands for {id}, which is not in the catalog");
-            return self.get(id).ok_or_else(|| Fault::new("product", "unknown_product", gone));
+            return self
+                .products
+                .get(id)
+                .ok_or_else(|| Fault::new("product", "unknown_product", gone));
         }
-        let meant: Vec<_> = self.products().filter(|it| it.words().any(|it| it == lower)).collect();
-        match meant[..] {
-            [product] => Ok(product),
-            [] => Err(self.unknown_word(word)),
-            _ => {
-                let ids = listed(meant.iter().map(|it| it.id.as_str()));
-                let message = format!("\"{word}\" could mean several products");
-                Err(Fault::new("product", "ambiguous_product", message)
-                    .with_hint(format!("use one of these ids: {ids}")))
-            }
+        meant_by(word, self.products()).unwrap_or_else(|| Err(self.unknown_word(word)))
+    }
+
+    /// As [`Self::resolve`], for a resource that exists, which may be the composite of a claim.
+    pub fn resolve_existing(&self, word: &str) -> Result<&Arc<Product>, Fault> {
+        let lower = word.to_lowercase();
+        if let Some(composite) = self.claimed.get(&lower) {
+            return Ok(composite);
         }
+        self.resolve(word).or_else(|fault| {
+            let is_free = fault.code == "unknown_product" && !self.pinned.contains_key(&lower);
+            meant_by(word, self.claimed.values()).filter(|_| is_free).unwrap_or(Err(fault))
+        })
     }
 
     /// The product of a manifest. Its version is left for [`Product::check`] to judge.
@@ -122,6 +133,11 @@ impl Catalog {
         })
     }
 
+    /// As [`Self::product_of`], for a resource that exists, which may be the composite of a claim.
+    pub fn product_of_existing(&self, object: &Value) -> Result<&Arc<Product>, Fault> {
+        self.composite_of(object).map_or_else(|| self.product_of(object), Ok)
+    }
+
     /// As `find`, for a caller who knows of some products only. A fault names no other.
     pub fn discreetly(
         &self,
@@ -136,6 +152,9 @@ impl Catalog {
                 broken: Vec::new(),
             };
             known.products.retain(|id, _| is_known(id));
+            known
+                .claimed
+                .retain(|id, it| is_known(id) || it.claim.as_deref().is_some_and(&is_known));
             known.pinned.retain(|_, id| is_known(id));
             match find(&known) {
                 Err(narrower) => narrower,
@@ -146,7 +165,7 @@ impl Catalog {
 
     /// What checks a composite that was written by hand although its XRD offers a claim.
     pub fn composite_of(&self, object: &Value) -> Option<&Arc<Product>> {
-        self.claimed.iter().map(|(composite, _)| composite).find(|it| it.describes(object))
+        self.claimed.values().find(|it| it.describes(object))
     }
 
     fn shown(&self) -> impl Iterator<Item = &Arc<Product>> {
@@ -154,7 +173,7 @@ impl Catalog {
     }
 
     fn claim_for(&self, is_meant: impl Fn(&Product) -> bool) -> Option<String> {
-        let (_, id) = self.claimed.iter().find(|(composite, _)| is_meant(composite))?;
+        let id = self.claimed.values().find(|it| is_meant(it))?.claim.as_ref()?;
         Some(format!("this composite is requested through its claim, {}", self.get(id)?.kind))
     }
 
@@ -162,7 +181,7 @@ impl Catalog {
         let fault =
             Fault::new("product", "unknown_product", format!("no product is called \"{word}\""));
         let lower = word.to_lowercase();
-        if let Some(hint) = self.claim_for(|it| it.id == lower || it.kind.to_lowercase() == lower) {
+        if let Some(hint) = self.claim_for(|it| it.words().any(|it| it == lower)) {
             return fault.with_hint(hint);
         }
         let words = self.shown().flat_map(|it| it.words()).chain(self.pinned.keys().cloned());
@@ -189,6 +208,25 @@ impl Catalog {
             Some(namesake) => Fault { field: "apiVersion".into(), ..fault }
                 .with_hint(format!("did you mean \"{}\"?", namesake.api_version())),
             None => fault.suggesting(kind, self.shown().map(|it| it.kind.as_str())),
+        }
+    }
+}
+
+/// The one among these that a word stands for. None if it stands for none.
+fn meant_by<'a>(
+    word: &str,
+    among: impl Iterator<Item = &'a Arc<Product>>,
+) -> Option<Result<&'a Arc<Product>, Fault>> {
+    let lower = word.to_lowercase();
+    let meant: Vec<_> = among.filter(|it| it.words().any(|it| it == lower)).collect();
+    match meant[..] {
+        [] => None,
+        [product] => Some(Ok(product)),
+        _ => {
+            let ids = listed(meant.iter().map(|it| it.id.as_str()));
+            let message = format!("\"{word}\" could mean several products");
+            let fault = Fault::new("product", "ambiguous_product", message);
+            Some(Err(fault.with_hint(format!("use one of these ids: {ids}"))))
         }
     }
 }

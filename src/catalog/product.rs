@@ -25,6 +25,8 @@ pub struct Product {
     pub namespaced: bool,
     pub holds_data: bool,
     pub hidden: bool,
+    /// For a composite whose XRD offers a claim, the claim's id. Only that can be created.
+    pub claim: Option<String>,
     /// The served versions. There is at least one.
     pub versions: Vec<Version>,
     /// Sorted by name.

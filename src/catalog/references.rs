@@ -54,7 +54,7 @@ impl Product {
             let is_meant = |it: &&Arc<Product>| it.words().any(|it| it.eq_ignore_ascii_case(word));
             // Where several groups have the kind, it is most likely our own group's.
             let target =
-                catalog.products().filter(is_meant).min_by_key(|it| it.group != self.group)?;
+                catalog.kinds().filter(is_meant).min_by_key(|it| it.group != self.group)?;
             let there = trail.holder()["namespace"].as_str().or(id.namespace.as_deref());
             Some(ResourceId {
                 control_plane: id.control_plane.clone(),

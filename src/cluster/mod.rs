@@ -165,8 +165,11 @@ impl ControlPlane {
         for broken in catalog.broken() {
             tracing::warn!(control_plane = self.name, "{}: {}", broken.origin, broken.message);
         }
+        // Before their first lists arrive.
+        let claimed = catalog.kinds().filter(|it| it.claim.is_some());
+        self.trees.set_claimed_kinds(claimed.map(|it| it.id.clone()).collect());
         let mut mirrors = self.mirrors.write();
-        let kept_or_new = catalog.products().map(|product| {
+        let kept_or_new = catalog.kinds().map(|product| {
             let running = mirrors.get(&product.id).filter(|it| it.kind == Kind::of(product));
             (product.id.clone(), running.cloned().unwrap_or_else(|| self.start_mirror(product)))
         });

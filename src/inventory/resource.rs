@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Inventory, Manifest};
 use crate::cluster::{ControlPlane, Report, Sight};
 use crate::health;
-use crate::model::{Change, FieldPath, Health, Packed, ResourceId, Scope, Status, items};
+use crate::model::{Change, FieldPath, Health, Packed, ResourceId, Scope, Status};
 
 #[derive(Debug, Clone)]
 pub struct Resource {
@@ -41,10 +41,7 @@ impl Resource {
 
     /// Part of another resource, and made by Crossplane.
     pub fn is_composed(&self) -> bool {
-        let has_controller = |root: Value| {
-            items(&root["metadata"]["ownerReferences"]).any(|owner| owner["controller"] == true)
-        };
-        self.manifest.is_none() && self.report.iter().any(|it| has_controller(it.root.unpack()))
+        self.manifest.is_none() && self.report.iter().any(|it| it.is_part)
     }
 }
 
@@ -148,7 +145,8 @@ impl Inventory {
 
     /// A resource's tree as the cluster has it, while anything is left of it.
     pub fn report(&self, id: &ResourceId) -> Option<Arc<Report>> {
-        self.planes.get(&id.control_plane)?.trees.report(id)
+        let trees = &self.planes.get(&id.control_plane)?.trees;
+        trees.report_of_resource(id, || !self.manifests(id).is_empty())
     }
 
     /// A resource in its own right, not a part of another.
@@ -174,7 +172,7 @@ impl Inventory {
 
     pub fn names(&self, plane: &ControlPlane) -> Vec<ResourceId> {
         let catalog = plane.catalog().unwrap_or_default();
-        catalog.products().flat_map(|product| self.names_of(plane, &product.id)).collect()
+        catalog.kinds().flat_map(|product| self.names_of(plane, &product.id)).collect()
     }
 }
 

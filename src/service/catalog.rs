@@ -8,7 +8,7 @@ use super::Service;
 use crate::catalog::{Broken, Product};
 use crate::cluster::ControlPlane;
 use crate::intent;
-use crate::model::{Caller, Page, Paging, Problem, ProblemKind, ResourceId};
+use crate::model::{Action, Caller, Page, Paging, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
 
 /// A product on one control plane.
@@ -81,7 +81,7 @@ impl Service {
         let product = self
             .inventory
             .catalog(&plane)?
-            .discreetly(self.knows(caller, &plane), |it| it.resolve(word))
+            .discreetly(self.knows(caller, &plane), |it| it.resolve_existing(word))
             .map_err(missing)?;
         if !self.access.shows_product(caller, &plane.name, &product.id) {
             return Err(Problem::forbidden(format!("no grant of {} covers it", caller.label())));
@@ -97,6 +97,7 @@ impl Service {
         json_patch::merge(
             &mut example,
             &json!({
+                "action": product.claim.as_ref().map(|_| Action::Update),
                 "controlPlane": control_plane,
                 "product": product.id,
                 "namespace": self.example_namespace(caller, offer),
@@ -161,7 +162,7 @@ impl Service {
             match self
                 .inventory
                 .catalog(plane)?
-                .discreetly(self.knows(caller, plane), |it| it.resolve(word))
+                .discreetly(self.knows(caller, plane), |it| it.resolve_existing(word))
             {
                 Ok(product) => return Ok(Some(product.id.clone())),
                 Err(fault) => unknown = Some(fault),

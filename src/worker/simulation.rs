@@ -41,7 +41,7 @@ pub async fn feed_sandbox(service: Arc<Service>, plane: Arc<ControlPlane>, sandb
 
         let mut wanted = BTreeMap::new();
         let before = std::mem::take(&mut delivered);
-        for product in catalog.products() {
+        for product in catalog.kinds() {
             for (id, Manifest { target, object }) in inventory.manifests_of(&plane, &product.id) {
                 let is_delivered = object.delivery().is_some();
                 delivered.extend((is_delivered || before.contains(&id)).then(|| id.clone()));

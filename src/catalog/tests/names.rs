@@ -65,4 +65,11 @@ fn the_composite_behind_a_claim_can_be_checked_but_not_requested() {
     let object = patched(cache(secret), json!({"kind": "XCache"}));
     assert!(hint(&shop.product_of(&object).unwrap_err()).ends_with("its claim, Cache"));
     assert_eq!(shop.composite_of(&object).unwrap().check(&object, None).errors, []);
+
+    for word in ["XCache", "xcaches", "xcache.example.com"] {
+        assert!(hint(&shop.resolve(word).unwrap_err()).ends_with("its claim, Cache"), "{word}");
+        assert_eq!(shop.resolve_existing(word).unwrap().kind, "XCache");
+    }
+    assert_eq!(shop.product_of_existing(&object).unwrap().kind, "XCache");
+    assert!(shop.products().all(|it| it.kind != "XCache"));
 }

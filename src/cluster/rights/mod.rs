@@ -100,8 +100,11 @@ impl Rehearsal {
 
     fn note(&self, kind: Kind) {
         let mut asked = self.asked.lock();
-        if !asked.iter().any(|it| it.is_like(&kind)) {
-            asked.push(kind);
+        match asked.iter_mut().find(|it| it.is_like(&kind)) {
+            // That a tree refers to it must not be lost.
+            Some(known) if kind.plural.is_empty() => *known = kind,
+            Some(_) => {}
+            None => asked.push(kind),
         }
     }
 }

@@ -14,6 +14,7 @@ pub enum Need {
     Product,
     Part,
     FuturePart,
+    Composite,
     Event,
     Usage,
     Delivery,
@@ -29,10 +30,11 @@ pub struct Standing {
 
 impl Need {
     pub fn of(kind: &Kind, catalog: &Catalog) -> Self {
-        let is_product =
-            catalog.products().any(|it| it.group == kind.group() && it.kind == kind.kind);
+        let known = catalog.kinds().find(|it| it.group == kind.group() && it.kind == kind.kind);
         match (kind.group(), kind.kind.as_str()) {
-            _ if is_product => Self::Product,
+            _ if known.is_some_and(|it| it.claim.is_none()) => Self::Product,
+            // A tree that refers to a kind does not know its plural.
+            _ if known.is_some() && !kind.plural.is_empty() => Self::Composite,
             ("", "Namespace") => Self::Namespace,
             ("", "Event") => Self::Event,
             (group, "Usage" | "ClusterUsage") if group.ends_with(".crossplane.io") => Self::Usage,
@@ -57,6 +59,11 @@ impl Need {
             Self::FuturePart => {
                 ("what Compositions name", Warning, "resources with such parts will never be ready")
             }
+            Self::Composite => (
+                "the composites of claims",
+                Warning,
+                "no claim will be ready, and those that have no claim are not seen",
+            ),
             Self::Event => ("Events", Warning, "some faults lack their reason"),
             Self::Usage => ("Usages", Warning, "a deletion is not checked against them"),
             Self::Delivery => (

@@ -4,11 +4,12 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::{Entry, Report, State, Trees};
 use crate::health::{Flips, Found, Judge, Object, Tree};
-use crate::model::{Changed, Health, ObjectRef, Packed, ResourceId};
+use crate::model::{Changed, Health, ObjectRef, Packed, ResourceId, items};
 
 /// How many trees are judged before others get their turn.
 const BATCH: usize = 64;
@@ -19,6 +20,13 @@ const LONGEST_START: Duration = Duration::from_secs(30);
 impl Entry {
     pub(super) fn of(root: Arc<Packed>) -> Self {
         Self { root, is_live: false, report: None, recalled: Vec::new(), flips: Flips::default() }
+    }
+}
+
+impl State {
+    fn is_part(&self, id: &ResourceId, root: &Value) -> bool {
+        items(&root["metadata"]["ownerReferences"]).any(|owner| owner["controller"] == true)
+            || self.claimed_kinds.contains(&id.product) && root["spec"]["claimRef"].is_object()
     }
 }
 
@@ -73,14 +81,23 @@ impl Trees {
                 (entry.root, entry.is_live) = (live, true);
             }
             (Some(live), None) => {
-                state
-                    .entries
-                    .insert(Arc::new(id.clone()), Entry { is_live: true, ..Entry::of(live) });
+                let is_claimed_kind = state.claimed_kinds.contains(&id.product);
+                if !(is_claimed_kind && state.is_part(id, &live.unpack())) {
+                    self.follow(state, id, live);
+                }
+                return;
             }
             (None, Some(entry)) if entry.is_live => entry.is_live = false,
             _ => return,
         }
         self.mark(state, [Arc::new(id.clone())]);
+    }
+
+    /// Gives a live root a tree of its own.
+    pub(super) fn follow(&self, state: &mut State, id: &ResourceId, live: Arc<Packed>) {
+        let id = Arc::new(id.clone());
+        state.entries.entry(id.clone()).or_insert(Entry { is_live: true, ..Entry::of(live) });
+        self.mark(state, [id]);
     }
 
     pub(super) fn judge(&self, state: &mut State, id: &Arc<ResourceId>) {
@@ -128,6 +145,7 @@ impl Trees {
             former.extend(root.parts.iter().cloned());
         }
         let found = if entry.is_live { Found::Object(Arc::new(root)) } else { Found::Missing };
+        let is_part = state.is_part(id, &whole);
         let mut lookup = state.parts.lookup();
         let mut tree = Tree::grow(root_id, found, &former, &mut lookup);
         tree.gone_since =
@@ -146,6 +164,6 @@ impl Trees {
         if settled.is_some_and(|it| it > now) {
             (tree.status, tree.due) = (Health::Progressing.into(), settled);
         }
-        Report { tree, root: entry.root.clone(), stale: lookup.stale, steady_since }
+        Report { tree, root: entry.root.clone(), stale: lookup.stale, is_part, steady_since }
     }
 }

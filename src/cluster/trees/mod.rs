@@ -29,6 +29,8 @@ pub struct Report {
     pub root: Arc<Packed>,
     /// Why a part may be out of date.
     pub stale: Option<String>,
+    /// The root is in the tree of another resource too, which made it or has claimed it.
+    pub is_part: bool,
     /// Since when it has been ready with these very objects.
     steady_since: Option<Timestamp>,
 }
@@ -49,8 +51,8 @@ impl Report {
                 .map(|it| it.cloud.mismatches.len())
                 .sum::<usize>()
         };
-        (&one.status, &self.stale, one.is_loading(), mismatches(one))
-            == (&two.status, &other.stale, two.is_loading(), mismatches(two))
+        (&one.status, &self.stale, self.is_part, one.is_loading(), mismatches(one))
+            == (&two.status, &other.stale, other.is_part, two.is_loading(), mismatches(two))
             && one.has_shape_of(two)
             && one.nodes.iter().zip(&two.nodes).all(|(one, two)| one.status == two.status)
     }
@@ -75,6 +77,8 @@ struct State {
     remains: BTreeSet<Arc<ResourceId>>,
     /// The products whose first list has been answered.
     listed: HashSet<String>,
+    /// The composite kinds that have a claim. Most of their objects are parts, and get no entry.
+    claimed_kinds: HashSet<String>,
     has_catalog: bool,
     have_loaded: bool,
 }
@@ -110,6 +114,7 @@ impl Trees {
                 timers: BTreeSet::new(),
                 remains: BTreeSet::new(),
                 listed: HashSet::new(),
+                claimed_kinds: HashSet::new(),
                 has_catalog: false,
                 have_loaded: false,
             }),
@@ -127,6 +132,22 @@ impl Trees {
             self.judge(&mut state, &id);
         }
         state.entries.get(id)?.report.clone()
+    }
+
+    /// As [`Self::report`], for one who can tell whether Git has the resource. A composite that it
+    /// has needs a tree of its own even after a claim has been bound to it.
+    pub fn report_of_resource(
+        &self,
+        id: &ResourceId,
+        is_written: impl FnOnce() -> bool,
+    ) -> Option<Arc<Report>> {
+        self.report(id).or_else(|| {
+            let mirror = self.mirrors.read().get(&id.product).cloned()?;
+            let live = mirror.get(id.namespace.as_deref(), &id.name).filter(|_| is_written())?;
+            // A root that is out of sight cannot be judged.
+            mirror.sight().has_list().then(|| self.follow(&mut self.state.lock(), id, live))?;
+            self.report(id)
+        })
     }
 
     /// Has a resource's tree include these parts while they exist, for one who remembers them from
@@ -164,6 +185,10 @@ impl Trees {
     /// Whether the trees that were there at the start have been seen whole.
     pub(super) fn have_loaded(&self) -> bool {
         self.state.lock().have_loaded
+    }
+
+    pub(super) fn set_claimed_kinds(&self, ids: HashSet<String>) {
+        self.state.lock().claimed_kinds = ids;
     }
 
     pub(super) fn catalog_changed(&self) {

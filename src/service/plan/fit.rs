@@ -32,7 +32,7 @@ impl Inventory {
                 access.shares_readers(&change.scope(), it)
             });
             if change.action() != Action::Delete {
-                let product = catalog.product_of(&change.new)?;
+                let product = catalog.product_of_existing(&change.new)?;
                 faults.extend(
                     unknown::check(
                         product,

@@ -106,7 +106,7 @@ fn in_use(inventory: &Inventory, own: &ResourceId) -> Vec<Claim> {
     let Some(plane) = inventory.planes.get(&own.control_plane) else { return Vec::new() };
     let catalog = plane.catalog().unwrap_or_default();
     let mut claims = Vec::new();
-    for product in catalog.products().filter(|it| !it.address_ranges.is_empty()) {
+    for product in catalog.kinds().filter(|it| !it.address_ranges.is_empty()) {
         for resource in
             inventory.names_of(plane, &product.id).iter().filter_map(|id| inventory.resource(id))
         {

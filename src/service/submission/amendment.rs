@@ -64,12 +64,12 @@ impl Wish {
         let text = |value: &'_ Value| value.as_str().map(str::to_owned);
         let (product, namespace, name) = match &self.manifest {
             Some(it) => (
-                Some(catalog.product_of(it)),
+                Some(catalog.product_of_existing(it)),
                 text(&it["metadata"]["namespace"]),
                 text(&it["metadata"]["name"]),
             ),
             None => (
-                body.product.as_deref().map(|it| catalog.resolve(it)),
+                body.product.as_deref().map(|it| catalog.resolve_existing(it)),
                 body.namespace.clone(),
                 body.name.clone(),
             ),

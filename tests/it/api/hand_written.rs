@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::BINARY;
-use crate::support::app::{App, with};
+use crate::support::app::{App, deletion, each, text, with};
 
 const XRD: &str = "
 apiVersion: apiextensions.crossplane.io/v1
@@ -70,4 +70,55 @@ async fn a_field_of_crossplane_1_passes_with_its_xrd_in_a_folder() {
 
     app.provision(&update(json!({"size": 2}))).await;
     assert_eq!(app.repo().files("main")["a.yaml"], manifest.replace("size: 1", "size: 2"));
+}
+
+const COMPOSITE: &str = "apiVersion: shop.example.org/v1\nkind: XRepo\nmetadata:\n  name: a\n  annotations:\n    \
+     claimdesk.io/owner: developers\nspec:\n  size: 1\n";
+
+#[tokio::test]
+async fn a_composite_without_its_claim_is_listed_changed_and_deleted() {
+    let (app, _catalog) = dev_with(COMPOSITE).await;
+    app.provision(&json!({"product": "project", "namespace": "shop", "name": "b"})).await;
+    let route = "/v1/resources/xrepo/-/a";
+    app.until(route, |it| it["health"] == "ready").await;
+    let all = app.get("admin", "/v1/resources").await.expect(200);
+    let mut products = each(&all["items"], "product");
+    products.sort_unstable();
+    assert_eq!(products, ["repo.shop.example.org", "xrepo.shop.example.org"]);
+    let only = app.get("developer", "/v1/resources?product=xrepo").await.expect(200);
+    assert_eq!(each(&only["items"], "name"), ["a"]);
+
+    let change = json!({"action": "update", "product": "xrepo", "name": "a", "spec": {"size": 2}});
+    let request = app.open(&change).await;
+    let amendment = json!({"product": "xrepo", "spec": {"size": 3}});
+    let request = app.amend("developer", &request, &amendment).await.expect(200);
+    app.until_phase(&app.approve(&request).await, "ready").await;
+    assert_eq!(app.repo().files("main")["a.yaml"], COMPOSITE.replace("size: 1", "size: 3"));
+
+    let request = app.submit(&deletion("xrepo", "-", "a")).await;
+    app.until_phase(&app.approve(&request).await, "deleted").await;
+    assert!(!app.repo().files("main").contains_key("a.yaml"));
+    app.get("admin", route).await.expect(404);
+}
+
+#[tokio::test]
+async fn only_the_claim_of_such_a_composite_is_on_offer() {
+    let (app, _catalog) = dev_with(COMPOSITE).await;
+    let catalog = app.get("admin", "/v1/catalog").await.expect(200);
+    assert_eq!(each(&catalog["items"], "id"), ["repo.shop.example.org"]);
+
+    let manifest = COMPOSITE.replace("name: a", "name: b");
+    let body = json!({"product": "xrepo.shop.example.org", "name": "b", "owner": "developers"});
+    for reply in [
+        app.post_as("application/yaml", "/v1/requests", manifest).await,
+        app.post("developer", "/v1/requests", &body).await,
+    ] {
+        let problem = reply.expect(422);
+        assert!(text(&problem["errors"][0]["hint"]).ends_with("its claim, Repo"), "{problem:#}");
+    }
+
+    // The console's form for a change needs the schema.
+    let product = app.get("admin", "/v1/catalog/xrepo").await.expect(200);
+    assert_eq!(product["schema"]["properties"]["size"]["type"], "integer");
+    assert_eq!(product["example"]["action"], "update");
 }

@@ -1,5 +1,6 @@
 //! Health, drift and deletion on the real API server, and `claimdesk diagnose`.
 
+mod composites;
 mod deletion;
 mod diagnose;
 mod drift;

@@ -91,9 +91,12 @@ impl Service {
     ) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
         let plane = self.inventory.plane(wish.body.control_plane.as_deref())?;
         let catalog = self.inventory.require_loaded(&plane.name)?;
+        let exists = wish.body.action.unwrap_or_default() != Action::Create;
         let product = catalog.discreetly(self.knows(caller, plane), |catalog| {
             match (&wish.manifest, &wish.body.product) {
+                (Some(object), _) if exists => catalog.product_of_existing(object),
                 (Some(object), _) => catalog.product_of(object),
+                (None, Some(word)) if exists => catalog.resolve_existing(word),
                 (None, Some(word)) => catalog.resolve(word),
                 (None, None) => Err(required("product").with_hint("GET /v1/catalog lists them")),
             }

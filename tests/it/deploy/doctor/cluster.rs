@@ -8,6 +8,7 @@ use super::Report;
 use crate::servers::world::{World, open_crd};
 use crate::support::app::{text, with};
 use crate::support::eventually;
+use crate::support::xcrd::crds_of;
 
 const KEY: &str = "control_planes.test";
 const RBAC: &str = "rbac.authorization.k8s.io";
@@ -88,6 +89,38 @@ async fn the_rules_that_it_asks_for_mend_the_rights_that_are_lacking() {
     report.expect(KEY, "warning", "may write, which it never needs to: Gadget");
     report.expect(KEY, "fault", "the products (Gadget)");
     report.expect(KEY, "fault", "does not serve these products: Widget");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_unreadable_composite_is_a_fault_only_once_a_claim_refers_to_it() {
+    let Some(world) = World::new().await else { return };
+    let (group, cluster) = (format!("{}.example.com", world.namespace), &world.cluster);
+    let schema = json!({"openAPIV3Schema": {"type": "object"}});
+    let xrd = json!({
+        "apiVersion": "apiextensions.crossplane.io/v1", "kind": "CompositeResourceDefinition",
+        "metadata": {"name": format!("xgadgets.{group}")},
+        "spec": {"group": group, "names": {"kind": "XGadget", "plural": "xgadgets"},
+            "claimNames": {"kind": "Gadget", "plural": "gadgets"},
+            "versions": [{"name": "v1", "served": true, "referenceable": true, "schema": schema}]},
+    });
+    for crd in crds_of(&xrd) {
+        cluster.install(&crd).await;
+    }
+    let catalog = tempfile::tempdir().unwrap();
+    fs::write(catalog.path().join("gadgets.json"), xrd.to_string()).unwrap();
+    let config = format!("{}catalog = {:?}", world.config(&world.gitea.url), catalog.path());
+    world.let_service_read(&group, "gadgets").await;
+
+    let report = until_report(&config, "may read the products").await;
+    report.expect(KEY, "warning", "the composites of claims (XGadget)");
+    report.expect_no_fault();
+
+    let api_version = format!("{group}/v1");
+    let part = json!({"apiVersion": api_version, "kind": "XGadget", "name": "one"});
+    let claim = json!({"apiVersion": api_version, "kind": "Gadget", "spec": {"resourceRef": part}});
+    let path = format!("/apis/{api_version}/namespaces/{}/gadgets/one", world.namespace);
+    cluster.apply(&path, &claim).await;
+    Report::on(&config).await.expect(KEY, "fault", "parts (XGadget)");
 }
 
 #[tokio::test(flavor = "multi_thread")]
