@@ -19,7 +19,9 @@ services:
       - token:/run/token:ro
       - claimdesk:/var/lib/claimdesk
     read_only: true
-    tmpfs: [/tmp]
+    # kustomize and helm work in /tmp, which counts as memory. Two run at once, with up to 1 GiB each.
+    tmpfs: ["/tmp:size=512m,mode=1777"]
+    mem_limit: 3g
     cap_drop: [ALL]
     stop_grace_period: 25s
     depends_on:

@@ -53,6 +53,8 @@ rbac:
   create: true
   # The API groups of your products, and of parts that crossplane-view does not cover.
   apiGroups: [platform.example.com]
+  # Names of the ConfigMaps in Flux's substituteFrom and valuesFrom. Each holds in every namespace.
+  configMaps: []
   # Single kinds, such as {apiGroups: [apps], resources: [deployments]}.
   extraRules: []
   # Also bind Crossplane's role crossplane-view, which covers composites and managed resources.
@@ -88,9 +90,10 @@ alerts:
   enabled: false
   labels: {}
 
+# The limit is 1 GiB for the service, and as much for each of two runs of kustomize or helm.
 resources:
-  requests: {cpu: 100m, memory: 256Mi}
-  limits: {memory: 1Gi}
+  requests: {cpu: 100m, memory: 512Mi}
+  limits: {memory: 3Gi}
 
 # For a platform that assigns users itself, set the three ids to null.
 podSecurityContext:

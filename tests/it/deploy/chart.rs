@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::helm::{Helm, the};
+use super::helm::{Helm, NAME, the};
 use super::items;
 use crate::support::app::{SIMULATED, text, with};
 use crate::support::cluster::Cluster;
+use crate::support::eventually;
 
 fn everything() -> Value {
     json!({
@@ -75,6 +76,46 @@ fn its_role_only_reads_and_never_reaches_secrets() {
 }
 
 #[test]
+fn it_may_read_what_delivers_and_has_room_to_render() {
+    let Some(helm) = Helm::in_namespace("default") else { return };
+    let objects = helm.render(&json!({}));
+    let rules = items(&the(&objects, "ClusterRole")["rules"]);
+    let has = |group: &str, resource: &str| {
+        let mut own = rules.iter().filter(|it| it["apiGroups"] == json!([group]));
+        own.any(|it| items(&it["resources"]).contains(&json!(resource)))
+    };
+    assert!(has("argoproj.io", "applicationsets") && has("helm.toolkit.fluxcd.io", "helmreleases"));
+    assert!(!has("", "configmaps"));
+
+    let pod = &the(&objects, "Deployment")["spec"]["template"]["spec"];
+    let container = &pod["containers"][0];
+    assert_eq!(container["resources"]["limits"]["memory"], "3Gi");
+    assert!(
+        items(&container["volumeMounts"]).contains(&json!({"name": "tmp", "mountPath": "/tmp"}))
+    );
+    assert!(items(&pod["volumes"]).contains(&json!({"name": "tmp", "emptyDir": {}})));
+}
+
+#[tokio::test]
+async fn its_account_may_follow_the_named_config_maps_and_no_others() {
+    let Some(cluster) = Cluster::connect().await else { return };
+    let namespace = cluster.fresh_namespace().await;
+    let helm = Helm::in_namespace(&namespace).unwrap();
+    let values = json!({"rbac": {"configMaps": ["cluster-vars", "123"], "crossplaneView": false}});
+    helm.run(&["install", "desk"], &values).unwrap();
+
+    let account = format!("system:serviceaccount:{namespace}:{NAME}");
+    let ask = |query: &str| {
+        helm.kubectl(&["--as", &account, "get", "--raw", &format!("/api/v1/configmaps?{query}")])
+    };
+    eventually("the role", async || ask("fieldSelector=metadata.name=cluster-vars")).await;
+    ask("fieldSelector=metadata.name=123&watch=true&timeoutSeconds=1").unwrap();
+    for query in ["", "fieldSelector=metadata.name=other"] {
+        assert!(ask(query).unwrap_err().contains("Forbidden"), "{query}");
+    }
+}
+
+#[test]
 fn values_that_cannot_work_or_would_widen_its_rights_are_refused_by_name() {
     let Some(helm) = Helm::in_namespace("default") else { return };
     let rule = |changes| {
@@ -90,6 +131,8 @@ fn values_that_cannot_work_or_would_widen_its_rights_are_refused_by_name() {
         (rule(json!({"verbs": ["delete"]})), "verbs"),
         (json!({"rbac": {"apiGroups": [""]}}), "apiGroups"),
         (json!({"rbac": {"apiGroups": ["*"]}}), "apiGroups"),
+        (json!({"rbac": {"configMaps": ["*"]}}), "configMaps"),
+        (json!({"rbac": {"configMaps": [""]}}), "configMaps"),
         (json!({"replicaCount": 2}), "replicaCount"),
         (json!({"replicas": 2}), "needs PostgreSQL"),
         (postgres(json!({"replicas": 2, "config": SIMULATED})), "the sandbox is for a single"),

@@ -56,6 +56,10 @@ impl Helm {
         serde_saphyr::from_multiple(&self.run(&["template", "desk"], values).unwrap()).unwrap()
     }
 
+    pub fn kubectl(&self, arguments: &[&str]) -> Result<String, String> {
+        run(self.program("kubectl").args(arguments))
+    }
+
     /// A warning, such as that of Pod Security, is a refusal too.
     pub fn dry_run(&self, objects: &[Value]) -> Result<String, String> {
         let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});

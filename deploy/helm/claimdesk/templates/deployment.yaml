@@ -123,6 +123,7 @@ spec:
           {{- else }}
           persistentVolumeClaim: {claimName: {{ .Values.persistence.existingClaim | default $name | quote }}}
           {{- end }}
+        # kustomize and helm work here. It is on disk, so that it does not count as memory.
         - name: tmp
           emptyDir: {}
         - name: config

@@ -25,9 +25,14 @@ rules:
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
   - {apiGroups: [apiextensions.crossplane.io], resources: [compositeresourcedefinitions, compositions, usages], verbs: [get, list, watch]}
   - {apiGroups: [protection.crossplane.io], resources: [usages, clusterusages], verbs: [get, list, watch]}
-  - {apiGroups: [argoproj.io], resources: [applications], verbs: [get, list, watch]}
+  - {apiGroups: [argoproj.io], resources: [applications, applicationsets], verbs: [get, list, watch]}
   - {apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get, list, watch]}
+  - {apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [get, list, watch]}
   - {apiGroups: [source.toolkit.fluxcd.io], resources: [gitrepositories], verbs: [get, list, watch]}
+  {{- /* A rule with no names would cover every ConfigMap. */}}
+  {{- with .Values.rbac.configMaps }}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: {{ toJson . }}, verbs: [get, list, watch]}
+  {{- end }}
   {{- with .Values.rbac.apiGroups }}
   - {apiGroups: {{ toJson . }}, resources: ["*"], verbs: [get, list, watch]}
   {{- end }}
