@@ -4,6 +4,7 @@ import { createBrowserRouter, Navigate } from "react-router";
 import { AuditPage } from "./audit/AuditPage";
 import { CatalogPage } from "./catalog/CatalogPage";
 import { FleetPage } from "./fleet/FleetPage";
+import { RepositoriesPage } from "./fleet/RepositoriesPage";
 import { root } from "./links";
 import { ApprovalsPage } from "./request/ApprovalsPage";
 import { RequestPage } from "./request/RequestPage";
@@ -32,6 +33,7 @@ const pages = [
   { path: "requests", Component: RequestsPage },
   { path: "requests/:id", Component: RequestPage },
   { path: "requests/:id/amend", Component: AmendPage },
+  { path: "resources/repositories", Component: RepositoriesPage },
   { path: "resources/:product/:namespace/:name", Component: ResourcePage },
   { path: "resources/:product/:namespace/:name/change", Component: ChangePage },
   { path: "fleet", Component: FleetPage },

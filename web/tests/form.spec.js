@@ -72,6 +72,32 @@ test("each shape of field gives its own type, and what is left blank stays out",
   });
 });
 
+test("an unknown field of any shape is left alone", async ({ service, visit }) => {
+  await service.dev("--catalog", CATALOG);
+  const spec = {
+    parameters: "${parameters}",
+    users: "${users}",
+    values: { plain: 1, secret: "${secret}" },
+    limits: { cpu: 2, gpu: "${gpu}" },
+    pools: [{ name: "${pool}" }],
+  };
+  const metadata = { name: "one", namespace: "default" };
+  const manifest = { apiVersion: "test.example.com/v1", kind: "Widget", metadata, spec };
+  service.push({ files: { "one.yaml": JSON.stringify(manifest, null, 2) } });
+  await expect.poll(async () => (await service.call("admin", "fleet")).total).toBe(1);
+
+  const page = await visit("developer", "/resources/widget/default/one/change");
+  for (const name of ["Parameters", "Users", "Values", "gpu", "Pools"]) {
+    await expect(input(page, name)).toHaveValue(/\$\{\w+\}/);
+    await expect(input(page, name)).not.toBeEditable();
+  }
+  await input(page, "Value of cpu").fill("3");
+  const sent = page.waitForRequest("**/v1/requests");
+  await button(page, "Submit change").click();
+  expect((await sent).postDataJSON().spec).toEqual({ limits: { cpu: 3 } });
+  await expect(phase(page)).toHaveText("In review");
+});
+
 test("the copied curl command makes the same request", async ({ context, service, visit }) => {
   await service.dev();
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);

@@ -1,12 +1,7 @@
 // Every page of the demo, in each theme and at phone width. TEST_SCREENSHOTS names a folder for pictures of them.
 
-import path from "node:path";
-
-import { button, expect, expectAccessible, input, link, panel, phase, test } from "./support/test.js";
-
-const DESK = { width: 1360, height: 900 };
-const PHONE = { width: 375, height: 740 };
-const LOOKS = { light: ["light", DESK], dark: ["dark", DESK], phone: ["light", PHONE] };
+import { inspector, LOOKS, PHONE } from "./support/looks.js";
+import { button, expect, input, link, panel, phase, test } from "./support/test.js";
 
 for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
   test.describe(look, () => {
@@ -19,18 +14,7 @@ for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
         .poll(async () => (await service.call("admin", "fleet")).health, { timeout: 120_000 })
         .toEqual({ ready: 11, failing: 1 });
 
-      async function inspect(name, landmark) {
-        await expect(landmark).toBeVisible();
-        await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-        await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
-        await page.evaluate(() => scrollTo(0, 0));
-        const folder = process.env.TEST_SCREENSHOTS;
-        if (folder) await page.screenshot({ path: path.join(folder, `${name}-${look}.png`), fullPage: true });
-        expect
-          .soft(await page.evaluate(() => document.documentElement.scrollWidth), name)
-          .toBeLessThanOrEqual(viewport.width);
-        await expectAccessible(page, name);
-      }
+      const inspect = inspector(page, look);
       async function go(name) {
         if (viewport === PHONE) await button(page, "Menu").click();
         await link(page.getByRole("navigation"), new RegExp(`^${name}`)).click();

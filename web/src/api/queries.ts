@@ -100,9 +100,10 @@ export function useUndecided(enabled = true) {
   });
 }
 
-export function useResource({ controlPlane, ...path }: Address) {
+export function useResource({ controlPlane, ...path }: Address, enabled = true) {
   return useQuery({
     queryKey: ["resource", path, controlPlane],
+    enabled,
     refetchInterval: POLL,
     async queryFn() {
       const call = api.GET("/v1/resources/{product}/{namespace}/{name}", {
@@ -145,6 +146,15 @@ export function useFleet(query: QueryOf<"get_fleet">) {
     queryKey: ["fleet", "totals", query],
     queryFn: ({ signal }) => body(api.GET("/v1/fleet", { params: { query }, signal })),
     placeholderData: keepPreviousData,
+  });
+}
+
+export function useRepositories(cursor?: string) {
+  return useQuery({
+    queryKey: ["repositories", cursor],
+    // No event tells of a file that is amiss, and the answer may be long.
+    refetchInterval: 6 * POLL,
+    queryFn: () => body(api.GET("/v1/repositories", { params: { query: { limit: PAGE_SIZE, cursor } } })),
   });
 }
 

@@ -1,11 +1,12 @@
 import { Anchor, Button, Group, Text } from "@mantine/core";
-import { Boxes, SearchX } from "lucide-react";
+import { Boxes, FolderGit2, SearchX } from "lucide-react";
 import { Link } from "react-router";
 
 import { useFleet, useProductTitle, useResources } from "../api/queries";
 import type { Health, ResourceSummary } from "../api/types";
 import { resourceLink } from "../links";
 import { NewRequestButton } from "../request/RequestsPage";
+import { useRight } from "../session/me";
 import { type Column, DataTable } from "../ui/DataTable";
 import { Empty } from "../ui/Empty";
 import { FilterChip, Pager, SearchBox, useCursor, useFilters } from "../ui/filters";
@@ -53,9 +54,24 @@ export function FleetPage() {
       Clear the filters
     </Button>
   );
+  const actions = (
+    <>
+      {useRight("admin") && (
+        <Button
+          component={Link}
+          to="/resources/repositories"
+          variant="default"
+          leftSection={<FolderGit2 size={15} />}
+        >
+          Repositories
+        </Button>
+      )}
+      <NewRequestButton />
+    </>
+  );
   return (
     <>
-      <Heading title="Fleet" actions={<NewRequestButton />}>
+      <Heading title="Fleet" actions={actions}>
         Everything that you may read, in Git or on a cluster, whoever wrote it.
       </Heading>
       {/* Should these fail, so does the list, which says why. */}

@@ -3,9 +3,9 @@ import { Lock } from "lucide-react";
 import { useState } from "react";
 import { Link, useParams } from "react-router";
 
-import { useRequest } from "../api/queries";
-import type { Request } from "../api/types";
-import { requestLink } from "../links";
+import { useRequest, useResource } from "../api/queries";
+import type { Change, Request } from "../api/types";
+import { addressOf, requestLink } from "../links";
 import { Empty } from "../ui/Empty";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
@@ -64,23 +64,31 @@ function Amendment({ request }: { request: Request }) {
         />
       )}
       {change && request.may.amend ? (
-        <PatchForm
-          key={position}
-          resource={change}
-          manifest={change.manifest}
-          reason={request.reason}
-          start={{
-            amends: request.id,
-            ifMatch: `"${request.digest}"`,
-            body: { product: change.product, namespace: change.namespace, name: change.name },
-          }}
-          verb="Amend request"
-        />
+        <ChangeForm key={position} request={request} change={change} />
       ) : (
         <Empty icon={Lock} title="You cannot amend this request">
           A creation or a change can be amended by its requester or an admin, until it is merged.
         </Empty>
       )}
     </>
+  );
+}
+
+function ChangeForm({ request, change }: { request: Request; change: Change }) {
+  // A request does not say which fields are unknown. Its resource does.
+  const resource = useResource(addressOf(change), change.action === "update");
+  return (
+    <PatchForm
+      resource={change}
+      manifest={change.manifest}
+      unknown={resource.data?.unknown ?? []}
+      reason={request.reason}
+      start={{
+        amends: request.id,
+        ifMatch: `"${request.digest}"`,
+        body: { product: change.product, namespace: change.namespace, name: change.name },
+      }}
+      verb="Amend request"
+    />
   );
 }

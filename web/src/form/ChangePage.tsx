@@ -27,6 +27,7 @@ export default function ChangePage() {
                 key={resourceLink(resource)}
                 resource={resource}
                 manifest={manifest}
+                unknown={resource.unknown}
                 start={{ body, ifMatch: etag }}
                 verb="Submit change"
               />

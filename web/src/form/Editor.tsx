@@ -6,9 +6,10 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import { usePlan } from "../api/plan";
 import { useLogin } from "../api/queries";
 import { type Submission, useSubmit } from "../api/submit";
+import { Difference } from "../request/Difference";
 import { Verdict } from "../request/Verdict";
 import { useSession } from "../session/session";
-import { Code, Files } from "../ui/Code";
+import { Code } from "../ui/Code";
 import { CostFigure } from "../ui/CostFigure";
 import { Loaded } from "../ui/Loaded";
 import { ErrorNotice } from "../ui/Notice";
@@ -89,19 +90,23 @@ export function Editor({ submission, verb, children }: Props) {
             </Text>
           )}
         </Stack>
-        <Tabs defaultValue="manifest" keepMounted={false}>
+        <Tabs defaultValue="changes" keepMounted={false}>
           <Tabs.List px="xs">
-            <Tabs.Tab value="manifest">Manifest</Tabs.Tab>
+            <Tabs.Tab value="changes">Changes</Tabs.Tab>
             <Tabs.Tab value="curl">curl</Tabs.Tab>
           </Tabs.List>
-          <Tabs.Panel value="manifest">
+          <Tabs.Panel value="changes">
             {query.data?.files.length ? (
-              <Files files={query.data.files} whole />
+              <Difference
+                changes={query.data.changes}
+                files={query.data.files}
+                whole={query.data.changes.every((it) => it.action === "create")}
+              />
             ) : (
               <Text size="sm" c="dimmed" p="md">
                 {query.data?.valid
                   ? "Git says this already."
-                  : "The manifest shows here once it can be written."}
+                  : "The changes show here once they can be written."}
               </Text>
             )}
           </Tabs.Panel>

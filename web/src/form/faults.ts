@@ -17,7 +17,7 @@ export function fieldName(path: (string | number)[]) {
 /** A form holds one change, and what its regions have in common. */
 export const fieldOf = (fault: Fault) => fault.field.replace(/^(regions\[\d+\]\.(?=spec)|metadata\.)/, "");
 
-const isWithin = (field: string, outer: string) =>
+export const isWithin = (field: string, outer: string) =>
   field === outer || field.startsWith(`${outer}.`) || field.startsWith(`${outer}[`);
 
 export const inputId = (field: string) => `field-${encodeURIComponent(field)}`;

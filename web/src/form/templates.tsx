@@ -9,13 +9,16 @@ import {
   type ObjectFieldTemplateProps,
 } from "@rjsf/utils";
 import { Plus, X } from "lucide-react";
+import { use } from "react";
 
 import { humanized, shown } from "../ui/words";
-import { fieldName, useFaultText } from "./faults";
+import { fieldName, isWithin, useFaultText } from "./faults";
 import classes from "./form.module.css";
 import { fieldsOf } from "./json";
+import { LockedField } from "./LockedField";
 import { sourceOf } from "./schema";
 import { Section } from "./Section";
+import { LockedContext } from "./unknown";
 
 function AddButton({ to, onClick }: { to: string; onClick: () => void }) {
   return (
@@ -45,21 +48,31 @@ function RemoveButton({ what, onClick }: { what: string; onClick: () => void }) 
   );
 }
 
-/** A field draws its own label and faults. Only an entry of a map needs more: its key. */
+/** A field draws its own label and faults. An entry of a map also needs its key, and an unknown field no inputs. */
 export function FieldTemplate({
   schema,
   label,
+  fieldPathId: { path },
+  formData,
   children,
   onKeyRenameBlur,
   onRemoveProperty,
-}: FieldTemplateProps) {
-  if (!(ADDITIONAL_PROPERTY_FLAG in schema)) return children;
+}: FieldTemplateProps<unknown>) {
+  const [field, key, isEntry] = [fieldName(path), String(path.at(-1)), ADDITIONAL_PROPERTY_FLAG in schema];
+  const locked = use(LockedContext).filter((it) => isWithin(it, field));
+  // JSON has one input for all of its parts.
+  if (locked.includes(field) || (locked.length > 0 && schema.type === "string")) {
+    const title = isEntry ? key : (sourceOf(schema).title ?? humanized(key));
+    return <LockedField field={field} label={title} value={formData} />;
+  }
+  if (!isEntry) return children;
   return (
     <div className={classes.row}>
       <TextInput
         key={label}
         aria-label="Key"
         defaultValue={label}
+        readOnly={locked.length > 0}
         autoCapitalize="off"
         spellCheck={false}
         onBlur={onKeyRenameBlur}
@@ -70,7 +83,7 @@ export function FieldTemplate({
         onFocus={(event) => event.currentTarget.select()}
       />
       {children}
-      <RemoveButton what={label} onClick={onRemoveProperty} />
+      {locked.length === 0 && <RemoveButton what={label} onClick={onRemoveProperty} />}
     </div>
   );
 }

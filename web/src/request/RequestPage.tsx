@@ -6,7 +6,7 @@ import { useRequest } from "../api/queries";
 import type { Request } from "../api/types";
 import { requestLink, resourceLink } from "../links";
 import { DiagnosisCard } from "../resource/DiagnosisCard";
-import { Code, Files } from "../ui/Code";
+import { Code } from "../ui/Code";
 import { DataTable } from "../ui/DataTable";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
@@ -16,6 +16,7 @@ import { lookOf, StatePill } from "../ui/Pill";
 import { Time } from "../ui/Time";
 import { askerOf, counted, nameOf, sentence } from "../ui/words";
 import { Decisions, useApproval } from "./Decisions";
+import { Difference } from "./Difference";
 import { Journey } from "./Journey";
 import { Particulars, PullRequestLink } from "./Particulars";
 import { Warnings } from "./Verdict";
@@ -88,18 +89,20 @@ function RequestView({ request }: { request: Request }) {
           </Panel>
         )}
         {children.length > 0 && <Regions request={request} />}
-        {children.length > 0 && <Manifests request={request} />}
-        {files.length > 0 && (
+        {(files.length > 0 || children.length > 0) && (
           <Panel
             title="Changes"
             flush
             aside={
-              <Text size="sm" c="dimmed">
-                {counted(files.length, "file")}
-              </Text>
+              files.length > 0 && (
+                <Text size="sm" c="dimmed">
+                  {counted(files.length, "file")}
+                </Text>
+              )
             }
           >
-            <Files files={files} />
+            <Difference changes={changes} files={files} />
+            {children.length > 0 && <Manifests request={request} />}
           </Panel>
         )}
         <History request={request} />
@@ -169,14 +172,14 @@ function Manifests({ request }: { request: Request }) {
       </>
     );
   return (
-    <Panel title="Changes" flush>
+    <div>
       {request.changes.map((it) => (
         <div key={resourceLink(it)}>
           {version(`${nameOf(it)}, before`, it.previous)}
           {version(`${nameOf(it)}, as asked for`, it.manifest)}
         </div>
       ))}
-    </Panel>
+    </div>
   );
 }
 

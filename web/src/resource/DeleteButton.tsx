@@ -41,7 +41,8 @@ export function DeleteButton({ resource, etag }: { resource: ResourceId; etag?: 
         onConfirm={() => submit.mutate({ body, ifMatch: etag })}
       >
         <Text size="sm">
-          This asks for its manifest to be removed from Git. Once that is merged, Crossplane deletes it.
+          This asks for it to be removed in Git, from this environment only. Once that is merged, Crossplane
+          deletes it.
         </Text>
         <Outlook body={body} />
         <TextInput

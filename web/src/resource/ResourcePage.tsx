@@ -12,12 +12,13 @@ import { Empty } from "../ui/Empty";
 import { Pager, useCursor } from "../ui/filters";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
-import { Notice } from "../ui/Notice";
+import { Message, Notice } from "../ui/Notice";
 import { Columns, Facts, Panel } from "../ui/Panel";
 import { StatePill } from "../ui/Pill";
 import { Time } from "../ui/Time";
-import { nameOf, sentence } from "../ui/words";
+import { nameOf } from "../ui/words";
 import { DeleteButton } from "./DeleteButton";
+import { DeliveryPanel } from "./DeliveryPanel";
 import { DiagnosisCard } from "./DiagnosisCard";
 import { DriftPanel } from "./DriftPanel";
 import { isUnmerged } from "./history";
@@ -79,7 +80,7 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
       </Heading>
       {stale && (
         <Notice tone="warn" title="This may be out of date">
-          {sentence(stale)}
+          <Message text={stale} />
         </Notice>
       )}
       {diagnosis && <DiagnosisCard diagnosis={diagnosis} resource={resource} etag={resource.etag} />}
@@ -98,6 +99,7 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
         side={
           <>
             <Panel title="About">{facts}</Panel>
+            <DeliveryPanel resource={resource} />
             <Outputs resource={resource} />
           </>
         }
@@ -105,7 +107,7 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
         <DriftPanel drift={resource.drift} />
         <HistoryPanel resource={resource} />
         {resource.manifest && (
-          <Panel title="Spec in Git" flush>
+          <Panel title="Spec in Git, as rendered" flush>
             <Code text={JSON.stringify(resource.manifest.spec ?? {}, null, 2)} />
           </Panel>
         )}

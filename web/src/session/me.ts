@@ -11,4 +11,4 @@ export function useMe() {
 }
 
 /** Whether the user holds a right anywhere. It decides what is offered; the service decides what is allowed. */
-export const useRight = (right: "request" | "approve") => useMe().rights.includes(right);
+export const useRight = (right: "request" | "approve" | "admin") => useMe().rights.includes(right);

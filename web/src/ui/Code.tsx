@@ -2,6 +2,7 @@ import { Group, Text } from "@mantine/core";
 import { FileCode } from "lucide-react";
 
 import type { FileChange } from "../api/types";
+import { Pill } from "./Pill";
 import classes from "./ui.module.css";
 
 const KEY = /^(\s*(?:- )?)("[^"]*"|[\w./-]+)(:(?: .*)?)$/;
@@ -33,6 +34,17 @@ export function Code({ text }: { text: string }) {
   );
 }
 
+/** Paths or fields, one on a line. */
+export function Names({ label, names }: { label: string; names: string[] }) {
+  return (
+    <ul aria-label={label} className={`${classes.names} mono`}>
+      {names.map((name, at) => (
+        <li key={at}>{name}</li>
+      ))}
+    </ul>
+  );
+}
+
 function Diff({ text }: { text: string }) {
   const lines = linesOf(text);
   // Before the first hunk stand only the file's names.
@@ -58,6 +70,8 @@ export function Files({ files, whole }: { files: FileChange[]; whole?: boolean }
       <Group gap={6} px="md" py={8} wrap="nowrap" c="dimmed">
         <FileCode size={15} />
         <span className="mono">{file.path}</span>
+        {file.action === "create" && <Pill>New file</Pill>}
+        {file.action === "delete" && <Pill tone="bad">Deleted file</Pill>}
       </Group>
       {file.withheld ? (
         <Text size="sm" px="md" pb="sm">

@@ -38,11 +38,24 @@ export function faultText({ message, hint }: Fault) {
   return hint ? `${sentence(message)} ${sentence(hint)}` : sentence(message);
 }
 
+/** What the service says. Lines after the first are a program's own, and keep their breaks and indents. */
+export function Message({ text }: { text: string }) {
+  const [first = "", ...rest] = text.trimEnd().split(/\r?\n/);
+  if (rest.length === 0) return sentence(first);
+  return (
+    <span>
+      {first}
+      <span className={`${classes.quoted} mono prose`}>{rest.join("\n")}</span>
+    </span>
+  );
+}
+
 export function FaultLine({ fault }: { fault: Fault }) {
   return (
     <span>
       {fault.field && <span className="mono">{fault.field}: </span>}
-      {faultText(fault)}
+      <Message text={fault.message} />
+      {fault.hint && ` ${sentence(fault.hint)}`}
     </span>
   );
 }
@@ -53,9 +66,11 @@ export function ErrorNotice({ error, title }: { error: Error | null; title?: str
   const faults = error instanceof ApiError ? error.faults : [];
   return (
     <Notice tone="bad" title={title} role="alert">
-      {faults.length > 0
-        ? faults.map((fault, at) => <FaultLine key={at} fault={fault} />)
-        : sentence(error.message)}
+      {faults.length > 0 ? (
+        faults.map((fault, at) => <FaultLine key={at} fault={fault} />)
+      ) : (
+        <Message text={error.message} />
+      )}
     </Notice>
   );
 }

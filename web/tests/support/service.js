@@ -1,8 +1,8 @@
 // The real `claimdesk`, in a folder of its own, and calls to its API.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
@@ -54,6 +54,22 @@ export class Service {
     const answer = await reply.json();
     expect(reply.ok, JSON.stringify(answer)).toBe(true);
     return answer;
+  }
+
+  /** Commits to the base branch of `dev`, as a person would: a folder's content, and files by their paths. */
+  push({ folder, files = {} }) {
+    const clone = mkdtempSync(path.join(this.folder, "clone-"));
+    const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
+    const git = (...words) => execFileSync("git", words, { cwd: clone, env, stdio: "pipe" });
+    git("clone", path.join(this.folder, ".claimdesk/repo.git"), ".");
+    if (folder) cpSync(folder, clone, { recursive: true });
+    for (const [name, text] of Object.entries(files)) {
+      mkdirSync(path.dirname(path.join(clone, name)), { recursive: true });
+      writeFileSync(path.join(clone, name), text);
+    }
+    git("add", "--all");
+    git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message", "Write by hand");
+    git("push");
   }
 
   /** Submits, and gives the record once its pull request is open. */

@@ -1,0 +1,3 @@
+namespace: orders-dev
+resources:
+  - ../base

@@ -1,0 +1,3 @@
+namespace: orders-prod
+resources:
+  - ../base
