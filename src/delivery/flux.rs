@@ -14,6 +14,10 @@ const LONGEST_RELEASE_NAME: usize = 53;
 pub(super) fn kustomization(object: &Value, name: String, lookup: &Lookup) -> Option<Candidate> {
     let spec = &object["spec"];
     let folder = lookup.folder(&spec["path"])?;
+    // An artifact or a bucket is often a copy of the branch, but only a path can show that.
+    if !is_git(&spec["sourceRef"]) && folder.is_empty() {
+        return None;
+    }
     let mut additions =
         picked(spec, &["namePrefix", "nameSuffix", "patches", "components", "images"]);
     if let Some(Value::Array(components)) =
@@ -33,7 +37,7 @@ pub(super) fn kustomization(object: &Value, name: String, lookup: &Lookup) -> Op
     };
     Some(Candidate {
         patches: Some("spec.patches".into()),
-        ..candidate(delivery, spec, &spec["sourceRef"], lookup)?
+        ..candidate(delivery, spec, &spec["sourceRef"], lookup)
     })
 }
 
@@ -61,7 +65,7 @@ fn variables(post_build: &Value, lookup: &Lookup) -> Option<Variables> {
 
 pub(super) fn helm_release(object: &Value, name: String, lookup: &Lookup) -> Option<Candidate> {
     let (spec, chart) = (&object["spec"], &object["spec"]["chart"]["spec"]);
-    let folder = lookup.folder(chart.get("chart")?)?;
+    let folder = lookup.folder(chart.get("chart").filter(|_| is_git(&chart["sourceRef"]))?)?;
     let file = |it: &Value| {
         let is_optional = chart["ignoreMissingValuesFiles"] == true;
         Some(Values::File { path: path::join("", given(it)?)?, is_optional })
@@ -86,7 +90,7 @@ pub(super) fn helm_release(object: &Value, name: String, lookup: &Lookup) -> Opt
     };
     Some(Candidate {
         values: Some("spec.values".into()),
-        ..candidate(delivery, spec, &chart["sourceRef"], lookup)?
+        ..candidate(delivery, spec, &chart["sourceRef"], lookup)
     })
 }
 
@@ -119,25 +123,21 @@ fn release_name(object: &Value) -> String {
     }
 }
 
-/// None unless it comes from Git.
-fn candidate(
-    delivery: Delivery,
-    spec: &Value,
-    source: &Value,
-    lookup: &Lookup,
-) -> Option<Candidate> {
-    if given(&source["kind"]).is_some_and(|it| it != "GitRepository") {
-        return None;
-    }
-    let repository = lookup.repository(source).map_or(json!({}), |it| it["spec"].clone());
+fn is_git(source: &Value) -> bool {
+    given(&source["kind"]).is_none_or(|it| it == "GitRepository")
+}
+
+fn candidate(delivery: Delivery, spec: &Value, source: &Value, lookup: &Lookup) -> Candidate {
+    let repository = lookup.repository(source).filter(|_| is_git(source));
+    let repository = repository.map_or(json!({}), |it| it["spec"].clone());
     // In the order of their precedence.
     let mut revisions = ["commit", "name", "semver", "tag", "branch"].into_iter();
-    Some(Candidate {
+    Candidate {
         delivery,
         url: given(&repository["url"]).map(str::to_owned),
         revision: revisions.find_map(|key| given(&repository["ref"][key])).map(str::to_owned),
         is_local: spec["kubeConfig"].is_null(),
         patches: None,
         values: None,
-    })
+    }
 }

@@ -157,6 +157,13 @@ impl Kustomization {
         self.object["kind"] == "Component"
     }
 
+    /// Whether it makes sense by itself. One that only patches is a part of some other.
+    pub fn can_be_root(&self) -> bool {
+        const SOURCES: [&str; 5] = ["resources", "bases", "components", "generators", "helmCharts"];
+        let has_source = SOURCES.iter().any(|key| !self.object[key].is_null());
+        !self.is_component() && (has_source || self.only_lists || self.fault.is_some())
+    }
+
     pub fn has_replacements(&self) -> bool {
         self.object.get("replacements").is_some()
     }

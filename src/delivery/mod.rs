@@ -14,7 +14,7 @@ mod flux;
 mod kustomization;
 pub mod path;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tree;
 mod variables;
 mod witness;

@@ -173,7 +173,7 @@ pub async fn get_resource(
             unknown: resource
                 .manifest
                 .iter()
-                .flat_map(|it| &it.object.unknown)
+                .flat_map(|it| it.object.fixed_fields())
                 .map(ToString::to_string)
                 .collect(),
             status: resource

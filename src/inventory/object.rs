@@ -106,6 +106,12 @@ impl Object {
         self.route.delivery.as_deref()
     }
 
+    /// The unknown fields that no request may change. With no delivery in sight, a placeholder may
+    /// as well be plain text, and is the caller's to replace.
+    pub fn fixed_fields(&self) -> &[FieldPath] {
+        if self.delivery().is_some() { &self.unknown } else { &[] }
+    }
+
     /// None if neither it nor its delivery names one.
     pub fn namespace(&self) -> Option<&str> {
         let own = self.value["metadata"]["namespace"].as_str().filter(|it| !it.is_empty());

@@ -86,7 +86,7 @@ fn stands_alone(tree: &Tree, node: &str) -> bool {
     };
     let is_whole = tree
         .file(node)
-        .map_or_else(|| tree.kustomization(node).is_some_and(|it| !it.is_component()), is_manifest);
+        .map_or_else(|| tree.kustomization(node).is_some_and(|it| it.can_be_root()), is_manifest);
     is_whole && !tree.is_template(node)
 }
 

@@ -152,7 +152,7 @@ impl Tool for DiagnoseResource {
             unknown_fields: resource
                 .manifest
                 .iter()
-                .flat_map(|it| &it.object.unknown)
+                .flat_map(|it| it.object.fixed_fields())
                 .map(|it| it.to_string().into())
                 .collect(),
             untrusted_spec: resource.manifest.map(|it| it.value()["spec"].clone()),

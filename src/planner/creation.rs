@@ -57,11 +57,14 @@ impl Planner<'_> {
         let placed = trial(&path);
         let is_stranded =
             may_move && placed.as_ref().is_some_and(|it| it.source.delivery.is_none());
-        let others =
-            is_stranded.then(|| self.homes(id, path::file_name(&path))).into_iter().flatten();
-        let moved = others.filter_map(|it| trial(&it)).find(|it| it.source.delivery.is_some());
+        let homes = if is_stranded { self.homes(id, path::file_name(&path)) } else { Vec::new() };
+        let moved = homes.iter().filter_map(trial).find(|it| it.source.delivery.is_some());
+        // A tool that we cannot see may apply the placement's folder, but hardly one that is not there.
+        let is_in_use = path.split('/').next().is_some_and(|it| self.snapshot.tree.has_folder(it));
+        let refusing = homes.iter().find(|it| moved.is_none() && !is_in_use && trial(it).is_none());
         // One that cannot be placed is refused when it is applied, with the reason.
-        moved.or(placed).unwrap_or_else(|| as_asked(path.clone()))
+        let refused = refusing.cloned().map(as_asked);
+        moved.or(refused).or(placed).unwrap_or_else(|| as_asked(path.clone()))
     }
 
     /// Paths in the deliveries that have the resource's namespace, or resources in it.
@@ -74,7 +77,10 @@ impl Planner<'_> {
         };
         let kin =
             self.snapshot.of_kind(&id.product).filter(is_neighbour).map(|it| match it.delivery() {
-                _ if it.is_from_chart() => it.path.to_string(),
+                _ if it.is_from_chart() => match helm::is_literal(&self.snapshot, it) {
+                    true => path::child(path::parent(&it.path), file_name),
+                    false => it.path.to_string(),
+                },
                 Some(delivery) if it.is_built || !it.route.via.is_empty() => path::child(
                     if path::is_within(&delivery.path, it.home()) {
                         it.home()
@@ -111,7 +117,10 @@ impl Planner<'_> {
         let revived = self.first_proved(id, &Goal::Exists, self.revivals(id, asked).into_iter());
         *self = match revived {
             Ok(revived) => revived,
-            Err(_) if self.snapshot.tree.is_template(file) => {
+            Err(_)
+                if self.snapshot.tree.is_template(file)
+                    && self.snapshot.tree.file(file).is_some() =>
+            {
                 let siblings =
                     self.snapshot.objects_from(file).filter(|it| *it.kind == *id.product);
                 let siblings = siblings.filter(|it| {
@@ -142,7 +151,7 @@ impl Planner<'_> {
                 format!("{id} would go in {file}, but Git already has {obstacle}"),
             ));
         }
-        let missing = self.missing_entries(file);
+        let missing = if tree.is_template(file) { Vec::new() } else { self.missing_entries(file) };
         let edit = |name: &str| {
             let (mut editor, mut manifest) = (Editor::new(tree), asked.clone());
             manifest["metadata"]["name"] = name.into();

@@ -17,6 +17,7 @@ use crate::model::{FieldPath, Problem, ResourceId, Step};
 /// For each field. Each costs a run of Helm.
 const MOST_GUESSES: usize = 8;
 const MOST_FIELDS: usize = 50;
+const ACTION: &str = "{{";
 
 /// Such as `.Values.cache.size`, or `$db.size` in a loop.
 static REFERENCE: LazyLock<Option<Regex>> =
@@ -60,6 +61,24 @@ impl Planner<'_> {
             ),
         ))
     }
+}
+
+/// Whether its template has no action, and so is a manifest like any other.
+pub fn is_literal(snapshot: &Snapshot, object: &Object) -> bool {
+    snapshot.tree.text(&object.path).is_some_and(|it| !it.contains(ACTION))
+}
+
+/// Helm would run a caller's text that got into a template.
+pub fn refuse_actions(snapshot: &Snapshot, files: &Files) -> Result<(), Problem> {
+    let runs = |(path, text): &(&String, &Option<String>)| {
+        snapshot.tree.is_template(path) && text.as_ref().is_some_and(|it| it.contains(ACTION))
+    };
+    files.iter().find(runs).map_or(Ok(()), |(path, _)| {
+        Err(conflict(
+            "uneditable_file",
+            format!("{path} is a Helm template, so it cannot take text with {ACTION}"),
+        ))
+    })
 }
 
 /// The keys of the values that may decide a field, the likeliest first.

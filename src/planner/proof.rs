@@ -61,6 +61,7 @@ impl Planner<'_> {
         goal: &Goal,
         files: Files,
     ) -> Result<Self, Problem> {
+        super::helm::refuse_actions(&self.snapshot, &files)?;
         let Update { snapshot, units, mut differences } =
             self.snapshot.update(changes(&files), None);
         if let Some((_, rendering, failure)) =

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Planner;
-use super::editor::Files;
+use super::editor::{Editor, Files};
 use super::fields::assignments;
+use super::helm::is_literal;
 use super::layers::Layers;
 use super::proof::Goal;
 use crate::inventory::{Object, Snapshot};
@@ -29,7 +30,7 @@ impl Planner<'_> {
         if is_same_object(&object.value, new) {
             return Ok(());
         }
-        if object.is_from_chart() {
+        if object.is_from_chart() && !is_literal(&self.snapshot, &object) {
             return self.update_values(id, object, new);
         }
         *self = self.first_proved(
@@ -42,6 +43,9 @@ impl Planner<'_> {
 
     pub(super) fn delete(&mut self, id: &ResourceId, object: &Arc<Object>) -> Result<(), Problem> {
         let deletions: Edits = match object.is_from_chart() {
+            true if is_literal(&self.snapshot, object) => {
+                in_manifest(&self.snapshot, object, |editor, old| editor.remove(&object.path, old))
+            }
             true => Box::new(super::helm::deletions(&self.snapshot, object)),
             false => Box::new(Layers::all(&self.snapshot, object).flat_map(|layers| {
                 let places = layers.places();
@@ -55,6 +59,14 @@ impl Planner<'_> {
 
 /// The edits that may make `object` into `new`, the least intrusive first.
 fn updates<'a>(snapshot: &'a Snapshot, object: &'a Object, new: &'a Value) -> Edits<'a> {
+    if object.is_from_chart() {
+        return in_manifest(snapshot, object, move |editor, old| {
+            let mut edited = old.clone();
+            let wanted = assignments(object, new, old);
+            wanted.into_iter().for_each(|it| it.field.set(&mut edited, it.value));
+            editor.edit(&object.path, old, &edited)
+        });
+    }
     let edits = Layers::all(snapshot, object).flat_map(move |layers| {
         let (wanted, places) = (assignments(object, new, layers.written), layers.places());
         let in_place = layers.in_place(&wanted, &places).transpose();
@@ -63,4 +75,15 @@ fn updates<'a>(snapshot: &'a Snapshot, object: &'a Object, new: &'a Value) -> Ed
             .chain(places.into_iter().map(move |place| layers.all_in(place, &wanted)))
     });
     Box::new(edits.take(MOST_EDITS))
+}
+
+fn in_manifest<'a>(
+    snapshot: &'a Snapshot,
+    object: &'a Object,
+    edit: impl Fn(&mut Editor, &Value) -> Result<(), Problem> + 'a,
+) -> Edits<'a> {
+    Box::new(snapshot.manifests_of(object).into_iter().take(MOST_EDITS).map(move |(_, written)| {
+        let mut editor = Editor::new(&snapshot.tree);
+        edit(&mut editor, written).map(|()| editor.files)
+    }))
 }

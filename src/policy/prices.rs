@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::read::expression;
 use super::{Case, Patterns, Subject};
+use crate::delivery::placeholders;
 use crate::manifest;
-use crate::model::Cost;
+use crate::model::{Cost, FieldPath, Step};
 use crate::schema::{Expression, Input};
 
 const VARIABLES: [&str; 3] = ["object", "resource", "rates"];
@@ -26,6 +27,17 @@ struct Formula {
     when: Option<Expression>,
     monthly: Expression,
     rates: Input,
+    /// Both expressions as they are written.
+    source: String,
+}
+
+impl Formula {
+    /// Whether it may read the field. It does not unless it names its key.
+    fn mentions(&self, field: &FieldPath) -> bool {
+        let key = field.steps().iter().rfind(|it| matches!(it, Step::Key(_)));
+        let words = Vec::from_iter(self.source.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        key.is_some_and(|it| it.is_among(&words))
+    }
 }
 
 #[derive(Deserialize)]
@@ -70,6 +82,7 @@ impl Prices {
             };
             Ok(Formula {
                 products: it.products,
+                source: format!("{} {monthly}", it.when.as_deref().unwrap_or_default()),
                 when: it.when.map(|source| compile("when", &source)).transpose()?,
                 monthly: compile("monthly", &monthly)?,
                 rates: Input::with_doubles(&it.rates),
@@ -92,7 +105,11 @@ impl Prices {
     pub fn monthly(&self, subject: &Subject) -> Result<f64, String> {
         let product = &subject.id.product;
         let failed = |why| format!("the price of {product} cannot be worked out: {why}");
+        let unknown = placeholders(&subject.object);
         for formula in self.formulas.iter().filter(|it| it.products.matches_product(product)) {
+            if let Some(field) = unknown.iter().find(|it| formula.mentions(it)) {
+                return Err(failed(format!("the value of {field} is unknown")));
+            }
             let inputs =
                 [(&subject.object).into(), (&subject.facts()).into(), formula.rates.clone()];
             if formula.when.as_ref().map_or(Ok(true), |it| it.test(&inputs)).map_err(failed)? {

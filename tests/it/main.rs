@@ -11,6 +11,7 @@ mod backstage;
 mod console;
 mod controllers;
 mod corpus;
+mod deliveries;
 mod deploy;
 mod diagnosis;
 mod differential;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use crate::config::Config;
 use crate::delivery::{Origin, path};
 use crate::inventory::{BaseBranch, Inventory, Layout};
 use crate::model::Check;
@@ -12,11 +13,16 @@ use crate::model::Check;
 const LISTING_TIME: Duration = Duration::from_secs(20);
 const MOST_NAMED: usize = 20;
 
-pub async fn examine(inventory: &Inventory, branch: &Arc<BaseBranch>) -> Vec<Check> {
+pub async fn examine(
+    config: &Config,
+    inventory: &Inventory,
+    branch: &Arc<BaseBranch>,
+) -> Vec<Check> {
     let own = inventory.placements.0.iter().filter(|it| it.target == branch.git.target);
     let planes = Vec::from_iter(
         own.map(|it| &it.control_plane).filter(|it| inventory.planes.contains_key(*it)),
     );
+    let is_simulated = planes.iter().all(|it| config.control_planes[*it].sandbox);
     let deadline = tokio::time::Instant::now() + LISTING_TIME;
     loop {
         if let Err(error) = branch.catch_up().await {
@@ -26,7 +32,12 @@ pub async fn examine(inventory: &Inventory, branch: &Arc<BaseBranch>) -> Vec<Che
             )];
         }
         if planes.iter().all(|it| branch.is_loaded_for(it)) || deadline.elapsed() > Duration::ZERO {
-            return checks(&inventory.layout(branch));
+            let mut layout = inventory.layout(branch);
+            // The simulator applies a branch that has no deliveries whole.
+            if is_simulated && layout.deliveries.is_empty() {
+                layout.undelivered.clear();
+            }
+            return checks(&layout);
         }
         tokio::time::sleep(Duration::from_millis(50)).await;
     }

@@ -102,7 +102,7 @@ async fn layouts(config: &Config, reached: &Reached) -> Vec<(String, Vec<Check>)
     {
         sections.push((
             format!("repositories.{}", target.repository),
-            layout::examine(inventory, branch).await,
+            layout::examine(config, inventory, branch).await,
         ));
     }
     sections

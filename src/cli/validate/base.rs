@@ -91,7 +91,7 @@ pub fn check(
             || is_wanted(&failure.place)
             || altered.iter().filter(is_concerned).any(|it| is_wanted(it))
         {
-            run.check_failure(&after, failure, str::to_owned);
+            run.check_failure(&after, failure, true, str::to_owned);
         }
     }
     // A file that no longer parses is an error of its own, and no deletion.

@@ -149,11 +149,13 @@ impl<'a> Run<'a> {
         self.entries.push(entry);
     }
 
-    /// A missing program leaves the files checked as they stand, which is not enough for policies.
+    /// The files are then checked as they stand, which is not enough for policies. Without those,
+    /// it is an error only where the files are at fault and `matters`.
     pub fn check_failure(
         &mut self,
         snapshot: &Snapshot,
         failure: &Failure,
+        matters: bool,
         shown: impl Fn(&str) -> String,
     ) {
         let folder = if snapshot.tree.has_folder(&failure.place)
@@ -172,10 +174,14 @@ impl<'a> Run<'a> {
             "cannot_render",
             format!("{} does not render: {}", failure.subject(), failure.error),
         );
-        let mut entry = Entry::of(shown(file), None, &Value::Null);
-        match matches!(failure.error, render::Error::NotInstalled(_)) && self.court.is_none() {
-            true => entry.record(None, Vec::new(), vec![fault]),
-            false => entry.record(None, vec![fault], Vec::new()),
+        let file = shown(file);
+        let own = self.entries.iter().position(|it| it.skipped && it.file == file);
+        let mut entry =
+            own.map_or_else(|| Entry::of(file, None, &Value::Null), |at| self.entries.remove(at));
+        let is_fault = matters && !matches!(failure.error, render::Error::NotInstalled(_));
+        match is_fault || self.court.is_some() {
+            true => entry.record(None, vec![fault], Vec::new()),
+            false => entry.record(None, Vec::new(), vec![fault]),
         }
         self.entries.push(Entry { skipped: entry.valid, ..entry });
     }
@@ -193,13 +199,8 @@ impl Rendered<'_> {
         let is_listed = tree.listers(self.path).next().is_some();
         let steers = Kustomization::is_named(self.path)
             || (!is_listed && tree.referrers(self.path).next().is_some());
-        let mut readers = self
-            .snapshot
-            .units_reading(self.path)
-            .map(|(_, it)| it.failure.as_ref().map(|it| &it.error))
-            .peekable();
-        let is_unbuilt = readers.peek().is_none()
-            || readers.any(|it| matches!(it, Some(render::Error::NotInstalled(_))));
+        let mut readers = self.snapshot.units_reading(self.path).peekable();
+        let is_unbuilt = readers.peek().is_none() || readers.any(|(_, it)| it.failure.is_some());
         self.is_whole && !steers && (is_unbuilt || !document["metadata"]["name"].is_string())
     }
 }

@@ -84,7 +84,9 @@ fn check_beyond(
             || failure.routes.iter().any(|it| passes(&it.via))
             || reads_named()
         {
-            run.check_failure(snapshot, failure, |file| shown(file).display().to_string());
+            // What nothing applies may be a sample, or a part for others to complete.
+            let matters = failure.routes.iter().any(|it| it.delivery.is_some());
+            run.check_failure(snapshot, failure, matters, |file| shown(file).display().to_string());
         }
     }
     Ok(())

@@ -2,7 +2,7 @@ use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
 use super::{Dice, document};
-use crate::manifest::{read_portable, shield_from_substitution, unwritable, write};
+use crate::manifest::{invites_substitution, read_portable, unwritable, write};
 
 fn shuffled(value: &Value, dice: &mut Dice) -> Value {
     match value {
@@ -93,14 +93,9 @@ fn what_cannot_survive_is_refused_with_its_field() {
 }
 
 #[test]
-fn flux_is_told_to_keep_off_only_when_it_would_change_something() {
-    let shielded = |spec: Value| {
-        let mut object = json!({"metadata": {"name": "a"}, "spec": spec});
-        shield_from_substitution(&mut object);
-        object["metadata"]["annotations"]["kustomize.toolkit.fluxcd.io/substitute"] == "disabled"
-    };
-    assert!(shielded(json!({"a": ["${HOME}"]})));
-    assert!(shielded(json!({"a": "pa$$word"})));
-    assert!(shielded(json!({"${key}": 1})));
-    assert!(!shielded(json!({"a": "$HOME costs 5$ {ok}"})));
+fn flux_changes_only_expressions_and_doubled_dollars() {
+    assert!(invites_substitution(&json!({"a": ["${HOME}"]})));
+    assert!(invites_substitution(&json!({"a": "pa$$word"})));
+    assert!(invites_substitution(&json!({"${key}": 1})));
+    assert!(!invites_substitution(&json!({"a": "$HOME costs 5$ {ok}"})));
 }

@@ -12,9 +12,9 @@ pub fn check(product: &Product, new: &Value, old: Option<&Value>, unknown: &[Fie
     let mut review = product.check(new, old);
     if !unknown.is_empty() {
         let standing = old.map(|old| product.check(old, Some(old)).errors).unwrap_or_default();
-        review.errors.retain(|it| {
-            !standing.contains(it) && unknown.iter().all(|field| !it.field.is_within(field))
-        });
+        let is_known = |it: &Fault| unknown.iter().all(|field| !it.field.is_within(field));
+        review.errors.retain(|it| !standing.contains(it) && is_known(it));
+        review.warnings.retain(is_known);
     }
     review
 }
@@ -25,8 +25,8 @@ pub fn guard(new: &mut Value, existing: Option<&Object>) -> Vec<Fault> {
     let old = existing.map_or(&Value::Null, |it| &it.value);
     let unknown = existing.map_or(&[][..], |it| &it.unknown);
     let is_loose = existing.is_some_and(|it| it.delivery().is_none());
-    // With no delivery in sight, they may as well be plain text, and are the caller's to replace.
-    let overwritten = unknown.iter().filter(|it| !is_loose && it.find(old) != it.find(new));
+    let fixed = existing.into_iter().flat_map(Object::fixed_fields);
+    let overwritten = fixed.filter(|it| it.find(old) != it.find(new));
     let mut faults = Vec::from_iter(overwritten.map(|it| {
         Fault::new(
             it.clone(),

@@ -12,49 +12,32 @@ fn update(namespace: &str, name: &str) -> Value {
 }
 
 #[tokio::test]
-async fn what_an_overlay_changes_or_git_has_twice_is_refused_with_the_reason() {
+async fn what_git_has_twice_is_refused_with_both_places() {
     let app = App::dev();
     let manifest = |name| cache_manifest("payments", name);
-    let listing = |more: &str| format!("resources: [cache.yaml]\n{more}");
-    let patch = manifest("patched").replace("  namespace: payments\n", "");
     app.commit(&[
         ("a.yaml", &manifest("twice")),
         ("b.yml", &manifest("twice")),
-        ("renamed/cache.yaml", &manifest("renamed")),
-        ("renamed/kustomization.yaml", &listing("namePrefix: eu-\n")),
         ("base/cache.yaml", &manifest("shared")),
-        ("base/kustomization.yaml", &listing("")),
-        ("eu/kustomization.yaml", "namespace: eu\nresources: [../base]\n"),
-        ("us/kustomization.yaml", "namespace: us\nresources: [../base]\n"),
-        ("patched/cache.yaml", &manifest("patched")),
-        ("patched/patch.yaml", &patch),
-        ("composed/cache.yaml", &manifest("composed")),
-        ("composed/kustomization.yaml", &listing("components: [../ha]\n")),
-        ("ha/kustomization.yaml", "kind: Component\npatches: [target: {name: composed}]\n"),
-        ("patched/kustomization.yaml", &listing("patches: [path: patch.yaml]\n")),
+        ("base/kustomization.yaml", "resources: [cache.yaml]\n"),
+        // Nothing tells these apart, so they may well be for two clusters.
+        ("eu/kustomization.yaml", "resources: [../base]\n"),
+        ("us/kustomization.yaml", "resources: [../base]\n"),
     ])
     .await;
-    for (namespace, name, code, reason) in [
-        ("payments", "twice", "ambiguous_manifest", "a.yaml, b.yml"),
-        ("payments", "renamed", "overlay_conflict", "renames it to eu-renamed"),
-        ("payments", "eu-renamed", "overlay_conflict", "renamed/kustomization.yaml renames it"),
-        ("payments", "composed", "overlay_conflict", "ha/kustomization.yaml patches it"),
-        ("eu", "shared", "overlay_conflict", "several overlays"),
-        ("us", "shared", "overlay_conflict", "several overlays"),
-        ("payments", "patched", "overlay_conflict", "patched/kustomization.yaml patches it"),
-    ] {
-        for body in [update(namespace, name), deletion("valkeycache", namespace, name)] {
-            let problem =
-                app.post("developer", "/v1/requests", &body).await.expect_problem(409, code);
-            assert!(text(&problem["detail"]).contains(reason), "{problem:#}");
+    for (name, places) in [("twice", ["a.yaml", "b.yml"]), ("shared", ["through eu", "through us"])]
+    {
+        for body in [update("payments", name), deletion("valkeycache", "payments", name)] {
+            let refusal = app.post("developer", "/v1/requests", &body).await;
+            let problem = refusal.expect_problem(409, "ambiguous_manifest");
+            assert!(places.iter().all(|it| text(&problem["detail"]).contains(it)), "{problem:#}");
         }
-        app.post("developer", "/v1/requests", &cache(namespace, name))
+        app.post("developer", "/v1/requests", &cache("payments", name))
             .await
             .expect_problem(409, "name_taken");
     }
-    app.get("admin", "/v1/resources/valkeycache/default/patched").await.expect(404);
     let survey = app.get("admin", "/v1/repositories").await.expect(200);
-    assert_eq!(each(&survey["items"][0]["duplicates"], "name"), ["twice"]);
+    assert_eq!(each(&survey["items"][0]["duplicates"], "name"), ["shared", "twice"]);
 }
 
 #[tokio::test]
@@ -97,6 +80,7 @@ async fn a_new_file_is_listed_all_the_way_up_to_what_is_synced() {
         ("kustomization.yaml", none),
         ("claims/kustomization.yaml", none),
         ("claims/payments/kustomization.yaml", "resources: [off.yaml]\n"),
+        ("claims/payments/off.yaml", &cache_manifest("payments", "off")),
     ])
     .await;
     let plan =

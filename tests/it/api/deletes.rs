@@ -52,16 +52,15 @@ async fn a_delete_needs_the_name_twice_and_nothing_else() {
 }
 
 #[tokio::test]
-async fn a_document_leaves_its_neighbours_and_a_file_leaves_every_kustomization() {
+async fn a_document_leaves_its_neighbours_and_a_file_leaves_the_kustomization_that_lists_it() {
     let app = App::dev();
     let crlf =
         |name| format!("# {name}\n{}", cache_manifest("payments", name)).replace('\n', "\r\n");
     let both = format!("{}---\r\n{}", crlf("other"), crlf("cart"));
     let beside = "resources:\n- ../team/caches.yml # shared\n- more.yaml\n";
-    let own = "resources:\n  - ./caches.yml\n";
     app.commit(&[
         ("team/caches.yml", &both),
-        ("team/kustomization.yaml", own),
+        ("all/more.yaml", "# nothing yet\n"),
         ("all/kustomization.yaml", beside),
     ])
     .await;
@@ -69,13 +68,13 @@ async fn a_document_leaves_its_neighbours_and_a_file_leaves_every_kustomization(
     delete(&app, &cart()).await;
     let files = app.repo().files("main");
     assert_eq!(
-        [&files["team/caches.yml"], &files["team/kustomization.yaml"]],
-        [&crlf("other"), own]
+        [&files["team/caches.yml"], &files["all/kustomization.yaml"]],
+        [&crlf("other"), beside]
     );
 
     delete(&app, &deletion("valkeycache", "payments", "other")).await;
     let files = Vec::from_iter(app.repo().files("main").into_values());
-    assert_eq!(files, ["resources:\n- more.yaml\n", "resources: []\n"]);
+    assert_eq!(files, ["resources:\n- more.yaml\n", "# nothing yet\n"]);
 }
 
 #[tokio::test]

@@ -51,6 +51,12 @@ async fn the_body_tells_who_why_each_field_and_the_risk() {
  spec.replicas: 3 → 4
 ````
 
+**Files**
+
+```text
+ Update cart.yaml
+```
+
 "#;
     assert_eq!(text(&pull["body"]).split("Claimdesk follows").next().unwrap(), expected);
 }

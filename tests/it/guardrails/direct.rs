@@ -139,6 +139,7 @@ fn a_deletion_is_judged_however_it_is_made() {
 
 #[test]
 fn a_kustomization_cannot_carry_a_change_past_the_policies() {
+    let Some(()) = on_path(&["kustomize"]) else { return };
     let single = cache_manifest("shop", "a") + "  replicas: 0\n";
     let Some(clone) =
         Checkout::of(&[("kustomization.yaml", "resources: [a.yaml]"), ("a.yaml", &single)])
@@ -150,11 +151,12 @@ fn a_kustomization_cannot_carry_a_change_past_the_policies() {
 
     let patch = "{resources: [a.yaml], patches: [{path: patch.yaml}]}";
     clone.write(&[("kustomization.yaml", patch), ("patch.yaml", &in_region("a", "sa-east-1"))]);
-    assert_eq!(clone.verdicts(""), ["a.yaml approval_required"]);
+    assert_eq!(clone.verdicts(""), ["a.yaml rule_failed"]);
 }
 
 #[test]
 fn overlays_and_odd_files_hide_no_change() {
+    let Some(()) = on_path(&["kustomize"]) else { return };
     let (good, bad) =
         (cache_manifest("prod", "a"), cache_manifest("prod", "a") + "  replicas: 0\n");
     let Some(clone) = Checkout::of(&[
@@ -171,7 +173,8 @@ fn overlays_and_odd_files_hide_no_change() {
     let moved = |content| {
         [(A, ""), ("base/a.yaml", content), ("base/kustomization.yaml", "resources: [a.yaml]")]
     };
-    let by_kind = "{resources: [../base], patches: [{target: {kind: ValkeyCache}, patch: '[]'}]}";
+    let by_kind = r#"{resources: [../base], patches: [{target: {kind: ValkeyCache},
+        patch: '[{"op": "add", "path": "/spec/replicas", "value": 0}]'}]}"#;
     let twice =
         ("p/kustomization.yaml", "{resources: [../base, b.yaml], patches: [{path: b.yaml}]}");
     let other = bad.replace("name: a", "name: b");
@@ -186,7 +189,7 @@ fn overlays_and_odd_files_hide_no_change() {
         (&[(A, &bad)], "p", &[format!("{A} policy_denied")]),
         (&moved(&good), "--agent bot", &["base/a.yaml".to_owned()]),
         (&moved(&bad), "", &["base/a.yaml policy_denied".to_owned()]),
-        (&[("p/kustomization.yaml", by_kind)], "", &[format!("{A} approval_required")]),
+        (&[("p/kustomization.yaml", by_kind)], "", &[format!("{A} policy_denied")]),
         (
             &[twice, ("p/b.yaml", &other)],
             "--approved-by sre",

@@ -69,9 +69,11 @@ function Rendered({ change }: { change: Change }) {
     <div>
       <Box px="md" py={8}>
         <Text size="sm">{nameOf(change)}</Text>
-        <Text size="xs" c="dimmed">
-          {delivery ? `Delivered by ${delivery}` : "No known delivery applies it"}
-        </Text>
+        {delivery && (
+          <Text size="xs" c="dimmed">
+            Delivered by {delivery}
+          </Text>
+        )}
       </Box>
       {fields.length === 0 ? (
         <Text size="sm" c="dimmed" px="md" pb="sm">

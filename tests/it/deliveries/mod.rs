@@ -1,0 +1,5 @@
+//! Repositories that are rendered before they are applied: overlays, Flux, Argo CD and Helm.
+
+mod failures;
+mod proofs;
+mod small;
