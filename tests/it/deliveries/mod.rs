@@ -1,5 +1,8 @@
 //! Repositories that are rendered before they are applied: overlays, Flux, Argo CD and Helm.
 
 mod failures;
+mod findings;
+mod programs;
 mod proofs;
+mod site;
 mod small;
