@@ -4,5 +4,6 @@ mod failures;
 mod findings;
 mod programs;
 mod proofs;
+mod property;
 mod site;
 mod small;
