@@ -43,6 +43,19 @@ pub fn is_shielded(object: &Value) -> bool {
     ["labels", "annotations"].iter().any(|it| object["metadata"][it][SUBSTITUTE] == "disabled")
 }
 
+/// The object as it was before [`shield_from_substitution`].
+pub fn unshielded(object: &Value) -> Value {
+    let mut object = object.clone();
+    if let Some(Value::Object(metadata)) = object.get_mut("metadata")
+        && let Some(Value::Object(annotations)) = metadata.get_mut("annotations")
+        && annotations.shift_remove(SUBSTITUTE).is_some()
+        && annotations.is_empty()
+    {
+        metadata.shift_remove("annotations");
+    }
+    object
+}
+
 /// Tells Flux to leave the object alone.
 pub fn shield_from_substitution(object: &mut Value) {
     let Some(Value::Object(metadata)) = object.get_mut("metadata") else { return };

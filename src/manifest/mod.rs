@@ -26,7 +26,9 @@ pub use document::{Document, read, read_json, read_packed, read_portable};
 pub use edit::{edit, remove};
 pub use error::ReadError;
 pub use fields::{Difference, carry_over, differences, is_same_object, object_differences};
-pub use hazard::{invites_substitution, is_shielded, shield_from_substitution, unwritable};
+pub use hazard::{
+    invites_substitution, is_shielded, shield_from_substitution, unshielded, unwritable,
+};
 pub use live::{is_live, strip_server_fields};
 pub use portability::Rewrite;
 pub use settings::{read_items, settings};

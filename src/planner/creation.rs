@@ -37,6 +37,10 @@ impl Planner<'_> {
             return as_asked(path.clone());
         }
         let trial = |path: &String| {
+            // Flux substitutes nothing in what Helm renders, and few templates pass annotations on.
+            let bare =
+                self.snapshot.tree.is_template(path).then(|| crate::manifest::unshielded(asked));
+            let asked = bare.as_ref().unwrap_or(asked);
             let mut planner = self.clone();
             let made = planner.create(id, asked, path).ok()?.object;
             let is_as_asked = crate::manifest::is_same_object(&made.value, asked);

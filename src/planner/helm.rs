@@ -121,14 +121,30 @@ fn keys(
         .iter()
         .flat_map(|entry| [&field.steps()[1..], field.steps()].map(|it| joined(entry, it)));
     let in_entries = Vec::from_iter(in_entries);
+    let in_maps = maps_named(snapshot, object, values).map(|map| joined(&map, &field.steps()[1..]));
+    let in_maps = Vec::from_iter(in_maps);
     named
         .iter()
         .chain(equal.iter().take(MOST_GUESSES / 2))
         .chain(&in_entries)
         .chain(&equal)
+        .chain(&in_maps)
         .unique()
         .cloned()
         .collect()
+}
+
+/// The maps of the values that the template takes whole, and so may print with any key in them.
+fn maps_named<'a>(
+    snapshot: &'a Snapshot,
+    object: &Object,
+    values: &'a Values,
+) -> impl Iterator<Item = FieldPath> + use<'a> {
+    let template = snapshot.tree.text(&object.path).unwrap_or_default();
+    let references = REFERENCE.iter().flat_map(|pattern| pattern.find_iter(template));
+    let keys =
+        references.filter_map(|it| it.as_str().strip_prefix(".Values.")).map(FieldPath::from);
+    keys.filter(|it| it.find(&values.merged).is_some_and(Value::is_object))
 }
 
 /// What the template refers to on the lines that print this key, and on those around them.

@@ -2,6 +2,7 @@
 
 mod failures;
 mod findings;
+mod passed_on;
 mod programs;
 mod proofs;
 mod property;
