@@ -135,7 +135,14 @@ impl Planner<'_> {
                 let additions = siblings
                     .take(2)
                     .flat_map(|it| helm::additions(&self.snapshot, it, &id.name, &asked["spec"]));
-                self.first_proved(id, &Goal::Exists, additions)?
+                let no_room = || {
+                    let message = format!(
+                        "{id} belongs with those of {file}, but no values were found that add one there"
+                    );
+                    conflict("overlay_conflict", message)
+                };
+                self.first_proved(id, &Goal::Exists, additions)
+                    .map_err(|it| if it.code == "overlay_conflict" { no_room() } else { it })?
             }
             Err(_) => self.with_file(id, asked, file)?,
         };

@@ -91,12 +91,6 @@ impl Planner<'_> {
             }
         };
         let Some(subject) = subject else { return Err(misplaced(id, &differences)) };
-        let reference = [Some(&subject), result.as_ref()];
-        differences.retain(|it| !is_own(it, reference) && !defines(it, &subject, &self.snapshot));
-        let others = without_artefacts(&differences);
-        if !others.is_empty() {
-            return Err(self.affects_others(id, &others));
-        }
         match (goal, &result) {
             (Goal::Goes(_), Some(left)) => {
                 return Err(stubborn(id, &snapshot, left, "it would still be rendered".to_owned()));
@@ -123,6 +117,13 @@ impl Planner<'_> {
                 snapshot.obstacle_to(made).map_or(Ok(()), |it| Err(self.cannot_render(&it, "")))?
             }
             _ => {}
+        }
+        // This comes last, since what else a wrong guess changes is of no interest.
+        let reference = [Some(&subject), result.as_ref()];
+        differences.retain(|it| !is_own(it, reference) && !defines(it, &subject, &self.snapshot));
+        let others = without_artefacts(&differences);
+        if !others.is_empty() {
+            return Err(self.affects_others(id, &others));
         }
         let mut next = Self { snapshot, ..self.clone() };
         next.written.extend(files);

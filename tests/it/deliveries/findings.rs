@@ -132,7 +132,6 @@ async fn grants_go_by_the_namespace_that_flux_gives() {
 
 #[tokio::test]
 async fn a_create_for_staging_does_not_reach_production_through_their_shared_path() {
-    let Some(programs) = Programs::find() else { return };
     let (files, policies) = (fixture("flux"), TempDir::new().unwrap());
     let deny = "{name: frozen, match: {namespaces: [search-prod]}, effect: deny, message: frozen}";
     std::fs::write(policies.path().join("frozen.yaml"), deny).unwrap();
@@ -141,18 +140,9 @@ async fn a_create_for_staging_does_not_reach_production_through_their_shared_pat
         let config = format!("policies = [{policies:?}]\n{SIMULATED}{placement}{access}");
         let app = holding(App::serve(&config), &files).await;
         let body = cache("search-staging", "hits");
-        let plan = plan(&app, &body).await;
-        if plan["valid"] == false {
-            assert_eq!(each(&plan["errors"], "code"), ["affects_others"]);
-            app.post("developer", "/v1/requests", &body).await.expect(409);
-            continue;
-        }
-        // With no delivery it is a loose file, which reaches nothing.
-        let delivery = plan["changes"][0]["delivery"].as_str();
-        let expected = delivery.map(|it| format!("{it}, ValkeyCache search-staging/hits, comes"));
-        let merged = provision(&app, &body).await;
-        assert_eq!(difference(&programs, &files, &merged, &[]), expected.as_slice());
-        assert!(!inventory(&app).await.contains_key("valkeycache search-prod/hits"));
+        let refusal = app.post("developer", "/v1/requests", &body).await;
+        let problem = refusal.expect_problem(409, "affects_others");
+        assert!(text(&problem["detail"]).contains("search-prod/hits"), "{problem:#}");
     }
 }
 
