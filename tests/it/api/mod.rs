@@ -18,6 +18,7 @@ mod pull_requests;
 mod ranges;
 mod readme;
 mod regions;
+mod renders;
 mod repository;
 mod startup;
 mod updates;

@@ -6,6 +6,7 @@ pub mod cluster;
 pub mod database;
 pub mod events;
 pub mod needs;
+pub mod overlays;
 pub mod repo;
 pub mod xcrd;
 
