@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::objects::{apply, object, until};
+use super::objects::{apply, object, repository_url, until};
 use super::programs::{Programs, install_crds, until_listening};
 use super::real::Settings;
 use crate::servers::world::World;
@@ -45,8 +45,12 @@ pub async fn configure(world: &World, settings: Settings) {
 }
 
 pub async fn fetch(world: &World, settings: Settings) {
+    refresh(world, application(world, settings)).await;
+}
+
+pub async fn refresh(world: &World, application: Value) {
     let wish = json!({"metadata": {"annotations": {REFRESH: "normal"}}});
-    let application = apply(world, &with(application(world, settings), wish)).await;
+    let application = apply(world, &with(application, wish)).await;
     until(world, &application, |live| live["metadata"]["annotations"][REFRESH].is_null()).await;
 }
 
@@ -58,7 +62,7 @@ pub async fn retry(world: &World, settings: Settings) {
 }
 
 fn application(world: &World, settings: Settings) -> Value {
-    let url = format!("{}/{}", world.gitea.url, world.gitea.repository);
+    let url = repository_url(world);
     let automated = json!({"enabled": !settings.is_suspended, "prune": settings.prunes, "allowEmpty": settings.allows_empty});
     let spec = json!({
         "project": "default",

@@ -1,4 +1,4 @@
-//! The real source-controller and kustomize-controller.
+//! The real source-controller, kustomize-controller and helm-controller.
 
 use serde_json::{Value, json};
 
@@ -7,15 +7,21 @@ use super::programs::{Programs, install_crds, until_listening};
 use super::real::Settings;
 use crate::servers::world::World;
 
+const QUIET: &str = "--metrics-addr=0 --health-addr=0 --watch-all-namespaces=false";
+
 pub async fn start(world: &World, programs: &mut Programs) {
     install_crds(world, "flux").await;
     let namespace = [("RUNTIME_NAMESPACE", world.namespace.as_str())];
-    let quiet = "--metrics-addr=0 --health-addr=0 --watch-all-namespaces=false";
     let storage =
         format!("--storage-addr=127.0.0.1:9090 --storage-path={}", programs.folder().display());
-    programs.start("source-controller", &format!("{quiet} {storage}"), &namespace);
-    programs.start("kustomize-controller", quiet, &namespace);
+    programs.start("source-controller", &format!("{QUIET} {storage}"), &namespace);
+    programs.start("kustomize-controller", QUIET, &namespace);
     until_listening(9090).await;
+}
+
+/// After [`start`], which installs its CRD.
+pub fn start_helm(world: &World, programs: &mut Programs) {
+    programs.start("helm-controller", QUIET, &[("RUNTIME_NAMESPACE", &world.namespace)]);
 }
 
 pub async fn configure(world: &World, settings: Settings) {
@@ -23,12 +29,16 @@ pub async fn configure(world: &World, settings: Settings) {
 }
 
 pub async fn fetch(world: &World, settings: Settings) {
+    fetch_source(world).await;
+    retry(world, settings).await;
+}
+
+pub async fn fetch_source(world: &World) {
     // Under another name than the service has for the forge.
     let host = world.gitea.url.replace("127.0.0.1", "localhost");
     let url = format!("{host}/{}.git", world.gitea.repository);
     let spec = json!({"url": url, "ref": {"branch": "main"}, "interval": "1h"});
     reconcile(world, object(world, "GitRepository", "claims", json!({"spec": spec}))).await;
-    retry(world, settings).await;
 }
 
 pub async fn retry(world: &World, settings: Settings) {

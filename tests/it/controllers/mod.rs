@@ -1,8 +1,11 @@
-//! One story, told with the real Crossplane, Flux and Argo CD, and again from what they wrote.
+//! One story, told with the real Crossplane, Flux and Argo CD, and again from what they wrote; and
+//! deliveries as those tools define them on a control plane.
 //!
 //! `docs/gitops.md` says how to run and record the real ones.
 
 mod argo_cd;
+mod deliveries;
+mod environments;
 mod flux;
 mod objects;
 mod programs;
@@ -17,6 +20,9 @@ use story::Tool;
 
 use crate::servers::world::World;
 
+/// The programs have fixed ports, and a cluster has room for one Crossplane.
+static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Crossplane and Flux"]
 async fn real_flux_and_crossplane_are_followed_from_creation_to_deletion() {
@@ -30,6 +36,20 @@ async fn real_argo_cd_and_crossplane_are_followed_from_creation_to_deletion() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Flux"]
+async fn real_flux_changes_one_environment_by_its_overlay_and_its_helm_values() {
+    let _turn = TURN.lock().await;
+    environments::change_one(Tool::Flux).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Argo CD"]
+async fn real_argo_cd_changes_one_environment_by_its_overlay_and_its_helm_values() {
+    let _turn = TURN.lock().await;
+    environments::change_one(Tool::ArgoCd).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn recorded_flux_and_crossplane_are_followed_from_creation_to_deletion() {
     with_recorded(Tool::Flux).await;
 }
@@ -40,8 +60,6 @@ async fn recorded_argo_cd_and_crossplane_are_followed_from_creation_to_deletion(
 }
 
 async fn with_real(tool: Tool) {
-    // A cluster has room for one Crossplane.
-    static TURN: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
     let _turn = TURN.lock().await;
     let world = World::new().await.expect("the servers that scripts/test starts");
     let mut real = Real::start(&world, tool).await;

@@ -6,7 +6,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::servers::world::{World, open_crd};
-use crate::support::app::{text, with};
+use crate::support::app::{App, text, with};
 use crate::support::{eventually, project};
 
 /// Stands for the test's namespace in the fixtures, which is also part of its API groups.
@@ -16,6 +16,22 @@ pub const MANAGED: [&str; 3] = ["Instance", "Subnet", "ReplicationGroup"];
 pub const COMPOSED: [&str; 4] = ["SqlNetwork", "SqlStore", "XKeyStore", "KeyStore"];
 pub const TOOLS: [&str; 3] = ["GitRepository", "Kustomization", "Application"];
 
+/// A service that may read what deliveries are worked out from, but no Secret. Its admin may see
+/// the layout, which takes rights in every namespace.
+pub async fn serve_with_deliveries(world: &World, more_config: &str) -> App {
+    for tool in ["source", "kustomize", "helm"] {
+        world.let_service_read(&format!("{tool}.toolkit.fluxcd.io"), "*").await;
+    }
+    world.let_service_read("argoproj.io", "*").await;
+    world.let_service_read_each("", &["namespaces", "configmaps"]).await;
+    let grant = "[[grants]]\ngroups = ['admins']\nrights = ['admin']\nnamespaces = ['*']\n";
+    App::serve(&(world.config(&world.gitea.url) + grant + more_config)).ready().await
+}
+
+pub fn repository_url(world: &World) -> String {
+    format!("{}/{}", world.gitea.url, world.gitea.repository)
+}
+
 pub fn group(world: &World) -> String {
     format!("{}.example.com", world.namespace)
 }
@@ -24,7 +40,8 @@ fn api_version(world: &World, kind: &str) -> String {
     match kind {
         "GitRepository" => "source.toolkit.fluxcd.io/v1".to_owned(),
         "Kustomization" => "kustomize.toolkit.fluxcd.io/v1".to_owned(),
-        "Application" | "AppProject" => "argoproj.io/v1alpha1".to_owned(),
+        "HelmRelease" => "helm.toolkit.fluxcd.io/v2".to_owned(),
+        "Application" | "ApplicationSet" | "AppProject" => "argoproj.io/v1alpha1".to_owned(),
         "Usage" => "protection.crossplane.io/v1beta1".to_owned(),
         "ConfigMap" | "Secret" => "v1".to_owned(),
         _ if MANAGED.contains(&kind) => format!("cloud.{}/v1", group(world)),

@@ -121,10 +121,14 @@ impl World {
         kubeconfig.to_string()
     }
 
-    /// The only verbs that the service's account ever gets.
     pub async fn let_service_read(&self, group: &str, resource: &str) {
+        self.let_service_read_each(group, &[resource]).await;
+    }
+
+    /// The only verbs that the service's account ever gets. It replaces what it had in that group.
+    pub async fn let_service_read_each(&self, group: &str, resources: &[&str]) {
         let name = format!("{}-{group}", self.namespace);
-        let rules = json!([{"apiGroups": [group], "resources": [resource], "verbs": ["get", "list", "watch"]}]);
+        let rules = json!([{"apiGroups": [group], "resources": resources, "verbs": ["get", "list", "watch"]}]);
         let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "ClusterRole", "rules": rules});
         self.cluster.apply(&format!("{RBAC}/clusterroles/{name}"), &role).await;
         let binding = json!({
