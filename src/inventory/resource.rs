@@ -1,7 +1,7 @@
 //! The resources that exist or should, whoever wrote them.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -156,6 +156,15 @@ impl Inventory {
 
     /// The names of one product's resources, in Git or on the cluster.
     pub fn names_of(&self, plane: &ControlPlane, product: &str) -> BTreeSet<ResourceId> {
+        self.names_with_manifests(plane, product).into_keys().collect()
+    }
+
+    /// As [`Self::names_of`], each with its manifest if Git has one.
+    pub fn names_with_manifests(
+        &self,
+        plane: &ControlPlane,
+        product: &str,
+    ) -> BTreeMap<ResourceId, Option<Manifest>> {
         let live = plane.mirror(product).map(|mirror| mirror.all()).unwrap_or_default();
         let live = live.into_iter().map(|((namespace, name), _)| ResourceId {
             control_plane: plane.name.clone(),
@@ -163,11 +172,12 @@ impl Inventory {
             namespace,
             name,
         });
-        self.manifests_of(plane, product)
-            .into_keys()
-            .chain(live)
-            .chain(plane.trees.remains_of(product))
-            .collect()
+        let in_git = self.manifests_of(plane, product).into_iter();
+        let mut all = BTreeMap::from_iter(in_git.map(|(id, it)| (id, Some(it))));
+        for id in live.chain(plane.trees.remains_of(product)) {
+            all.entry(id).or_default();
+        }
+        all
     }
 
     pub fn names(&self, plane: &ControlPlane) -> Vec<ResourceId> {

@@ -76,12 +76,12 @@ impl Removal<'_> {
             Some((it.resource.clone(), it.scope(), field_in(&it.resource, &it.new)?))
         });
         let others = self
-            .inventory
-            .names(self.plane)
-            .into_iter()
-            .filter(|id| self.beside.iter().all(|it| it.resource != *id));
-        let others = others.filter_map(|user| {
-            let field = match self.inventory.manifests(&user).first() {
+            .catalog
+            .kinds()
+            .flat_map(|product| self.inventory.names_with_manifests(self.plane, &product.id))
+            .filter(|(id, _)| self.beside.iter().all(|it| it.resource != *id));
+        let others = others.filter_map(|(user, manifest)| {
+            let field = match manifest {
                 Some(manifest) => field_in(&user, manifest.value()),
                 None => field_in(&user, &self.inventory.live(&user)?),
             }?;
