@@ -22,8 +22,11 @@ mod calls;
 mod catalog;
 mod events;
 mod fleet;
+mod folders;
 mod measure;
 mod pulls;
+mod renders;
+mod site;
 
 use std::path::PathBuf;
 
@@ -42,9 +45,21 @@ async fn main() {
     let size = std::env::var("BENCH_SIZE").map_or(10_000, |it| it.parse().unwrap());
     let rows: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
     let is_wanted = |row: &str| rows.is_empty() || rows.iter().any(|it| it == row);
-    let fleets = [Fleet::start(size / 10).await, Fleet::start(size).await];
 
-    println!("| Measure | Resources | Claimdesk | Reference | Ratio |\n|---|---|---|---|---|");
+    println!("| Measure | Size | Claimdesk | Reference | Ratio |\n|---|---|---|---|---|");
+    if is_wanted("renders") {
+        renders::plans().await;
+        renders::runs().await;
+    }
+    if is_wanted("folders") {
+        folders::plans(size / 10).await;
+        folders::plans(size).await;
+    }
+    if !["plans", "lists", "events", "pulls", "backstage"].into_iter().any(is_wanted) {
+        return;
+    }
+
+    let fleets = [Fleet::start(size / 10).await, Fleet::start(size).await];
     if is_wanted("plans") {
         calls::plans(&fleets).await;
     }

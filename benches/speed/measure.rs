@@ -50,6 +50,13 @@ pub fn megabytes(process: u32, key: &str) -> f64 {
     line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 
+/// The processor time that a process has had, in microseconds. Linux counts it in hundredths.
+pub fn processor_time(process: u32) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{process}/stat")).unwrap();
+    let user_and_system = stat.rsplit(") ").next().unwrap().split(' ').skip(11).take(2);
+    user_and_system.map(|it| it.parse::<f64>().unwrap() * 1e4).sum()
+}
+
 pub fn row(measure: &str, size: impl std::fmt::Display, unit: &str, ours: f64, reference: f64) {
     let digits = if ours.min(reference) < 100.0 { 1 } else { 0 };
     let ratio = ours / reference;
