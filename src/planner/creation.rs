@@ -28,7 +28,15 @@ impl Planner<'_> {
     pub fn place(&self, id: &ResourceId, asked: &Value, path: String, may_move: bool) -> Placed {
         let deliveries = &self.snapshot.deliveries;
         let around = deliveries.around(&path).find(|it| it.origin != Origin::OtherCluster);
-        let is_sure = self.snapshot.is_plain() && deliveries.all().next().is_none();
+        // Where a trial could tell nothing new, the proof is left to `apply`.
+        let takes_as_written = |it: &Arc<Delivery>| {
+            let (tree, folder) = (&self.snapshot.tree, path::parent(&path));
+            let node = if tree.kustomization(folder).is_some() { folder } else { &path };
+            let adds = |key| !it.common_metadata[key].is_null();
+            it.reads(tree, node) && !adds("labels") && !adds("annotations")
+        };
+        let is_sure = self.snapshot.is_plain()
+            && (deliveries.all().next().is_none() || around.is_some_and(takes_as_written));
         let as_asked = |path| {
             let source = Source { delivery: around.map(|it| it.name.clone()), ..Source::default() };
             Placed { path, object: asked.clone(), source }

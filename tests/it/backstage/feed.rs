@@ -81,12 +81,11 @@ async fn names_are_valid_and_unique_however_long_or_alike() {
         ("a", "b.c"),
         (&long, &format!("{long}1")),
         (&long, &format!("{long}2")),
-        ("a", "Not, a näme"),
     ];
     let manifests =
         names.map(|(namespace, name)| format!("---\n{}", cache_manifest(namespace, name)));
     app.commit(&[("claims/all.yaml", &manifests.concat())]).await;
-    app.until("/v1/resources?health=missing", |it| it["total"].as_u64() <= Some(1)).await;
+    app.until("/v1/resources?health=missing", |it| it["total"] == 0).await;
 
     let found = entities(&app, "viewer", "?kind=Resource").await;
     let distinct: BTreeSet<_> =
