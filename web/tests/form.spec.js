@@ -83,7 +83,15 @@ test("an unknown field of any shape is left alone", async ({ service, visit }) =
   };
   const metadata = { name: "one", namespace: "default" };
   const manifest = { apiVersion: "test.example.com/v1", kind: "Widget", metadata, spec };
-  service.push({ files: { "one.yaml": JSON.stringify(manifest, null, 2) } });
+  const sync = {
+    apiVersion: "kustomize.toolkit.fluxcd.io/v1",
+    kind: "Kustomization",
+    metadata: { name: "apps", namespace: "flux-system" },
+    spec: { path: "./apps", postBuild: { substituteFrom: [{ kind: "Secret", name: "variables" }] } },
+  };
+  service.push({
+    files: { "apps/one.yaml": JSON.stringify(manifest, null, 2), "sync.yaml": JSON.stringify(sync) },
+  });
   await expect.poll(async () => (await service.call("admin", "fleet")).total).toBe(1);
 
   const page = await visit("developer", "/resources/widget/default/one/change");
