@@ -31,7 +31,7 @@ pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
 pub use fix::{Fix, ReadyManifests};
 pub use health::{Baseline, Diagnosis, Health, Makeup, ObjectRef, Status, WhoActs};
-pub use json::{items, split_api_version};
+pub use json::{items, split_api_version, text};
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};
 pub use packed::Packed;
 pub use page::{Page, Paging};

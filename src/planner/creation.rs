@@ -70,13 +70,19 @@ impl Planner<'_> {
         let is_stranded =
             may_move && placed.as_ref().is_some_and(|it| it.source.delivery.is_none());
         let homes = if is_stranded { self.homes(id, path::file_name(&path)) } else { Vec::new() };
-        let moved = homes.iter().filter_map(trial).find(|it| it.source.delivery.is_some());
+        let mut refusing = None;
+        for home in homes {
+            match trial(&home) {
+                Some(moved) if moved.source.delivery.is_some() => return moved,
+                Some(_) => {}
+                None => refusing = refusing.or(Some(home)),
+            }
+        }
         // A tool that we cannot see may apply the placement's folder, but hardly one that is not there.
         let is_in_use = path.split('/').next().is_some_and(|it| self.snapshot.tree.has_folder(it));
-        let refusing = homes.iter().find(|it| moved.is_none() && !is_in_use && trial(it).is_none());
         // One that cannot be placed is refused when it is applied, with the reason.
-        let refused = refusing.cloned().map(as_asked);
-        moved.or(refused).or(placed).unwrap_or_else(|| as_asked(path.clone()))
+        let refused = refusing.filter(|_| !is_in_use).map(as_asked);
+        refused.or(placed).unwrap_or_else(|| as_asked(path.clone()))
     }
 
     /// Paths in the deliveries that have the resource's namespace, or resources in it.

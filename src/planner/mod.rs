@@ -15,8 +15,6 @@ mod values;
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 pub use creation::Placed;
 pub use proof::Reader;
 
@@ -24,7 +22,9 @@ use crate::delivery::path;
 use crate::git::Draft;
 use crate::inventory::{Inventory, Manifest, Snapshot};
 use crate::manifest::{self, is_same_object};
-use crate::model::{Action, Change, Fault, FileChange, Problem, ProblemKind, ResourceId, Target};
+use crate::model::{
+    Action, Change, Fault, FileChange, Problem, ProblemKind, ResourceId, Target, text,
+};
 use editor::Files;
 
 /// A branch with the edits that have been proved so far.
@@ -143,8 +143,4 @@ fn file_change(old: Option<&str>, path: String, new: Option<String>) -> FileChan
 
 fn conflict(code: &str, message: String) -> Problem {
     Problem::about(ProblemKind::Conflict, Fault::new("", code, message))
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

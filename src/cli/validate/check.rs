@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::policies::Matter;
 use crate::catalog::{Broken, Catalog, Definition, Options, Product, Shape};
 use crate::manifest::{self, Document, Rewrite};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Fault, FieldPath, text};
 
 pub struct Checker {
     catalog: Catalog,
@@ -212,8 +212,4 @@ fn resembles_manifest(object: &Value) -> bool {
 fn group_of(object: &Value) -> &str {
     let api_version = text(&object["apiVersion"]);
     api_version.split_once('/').map_or(api_version, |(group, _)| group)
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

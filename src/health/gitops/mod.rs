@@ -19,7 +19,7 @@ pub use coverage::Files;
 pub use snag::may_quote_other_files;
 pub use survey::Survey;
 
-use crate::model::{Diagnosis, ResourceId, items};
+use crate::model::{Diagnosis, ResourceId, items, text};
 
 /// The GitOps objects of one cluster, as far as they can be read.
 #[derive(Default)]
@@ -89,10 +89,6 @@ impl Holdup {
     fn waiting(waiting_for: String) -> Self {
         Self { waiting_for, diagnosis: None }
     }
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 #[cfg(test)]
