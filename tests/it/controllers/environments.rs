@@ -277,6 +277,11 @@ impl Stage<'_> {
         let waiting = app.until_waiting(&request, "sync").await;
         assert_eq!(waiting["phase"], "syncing");
         self.deliver().await;
+        // New values may take a second upgrade, after that for the new chart, and the stand-in
+        // acts only when it is called.
+        let live = self.live(environment, name).await;
+        until(self.world, &live, |it| it["spec"][field] == value).await;
+        while self.world.reconcile(&path(&live)).await {}
         let done = app.until_phase(&request, "ready").await;
         assert_eq!(phases(&done)[..3], ["queued", "in_review", "syncing"]);
 
