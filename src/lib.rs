@@ -26,8 +26,10 @@ mod policy;
 mod render;
 mod sandbox;
 mod schema;
+mod secret;
 mod service;
 mod store;
+mod tls;
 mod webhook;
 mod worker;
 

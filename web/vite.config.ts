@@ -12,5 +12,5 @@ export default defineConfig({
     chunkSizeWarningLimit: 800,
     reportCompressedSize: false,
   },
-  server: { proxy: { "/v1": process.env.API_URL ?? "http://127.0.0.1:8080" } },
+  server: { proxy: { "^/(v1|oauth)/": process.env.API_URL ?? "http://127.0.0.1:8080" } },
 });

@@ -18,7 +18,8 @@ make_once() { # PATH COLLECTION BODY
 }
 
 make_once "$claims" user/repos '{"name": "claims", "auto_init": true, "default_branch": "main"}'
-make_once "$claims/branch_protections/main" "$claims/branch_protections" '{"rule_name": "main"}'
+make_once "$claims/branch_protections/main" "$claims/branch_protections" \
+  '{"rule_name": "main", "enable_status_check": true, "status_check_contexts": ["claimdesk/approval"]}'
 as reviewer PUT "$claims/collaborators/claimdesk" '{"permission": "write"}'
 
 if ! curl -fs -H "Authorization: token $(cat "$token_file" 2>/dev/null)" "$api/user" >/dev/null; then

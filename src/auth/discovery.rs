@@ -6,17 +6,26 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use jsonwebtoken::DecodingKey;
 use jsonwebtoken::jwk::Jwk;
+use reqwest::Client;
 use reqwest::header::{CACHE_CONTROL, HeaderMap};
+use secrecy::ExposeSecret;
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
-const LARGEST_REPLY: usize = 1 << 20;
+use super::network::{self, require_private_channel};
+use super::settings::IssuerSettings;
+use crate::secret::Secret;
 
 pub struct Source {
-    issuer: String,
-    discovery_url: Url,
-    jwks_url: Option<Url>,
-    client: reqwest::Client,
+    address: Address,
+    client: Client,
+    /// Read at each fetch, since Kubernetes rotates a pod's token.
+    bearer: Option<Secret>,
+}
+
+enum Address {
+    Keys(Url),
+    Discovery { url: Url, issuer: String },
 }
 
 pub struct Published {
@@ -33,22 +42,33 @@ pub struct Key {
 }
 
 impl Source {
-    pub fn new(issuer: &str, jwks_url: Option<Url>) -> anyhow::Result<Self> {
-        let discovery =
-            format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
-        let discovery_url = discovery.parse().context("issuer is not a URL")?;
-        require_private_channel(jwks_url.as_ref().unwrap_or(&discovery_url))?;
-        let client = reqwest::Client::builder()
-            .timeout(Duration::from_secs(10))
-            .redirect(reqwest::redirect::Policy::none())
-            .build()?;
-        Ok(Self { issuer: issuer.to_owned(), discovery_url, jwks_url, client })
+    pub fn of_issuer(settings: &IssuerSettings) -> anyhow::Result<Self> {
+        let IssuerSettings { issuer, jwks_url, ca_file, token_file, .. } = settings;
+        let url = format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
+        let url = url.parse().context("issuer is not a URL")?;
+        require_private_channel(jwks_url.as_ref().unwrap_or(&url))?;
+        let address = match jwks_url {
+            Some(url) => Address::Keys(url.clone()),
+            None => Address::Discovery { url, issuer: issuer.clone() },
+        };
+        let bearer = token_file.clone().map(|file| Secret::File { file });
+        bearer.as_ref().map(Secret::read).transpose().context("token_file")?;
+        Ok(Self { address, client: network::client(ca_file.as_deref())?, bearer })
+    }
+
+    /// The caller has decided that `url` can be trusted.
+    pub fn at(url: Url, client: Client) -> Self {
+        Self { address: Address::Keys(url), client, bearer: None }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
     }
 
     pub async fn fetch(&self) -> anyhow::Result<Published> {
-        let (url, token_endpoint) = match &self.jwks_url {
-            Some(url) => (url.clone(), None),
-            None => self.discover().await?,
+        let (url, token_endpoint) = match &self.address {
+            Address::Keys(url) => (url.clone(), None),
+            Address::Discovery { url, issuer } => self.discover(url, issuer).await?,
         };
         let (set, headers) = self.get(&url).await?;
         let listed = set["keys"].as_array().with_context(|| format!("{url} lists no keys"))?;
@@ -62,14 +82,12 @@ impl Source {
     }
 
     /// Where the keys are, and where tokens are given out.
-    async fn discover(&self) -> anyhow::Result<(Url, Option<Url>)> {
-        let (document, _) = self.get(&self.discovery_url).await?;
+    async fn discover(&self, url: &Url, issuer: &str) -> anyhow::Result<(Url, Option<Url>)> {
+        let (document, _) = self.get(url).await?;
         ensure!(
-            document["issuer"] == self.issuer.as_str(),
-            "{} describes the issuer {}, not \"{}\"",
-            self.discovery_url,
-            document["issuer"],
-            self.issuer
+            document["issuer"] == issuer,
+            "{url} describes the issuer {}, not \"{issuer}\"",
+            document["issuer"]
         );
         let url = document["jwks_uri"].as_str().context("discovery names no jwks_uri")?.parse()?;
         require_private_channel(&url)?;
@@ -77,15 +95,14 @@ impl Source {
     }
 
     async fn get(&self, url: &Url) -> anyhow::Result<(Value, HeaderMap)> {
-        let mut reply = self.client.get(url.clone()).send().await?;
-        ensure!(reply.status().is_success(), "{url} answers {}", reply.status());
-        let mut body = Vec::new();
-        while let Some(chunk) = reply.chunk().await? {
-            body.extend_from_slice(&chunk);
-            ensure!(body.len() <= LARGEST_REPLY, "{url} sends more than 1 MiB");
+        let mut call = self.client.get(url.clone());
+        if let Some(bearer) = &self.bearer {
+            call = call.bearer_auth(bearer.read().context("token_file")?.expose_secret());
         }
-        let document = serde_json::from_slice(&body).with_context(|| format!("{url} is not JSON"));
-        Ok((document?, reply.headers().clone()))
+        let reply = call.send().await?;
+        ensure!(reply.status().is_success(), "{url} answers {}", reply.status());
+        let headers = reply.headers().clone();
+        Ok((network::read_json(reply).await?, headers))
     }
 }
 
@@ -94,16 +111,4 @@ fn max_age(headers: &HeaderMap) -> Option<Duration> {
     let mut directives = headers.get(CACHE_CONTROL)?.to_str().ok()?.split(',');
     let seconds = directives.find_map(|it| it.trim().strip_prefix("max-age=")?.parse().ok())?;
     (seconds > 0).then(|| Duration::from_secs(seconds))
-}
-
-/// Whoever can alter the keys on their way can sign in as anyone.
-fn require_private_channel(url: &Url) -> anyhow::Result<()> {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    ensure!(url.scheme() == "https" || is_loopback, "{url} must use https");
-    Ok(())
 }

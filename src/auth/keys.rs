@@ -42,10 +42,9 @@ struct State {
 }
 
 impl KeySet {
-    pub fn new(issuer: &str, jwks_url: Option<Url>) -> anyhow::Result<Self> {
-        let source = Source::new(issuer, jwks_url)?;
+    pub fn new(source: Source) -> Self {
         let shared = Shared { source, state: Default::default(), wanted: Notify::new() };
-        Ok(Self { shared: Arc::new(shared), keeper: OnceLock::new() })
+        Self { shared: Arc::new(shared), keeper: OnceLock::new() }
     }
 
     pub async fn find(&self, id: Option<&str>) -> Result<Arc<DecodingKey>, Problem> {

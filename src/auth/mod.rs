@@ -4,18 +4,25 @@ pub mod backstage;
 mod checkup;
 mod claims;
 mod discovery;
+mod exchange;
+mod ids;
 mod keys;
+mod network;
 mod oidc;
 mod settings;
 mod verified;
+mod workloads;
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-pub use oidc::SignIn;
+pub use exchange::Grant;
+pub use oidc::{SignIn, TOKEN_ENDPOINT};
 
 use crate::model::{Caller, Principal, Problem};
 use backstage::Backstage;
@@ -34,6 +41,12 @@ pub struct Settings {
     pub shows_tokens: bool,
 }
 
+impl Settings {
+    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.oidc.iter_mut().flat_map(IssuerSettings::paths)
+    }
+}
+
 pub struct Authenticator {
     by_hash: HashMap<String, Caller>,
     issuers: Vec<Issuer>,
@@ -49,6 +62,7 @@ impl Authenticator {
                 || settings.backstage.is_some(),
             "there is no way to sign in: add [[auth.tokens]], [[auth.oidc]] or [auth.backstage]"
         );
+        ids::check(&settings)?;
         let (mut by_hash, mut shown) = (HashMap::new(), Vec::new());
         for (index, token) in settings.tokens.into_iter().enumerate() {
             let (sha256, id) = (token.sha256.to_lowercase(), token.id.clone());
@@ -68,7 +82,7 @@ impl Authenticator {
                 bail!("auth.tokens[{index}].sha256 is that of an earlier token");
             }
         }
-        let backstage = settings.backstage.map(|it| Backstage::new(&it, !settings.oidc.is_empty()));
+        let backstage = settings.backstage.as_ref().map(Backstage::new);
         let backstage = backstage.transpose().context("auth.backstage")?;
         Ok(Self { by_hash, issuers: issuers(settings.oidc)?, backstage, shown })
     }
@@ -118,6 +132,24 @@ impl Authenticator {
         BTreeSet::from_iter(of_each.await.concat()).into_iter().collect()
     }
 
+    /// Has an issuer exchange the console's code or refresh token. Gives whether it did, and its reply.
+    pub async fn exchange(
+        &self,
+        issuer: &str,
+        client_id: &str,
+        grant: &Grant,
+    ) -> Result<(bool, Value), Problem> {
+        for table in self.issuers.iter().filter(|it| it.name() == issuer) {
+            if let Some(reply) = table.exchange(client_id, grant).await {
+                return reply.map_err(|error| {
+                    tracing::warn!("could not get a token from {issuer}: {error:#}");
+                    Problem::unavailable("the issuer could not be asked for a token")
+                });
+            }
+        }
+        Err(Problem::not_found("no issuer has this client with a client_secret"))
+    }
+
     /// The tokens of `dev`, each with whom it stands for.
     pub fn shown_tokens(&self) -> &[(String, Caller)] {
         &self.shown
@@ -125,12 +157,12 @@ impl Authenticator {
 
     /// The issuers that a client may ask for a token, and the scopes to ask for. Those that sign
     /// people in come first, since most clients take the first.
-    pub fn authorization_servers(&self) -> (Vec<&str>, &[String]) {
+    pub fn authorization_servers(&self) -> (Vec<&str>, Vec<String>) {
         let mut issuers: Vec<_> = self.issuers.iter().collect();
         issuers.sort_by_key(|it| it.serves_only_agents());
         let mut seen = BTreeSet::new();
         let names = issuers.iter().map(|it| it.name()).filter(|it| seen.insert(*it)).collect();
-        (names, issuers.first().map(|it| it.scopes()).unwrap_or_default())
+        (names, issuers.first().map(|it| it.mcp_scopes()).unwrap_or_default())
     }
 }
 
@@ -147,20 +179,15 @@ fn holder_of(token: StaticToken) -> Caller {
 }
 
 fn issuers(mut all: Vec<IssuerSettings>) -> anyhow::Result<Vec<Issuer>> {
-    // An agent is one whichever of its issuer's audiences its token names.
-    let listed: Vec<_> = all.iter().map(|it| (it.issuer.clone(), it.agents.clone())).collect();
+    // A client is an agent's or a person's whichever of its issuer's audiences its token names.
+    let known = |it: &IssuerSettings| {
+        (it.issuer.clone(), it.agents.clone(), Vec::from_iter(it.clients_of_people().cloned()))
+    };
+    let known: Vec<_> = all.iter().map(known).collect();
     for settings in &mut all {
-        let own = listed.iter().filter(|(issuer, _)| *issuer == settings.issuer);
-        settings.agents = own.flat_map(|(_, agents)| agents.clone()).collect();
-    }
-    let gives_bare_subjects =
-        |it: &&IssuerSettings| it.id_prefix.is_empty() && it.id_claim.is_none();
-    let bare: BTreeSet<_> = all.iter().filter(gives_bare_subjects).map(|it| &it.issuer).collect();
-    if bare.len() > 1 {
-        tracing::warn!(
-            "the same \"sub\" from any of {bare:?} is taken for the same person; if it is not, \
-             give them an id_prefix, or an id_claim on which they agree"
-        );
+        let own = || known.iter().filter(|(issuer, ..)| *issuer == settings.issuer);
+        settings.agents = own().flat_map(|(_, agents, _)| agents.clone()).collect();
+        settings.person_clients = own().flat_map(|(.., clients)| clients.clone()).collect();
     }
     let reserved: Vec<_> = all.iter().map(|own| Reserved::against(own, &all)).collect();
     let open = |(index, (settings, reserved))| {

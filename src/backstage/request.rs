@@ -6,11 +6,14 @@ use utoipa::ToSchema;
 
 use super::Portal;
 use super::entities::SYSTEM_KEY;
-use super::form::Field;
+use super::form::{Field, Reading};
+use crate::manifest::{MAX_DEPTH, Size};
 use crate::model::{
     Action, Caller, Fault, FieldPath, Phase, Problem, Request, RequestId, ResourceId,
 };
 use crate::service::{Defaults, Offer, Service, Submission};
+
+const MOST_REMOVALS: usize = 100;
 
 /// What a template's step sends.
 #[derive(Debug, Default, Deserialize, ToSchema)]
@@ -43,7 +46,9 @@ impl Portal {
         if action != Action::Delete {
             let field = Field::of_spec(offer.product.spec_schema(), action);
             let entered = values.shift_remove("spec").unwrap_or_default();
-            let spec = field.read(&entered, &FieldPath::from("spec"), &mut faults);
+            let mut reading = Reading::default();
+            let spec = field.read(&entered, &FieldPath::from("spec"), &mut reading);
+            faults = reading.faults;
             let mut spec = spec.or_else(|| field.blank()).unwrap_or_else(|| json!({}));
             if action == Action::Update {
                 let paths = take_removals(&mut values, &mut faults);
@@ -94,11 +99,24 @@ impl Portal {
 }
 
 fn take_removals(values: &mut Map<String, Value>, faults: &mut Vec<Fault>) -> Vec<String> {
-    let paths = values.shift_remove("remove").map_or(Ok(Vec::new()), serde_json::from_value);
-    paths.unwrap_or_else(|_| {
-        faults.push(Fault::new("remove", "wrong_type", "must be a list of fields"));
-        Vec::new()
-    })
+    let paths =
+        values.shift_remove("remove").map_or(Ok(Vec::<String>::new()), serde_json::from_value);
+    // Each is compared with every other, and makes a map for each of its steps.
+    let is_deep = |path: &String| {
+        path.len() > Size::LONGEST_PATH || FieldPath::from(&**path).steps().len() > MAX_DEPTH
+    };
+    let (code, message) = match paths {
+        Err(_) => ("wrong_type", "must be a list of fields".to_owned()),
+        Ok(paths) if paths.len() > MOST_REMOVALS => {
+            ("too_long", format!("may name at most {MOST_REMOVALS} fields"))
+        }
+        Ok(paths) if paths.iter().any(is_deep) => {
+            ("too_complex", "names a field whose path is too long or too deep".to_owned())
+        }
+        Ok(paths) => return paths,
+    };
+    faults.push(Fault::new("remove", code, message));
+    Vec::new()
 }
 
 /// None if the caller can see no such manifest, which the plan will say.

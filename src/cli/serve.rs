@@ -2,13 +2,11 @@
 
 use std::fs::{self, File};
 use std::net::SocketAddr;
-use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::serve::ListenerExt;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
@@ -17,7 +15,7 @@ use tracing::Level;
 use super::{COULD_NOT_RUN, log, wiring};
 use crate::auth::Authenticator;
 use crate::backstage::Portal;
-use crate::config::{Config, LogFormat};
+use crate::config::{Config, Limits, LogFormat};
 use crate::http;
 
 /// Less than the 30 s that Kubernetes gives a pod.
@@ -87,17 +85,14 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Re
         tracing::warn!("not ready yet: {}", service.unreadiness().await.unwrap_or_default());
     }
 
-    let rate = NonZeroU32::new(config.limits.calls_per_minute);
-    let router = http::router(service, authenticator, portal, rate, &worker.public_url);
-    // Otherwise an event waits for the client to acknowledge the one before it.
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    let calls =
-        axum::serve(listener, router).with_graceful_shutdown(shutdown.clone().cancelled_owned());
+    let Limits { calls_per_minute, anonymous_calls_per_minute, proxies } = config.limits;
+    let rates = http::Rates::new(calls_per_minute, anonymous_calls_per_minute, proxies);
+    let router = http::router(service, authenticator, portal, rates, &worker.public_url);
+    let calls = tokio::spawn(http::serve(listener, router, shutdown.clone()));
     let jobs = tokio::spawn(worker.run(shutdown.clone()));
     greet(address);
     // A worker that has died takes the process with it, so that a supervisor starts a whole one.
-    let both =
-        async { tokio::try_join!(async { anyhow::Ok(calls.await?) }, async { Ok(jobs.await?) }) };
+    let both = async { anyhow::Ok(tokio::try_join!(calls, jobs)?) };
     let overdue = async {
         shutdown.cancelled().await;
         tokio::time::sleep(DRAINING_TIME).await;

@@ -85,6 +85,7 @@ impl Config {
         let paths = (self.repositories.values_mut().flat_map(Repository::paths))
             .chain(self.control_planes.values_mut().flat_map(ControlPlane::paths))
             .chain(self.status.paths())
+            .chain(self.auth.paths())
             .chain(&mut self.playbooks)
             .chain(&mut self.policies)
             .chain(&mut self.prices)
@@ -133,6 +134,11 @@ fn refuse_written_secrets(table: &Table) -> anyhow::Result<()> {
                 ensure!(!written.is_some_and(Value::is_str), "{section}.{name}.{key}: {ADVICE}");
             }
         }
+    }
+    let issuers = table.get("auth").and_then(|it| it.get("oidc")?.as_array());
+    for (index, issuer) in issuers.into_iter().flatten().enumerate() {
+        let written = issuer.get("client_secret").is_some_and(Value::is_str);
+        ensure!(!written, "auth.oidc[{index}].client_secret: {ADVICE}");
     }
     let database =
         table.get("database").and_then(|it| it.get("url")?.as_str()?.parse::<Url>().ok());
@@ -199,6 +205,7 @@ mod tests {
         for (addition, expected) in [
             ("tokn = 1", "repositories.team-claims.tokn: unknown field"),
             ("token = 'abc'", "repositories.team-claims.token: keep secrets out"),
+            ("[[auth.oidc]]\nclient_secret = 'a'", "auth.oidc[0].client_secret: keep secrets out"),
             ("[database]\nurl = 'postgres://a:b@localhost/c'", "database.url has a password"),
             (
                 "[[placements]]\npath = '../{name}.yaml'",

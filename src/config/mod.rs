@@ -3,7 +3,6 @@
 mod control_plane;
 mod load;
 mod repository;
-mod secret;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
@@ -16,13 +15,13 @@ use url::Url;
 
 pub use control_plane::{ControlPlane, Status};
 pub use repository::{Repository, Ssh};
-pub use secret::Secret;
 
 use crate::delivery::Configured;
 use crate::git::Identity;
 use crate::model::Target;
 use crate::placement::{PathTemplate, Placement, Placements};
 use crate::policy::{Grant, OwnerKey, Patterns, Quota};
+pub use crate::secret::Secret;
 use crate::{auth, backstage, schema};
 
 #[derive(Debug, Deserialize)]
@@ -136,11 +135,15 @@ pub struct Allow {
 pub struct Limits {
     /// For each caller, on each replica. Zero turns the limit off.
     pub calls_per_minute: u32,
+    /// The same for each address, of the calls that have no valid token.
+    pub anonymous_calls_per_minute: u32,
+    /// How many proxies in front of us append to `X-Forwarded-For`.
+    pub proxies: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { calls_per_minute: 1200 }
+        Self { calls_per_minute: 1200, anonymous_calls_per_minute: 600, proxies: 1 }
     }
 }
 

@@ -1,14 +1,16 @@
 //! `[repositories.NAME]`
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use url::Url;
 
 use super::Secret;
 use crate::forge::{Kind, MergeMethod};
+use crate::model::Accounts;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +31,9 @@ pub struct Repository {
     #[serde(default)]
     pub merge_method: MergeMethod,
     pub poll_seconds: Option<NonZeroU64>,
+    /// Each account's id on the forge, and its holder's id here.
+    #[serde(default)]
+    accounts: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -86,6 +91,7 @@ impl Repository {
             ("webhook_secret", self.webhook_secret.is_some(), is_hosted),
             ("ca_file", self.ca_file.is_some(), is_hosted),
             ("proxy", self.proxy.is_some(), is_hosted),
+            ("accounts", !self.accounts.is_empty(), is_hosted),
         ] {
             ensure!(applies || !is_set, "{key}: the forge {forge} does not take it");
         }
@@ -94,6 +100,16 @@ impl Repository {
             let names: Vec<&str> = methods.iter().map(Into::into).collect();
             bail!("merge_method: the forge {forge} can do only: {}", names.join(", "));
         }
-        Ok(())
+        self.accounts().map(drop)
+    }
+
+    pub fn accounts(&self) -> anyhow::Result<Accounts> {
+        let account = |(account, person): (&String, &String)| {
+            let number = account.parse().ok().with_context(|| {
+                format!("accounts: {account} is no numeric id; a login could pass to somebody else")
+            })?;
+            Ok((number, person.clone()))
+        };
+        self.accounts.iter().map(account).collect()
     }
 }

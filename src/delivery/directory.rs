@@ -56,7 +56,10 @@ impl Directory {
             && File::is_data(file)
             && !Kustomization::is_named(file)
             && !tree.is_template(file)
-            && !tree.text(file).is_some_and(|it| it.contains(ARGO_SKIP_MARKER))
+            && !tree
+                .file(file)
+                .and_then(|it| it.text())
+                .is_some_and(|it| it.contains(ARGO_SKIP_MARKER))
     }
 }
 

@@ -55,16 +55,9 @@ impl<'a> Comments<'a> {
     }
 
     async fn find_ours(&self) -> Result<Option<u64>> {
-        let mut marked = Vec::new();
-        for page in 1.. {
-            let url = self.list.clone().with(&[("per_page", "100"), ("page", &page.to_string())]);
-            let reply = self.rest.read(url).await?;
-            let is_marked = |it: &Value| it["body"].as_str().is_some_and(|it| it.contains(MARKER));
-            marked.extend(reply.json::<Vec<Value>>()?.into_iter().filter(is_marked));
-            if !reply.has_next_page() {
-                break;
-            }
-        }
+        let list = self.list.clone().with(&[("per_page", "100")]);
+        let mut marked: Vec<Value> = self.rest.get_all(list).await?;
+        marked.retain(|it| it["body"].as_str().is_some_and(|it| it.contains(MARKER)));
         if marked.is_empty() {
             return Ok(None);
         }

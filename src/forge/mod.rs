@@ -9,6 +9,7 @@ mod github;
 mod gitlab;
 mod hosted;
 mod rest;
+mod reviews;
 mod rights;
 mod webhook;
 
@@ -23,6 +24,7 @@ pub use address::Address;
 pub use builtin::Builtin;
 pub use hosted::Hosted;
 pub use rest::{App, Credentials, Network};
+pub use reviews::{MergeGroup, Reviews, StatusPost};
 pub use webhook::{Signal, Unsigned};
 
 use crate::model::Check;
@@ -48,7 +50,7 @@ pub trait Forge: Send + Sync {
     /// Merges, if the head is still `head` and the forge's own rules allow it. It can be repeated.
     async fn merge(&self, number: u64, head: &str) -> Result<Merge>;
 
-    /// Takes it out of the merge queue, if it is in one.
+    /// Takes it out of the merge queue, whoever put it there.
     async fn withdraw(&self, _number: u64) -> Result<()> {
         Ok(())
     }
@@ -63,6 +65,11 @@ pub trait Forge: Send + Sync {
     /// Whether our account may do all this for these base branches. It leaves nothing behind.
     async fn examine(&self, _bases: &[String]) -> Vec<Check> {
         Vec::new()
+    }
+
+    /// None for a forge that has no reviews.
+    fn reviews(&self) -> Option<&dyn Reviews> {
+        None
     }
 
     /// What a webhook says is worth a look. Another repository's gives an empty signal.

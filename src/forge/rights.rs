@@ -6,7 +6,7 @@ use url::Url;
 
 use super::rest::{Rest, Route};
 use super::{Error, Kind, MergeMethod, Result};
-use crate::model::Check;
+use crate::model::{Check, CommitStatus};
 
 const WRITE_ACCESS: &str = "give the account write access to the repository";
 const GITLAB_DEVELOPER: u64 = 30;
@@ -38,6 +38,22 @@ impl Rights<'_> {
             checks.push(self.judge("comment", self.post_nothing(&comments).await));
             let account = self.rest.account("login").await.map(drop);
             checks.push(self.judge("read its own account", account));
+        }
+        let statuses = self.repository.at("statuses").at("0".repeat(40));
+        // Gitea has no proper answer for a commit that is missing, and no scope of its own for this.
+        if self.kind == Kind::Github {
+            checks.push(match self.post_nothing(&statuses).await {
+                Ok(()) => Check::ok("may post commit statuses"),
+                Err(error) => Check::warning(
+                    format!("cannot post {}: {error}", CommitStatus::NAME),
+                    "give the App or token write on Commit statuses",
+                ),
+            });
+        }
+        if self.kind == Kind::Gitea && settings["permissions"]["admin"] == false {
+            checks.push(Check::ok(
+                "may not dismiss approvals, so an amendment asks their reviewers again; an admin of the repository may",
+            ));
         }
         for base in bases {
             checks.extend(self.protection(base).await);
@@ -120,6 +136,12 @@ impl Rights<'_> {
                 format!("{base} is not protected, so the token could push past every review"),
                 "protect the branch, so that it takes only pull requests",
             )),
+            Ok(branch) if branch["can_push"] == true || branch["user_can_push"] == true => {
+                Some(Check::warning(
+                    format!("may push to {base}, so the token could pass every review"),
+                    "take the account out of those who may push to the branch",
+                ))
+            }
             Ok(branch) if branch["user_can_merge"] == false => Some(Check::warning(
                 format!("may not merge into {base}, so an approved request waits for a person"),
                 "add the account to those who may merge, unless that is meant",

@@ -102,7 +102,7 @@ impl Signal {
 }
 
 /// From `refs/heads/gh-readonly-queue/BASE/pr-NUMBER-COMMIT`.
-fn queued_pull(reference: &Value) -> Option<u64> {
+pub(super) fn queued_pull(reference: &Value) -> Option<u64> {
     reference.as_str()?.rsplit_once("/pr-")?.1.split_once('-')?.0.parse().ok()
 }
 

@@ -8,6 +8,7 @@ use git2::{DiffFile, DiffOptions, FileMode, Oid, Repository};
 
 use super::Result;
 use crate::delivery::{Blobs, File, Tree};
+use crate::manifest::check_length;
 
 #[derive(Default)]
 pub struct Changes {
@@ -36,12 +37,18 @@ pub(super) fn changes(repository: &Repository, from: Option<Oid>, to: Oid) -> Re
 }
 
 fn read(repository: &Repository, path: &str, file: &DiffFile) -> Result<File> {
-    let content = || repository.find_blob(file.id()).map(|it| it.content().to_vec());
+    let blob = || repository.find_blob(file.id());
     Ok(match file.mode() {
-        FileMode::Link => File::link(file.id(), String::from_utf8_lossy(&content()?).into_owned()),
+        FileMode::Link => {
+            File::link(file.id(), String::from_utf8_lossy(blob()?.content()).into_owned())
+        }
         // A submodule is like a link to somewhere out of our reach.
         FileMode::Commit => File::link(file.id(), "/".to_owned()),
-        _ if File::is_data(path) => File::new(path, content()?),
+        _ if File::is_data(path) => match check_length(repository.odb()?.read_header(file.id())?.0)
+        {
+            Ok(()) => File::committed(path, file.id(), blob()?.content()),
+            Err(error) => File::faulty(file.id(), error.to_string()),
+        },
         _ => File::unread(file.id()),
     })
 }

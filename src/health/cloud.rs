@@ -160,8 +160,10 @@ fn agrees(wanted: &Value, reported: &Value) -> bool {
             fields.iter().all(|(key, it)| agrees(it, &reported[key]))
         }
         (Value::Array(wanted), Value::Array(reported)) => {
+            // From its own place on, so that a list in the same order takes one pass.
+            let others = |at| reported[at..].iter().chain(&reported[..at]);
             wanted.len() == reported.len()
-                && wanted.iter().all(|one| reported.iter().any(|other| agrees(one, other)))
+                && wanted.iter().enumerate().all(|(at, one)| others(at).any(|it| agrees(one, it)))
         }
         (Value::Number(wanted), Value::Number(reported)) => wanted.as_f64() == reported.as_f64(),
         (Value::String(wanted), Value::String(reported)) => is_same_text(wanted, reported),

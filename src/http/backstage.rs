@@ -19,10 +19,11 @@ use super::App;
 use super::body::Body;
 use super::catalog::OnPlane;
 use super::plans::PlanRecord;
+use super::rate::Address;
 use super::requests::{RequestRecord, idempotency_key};
 use crate::backstage::{self, FilledForm, Kind, Selection, Via};
 use crate::model::{Caller, Problem, ProblemKind, ResourceId};
-use crate::service::{Milestone, Plan, Submitted};
+use crate::service::{Milestone, Submitted};
 
 /// Well within what Backstage's proxy and Roadie's action wait for.
 const PATIENCE: Duration = Duration::from_secs(25);
@@ -49,6 +50,8 @@ pub struct Filter {
 pub struct Reader {
     caller: Caller,
     has_token: bool,
+    /// Whose turns it takes. Those without a token are one caller, but do not wait for each other.
+    key: String,
 }
 
 impl FromRequestParts<App> for Reader {
@@ -57,10 +60,12 @@ impl FromRequestParts<App> for Reader {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Problem> {
         let has_token = parts.headers.contains_key(header::AUTHORIZATION);
         let caller = match app.portal.stranger().filter(|_| !has_token) {
-            Some(stranger) => app.count_call(&stranger).map(|()| stranger)?,
+            Some(stranger) => stranger,
             None => Caller::from_request_parts(parts, app).await?,
         };
-        Ok(Self { caller, has_token })
+        let address = parts.extensions.get::<Address>().filter(|_| !has_token);
+        let key = address.map_or_else(|| caller.key(), |it| format!("{it:?}"));
+        Ok(Self { caller, has_token, key })
     }
 }
 
@@ -79,7 +84,7 @@ impl FromRequestParts<App> for Reader {
         (status = NOT_MODIFIED, description = "Nothing has changed")))]
 async fn list_entities(
     State(app): State<App>,
-    Reader { caller, has_token }: Reader,
+    Reader { caller, has_token, key }: Reader,
     Query(Filter { kind, via }): Query<Filter>,
     Query(pairs): Query<Vec<(String, String)>>,
     Query(OnPlane { control_plane }): Query<OnPlane>,
@@ -94,6 +99,7 @@ async fn list_entities(
     let kinds = app.portal.kinds(&selection, has_token)?;
     let as_json = headers.get(header::ACCEPT).is_some_and(|it| it == "application/json");
 
+    let _turn = app.service.turn_of(key).await;
     // Thousands of entities take long enough to hold up other calls.
     let (body, tag) = tokio::task::block_in_place(|| {
         let view = app.service.whole_view(&caller, selection.control_plane.as_deref());
@@ -135,9 +141,9 @@ async fn plan_form(
     let plan = match app.portal.submission(&app.service, &caller, body.options()?) {
         Ok(submission) => app.service.plan(&caller, submission).await?,
         Err(problem) if problem.errors.is_empty() => return Err(problem),
-        Err(problem) => Plan::refused(problem),
+        Err(problem) => problem.into(),
     };
-    Ok(Json(app.plan_record(&caller, &plan, plan.errors())))
+    Ok(Json(PlanRecord::of(&plan, plan.errors())))
 }
 
 /// A request, and what a task's page shows of it.

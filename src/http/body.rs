@@ -1,61 +1,86 @@
 //! Bodies as people send them.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::HttpBody;
 use axum::extract::{FromRequest, Request};
 use axum::http::header;
+use axum::http::request::Parts;
 use futures::StreamExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use utoipa::IntoParams;
 
-use crate::manifest::{self, Document, ReadError};
-use crate::model::{Fault, FieldPath, Problem, ProblemKind, Step};
-use crate::service::{Defaults, Submission};
+use super::App;
+use super::connections::Connection;
+use crate::manifest::{self, Document, ReadError, Size};
+use crate::model::{Caller, Fault, FieldPath, Problem, ProblemKind, Step};
+use crate::service::{BodyShare, Defaults, Submission};
 
 const LARGEST: usize = 1 << 20;
-/// Up to here an oversized body is read and thrown away. Hanging up on a client that is still
-/// sending would give it a broken pipe instead of our answer.
-pub const LARGEST_DRAINED: usize = 16 * LARGEST;
-
-pub fn too_large() -> Problem {
-    Problem::new(ProblemKind::TooLarge, "too_large", "the body is larger than 1 MiB")
-}
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// A body within the limit, not yet parsed.
 pub struct Body {
     pub bytes: Vec<u8>,
+    /// Keep it for as long as what was parsed. A webhook, which has no caller, has none.
+    pub share: Option<Arc<BodyShare>>,
     is_yaml: bool,
 }
 
-impl<S: Send + Sync> FromRequest<S> for Body {
+impl FromRequest<App> for Body {
     type Rejection = Problem;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self, Problem> {
+    async fn from_request(request: Request, app: &App) -> Result<Self, Problem> {
+        let (parts, body) = request.into_parts();
+        Self::read(app, &parts, body).await
+    }
+}
+
+impl Body {
+    /// If the call has a caller, that has to be extracted from `parts` first.
+    pub async fn read(app: &App, parts: &Parts, body: axum::body::Body) -> Result<Self, Problem> {
         // All else is taken for JSON, since curl calls everything a form unless it is told.
-        let content_type =
-            request.headers().get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
+        let content_type = parts.headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
         let media_type = content_type.and_then(|it| it.split(';').next()).unwrap_or_default();
         let is_yaml =
             ["yaml", "yml"].iter().any(|it| media_type.trim().to_lowercase().ends_with(it));
-
-        let (mut bytes, mut length) = (Vec::new(), 0);
-        let mut chunks = request.into_body().into_data_stream();
-        while let Some(chunk) = chunks.next().await {
-            let Ok(chunk) = chunk else {
-                let cut_off = Problem::new(
-                    ProblemKind::Unreadable,
-                    "incomplete_body",
-                    "the body was cut off",
-                );
-                return Err(if length > LARGEST { too_large() } else { cut_off });
-            };
-            length += chunk.len();
-            if length <= LARGEST {
-                bytes.extend_from_slice(&chunk);
-            }
+        if body.size_hint().lower() > LARGEST as u64 {
+            return Err(too_large());
         }
-        if length > LARGEST { Err(too_large()) } else { Ok(Self { bytes, is_yaml }) }
+        // Before it is read, so that a body which has to wait does so in the socket.
+        let share = match parts.extensions.get::<Caller>() {
+            Some(caller) => Some(Arc::new(app.service.body_share(caller).await)),
+            None => None,
+        };
+        let late = |_| incomplete(format!("the body took more than {} s", TIMEOUT.as_secs()));
+        let bytes = tokio::time::timeout(TIMEOUT, collect(body, parts.extensions.get()));
+        Ok(Self { bytes: bytes.await.map_err(late)??, share, is_yaml })
     }
+}
+
+async fn collect(body: axum::body::Body, on: Option<&Connection>) -> Result<Vec<u8>, Problem> {
+    let (mut bytes, mut buffered) = (Vec::new(), on.map(Connection::buffer));
+    let mut chunks = body.into_data_stream();
+    while let Some(chunk) = chunks.next().await {
+        let chunk = chunk.map_err(|_| incomplete("the body was cut off"))?;
+        if bytes.len() + chunk.len() > LARGEST {
+            return Err(too_large());
+        }
+        bytes.extend_from_slice(&chunk);
+        buffered.iter_mut().for_each(|it| it.grow_to(bytes.capacity()));
+    }
+    Ok(bytes)
+}
+
+fn too_large() -> Problem {
+    Problem::new(ProblemKind::TooLarge, "too_large", "the body is larger than 1 MiB")
+}
+
+fn incomplete(detail: impl Into<String>) -> Problem {
+    Problem::new(ProblemKind::Unreadable, "incomplete_body", detail)
 }
 
 /// What a manifest has no place for. A request body's own fields come first.
@@ -76,35 +101,52 @@ pub struct Beside {
 impl Body {
     /// A small JSON object whose fields are all optional, so that the body may be left out.
     pub fn options<T: DeserializeOwned + Default>(&self) -> Result<T, Problem> {
+        self.off_the_runtime(|| self.parse_options())
+    }
+
+    pub fn documents(&self) -> Result<Documents, Problem> {
+        self.off_the_runtime(|| self.parse())
+    }
+
+    /// Parsing a large body takes long enough to hold up other calls.
+    fn off_the_runtime<T>(&self, parse: impl FnOnce() -> T) -> T {
+        if self.bytes.len() > LARGEST / 16 { tokio::task::block_in_place(parse) } else { parse() }
+    }
+
+    /// Refuses what is beyond the limits, and gives back the share that the rest does not need.
+    fn weigh(&self, documents: &[Document]) -> Result<(), Problem> {
+        let size: Size = documents.iter().map(|it| Size::of(&it.object)).sum();
+        if let Some(excess) = size.excess() {
+            let fault = Fault::new("", "too_complex", format!("the body has {excess}"));
+            return Err(Problem::about(ProblemKind::Unreadable, fault));
+        }
+        // Blanks and comments are kept too.
+        let as_text = Size::MOST_VALUES / (4 * LARGEST / self.bytes.len().max(1));
+        self.share.iter().for_each(|it| it.shrink_to(size.weight().max(as_text)));
+        Ok(())
+    }
+
+    fn parse_options<T: DeserializeOwned + Default>(&self) -> Result<T, Problem> {
         if self.bytes.trim_ascii().is_empty() {
-            return Ok(T::default());
+            return self.weigh(&[]).map(|()| T::default());
         }
         let document = manifest::read_json(&self.bytes).map_err(unreadable)?;
+        self.weigh(std::slice::from_ref(&document))?;
         serde_path_to_error::deserialize(document.object).map_err(|error| {
             let field = error.path().to_string();
             Fault::new(field.trim_matches('.'), "invalid", error.inner().to_string()).into()
         })
     }
 
-    pub fn documents(&self) -> Result<Documents, Problem> {
-        // Parsing a large body takes long enough to hold up other calls.
-        if self.bytes.len() > LARGEST / 16 {
-            tokio::task::block_in_place(|| self.parse())
-        } else {
-            self.parse()
-        }
-    }
-
     fn parse(&self) -> Result<Documents, Problem> {
         let fault = |code, message| Fault::new("", code, message);
+        let read = || manifest::read_within(&self.bytes, Size::MOST_VALUES).map_err(unreadable);
         let documents = match self.is_yaml {
             _ if self.bytes.trim_ascii().is_empty() => Vec::new(),
-            true => manifest::read(&self.bytes).map_err(unreadable)?,
+            true => read()?,
             false => match manifest::read_json(&self.bytes) {
                 // A List has to be taken apart.
-                Ok(json) if json.object["items"].is_array() => {
-                    manifest::read(&self.bytes).map_err(unreadable)?
-                }
+                Ok(json) if json.object["items"].is_array() => read()?,
                 Ok(json) => vec![json],
                 Err(error) if String::from_utf8_lossy(&self.bytes).contains("apiVersion:") => {
                     let hint = "send YAML with Content-Type: application/yaml and --data-binary";
@@ -118,7 +160,7 @@ impl Body {
                 ProblemKind::Unreadable,
                 fault("empty_body", "the body holds nothing"),
             )),
-            false => Ok(Documents(documents)),
+            false => self.weigh(&documents).map(|()| Documents(documents)),
         }
     }
 }

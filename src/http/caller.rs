@@ -3,11 +3,11 @@
 use axum::extract::FromRequestParts;
 use axum::http::header;
 use axum::http::request::Parts;
-use governor::clock::Clock;
 
 use super::App;
 use super::audit::Witness;
-use crate::model::{Caller, Problem, ProblemKind};
+use super::connections::Connection;
+use crate::model::{Caller, Problem};
 
 impl FromRequestParts<App> for Caller {
     type Rejection = Problem;
@@ -25,25 +25,13 @@ impl FromRequestParts<App> for Caller {
         if let Some(Witness(slot)) = parts.extensions.get() {
             slot.get_or_init(|| caller.clone());
         }
-
-        app.count_call(&caller)?;
-        Ok(caller)
-    }
-}
-
-impl App {
-    pub fn count_call(&self, caller: &Caller) -> Result<(), Problem> {
-        if let Some(rate) = &self.rate
-            && let Err(refusal) = rate.check_key(&caller.key())
-        {
-            let kind =
-                ProblemKind::TooFast { retry_after: refusal.wait_time_from(rate.clock().now()) };
-            return Err(Problem::new(
-                kind,
-                "rate_limited",
-                "you are over the limit of calls a minute",
-            ));
+        if let Some(connection) = parts.extensions.get::<Connection>() {
+            connection.belongs_to(&caller.key());
         }
-        Ok(())
+        // For `Body`, which is read within its caller's share.
+        parts.extensions.insert(caller.clone());
+
+        app.rates.count_call(&caller)?;
+        Ok(caller)
     }
 }

@@ -32,13 +32,23 @@ const PAGES: [&str; 10] = [
     "/resources/{*rest}",
     "/signed-in",
 ];
+const ASSETS: &str = "/assets/{name}";
 
 pub fn routes() -> Router<App> {
     let shrinks = DefaultPredicate::new().and(NotForContentType::const_new("font/"));
     (PAGES.into_iter())
         .fold(Router::new(), |router, path| router.route(path, get(page)))
-        .route("/assets/{name}", get(asset))
+        .route(ASSETS, get(asset))
         .route_layer(CompressionLayer::new().compress_when(shrinks))
+}
+
+/// Whether a path is one of the console's pages or files.
+pub fn serves(path: &str) -> bool {
+    let fits = |route: &str| match route.split_once('{') {
+        Some((start, _)) => path.starts_with(start),
+        None => route == path,
+    };
+    PAGES.into_iter().chain([ASSETS]).any(fits)
 }
 
 async fn page(State(app): State<App>, uri: Uri) -> impl IntoResponse {

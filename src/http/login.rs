@@ -1,19 +1,28 @@
-//! `/v1/login` and `/v1/me`
+//! `/v1/login`, `/v1/me`, and the token endpoint for a console whose client has a secret.
 
-use axum::Json;
-use axum::extract::State;
-use serde::Serialize;
+use axum::extract::{Query, State};
+use axum::http::{StatusCode, header};
+use axum::response::IntoResponse;
+use axum::routing::post;
+use axum::{Json, Router};
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::App;
-use crate::auth::SignIn;
+use super::body::Body;
+use crate::auth::{Grant, SignIn, TOKEN_ENDPOINT};
 use crate::model::{Caller, Principal, Problem};
 use crate::policy::Right;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(get_login)).routes(routes!(get_me))
+}
+
+/// Outside `/v1`, since RFC 6749 and not our document says what it takes and gives.
+pub fn oauth_routes() -> Router<App> {
+    Router::new().route(&format!("/{TOKEN_ENDPOINT}"), post(exchange_grant))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -83,4 +92,23 @@ pub async fn get_me(State(app): State<App>, caller: Caller) -> Result<Json<Me>, 
     }
     let Principal { id, name, email, groups } = caller.requester;
     Ok(Json(Me { id, name, email, groups, actor: caller.actor.map(|it| it.id), rights }))
+}
+
+#[derive(Deserialize)]
+struct OAuthClient {
+    issuer: String,
+    client_id: String,
+}
+
+async fn exchange_grant(
+    State(app): State<App>,
+    Query(client): Query<OAuthClient>,
+    body: Body,
+) -> Result<impl IntoResponse, Problem> {
+    let grant: Grant = serde_urlencoded::from_bytes(&body.bytes)
+        .map_err(|error| Problem::bad_parameter("grant_type", error.to_string()))?;
+    let (is_granted, reply) =
+        app.authenticator.exchange(&client.issuer, &client.client_id, &grant).await?;
+    let status = if is_granted { StatusCode::OK } else { StatusCode::BAD_REQUEST };
+    Ok((status, [(header::CACHE_CONTROL, "no-store")], Json(reply)))
 }

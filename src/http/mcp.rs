@@ -1,6 +1,6 @@
 //! `/mcp` as far as it is HTTP: the token, the origin, the body's limits, and where to sign in.
 
-use axum::extract::{FromRequest, FromRequestParts, Request, State};
+use axum::extract::{FromRequestParts, Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
@@ -25,13 +25,20 @@ pub fn routes() -> Router<App> {
 
 async fn take_message(State(app): State<App>, request: Request) -> Response {
     let mut response = pass_on(&app, request).await.into_response();
-    let challenge = format!("Bearer resource_metadata=\"{}{METADATA}/mcp\"", app.public_url);
     if response.status() == StatusCode::UNAUTHORIZED
-        && let Ok(challenge) = HeaderValue::try_from(challenge)
+        && let Ok(challenge) = HeaderValue::try_from(challenge(&app))
     {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
     }
     response
+}
+
+fn challenge(app: &App) -> String {
+    let metadata = format!("Bearer resource_metadata=\"{}{METADATA}/mcp\"", app.public_url);
+    match app.authenticator.authorization_servers().1.join(" ") {
+        scopes if scopes.is_empty() => metadata,
+        scopes => format!("{metadata}, scope=\"{scopes}\""),
+    }
 }
 
 async fn pass_on(app: &App, request: Request) -> Result<Response, Problem> {
@@ -46,8 +53,10 @@ async fn pass_on(app: &App, request: Request) -> Result<Response, Problem> {
     let mut message = String::new();
     if parts.method == Method::POST {
         // Read as REST reads a body, so that the same limits hold.
-        let body = Body::from_request(Request::new(body), app).await?;
-        message = tokio::task::block_in_place(|| body.options::<Value>())?.to_string();
+        let body = Body::read(app, &parts, body).await?;
+        message = body.options::<Value>()?.to_string();
+        // A tool that writes goes on after its caller has left, and keeps the share till then.
+        parts.extensions.insert(body.share);
     }
     Ok(mcp::answer(app.service.clone(), caller, Request::from_parts(parts, message.into())).await)
 }

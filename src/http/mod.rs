@@ -5,6 +5,7 @@ mod backstage;
 mod body;
 mod caller;
 mod catalog;
+mod connections;
 mod console;
 mod decisions;
 mod events;
@@ -18,13 +19,14 @@ mod plans;
 mod probes;
 mod problem;
 mod quotas;
+mod rate;
 mod repositories;
 mod requests;
 mod resources;
+mod server;
 mod trees;
 mod versions;
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -32,9 +34,7 @@ use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use axum::{Router, middleware};
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use tower_http::catch_panic::CatchPanicLayer;
-use tower_http::limit::RequestBodyLimitLayer;
 use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
 use tower_http::sensitive_headers::SetSensitiveRequestHeadersLayer;
 use tower_http::set_header::SetResponseHeaderLayer;
@@ -45,6 +45,8 @@ use utoipa_axum::routes;
 use utoipa_swagger_ui::SwaggerUi;
 
 pub use openapi::document;
+pub use rate::Rates;
+pub use server::serve;
 
 use crate::auth::Authenticator;
 use crate::backstage::Portal;
@@ -58,7 +60,8 @@ struct App {
     service: Arc<Service>,
     authenticator: Arc<Authenticator>,
     portal: Arc<Portal>,
-    rate: Option<Arc<DefaultKeyedRateLimiter<String>>>,
+    rates: Arc<Rates>,
+    readiness: Arc<probes::Readiness>,
     /// With no slash at its end.
     public_url: Arc<str>,
 }
@@ -93,15 +96,15 @@ pub fn router(
     service: Arc<Service>,
     authenticator: Authenticator,
     portal: Portal,
-    calls_per_minute: Option<NonZeroU32>,
+    rates: Rates,
     public_url: &str,
 ) -> Router {
-    let rate = calls_per_minute.map(|calls| Arc::new(RateLimiter::keyed(Quota::per_minute(calls))));
     let app = App {
         service,
         authenticator: Arc::new(authenticator),
         portal: Arc::new(portal),
-        rate,
+        rates: Arc::new(rates),
+        readiness: Arc::default(),
         public_url: public_url.into(),
     };
     // Left on, the page would send the document's address to an online validator.
@@ -120,9 +123,11 @@ pub fn router(
         .route_layer(middleware::from_fn_with_state(app.clone(), audit::record_refusal))
         .route_layer(middleware::from_fn(parameters::refuse_unknown))
         .merge(docs)
+        .merge(login::oauth_routes().with_state(app.clone()))
         .merge(mcp::routes().with_state(app.clone()))
-        .merge(console::routes().with_state(app))
-        .layer(RequestBodyLimitLayer::new(body::LARGEST_DRAINED))
+        .merge(console::routes().with_state(app.clone()))
+        .layer(middleware::from_fn_with_state(app, rate::limit_anonymous))
+        .layer(middleware::from_fn(connections::count_reply))
         .layer(TimeoutLayer::with_status_code(StatusCode::SERVICE_UNAVAILABLE, CALL_TIMEOUT))
         .layer(CatchPanicLayer::new())
         .layer(middleware::from_fn(problem::make_uniform))

@@ -10,7 +10,7 @@ use super::App;
 use super::body::{Beside, Body};
 use super::requests::{ChangeRecord, request_id};
 use crate::model::{Caller, Cost, Demand, Fault, FileChange, Problem, Ruling};
-use crate::service::{Plan, Planned, RequestBody};
+use crate::service::{Plan, Planned, RequestBody, Shown};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -89,17 +89,17 @@ pub async fn create_plan(
         (Ok(submission), Some(request)) => {
             app.service.plan_amendment(&caller, &request, &submission).await?
         }
-        (Err(problem), _) => Plan::refused(problem),
+        (Err(problem), _) => problem.into(),
     };
     let errors: Vec<_> = plan.errors().into_iter().map(|fault| documents.explain(fault)).collect();
-    Ok(Json(app.plan_record(&caller, &plan, errors)))
+    Ok(Json(PlanRecord::of(&plan, errors)))
 }
 
-impl App {
-    pub fn plan_record(&self, caller: &Caller, plan: &Plan, errors: Vec<Fault>) -> PlanRecord {
+impl PlanRecord {
+    pub fn of(plan: &Shown<Plan>, errors: Vec<Fault>) -> Self {
         let Ruling { demands: approvals, auto_merge } = plan.ruling();
         let changes = || plan.parts.iter().flat_map(|part| &part.changes);
-        PlanRecord {
+        Self {
             valid: errors.is_empty(),
             errors,
             warnings: plan.warnings(),
@@ -108,13 +108,7 @@ impl App {
             approvals,
             auto_merge,
             changes: changes().map(PlannedChange::from).collect(),
-            files: plan
-                .parts
-                .iter()
-                .flat_map(|part| {
-                    self.service.shown_files(caller, &part.changes(), part.files.clone())
-                })
-                .collect(),
+            files: plan.parts.iter().flat_map(|part| part.files.clone()).collect(),
         }
     }
 }

@@ -1,13 +1,20 @@
 //! `/healthz`, `/readyz` and `/metrics`
 
+use std::time::Instant;
+
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
+use tokio::sync::Mutex;
 
 use super::App;
 use crate::model::Problem;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+/// When the latest check began, and why it failed. Probes that come at once share a check, so that
+/// they take one connection to the database however many they are.
+pub type Readiness = Mutex<Option<(Instant, Option<String>)>>;
 
 /// Whether the process lives
 #[utoipa::path(get, path = "/healthz", tag = "Probes",
@@ -23,7 +30,13 @@ pub async fn get_liveness() -> &'static str {
     (status = OK, description = "It should", body = String),
     (status = SERVICE_UNAVAILABLE, description = "Why not", body = super::problem::ProblemBody)))]
 pub async fn get_readiness(State(app): State<App>) -> Result<&'static str, Problem> {
-    app.service.unreadiness().await.map_or(Ok("ok\n"), |why| Err(Problem::unavailable(why)))
+    let asked = Instant::now();
+    let mut latest = app.readiness.lock().await;
+    let (_, why) = match &*latest {
+        Some(check @ (began, _)) if *began > asked => check,
+        _ => latest.insert((Instant::now(), app.service.unreadiness().await)),
+    };
+    why.as_ref().map_or(Ok("ok\n"), |why| Err(Problem::unavailable(why)))
 }
 
 /// Metrics for Prometheus

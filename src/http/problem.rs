@@ -10,7 +10,6 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::body;
 use crate::model::{Fault, Problem, ProblemKind};
 
 const PROBLEM_JSON: &str = "application/problem+json";
@@ -59,6 +58,10 @@ impl IntoResponse for Problem {
         if status == StatusCode::UNAUTHORIZED {
             headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
+        // The rest of the body is not read, so no other call can follow it.
+        if status == StatusCode::PAYLOAD_TOO_LARGE {
+            headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
         response
     }
 }
@@ -96,7 +99,6 @@ async fn restate(response: Response) -> Response {
         StatusCode::NOT_FOUND => {
             Problem::not_found("there is no such route; /docs lists them").into_response()
         }
-        StatusCode::PAYLOAD_TOO_LARGE => body::too_large().into_response(),
         StatusCode::SERVICE_UNAVAILABLE => {
             Problem::unavailable("the call took too long").into_response()
         }

@@ -20,7 +20,7 @@ use crate::model::{
     Action, Approval, Caller, Change, Child, Cost, Demand, Diagnosis, Fault, FileChange, Health,
     Page, Phase, Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
 };
-use crate::service::{Choices, LONGEST_KEY, Milestone, RequestBody, Submitted};
+use crate::service::{Choices, LONGEST_KEY, Milestone, RequestBody, Shown, Submitted};
 use crate::store::RequestFilter;
 
 const LONGEST_WAIT: u64 = 50;
@@ -138,10 +138,11 @@ impl From<&Change> for ChangeRecord {
 }
 
 impl App {
-    pub fn record(&self, caller: &Caller, request: Request) -> RequestRecord {
+    pub fn record(&self, caller: &Caller, request: Shown<Request>) -> RequestRecord {
         let (title, health) = (request.title(), request.health());
         let simulated = self.service.inventory.simulates(&request);
         let may = self.service.choices(caller, &request);
+        let request = request.into_inner();
         let Request { revision, progress, phase, .. } = request;
         RequestRecord {
             id: request.id,
@@ -158,7 +159,7 @@ impl App {
             changes: request.changes.iter().map(ChangeRecord::from).collect(),
             repository: request.target.repository,
             base_branch: request.target.branch,
-            files: self.service.shown_files(caller, &request.changes, progress.files),
+            files: progress.files,
             warnings: revision.warnings,
             needs_review: revision.needs_review,
             pull_request: progress.pull_request,
@@ -184,7 +185,7 @@ impl App {
     pub async fn record_after(
         &self,
         caller: &Caller,
-        request: Request,
+        request: Shown<Request>,
         wait: &Wait,
     ) -> RequestRecord {
         let Some(milestone) = wait.wait else { return self.record(caller, request) };

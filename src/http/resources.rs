@@ -17,7 +17,7 @@ use crate::health::{Connection, Drift};
 use crate::inventory::Resource;
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::policy;
-use crate::service::{Order, ResourceFilter};
+use crate::service::{Inspection, Order, ResourceFilter};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_resources)).routes(routes!(get_resource))
@@ -85,6 +85,7 @@ pub struct ResourceDetail {
     #[schema(value_type = Option<Object>)]
     manifest: Option<Value>,
     /// The files that have a part in it: its manifest or template, kustomizations, patches and values.
+    /// Where it is rendered together with what the caller may not read, only the first two.
     sources: Vec<String>,
     /// The fields whose values cannot be learned, such as those from a Secret.
     unknown: Vec<String>,
@@ -157,19 +158,16 @@ pub async fn get_resource(
     Path((product, namespace, name)): Path<(String, String, String)>,
     Query(on): Query<OnPlane>,
 ) -> Result<(HeaderMap, Json<ResourceDetail>), Problem> {
-    app.service.catch_up().await;
-    let mut resource = app.service.resource(
-        &caller,
-        on.control_plane.as_deref(),
-        [&product, &namespace, &name],
-    )?;
+    let place = [&*product, &namespace, &name];
+    let Inspection { mut resource, connection, sources, drift, .. } =
+        app.service.inspect(&caller, on.control_plane.as_deref(), place).await?;
     app.service.add_fix(&resource.id, &mut resource.status).await?;
     let version = resource.manifest.as_ref().map(|it| digest_of(it.value().clone()));
     Ok((
         etag(version.as_deref()),
         Json(ResourceDetail {
             manifest: resource.manifest.as_ref().map(|it| it.value().clone()),
-            sources: app.service.sources(&resource),
+            sources,
             unknown: resource
                 .manifest
                 .iter()
@@ -180,8 +178,8 @@ pub async fn get_resource(
                 .live
                 .as_ref()
                 .and_then(|it| it.unpack().get_mut("status").map(Value::take)),
-            drift: app.service.drift(&resource),
-            connection: app.service.connection(&caller, &resource),
+            drift,
+            connection,
             summary: resource.into(),
         }),
     ))

@@ -10,8 +10,9 @@ use utoipa_axum::routes;
 use super::App;
 use super::catalog::OnPlane;
 use super::resources::ResourceSummary;
-use crate::health::{Condition, Found, Link, Mismatch, Node, Tree, Warning};
+use crate::health::{Condition, Found, Link, Mismatch, Node, Warning};
 use crate::model::{Caller, Diagnosis, Health, Problem};
+use crate::service::{Inspection, Part};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(get_tree))
@@ -72,27 +73,17 @@ enum Presence {
 }
 
 impl TreeNode {
-    fn of(
-        tree: &Tree,
-        index: usize,
-        is_shown: &impl Fn(&Node) -> bool,
-        is_parent_shown: bool,
-    ) -> Self {
-        let node = &tree.nodes[index];
-        // A wrapped manifest is a piece of its Object, and its namespace may be another cluster's.
-        let shown = Some(node)
-            .filter(|it| if it.link == Link::Wrapped { is_parent_shown } else { is_shown(it) });
+    fn of(part: &Part, is_root: bool) -> Self {
+        let shown = part.node.as_ref();
         let object = shown.and_then(Node::object);
-        let below =
-            (index + 1..).zip(tree.below(index)).filter(|(_, it)| it.depth == node.depth + 1);
         Self {
-            api_version: node.id.api_version.clone(),
-            kind: node.id.kind.clone(),
+            api_version: part.api_version.clone(),
+            kind: part.kind.clone(),
             namespace: shown.and_then(|it| it.id.namespace.clone()),
             name: shown.map(|it| it.id.name.clone()),
             role: object.and_then(|it| it.role.clone()),
-            relation: match node.link {
-                _ if index == 0 => Relation::Root,
+            relation: match part.link {
+                _ if is_root => Relation::Root,
                 Link::Part => Relation::Part,
                 Link::Wrapped => Relation::Wrapped,
                 Link::Former => Relation::Former,
@@ -106,14 +97,12 @@ impl TreeNode {
                     Presence::Unreadable
                 }
             },
-            health: node.status.health,
+            health: part.health,
             diagnosis: shown.and_then(|it| it.status.diagnosis.clone()),
             conditions: object.map(|it| it.conditions.to_vec()).unwrap_or_default(),
             warnings: shown.map(|it| it.warnings.clone()).unwrap_or_default(),
             mismatches: object.map(|it| it.cloud.mismatches.clone()).unwrap_or_default(),
-            children: below
-                .map(|(index, _)| Self::of(tree, index, is_shown, shown.is_some()))
-                .collect(),
+            children: part.children.iter().map(|it| Self::of(it, false)).collect(),
         }
     }
 }
@@ -133,13 +122,11 @@ pub async fn get_tree(
     Query(on): Query<OnPlane>,
 ) -> Result<Json<ResourceTree>, Problem> {
     let service = &app.service;
-    service.catch_up().await;
-    let resource =
-        service.resource(&caller, on.control_plane.as_deref(), [&product, &namespace, &name])?;
-    let is_shown =
-        |node: &Node| service.shows_parts_in(&caller, &resource, node.id.namespace.as_deref());
+    let place = [&*product, &namespace, &name];
+    let Inspection { resource, tree, .. } =
+        service.inspect(&caller, on.control_plane.as_deref(), place).await?;
     Ok(Json(ResourceTree {
-        root: resource.report.as_ref().map(|it| TreeNode::of(&it.tree, 0, &is_shown, true)),
+        root: tree.map(|it| TreeNode::of(&it, true)),
         warnings_unavailable: service
             .inventory
             .plane(Some(&resource.id.control_plane))?

@@ -70,6 +70,12 @@ impl BaseBranch {
         self.state.read().snapshot.clone()
     }
 
+    /// Whether the snapshot's history has this commit.
+    pub async fn contains(&self, commit: &str) -> bool {
+        let tip = self.snapshot().commit.map(|it| it.to_string()).unwrap_or_default();
+        self.git.is_within(commit, &tip).await == Some(true)
+    }
+
     /// The snapshot holds all that was pushed before this time.
     pub fn current_at(&self) -> Timestamp {
         self.state.read().current_at

@@ -9,8 +9,7 @@ use serde_json::Value;
 use super::object::Object;
 use super::route::{Route, Unit};
 use super::snapshot::Snapshot;
-use crate::delivery::{Delivery, Tree, Way, path};
-use crate::manifest;
+use crate::delivery::{Delivery, File, Tree, Way, path};
 use crate::model::FieldPath;
 use crate::render::{self, Build, Digest, Document, Error, Inputs, Output};
 
@@ -184,11 +183,11 @@ fn read(tree: &Tree, node: &str, path: String) -> Result<Output, Error> {
     let file = tree.file(&path).ok_or_else(missing)?;
     let values = match &file.fault {
         Some(why) => Err(why.clone()),
-        None if crate::delivery::File::is_data(&path) => Ok(file.documents.clone()),
+        None if File::is_data(&path) => Ok(file.documents.clone()),
         None => {
             let bytes =
                 tree.bytes(&path, file).map_err(|error| Error::Interrupted(error.to_string()))?;
-            let read = manifest::read(&bytes).map_err(|error| error.to_string());
+            let read = File::parse(&bytes).map_err(|error| error.to_string());
             read.map(|it| it.into_iter().map(|it| Arc::new(it.object)).collect())
         }
     };
@@ -212,7 +211,7 @@ fn outline(tree: &Tree, nodes: Vec<String>) -> Vec<Document> {
         Vec::from(["spec", "metadata.labels", "metadata.annotations"].map(FieldPath::from));
     let mut documents = Vec::new();
     for way in Way::all(tree, nodes) {
-        for (at, written) in tree.documents(&way.file).iter().enumerate() {
+        for (at, written) in tree.file(&way.file).iter().flat_map(|it| &it.documents).enumerate() {
             let Some(name) = written["metadata"]["name"].as_str() else { continue };
             let mut value = Value::clone(written);
             value["metadata"]["name"] = way.name(name).into();

@@ -83,7 +83,8 @@ impl Inventory {
             .or_else(|| branch?.trouble())
             .or_else(|| {
                 let snapshot = branch?.snapshot();
-                Some(snapshot.obstacle_to(&manifest.as_ref()?.object)?.summary())
+                let object = &manifest.as_ref()?.object;
+                Some(snapshot.obstacle_to(object)?.summary(object.environment()))
             });
         let simulated = self.planes.get(&id.control_plane).is_some_and(|it| it.is_simulated());
         Some(Resource {

@@ -38,19 +38,18 @@ pub struct Snapshot {
 }
 
 /// Why an object's delivery does not render.
-pub struct Obstacle<'a> {
+pub struct Obstacle {
+    /// The folder or file that fails, and all that apply it. It may be another team's.
     pub subject: String,
     pub error: Error,
-    /// What the error may tell of.
-    pub objects: &'a [Arc<Object>],
 }
 
-impl Obstacle<'_> {
+impl Obstacle {
     /// Without a program's own words, which may quote anybody's file.
-    pub fn summary(&self) -> String {
+    pub fn summary(&self, subject: &str) -> String {
         match &self.error {
-            Error::Refused(_) => format!("{} does not render", self.subject),
-            error => format!("{} cannot be rendered here: {error}", self.subject),
+            Error::Refused(_) => format!("{subject} does not render"),
+            error => format!("{subject} cannot be rendered here: {error}"),
         }
     }
 }
@@ -213,17 +212,16 @@ impl Snapshot {
 
     /// A delivery fails as a whole, whichever part of it is broken. What only we cannot render
     /// says nothing of the other parts.
-    pub fn obstacle_to<'a>(&'a self, object: &'a Object) -> Option<Obstacle<'a>> {
+    pub fn obstacle_to(&self, object: &Object) -> Option<Obstacle> {
         let delivery = object.delivery();
         if let Some((delivery, why)) = delivery.and_then(|it| Some((it, it.unsupported.as_ref()?)))
         {
             return Some(Obstacle {
                 subject: delivery.name.clone(),
                 error: Error::Interrupted(why.clone()),
-                objects: &[],
             });
         }
-        let (_, rendering, failure) = self.failures().find(|(_, rendering, failure)| {
+        let (.., failure) = self.failures().find(|(_, rendering, failure)| {
             let is_same_delivery = |it: &Route| {
                 it.delivery.as_deref().zip(delivery).is_some_and(|(a, b)| a.id == b.id)
             };
@@ -231,11 +229,7 @@ impl Snapshot {
                 || (matches!(failure.error, Error::Refused(_))
                     && failure.routes.iter().any(is_same_delivery))
         })?;
-        Some(Obstacle {
-            subject: failure.subject(),
-            error: failure.error.clone(),
-            objects: &rendering.objects,
-        })
+        Some(Obstacle { subject: failure.subject(), error: failure.error.clone() })
     }
 
     /// Whether what a file gives is out of sight for now.
@@ -255,26 +249,42 @@ impl Snapshot {
     /// The files that have a part in an object: its manifest or template, and the kustomizations
     /// and values files on its way.
     pub fn files_of(&self, object: &Object) -> Vec<String> {
-        let mut files = BTreeSet::new();
-        files.extend(
-            object
-                .route
-                .via
-                .iter()
-                .filter_map(|it| Some(self.tree.kustomization(it)?.path.clone())),
-        );
-        if let Some(reading) = self.rendering(&object.unit).and_then(|it| it.reading.as_ref()) {
-            let is_manifest = |file: &&String| self.tree.listers(file).next().is_some();
-            files.extend(
-                reading
-                    .inputs
-                    .files
-                    .iter()
-                    .filter(|it| self.tree.file(it).is_some() && !is_manifest(it))
-                    .cloned(),
-            );
-        }
-        files.remove(&*object.path);
-        std::iter::once(object.path.to_string()).chain(files).collect()
+        let reading = self.rendering(&object.unit).and_then(|it| it.reading.as_ref());
+        let is_manifest = |file: &&String| self.tree.listers(file).next().is_some();
+        let inputs = reading.into_iter().flat_map(|it| &it.inputs.files);
+        self.files_with(
+            object,
+            inputs.filter(|it| self.tree.file(it).is_some() && !is_manifest(it)),
+        )
+    }
+
+    /// Only its own file, and the kustomizations that lead there.
+    pub fn files_on_route_of(&self, object: &Object) -> Vec<String> {
+        let reading = self.rendering(&object.unit).and_then(|it| it.reading.as_ref());
+        let is_on_route = |file: &&String| {
+            let folder = path::parent(file);
+            Kustomization::is_named(file)
+                && (folder == object.home() || path::is_within(folder, &object.path))
+        };
+        self.files_with(
+            object,
+            reading.into_iter().flat_map(|it| &it.inputs.files).filter(is_on_route),
+        )
+    }
+
+    fn files_with<'a>(
+        &'a self,
+        object: &Object,
+        inputs: impl Iterator<Item = &'a String>,
+    ) -> Vec<String> {
+        let via = object.route.via.iter().filter_map(|it| Some(&self.tree.kustomization(it)?.path));
+        let files = BTreeSet::from_iter(via.chain(inputs).filter(|it| ***it != *object.path));
+        std::iter::once(object.path.to_string()).chain(files.into_iter().cloned()).collect()
+    }
+
+    /// All that the same run of a program gives.
+    pub fn rendered_with(&self, object: &Object) -> impl Iterator<Item = &Object> {
+        let rendering = self.rendering(&object.unit).filter(|it| it.reading.is_some());
+        rendering.into_iter().flat_map(|it| &it.objects).map(AsRef::as_ref)
     }
 }

@@ -6,9 +6,13 @@ use serde_json::Value;
 
 use super::error::{Cause, ReadError};
 use super::node::{Form, Node, Style};
+use super::size::Size;
 use super::source::{Position, Source};
 use super::{dialect, json, scalar, yaml};
 use crate::model::{Fault, FieldPath, Step};
+
+/// A group, a version and a kind, each as long as Kubernetes allows.
+const LONGEST_TYPE: usize = 253 + 1 + 63 + 63;
 
 /// One document that is not empty, or one item of a `List`.
 #[derive(Debug, Clone)]
@@ -28,15 +32,29 @@ pub enum Syntax {
 
 /// Reads YAML or JSON as kubectl does.
 pub fn read(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
+    read_within(bytes, usize::MAX)
+}
+
+/// As [`read`], but it stops after so many values, aliased ones included.
+pub fn read_within(bytes: &[u8], most_values: usize) -> Result<Vec<Document>, ReadError> {
     let mut documents = Vec::new();
-    read_packed(bytes)?.into_iter().for_each(|it| it.unpack_into(&mut documents));
+    read_roots(bytes, most_values)?.into_iter().for_each(|it| it.unpack_into(&mut documents));
     Ok(documents)
 }
 
 /// As [`read`], but with each `List` and each empty document left as it is.
 pub fn read_packed(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
+    read_roots(bytes, usize::MAX)
+}
+
+/// As [`read_packed`], for a text inside a request's body.
+pub fn read_embedded(text: &str) -> Result<Vec<Document>, ReadError> {
+    read_roots(text.as_bytes(), Size::MOST_VALUES)
+}
+
+fn read_roots(bytes: &[u8], most_values: usize) -> Result<Vec<Document>, ReadError> {
     let source = Arc::new(Source::decode(bytes)?);
-    let (roots, syntax) = parse(&source)?;
+    let (roots, syntax) = parse(&source, most_values)?;
     let document = |root: Node| Document {
         object: root.to_value(),
         root,
@@ -55,10 +73,10 @@ pub fn read_portable(bytes: &[u8]) -> Result<Vec<Document>, ReadError> {
     Ok(documents)
 }
 
-/// Reads exactly one JSON value.
+/// Reads exactly one JSON value, of no more values than a request's body may have.
 pub fn read_json(bytes: &[u8]) -> Result<Document, ReadError> {
     let source = Arc::new(Source::decode(bytes)?);
-    let mut roots = json::parse(&source)?.into_iter();
+    let mut roots = json::parse(&source, Size::MOST_VALUES)?.into_iter();
     let (offset, message) = match (roots.next(), roots.next()) {
         (Some(root), None) => {
             return Ok(Document { object: root.to_value(), root, source, syntax: Syntax::Json });
@@ -70,10 +88,10 @@ pub fn read_json(bytes: &[u8]) -> Result<Document, ReadError> {
 }
 
 /// What begins with a brace is JSON, unless it only makes sense as YAML.
-fn parse(source: &Source) -> Result<(Vec<Node>, Syntax), ReadError> {
-    let as_yaml = || yaml::parse(source).map(|roots| (roots, Syntax::Yaml));
+fn parse(source: &Source, most_values: usize) -> Result<(Vec<Node>, Syntax), ReadError> {
+    let as_yaml = || yaml::parse(source, most_values).map(|roots| (roots, Syntax::Yaml));
     let Some(inside) = source.text.trim_start().strip_prefix('{') else { return as_yaml() };
-    match json::parse(source) {
+    match json::parse(source, most_values) {
         Err(as_json) if as_json.is(Cause::MalformedJson) => as_yaml().map_err(|error| {
             let meant_json =
                 inside.trim_start().starts_with(['"', '/']) && !inside.contains("\n---");
@@ -141,14 +159,19 @@ impl Document {
         };
         let Value::Array(items) = self.object["items"].take() else { return };
         let nodes = self.root.child(&Step::Key("items".into())).map(|(_, list)| list.items());
-        for (mut object, node) in items.into_iter().zip(nodes.unwrap_or_default()) {
-            // The API's own lists, such as `BucketList`, may leave the type out of their items.
-            if let Some(item) = object.as_object_mut().filter(|_| !item_kind.is_empty()) {
-                item.entry("apiVersion").or_insert_with(|| self.object["apiVersion"].clone());
+        let nodes = nodes.unwrap_or_default().to_vec();
+        // Lists may be nested, and each would hold a copy of all that is inside it.
+        drop(self.root);
+        // The API's own lists, such as `BucketList`, may leave the type out of their items.
+        let api_version = self.object["apiVersion"].as_str().unwrap_or_default();
+        let is_type = !item_kind.is_empty() && api_version.len() + item_kind.len() <= LONGEST_TYPE;
+        for (mut object, root) in items.into_iter().zip(nodes) {
+            if let Some(item) = object.as_object_mut().filter(|_| is_type) {
+                item.entry("apiVersion").or_insert_with(|| api_version.into());
                 item.entry("kind").or_insert_with(|| item_kind.as_str().into());
             }
             let source = Arc::clone(&self.source);
-            Self { object, root: node.clone(), source, syntax: self.syntax }.unpack_into(documents);
+            Self { object, root, source, syntax: self.syntax }.unpack_into(documents);
         }
     }
 

@@ -24,6 +24,7 @@ pub enum Cause {
     TooDeep,
     TooManyAliases,
     TooLarge,
+    TooComplex,
 }
 
 impl ReadError {
@@ -38,6 +39,11 @@ impl ReadError {
     pub(super) fn too_deep(source: &Source, offset: usize) -> Self {
         let message = format!("maps and lists are nested deeper than the limit of {MAX_DEPTH}");
         source.error(Cause::TooDeep, offset, message)
+    }
+
+    pub(super) fn too_many_values(source: &Source, offset: usize, most: usize) -> Self {
+        let message = format!("there are more than the limit of {most} values");
+        source.error(Cause::TooComplex, offset, message)
     }
 
     /// A stable word for programs, such as `malformed_yaml`.

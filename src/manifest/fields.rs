@@ -1,6 +1,6 @@
 //! The change to a manifest, field by field.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -70,18 +70,19 @@ fn compare<'a>(field: FieldPath, old: &'a Value, new: &'a Value, found: &mut Vec
 fn paired<'a>(old: &'a [Value], new: &'a [Value]) -> Option<Vec<(usize, &'a Value, &'a Value)>> {
     let names = |items: &'a [Value]| {
         let names: Vec<_> = items.iter().map(|it| it["name"].as_str()).collect::<Option<_>>()?;
-        (BTreeSet::from_iter(&names).len() == names.len()).then_some(names)
+        let places: HashMap<_, _> = names.iter().copied().zip(0_usize..).collect();
+        (places.len() == names.len()).then_some((names, places))
     };
-    let (Some(before), Some(after)) = (names(old), names(new)) else {
+    let (Some((before, old_places)), Some((after, new_places))) = (names(old), names(new)) else {
         let pairs = old.iter().zip(new).enumerate().map(|(at, (old, new))| (at, old, new));
         return (old.len() == new.len() && old.iter().all(Value::is_object))
             .then(|| pairs.collect());
     };
-    let stays = |name: &&&str| before.contains(name) && after.contains(name);
-    let was = |name| before.iter().position(|it| it == name).map_or(&Value::Null, |at| &old[at]);
-    let gone = old.iter().enumerate().filter(|(at, _)| !after.contains(&before[*at]));
+    let stays = |name: &&&str| old_places.contains_key(*name) && new_places.contains_key(*name);
+    let was = |name| old_places.get(name).map_or(&Value::Null, |at| &old[*at]);
+    let gone = old.iter().enumerate().filter(|(at, _)| !new_places.contains_key(before[*at]));
     let pairs = (gone.map(|(at, item)| (at, item, &Value::Null)))
-        .chain(new.iter().enumerate().map(|(at, item)| (at, was(&after[at]), item)));
+        .chain(new.iter().enumerate().map(|(at, item)| (at, was(after[at]), item)));
     before.iter().filter(stays).eq(after.iter().filter(stays)).then(|| pairs.collect())
 }
 

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::MAX_DEPTH;
 use super::write::is_visible;
-use crate::model::{Fault, FieldPath, Step};
+use crate::model::{Fault, FieldPath, Problem, Step};
 
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
@@ -169,6 +169,9 @@ impl Search {
     }
 
     fn report(&mut self, code: &str, message: impl Into<String>, hint: &str) {
+        if self.faults.len() >= Problem::MOST_FAULTS {
+            return;
+        }
         let field: FieldPath = self.path.iter().cloned().collect();
         self.faults.push(Fault::new(field, code, message).with_hint(hint));
     }

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Deserialize;
-use serde::de::{MapAccess, Visitor};
+use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
@@ -17,10 +17,15 @@ use super::scalar;
 use super::source::Source;
 
 /// Every value in the text: `jq` prints one after another, and kubectl reads that.
-pub fn parse(source: &Source) -> Result<Vec<Node>, ReadError> {
+pub fn parse(source: &Source, most_values: usize) -> Result<Vec<Node>, ReadError> {
     // Raw values skip some checks and have no limit on depth, so an ordinary pass comes first.
-    for value in Deserializer::from_str(&source.text).into_iter::<Value>() {
-        value.map_err(|error| syntax_error(source, &source.text, &error))?;
+    let (mut roots, mut total) = (Deserializer::from_str(&source.text).into_iter(), 0);
+    while let Some(root) = roots.next() {
+        let Count(values) = root.map_err(|error| syntax_error(source, &source.text, &error))?;
+        total += values;
+        if total > most_values {
+            return Err(ReadError::too_many_values(source, roots.byte_offset(), most_values));
+        }
     }
     Deserializer::from_str(&source.text)
         .into_iter()
@@ -106,6 +111,61 @@ impl<'de> Visitor<'de> for Members<'de> {
         while let Some(member) = map.next_entry()? {
             self.0.push(member);
         }
+        Ok(self)
+    }
+}
+
+/// How many values a value is. Unlike `IgnoredAny`, it is checked as if it were kept.
+struct Count(usize);
+
+impl<'de> Deserialize<'de> for Count {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(1))
+    }
+}
+
+impl<'de> Visitor<'de> for Count {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((Self(_), Self(values))) = map.next_entry()? {
+            self.0 += values;
+        }
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(Self(values)) = items.next_element()? {
+            self.0 += values;
+        }
+        Ok(self)
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
         Ok(self)
     }
 }

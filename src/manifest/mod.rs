@@ -17,13 +17,15 @@ mod node;
 mod portability;
 mod scalar;
 mod settings;
+mod size;
+mod skim;
 mod source;
 mod write;
 mod yaml;
 
 pub use diff::diff;
-pub use document::{Document, read, read_json, read_packed, read_portable};
-pub use edit::{edit, remove};
+pub use document::{Document, read, read_embedded, read_json, read_portable, read_within};
+pub use edit::{EditError, edit, remove};
 pub use error::ReadError;
 pub use fields::{Difference, carry_over, differences, is_same_object, object_differences};
 pub use hazard::{
@@ -32,7 +34,9 @@ pub use hazard::{
 pub use live::{is_live, strip_server_fields};
 pub use portability::Rewrite;
 pub use settings::{read_items, settings};
-pub use source::Position;
+pub use size::Size;
+pub use skim::is_plain_data;
+pub use source::{Position, check_length};
 pub use write::write;
 
 /// The file names that kustomize reads as a folder's kustomization.
@@ -40,7 +44,7 @@ pub const KUSTOMIZATION_FILES: [&str; 3] =
     ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 /// How many maps and lists may lie inside one another.
-const MAX_DEPTH: usize = 64;
+pub const MAX_DEPTH: usize = 64;
 
 #[cfg(test)]
 mod tests;

@@ -37,10 +37,7 @@ pub struct Source {
 impl Source {
     /// Reads UTF-8, or UTF-16 with a byte-order mark, as kubectl does.
     pub fn decode(bytes: &[u8]) -> Result<Self, ReadError> {
-        if bytes.len() > MAX_MEBIBYTES << 20 {
-            let message = format!("the input is larger than the limit of {MAX_MEBIBYTES} MiB");
-            return Err(ReadError::new(Cause::TooLarge, message, None));
-        }
+        check_length(bytes.len())?;
         let decoded = match bytes {
             [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
             [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
@@ -69,6 +66,15 @@ impl Source {
     pub fn error(&self, cause: Cause, offset: usize, message: impl Into<String>) -> ReadError {
         ReadError::new(cause, message, Some(self.position(offset)))
     }
+}
+
+/// Whether an input of so many bytes would be read at all.
+pub fn check_length(bytes: usize) -> Result<(), ReadError> {
+    if bytes > MAX_MEBIBYTES << 20 {
+        let message = format!("the input is larger than the limit of {MAX_MEBIBYTES} MiB");
+        return Err(ReadError::new(Cause::TooLarge, message, None));
+    }
+    Ok(())
 }
 
 fn line_starts(text: &str) -> Vec<usize> {

@@ -25,7 +25,7 @@ const MAX_ALIASED_MEBIBYTES: usize = 4;
 const MAX_MERGED_MAPS: usize = 64;
 
 /// The root of every document in the text, empty ones too.
-pub fn parse(source: &Source) -> Result<Vec<Node>, ReadError> {
+pub fn parse(source: &Source, most_values: usize) -> Result<Vec<Node>, ReadError> {
     let mut options = Options::default();
     options.set_emit_comments(false);
     let mut reader = Reader {
@@ -33,6 +33,8 @@ pub fn parse(source: &Source) -> Result<Vec<Node>, ReadError> {
         events: Parser::new_from_str_with_options(&source.text, options),
         anchors: HashMap::new(),
         aliased: Size::default(),
+        written: 0,
+        most_values,
     };
     let mut roots = Vec::new();
     loop {
@@ -49,6 +51,9 @@ struct Reader<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, (Arc<Node>, Size)>,
     aliased: Size,
+    /// How many values have been read, without those that aliases stand for.
+    written: usize,
+    most_values: usize,
 }
 
 /// How large a node is once its aliases are expanded, which is known without expanding them.
@@ -82,6 +87,8 @@ impl<'a> Reader<'a> {
 
     /// Reads the node that `event` begins, which lies inside `depth` collections.
     fn node(&mut self, event: Event<'a>, span: Range<usize>, depth: usize) -> Measured {
+        self.written += usize::from(!matches!(event, Event::Alias { .. }));
+        self.check_count(span.start)?;
         let anchor = event.anchor_id();
         let (node, size) = match event {
             Event::Alias { anchor_id, .. } => return self.alias(anchor_id, span, depth),
@@ -121,7 +128,15 @@ impl<'a> Reader<'a> {
             );
             return Err(self.source.error(Cause::TooManyAliases, span.start, message));
         }
+        self.check_count(span.start)?;
         Ok((Node { span, form: Form::Alias(node) }, size))
+    }
+
+    fn check_count(&self, offset: usize) -> Result<(), ReadError> {
+        match self.written + self.aliased.values > self.most_values {
+            true => Err(ReadError::too_many_values(self.source, offset, self.most_values)),
+            false => Ok(()),
+        }
     }
 
     fn list(&mut self, start: usize, flow: bool, depth: usize) -> Measured {

@@ -7,9 +7,9 @@ use utoipa::ToSchema;
 use super::Desk;
 use super::requests::Standing;
 use super::tool::Tool;
-use super::untrusted::Untrusted;
+use super::untrusted::{MarkedCost, MarkedDemand, MarkedFault, Name, Untrusted};
 use crate::manifest;
-use crate::model::{Action, Cost, Deed, Demand, Fault, Problem};
+use crate::model::{Action, Deed, Fault, Problem};
 use crate::service::{Defaults, LONGEST_KEY, RequestBody, Submission, Submitted};
 
 /// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
@@ -31,10 +31,10 @@ pub struct Outline {
     changes: Vec<PlannedChange>,
     /// Null when Git already says this.
     diff: Option<Untrusted>,
-    warnings: Vec<Fault>,
-    cost: Option<Cost>,
+    warnings: Vec<MarkedFault>,
+    cost: Option<MarkedCost>,
     /// What a person has to approve before there is a pull request.
-    approvals: Vec<Demand>,
+    approvals: Vec<MarkedDemand>,
     /// The policy by which it would be merged with no review.
     auto_merge: Option<String>,
 }
@@ -43,7 +43,7 @@ pub struct Outline {
 struct PlannedChange {
     action: Action,
     resource: String,
-    composition: Option<String>,
+    composition: Option<Name>,
     /// What applies it, such as a Flux Kustomization.
     delivery: Option<Untrusted>,
     /// For an update, each field of the rendered object with its old and new value.
@@ -64,7 +64,7 @@ impl Tool for PlanRequest {
         let changes = plan.parts.iter().flat_map(|part| &part.changes).map(|it| PlannedChange {
             action: it.change.action(),
             resource: it.change.resource.to_string(),
-            composition: it.composition.clone(),
+            composition: it.composition.as_ref().map(Into::into),
             delivery: it.change.source.delivery.clone().map(Into::into),
             rendered: it.change.old.as_ref().filter(|_| !it.change.new.is_null()).map(|old| {
                 let fields = manifest::object_differences(old, &it.change.new).into_iter();
@@ -74,18 +74,15 @@ impl Tool for PlanRequest {
                     .into()
             }),
         });
-        let files = plan
-            .parts
-            .iter()
-            .flat_map(|it| service.shown_files(caller, &it.changes(), it.files.clone()));
-        let diff: String = files.map(|file| file.diff).collect();
+        let files = plan.parts.iter().flat_map(|it| &it.files);
+        let diff: String = files.map(|file| file.diff.as_str()).collect();
         let ruling = plan.ruling();
         Ok(Outline {
             changes: changes.collect(),
             diff: (!diff.is_empty()).then(|| diff.into()),
-            warnings: plan.warnings(),
-            cost: plan.cost(),
-            approvals: ruling.demands,
+            warnings: plan.warnings().into_iter().map(Into::into).collect(),
+            cost: plan.cost().map(Into::into),
+            approvals: ruling.demands.into_iter().map(Into::into).collect(),
             auto_merge: ruling.auto_merge,
         })
     }

@@ -7,11 +7,9 @@ use utoipa::ToSchema;
 
 use super::Desk;
 use super::tool::{Tool, paging};
-use super::untrusted::{Trouble, Untrusted};
-use crate::model::{
-    Cost, Deed, Demand, Health, Obstacle, Page, Phase, Problem, Request, RequestId, WhoActs,
-};
-use crate::service::Milestone;
+use super::untrusted::{MarkedCost, MarkedDemand, Name, Trouble, Untrusted};
+use crate::model::{Deed, Health, Obstacle, Page, Phase, Problem, Request, RequestId, WhoActs};
+use crate::service::{Milestone, Shown};
 use crate::store::RequestFilter;
 
 /// Clients give up on a call after a minute.
@@ -25,11 +23,11 @@ pub struct RequestLine {
     id: RequestId,
     title: String,
     phase: Phase,
-    requester: String,
+    requester: Name,
     /// The agent that asked for the requester.
-    actor: Option<String>,
+    actor: Option<Name>,
     /// The pull request's URL.
-    pull_request: Option<String>,
+    pull_request: Option<Name>,
 }
 
 impl From<&Request> for RequestLine {
@@ -38,9 +36,9 @@ impl From<&Request> for RequestLine {
             id: request.id,
             title: request.title(),
             phase: request.phase,
-            requester: request.requester.id.clone(),
-            actor: request.actor.as_ref().map(|it| it.id.clone()),
-            pull_request: request.progress.pull_request.as_ref().map(|it| it.url.clone()),
+            requester: request.requester.id.as_str().into(),
+            actor: request.actor.as_ref().map(|it| it.id.as_str().into()),
+            pull_request: request.progress.pull_request.as_ref().map(|it| it.url.as_str().into()),
         }
     }
 }
@@ -59,8 +57,8 @@ pub struct Standing {
     waiting_for: Option<Obstacle>,
     /// What it waits for, or why it ended.
     detail: Option<Untrusted>,
-    approvals: Vec<Demand>,
-    cost: Option<Cost>,
+    approvals: Vec<MarkedDemand>,
+    cost: Option<MarkedCost>,
     health: Option<Health>,
     diagnosis: Option<Trouble>,
     /// Its control plane is the sandbox, so nothing real is made.
@@ -70,7 +68,7 @@ pub struct Standing {
 }
 
 impl Desk {
-    fn standing(&self, request: &Request) -> Standing {
+    fn standing(&self, request: &Shown<Request>) -> Standing {
         let progress = &request.progress;
         let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_deref());
         let waiting = progress.waiting_for.as_ref();
@@ -90,14 +88,14 @@ impl Desk {
             }
         };
         Standing {
-            line: request.into(),
+            line: RequestLine::from(&**request),
             done: request.phase.is_done(),
             succeeded: request.phase.is_success(),
             needs_person: request.needs_person(),
             waiting_for: waiting.map(|it| it.kind),
             detail: detail.map(Into::into),
-            approvals: progress.ruling.demands.clone(),
-            cost: request.revision.cost.clone(),
+            approvals: progress.ruling.demands.iter().cloned().map(Into::into).collect(),
+            cost: request.revision.cost.clone().map(Into::into),
             health: request.health(),
             diagnosis: diagnosis.map(Into::into),
             simulated: self.service.inventory.simulates(request),
@@ -106,7 +104,7 @@ impl Desk {
     }
 
     /// How a new request stands once it has its pull request, so that its link can be passed on.
-    pub(super) async fn once_proposed(&self, request: Request) -> Standing {
+    pub(super) async fn once_proposed(&self, request: Shown<Request>) -> Standing {
         let is_proposed = |it: &Request| Milestone::PullRequest.ends_wait(it);
         let waited =
             self.service.wait(&self.caller, request.id, WAIT_FOR_PULL_REQUEST, is_proposed);
@@ -180,7 +178,7 @@ impl Tool for ListRequests {
         let filter =
             RequestFilter { phase, requester, control_plane, product, namespace, resource: None };
         let found = service.requests(caller, filter, &paging(cursor.as_deref())?).await?;
-        Ok(Requests { page: found.map(|request| (&request).into()) })
+        Ok(Requests { page: found.map(|request| (&*request).into()) })
     }
 }
 

@@ -10,7 +10,7 @@ use super::tool::{Tool, paging};
 use super::untrusted::{Trouble, Untrusted};
 use crate::inventory::Resource;
 use crate::model::{Deed, Health, Page, Problem, ResourceId};
-use crate::service::ResourceFilter;
+use crate::service::{Inspection, ResourceFilter};
 
 /// List the resources that you may read, whoever made them, with their health.
 #[derive(Deserialize, ToSchema)]
@@ -127,15 +127,15 @@ impl Tool for DiagnoseResource {
 
     async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
         let place = [&*self.product, &self.namespace, &self.name];
-        service.catch_up().await;
-        let resource = service.resource(caller, self.control_plane.as_deref(), place)?;
+        let Inspection { resource, connection, .. } =
+            service.inspect(caller, self.control_plane.as_deref(), place).await?;
         let fix = service.remedy(&resource).await?.map(|it| Proposal {
             untrusted_request: it.change(),
             digest: it.digest(),
             summary: it.fix.summary,
             automatic: it.fix.automatic,
         });
-        let connection = service.connection(caller, &resource).unwrap_or_default();
+        let connection = connection.unwrap_or_default();
         let endpoints =
             connection.endpoints.iter().map(|it| format!("{}: {}", it.field, it.address));
         let secrets = connection.secrets.iter().map(|it| {

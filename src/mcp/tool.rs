@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
+use super::untrusted::{MarkedFault, Untrusted, without_unseen};
 use super::{Desk, schema};
 use crate::model::{Deed, Fault, Paging, Problem, ProblemKind};
 
@@ -49,7 +50,7 @@ impl Entry {
     pub async fn call(&self, desk: &Desk, arguments: JsonObject) -> CallToolResult {
         let request = arguments.get("id").and_then(|id| id.as_str()?.parse().ok());
         match (self.run)(desk, arguments.into()).await {
-            Ok(result) => CallToolResult::structured(result),
+            Ok(result) => CallToolResult::structured(without_unseen(result)),
             Err(problem) => {
                 let detail = format!("{}: {}", self.listing.name, problem.detail);
                 let told = Problem { detail, ..problem.clone() };
@@ -87,8 +88,8 @@ fn refusal(Problem { kind, code, detail, mut errors, .. }: Problem) -> Value {
     };
     let next = match kind {
         _ if errors.iter().any(is_against_rules) => {
-            "The platform's rules forbid this. Change the request as the errors say if the user \
-             agrees, and do not look for a way round them."
+            "The platform's rules forbid this. Tell the user why, change the request if they \
+             agree, and do not look for a way round them."
         }
         ProblemKind::Unreadable | ProblemKind::Invalid | ProblemKind::TooLarge => {
             "Correct each field in errors, and call again. describe_product has a product's fields."
@@ -108,7 +109,8 @@ fn refusal(Problem { kind, code, detail, mut errors, .. }: Problem) -> Value {
     };
     let more = errors.len().checked_sub(MOST_FAULTS).filter(|it| *it > 0);
     errors.truncate(MOST_FAULTS);
-    let message = errors.is_empty().then_some(detail);
+    let message = errors.is_empty().then(|| Untrusted::from(detail));
+    let errors: Vec<_> = errors.into_iter().map(MarkedFault::from).collect();
     let mut refusal = json!({"code": code, "message": message, "errors": errors, "moreErrors": more, "next": next});
     drop_nulls(&mut refusal);
     refusal

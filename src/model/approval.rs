@@ -72,6 +72,15 @@ impl Ruling {
         Self { demands, auto_merge: mergers.into_iter().flatten().next().filter(|_| is_unanimous) }
     }
 
+    /// With one more demand, which no policy's `auto-merge` gets past.
+    pub fn demanding(mut self, demand: Option<Demand>) -> Self {
+        if let Some(demand) = demand {
+            self.demands.push(demand);
+            self.auto_merge = None;
+        }
+        self
+    }
+
     pub fn unmet(&self) -> impl Iterator<Item = &Demand> {
         self.demands.iter().filter(|it| it.approved_by.is_none())
     }
@@ -190,7 +199,7 @@ impl Request {
         // What has been pushed may have a pull request, which only the worker can tell.
         if matches!(self.phase, Phase::Waiting | Phase::Queued) && self.progress.proposal.is_none()
         {
-            self.enter(Phase::AwaitingApproval, "A policy wants an approval first", None);
+            self.enter(Phase::AwaitingApproval, "It needs an approval first", None);
         }
         self.wait_for(waiting_for);
     }

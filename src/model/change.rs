@@ -94,7 +94,8 @@ pub struct FileChange {
     pub content: String,
     /// A unified diff against the base branch.
     pub diff: String,
-    /// The file holds other documents, so `content` is empty and `diff` has no context.
+    /// The file may hold what the caller may not read, so `content` is empty, and `diff` has only
+    /// the changed lines that are sure to be the request's own.
     #[serde(default)]
     pub withheld: bool,
 }

@@ -1,5 +1,6 @@
 //! A request for several regions: a parent whose state is that of its children combined.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -79,9 +80,11 @@ impl Request {
                 revision.warnings.push(warning.clone());
             }
         }
-        let reason = revisions().next().map(|first| &first.reason);
-        if let Some(shared) = reason.filter(|&first| revisions().all(|it| it.reason == *first)) {
-            revision.reason.clone_from(shared);
+        // Whoever approves the parent has to have read the reason of each open region.
+        let open = children.iter().filter(|child| child.is_undecided());
+        let reasons = open.filter_map(|it| it.revision.reason.as_deref()).unique().join("\n\n");
+        if !reasons.is_empty() {
+            revision.reason = Some(reasons);
         }
         self.revise(children.iter().flat_map(|child| child.changes.clone()).collect(), revision);
         self.note("Amended", None);

@@ -19,6 +19,7 @@ mod principal;
 mod problem;
 mod progress;
 mod request;
+mod review;
 mod version;
 
 pub use approval::{Approval, Demand, Ruling};
@@ -42,6 +43,7 @@ pub use progress::{
     Closing, Footing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
 };
 pub use request::{Request, Revision};
+pub use review::{Accounts, BranchRule, CommitStatus, Review};
 pub use version::IfMatch;
 
 /// The time, no finer than it is stored, so that a record reads back as it was first shown.

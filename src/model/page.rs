@@ -16,6 +16,11 @@ pub struct Page<T> {
 }
 
 impl<T> Page<T> {
+    pub fn of(items: Vec<T>, has_more: bool, total: usize, key: impl FnOnce(&T) -> String) -> Self {
+        let next_cursor = items.last().filter(|_| has_more).map(|last| hex::encode(key(last)));
+        Self { items, next_cursor, total }
+    }
+
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         let items = self.items.into_iter().map(convert).collect();
         Page { items, next_cursor: self.next_cursor, total: self.total }
@@ -57,8 +62,7 @@ impl Paging {
     ) -> Page<T> {
         let mut following = following.into_iter();
         let items: Vec<T> = following.by_ref().take(self.limit).collect();
-        let next_cursor = following.next().and(items.last()).map(|last| hex::encode(key(last)));
-        Page { items, next_cursor, total }
+        Page::of(items, following.next().is_some(), total, key)
     }
 }
 

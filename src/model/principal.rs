@@ -22,6 +22,16 @@ impl Principal {
     /// How the id of a playbook begins.
     pub const PLAYBOOK_PREFIX: &str = "playbook:";
 
+    /// How the id of an unlisted agent begins. Anybody may register a client under any name, and
+    /// none must pass for a listed agent in a policy.
+    const CLIENT_PREFIX: &str = "client:";
+
+    /// An agent that the configuration does not list. It has this person's groups, and so their grants.
+    pub fn unlisted_agent(&self, client: &str) -> Self {
+        let id = format!("{}{client}", Self::CLIENT_PREFIX);
+        Self { id, name: None, email: None, groups: self.groups.clone() }
+    }
+
     /// Issuers differ in the letter case that they give to one account.
     pub fn is(&self, other: &Self) -> bool {
         self.id.to_lowercase() == other.id.to_lowercase()
@@ -61,9 +71,20 @@ impl Caller {
             .chain(self.actor.iter().filter(|it| **it != self.requester))
     }
 
-    /// Tells callers apart: a person and their agent are two.
+    /// The same caller, as an agent even if the token is a person's own.
+    pub fn through(mut self, client: &str) -> Self {
+        self.actor.get_or_insert_with(|| self.requester.unlisted_agent(client));
+        self
+    }
+
+    /// Tells callers apart: a person and their agent are two. All of a person's unlisted agents are
+    /// one, or each new client would bring a new rate limit.
     pub fn key(&self) -> String {
-        serde_json::Value::from_iter(self.principals().map(|it| it.id.as_str())).to_string()
+        let ids = self.principals().enumerate().map(|(index, it)| {
+            let is_unlisted = index > 0 && it.id.starts_with(Principal::CLIENT_PREFIX);
+            if is_unlisted { Principal::CLIENT_PREFIX } else { it.id.as_str() }
+        });
+        serde_json::Value::from_iter(ids).to_string()
     }
 
     /// How a timeline names the caller.
@@ -73,5 +94,22 @@ impl Caller {
             Some(actor) => format!("{} for {}", actor.id, self.requester.id),
             None => self.requester.id.clone(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_persons_unlisted_agents_share_one_key_that_is_not_the_persons() {
+        let person = |id: &str| {
+            let requester = Principal { id: id.into(), name: None, email: None, groups: vec![] };
+            Caller { requester, actor: None, expires: None }
+        };
+        let key = person("one").through("a").key();
+        assert_eq!(key, person("one").through("b").key());
+        assert_ne!(key, person("one").key());
+        assert_ne!(key, person("two").through("a").key());
     }
 }

@@ -49,6 +49,9 @@ pub struct Proposal {
     pub earlier: Vec<String>,
     #[serde(default)]
     pub revision: i64,
+    /// How many of the last in `earlier` are of this revision too, on an older base.
+    #[serde(default)]
+    pub rebases: usize,
     /// The commit that it is on top of.
     #[serde(default)]
     pub base: String,
@@ -65,6 +68,12 @@ pub type Footing = BTreeMap<String, Option<String>>;
 impl Proposal {
     pub fn is_ours(&self, commit: &str) -> bool {
         self.head == commit || self.earlier.iter().any(|earlier| earlier == commit)
+    }
+
+    /// Our commits that say what this revision asks for.
+    pub fn heads_of(&self, revision: i64) -> Vec<&str> {
+        let heads = std::iter::once(&self.head).chain(self.earlier.iter().rev().take(self.rebases));
+        heads.filter(|_| self.revision == revision).map(String::as_str).collect()
     }
 }
 

@@ -53,6 +53,15 @@ pub struct Revision {
     pub needs_review: bool,
 }
 
+impl Revision {
+    /// The digest covers all that an approver reads.
+    fn sealed(self, number: i64, changes: &[Change]) -> Self {
+        let objects =
+            Vec::from_iter(changes.iter().map(|it| (it.resource.key(), &it.old, &it.new)));
+        Self { number, digest: digest_of(json!([objects, self.reason, self.warnings])), ..self }
+    }
+}
+
 impl Request {
     /// Beyond this only phases are recorded, so that a flapping resource cannot grow a record.
     const MOST_NOTES: usize = 200;
@@ -72,7 +81,7 @@ impl Request {
             requester: caller.requester.clone(),
             actor: caller.actor.clone(),
             target,
-            revision: Revision { number: 1, digest: digest_of_changes(&changes), ..revision },
+            revision: revision.sealed(1, &changes),
             changes,
             progress: Progress { waiting_for: Some(waiting_for), ..Progress::default() },
             created_at: now,
@@ -143,8 +152,7 @@ impl Request {
     }
 
     pub(super) fn revise(&mut self, changes: Vec<Change>, revision: Revision) {
-        let (number, digest) = (self.revision.number + 1, digest_of_changes(&changes));
-        self.revision = Revision { number, digest, ..revision };
+        self.revision = revision.sealed(self.revision.number + 1, &changes);
         self.changes = changes;
     }
 
@@ -221,6 +229,11 @@ impl Request {
         self.phase.is_open() && self.progress.closing.is_none()
     }
 
+    /// Whether its pull request shows the present revision.
+    pub fn is_published(&self) -> bool {
+        self.progress.described == self.revision.number
+    }
+
     pub fn is_written_by(&self, who: &Principal) -> bool {
         let mut authors =
             [&self.requester].into_iter().chain(&self.actor).chain(&self.revision.amended_by);
@@ -282,8 +295,4 @@ impl Request {
             (entries, _) => entries.iter().map(|it| news(it.phase, it.message.clone())).collect(),
         }
     }
-}
-
-fn digest_of_changes(changes: &[Change]) -> String {
-    digest_of(changes.iter().map(|it| json!([it.resource.key(), it.old, it.new])).collect())
 }

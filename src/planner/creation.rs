@@ -171,6 +171,8 @@ impl Planner<'_> {
     fn with_file(&self, id: &ResourceId, asked: &Value, file: &str) -> Result<Self, Problem> {
         let tree = &self.snapshot.tree;
         if let Some(obstacle) = tree.obstacle_to(file) {
+            // A folder is in the way by its first file, which may be anybody's.
+            let obstacle = if obstacle.len() > file.len() { "such a folder" } else { obstacle };
             return Err(conflict(
                 "path_taken",
                 format!("{id} would go in {file}, but Git already has {obstacle}"),

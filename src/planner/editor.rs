@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::conflict;
 use crate::delivery::{File, Kustomization, Role, Tree, path, references};
 use crate::git::Changes;
-use crate::manifest;
+use crate::manifest::{self, EditError};
 use crate::model::Problem;
 
 /// Git has no empty folders, and neither Argo CD nor Flux prunes a path that is missing.
@@ -137,7 +137,8 @@ pub fn remove_item(object: &mut Value, key: &str, index: usize, tidily: bool) {
 
 /// Changes YAML text that holds one document, or none yet.
 pub fn edited_whole(text: &str, change: impl FnOnce(&mut Value)) -> Result<String, String> {
-    let documents = manifest::read(text.as_bytes()).map_err(|error| error.to_string())?;
+    let documents =
+        manifest::read(text.as_bytes()).map_err(|error| EditError::from(error).to_string())?;
     let mut new = documents.first().map_or(json!({}), |it| it.object.clone());
     change(&mut new);
     match &documents[..] {

@@ -1,5 +1,8 @@
 //! From the difference of two rendered objects to what has to be written.
 
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::delivery::escape;
@@ -30,9 +33,7 @@ pub fn assignments(object: &Object, new: &Value, written: &Value) -> Vec<Assignm
         {
             field = above;
         }
-        if !fields.contains(&field) {
-            fields.push(field);
-        }
+        fields.push(field);
     }
     let assignment = |field: FieldPath| {
         let [old, written] = [old, written].map(|it| field.find(it).unwrap_or(&Value::Null));
@@ -42,7 +43,26 @@ pub fn assignments(object: &Object, new: &Value, written: &Value) -> Vec<Assignm
         });
         Assignment { field, value }
     };
-    fields.into_iter().map(assignment).collect()
+    fields.into_iter().unique().map(assignment).collect()
+}
+
+/// Keys leave a map in one pass, since taking out each by itself would move all that follow it.
+pub fn assign_all<'a>(document: &mut Value, assignments: impl IntoIterator<Item = &'a Assignment>) {
+    let mut leaving = HashMap::<&[Step], HashSet<&str>>::new();
+    for Assignment { field, value } in assignments {
+        match (field.steps().split_last(), value) {
+            (Some((Step::Key(key), above)), None) => {
+                _ = leaving.entry(above).or_default().insert(key)
+            }
+            _ => field.set(document, value.clone()),
+        }
+    }
+    for (above, keys) in leaving {
+        let pointer = FieldPath::from_iter(above.iter().cloned()).pointer();
+        if let Some(map) = document.pointer_mut(&pointer).and_then(Value::as_object_mut) {
+            map.retain(|key, _| !keys.contains(key.as_str()));
+        }
+    }
 }
 
 /// What Flux turns into `new`, given that it turns `written` into `old`.
@@ -80,4 +100,29 @@ fn unsubstituted(old: &Value, new: &Value, written: &Value) -> Value {
 /// Whether the two differ only where `written` has variables.
 fn has_same_shape(old: &Value, written: &Value) -> bool {
     differences(old, written).iter().all(|it| crate::manifest::invites_substitution(it.new))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_stays_of_a_map_keeps_its_order() {
+        let mut document = json!({"a": 1, "m/n": {"x": 1, "y": 2, "z": 3, "w": 4}, "b": 2});
+        let assignment = |keys: &[&str], value| Assignment {
+            field: keys.iter().map(|it| Step::Key((*it).into())).collect(),
+            value,
+        };
+        let assignments = [
+            assignment(&["m/n", "z"], None),
+            assignment(&["m/n", "v"], Some(json!(5))),
+            assignment(&["m/n", "x"], None),
+            assignment(&["missing", "x"], None),
+            assignment(&["a"], None),
+        ];
+        assign_all(&mut document, &assignments);
+        assert_eq!(document.to_string(), r#"{"m/n":{"y":2,"w":4,"v":5},"b":2}"#);
+    }
 }

@@ -3,13 +3,16 @@
 use serde_json::{Value, json};
 
 use super::editor::{Editor, Files, changes, remove_item, uneditable};
-use super::fields::{Assignment, assignments};
+use super::fields::{Assignment, assign_all, assignments};
 use super::patches::{self, Holder, Patch};
 use super::{conflict, text};
 use crate::delivery::{Delivery, Way, path};
 use crate::inventory::{Object, Snapshot};
 use crate::manifest;
 use crate::model::{FieldPath, Problem};
+
+/// Each is sought in every patch. More than these go into a new patch instead.
+const MOST_FIELDS_IN_PLACE: usize = 1000;
 
 pub struct Layers<'a> {
     snapshot: &'a Snapshot,
@@ -135,15 +138,18 @@ impl<'a> Layers<'a> {
         wanted: &[Assignment],
         places: &[Place],
     ) -> Result<Option<Files>, Problem> {
-        let (mut manifest, mut edited, mut rest) =
-            (self.written.clone(), self.patches.clone(), Vec::new());
+        if wanted.len() > MOST_FIELDS_IN_PLACE && !self.patches.is_empty() {
+            return Ok(None);
+        }
+        let (mut in_manifest, mut edited, mut rest) =
+            (Vec::new(), self.patches.clone(), Vec::new());
         let mut least_holder = 0;
         for assignment in wanted {
             let last = self.patches.iter().rposition(|it| it.touches(&assignment.field));
             let mut own = (last.unwrap_or_default()..self.patches.len())
                 .filter(|it| self.owns_patch(&self.patches[*it]));
             if last.is_none() && places.first() == Some(&Place::Manifest) && self.owns_manifest() {
-                assignment.field.set(&mut manifest, assignment.value.clone());
+                in_manifest.push(assignment);
             } else if let Some(at) = own.next() {
                 let is_set_below = assignment.field.find(self.written).is_some()
                     || self.patches[..at].iter().any(|it| it.touches(&assignment.field));
@@ -153,7 +159,8 @@ impl<'a> Layers<'a> {
                 rest.push(assignment.clone());
             }
         }
-        let mut editor = Editor::new(&self.snapshot.tree);
+        let (mut editor, mut manifest) = (Editor::new(&self.snapshot.tree), self.written.clone());
+        assign_all(&mut manifest, in_manifest);
         if manifest != *self.written {
             editor.edit(&self.object.path, self.written, &manifest)?;
         }
@@ -188,7 +195,7 @@ impl<'a> Layers<'a> {
             }
             Place::Manifest => {
                 let mut manifest = self.written.clone();
-                wanted.iter().for_each(|it| it.field.set(&mut manifest, it.value.clone()));
+                assign_all(&mut manifest, wanted);
                 editor.edit(&self.object.path, self.written, &manifest)?;
             }
         }

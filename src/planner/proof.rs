@@ -64,15 +64,9 @@ impl Planner<'_> {
         super::helm::refuse_actions(&self.snapshot, &files)?;
         let Update { snapshot, units, mut differences } =
             self.snapshot.update(changes(&files), None);
-        if let Some((_, rendering, failure)) =
-            snapshot.failures().find(|(unit, ..)| units.contains(unit))
-        {
-            let obstacle = Obstacle {
-                subject: failure.subject(),
-                error: failure.error.clone(),
-                objects: &rendering.objects,
-            };
-            return Err(self.cannot_render(&obstacle, "with this edit, "));
+        if let Some((.., failure)) = snapshot.failures().find(|(unit, ..)| units.contains(unit)) {
+            let obstacle = Obstacle { subject: failure.subject(), error: failure.error.clone() };
+            return Err(self.cannot_render(&obstacle, "with this edit, ", "what reads its files"));
         }
 
         let now =
@@ -93,10 +87,15 @@ impl Planner<'_> {
         let Some(subject) = subject else { return Err(misplaced(id, &differences)) };
         match (goal, &result) {
             (Goal::Goes(_), Some(left)) => {
-                return Err(stubborn(id, &snapshot, left, "it would still be rendered".to_owned()));
+                return Err(self.stubborn(
+                    id,
+                    &snapshot,
+                    left,
+                    "it would still be rendered".to_owned(),
+                ));
             }
             (Goal::Becomes(old, _), None) => {
-                return Err(stubborn(
+                return Err(self.stubborn(
                     id,
                     &snapshot,
                     old,
@@ -105,7 +104,7 @@ impl Planner<'_> {
             }
             (Goal::Becomes(_, wanted), Some(got)) => {
                 if let Some(it) = object_differences(wanted, &got.value).first() {
-                    return Err(stubborn(
+                    return Err(self.stubborn(
                         id,
                         &snapshot,
                         got,
@@ -113,9 +112,9 @@ impl Planner<'_> {
                     ));
                 }
             }
-            (Goal::Exists, Some(made)) => {
-                snapshot.obstacle_to(made).map_or(Ok(()), |it| Err(self.cannot_render(&it, "")))?
-            }
+            (Goal::Exists, Some(made)) => snapshot
+                .obstacle_to(made)
+                .map_or(Ok(()), |it| Err(self.cannot_render(&it, "", made.environment())))?,
             _ => {}
         }
         // This comes last, since what else a wrong guess changes is of no interest.
@@ -131,21 +130,24 @@ impl Planner<'_> {
     }
 
     pub fn require_rendered(&self, object: &Object) -> Result<(), Problem> {
-        self.snapshot.obstacle_to(object).map_or(Ok(()), |it| Err(self.cannot_render(&it, "")))
+        self.snapshot
+            .obstacle_to(object)
+            .map_or(Ok(()), |it| Err(self.cannot_render(&it, "", object.environment())))
     }
 
-    /// A program may quote any file that it reads, so its words are for those who see all it gives.
-    fn cannot_render(&self, obstacle: &Obstacle, when: &str) -> Problem {
-        let seen: Vec<_> = obstacle.objects.iter().filter_map(|it| self.seen(it)).collect();
-        let may_quote =
-            self.reader.sees_all || (!seen.is_empty() && seen.iter().all(Option::is_some));
-        let summary = format!("{when}{}", obstacle.summary());
+    /// A program may quote any file that it reads, and what fails may be another team's folder.
+    /// Only those who see all are told of either; the others get `vague` for the subject.
+    fn cannot_render(&self, obstacle: &Obstacle, when: &str, vague: &str) -> Problem {
+        let may_quote = self.reader.sees_all;
+        let subject = if may_quote { &obstacle.subject } else { vague };
+        let summary = format!("{when}{}", obstacle.summary(subject));
         let fault = match &obstacle.error {
             render::Error::Refused(words) if may_quote => {
                 Fault::new("", "cannot_render", format!("{summary}: {words}"))
             }
-            render::Error::Refused(_) => Fault::new("", "cannot_render", summary)
-                .with_hint("an admin finds the reason under GET /v1/repositories"),
+            render::Error::Refused(_) => Fault::new("", "cannot_render", summary).with_hint(
+                "the same plan gives the reason to somebody who may read every namespace",
+            ),
             _ => Fault::new("", "cannot_render", summary),
         };
         Problem::about(ProblemKind::Conflict, fault)
@@ -156,6 +158,26 @@ impl Planner<'_> {
         let id = self.inventory.locate(self.target, object)?;
         let scope = id.scope(self.inventory.owner(&id, &object.value).as_deref());
         Some((self.reader.sees)(&scope).then_some(id))
+    }
+
+    fn stubborn(
+        &self,
+        id: &ResourceId,
+        snapshot: &Snapshot,
+        object: &Object,
+        outcome: String,
+    ) -> Problem {
+        let (files, or_more) = match self.reader.sees_all {
+            true => (snapshot.files_of(object), ""),
+            false => (snapshot.files_on_route_of(object), ", or in a file that they name"),
+        };
+        let files = files.into_iter().take(MOST_NAMED).join(", ");
+        conflict(
+            "overlay_conflict",
+            format!(
+                "{id} has to be edited by hand, in one of {files}{or_more}: with our edit, {outcome}"
+            ),
+        )
     }
 
     fn affects_others(&self, id: &ResourceId, others: &[&Difference]) -> Problem {
@@ -246,12 +268,4 @@ fn misplaced(id: &ResourceId, differences: &[Difference]) -> Problem {
         None => format!("nothing would render {id} from where it is placed"),
     };
     conflict("overlay_conflict", message)
-}
-
-fn stubborn(id: &ResourceId, snapshot: &Snapshot, object: &Object, outcome: String) -> Problem {
-    let files = snapshot.files_of(object).into_iter().take(MOST_NAMED).join(", ");
-    conflict(
-        "overlay_conflict",
-        format!("{id} has to be edited by hand, in one of {files}: with our edit, {outcome}"),
-    )
 }

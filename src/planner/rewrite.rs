@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Planner;
 use super::editor::{Editor, Files};
-use super::fields::assignments;
+use super::fields::{assign_all, assignments};
 use super::helm::is_literal;
 use super::layers::Layers;
 use super::proof::Goal;
@@ -62,8 +62,7 @@ fn updates<'a>(snapshot: &'a Snapshot, object: &'a Object, new: &'a Value) -> Ed
     if object.is_from_chart() {
         return in_manifest(snapshot, object, move |editor, old| {
             let mut edited = old.clone();
-            let wanted = assignments(object, new, old);
-            wanted.into_iter().for_each(|it| it.field.set(&mut edited, it.value));
+            assign_all(&mut edited, &assignments(object, new, old));
             editor.edit(&object.path, old, &edited)
         });
     }

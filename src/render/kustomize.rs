@@ -42,7 +42,7 @@ pub fn job(
     let mut root = copier.read(folder).unwrap_or_else(|| {
         copier.inputs.folders.insert(folder.to_owned());
         let nodes = delivery.map(|it| it.nodes(tree)).unwrap_or_default();
-        let is_manifest = |it: &&String| tree.file(it).is_none() || tree.documents(it).iter().any(|it| it["kind"].is_string());
+        let is_manifest = |it: &&String| tree.file(it).is_none_or(|it| it.documents.iter().any(|it| it["kind"].is_string()));
         json!({"resources": Vec::from_iter(nodes.iter().filter(is_manifest).map(|it| path::relative(folder, it)))})
     });
     if let Some(Renderer::Kustomize(additions)) = delivery.map(|it| &it.renderer) {

@@ -3,31 +3,41 @@
 use serde_json::Value;
 
 use super::node::Node;
+use crate::manifest::Size;
 
 /// A default takes the place of a missing field, and of a `null` that the schema does not allow.
-pub fn fill(node: &Node, value: &mut Value) {
+///
+/// Each item of a long list may get many, so it stops once they are more than a request may have,
+/// and says what was too much.
+pub fn fill(node: &Node, value: &mut Value) -> Result<(), String> {
+    fill_within(node, value, &mut Size::default())
+}
+
+fn fill_within(node: &Node, value: &mut Value, added: &mut Size) -> Result<(), String> {
+    let mut copy = |default: &Value| {
+        *added = *added + Size::of(default);
+        added.excess().map_or_else(|| Ok(default.clone()), Err)
+    };
     if let (true, false, Some(default)) = (value.is_null(), node.nullable, &node.default) {
-        *value = default.clone();
+        *value = copy(default)?;
     }
-    match value {
-        Value::Object(fields) => {
+    match (value, &node.items) {
+        (Value::Object(fields), _) => {
             for (key, property) in &node.properties {
-                if let Some(default) = &property.default {
-                    fields.entry(key).or_insert_with(|| default.clone());
+                if let Some(default) = &property.default
+                    && !fields.contains_key(key)
+                {
+                    fields.insert(key.clone(), copy(default)?);
                 }
             }
-            for (key, value) in fields {
-                if let Some(field) = node.field(key) {
-                    fill(field, value);
-                }
-            }
+            fields.iter_mut().try_for_each(|(key, value)| {
+                node.field(key).map_or(Ok(()), |field| fill_within(field, value, added))
+            })
         }
-        Value::Array(items) => {
-            if let Some(schema) = &node.items {
-                items.iter_mut().for_each(|item| fill(schema, item));
-            }
+        (Value::Array(items), Some(schema)) => {
+            items.iter_mut().try_for_each(|item| fill_within(schema, item, added))
         }
-        _ => {}
+        _ => Ok(()),
     }
 }
 

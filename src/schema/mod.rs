@@ -73,10 +73,15 @@ impl Schema {
             shape::prune(&self.root, &mut live, self.root.preserves_unknown_fields);
             (defaults::with_plain_numbers(old), live)
         });
-        let effective = match &old {
-            Some((old, live)) => self.defaulted(&apply::update(&self.root, old, live, &manifest)),
-            None => self.defaulted(&manifest),
+        let (effective, excess) = match &old {
+            Some((old, live)) => self.filled(&apply::update(&self.root, old, live, &manifest)),
+            None => self.filled(&manifest),
         };
+        if let Some(excess) = excess {
+            let message = format!("the defaults that it would get have {excess}");
+            report.error(Fault::new("", report::code::TOO_COMPLEX, message));
+            return report.into_verdict(effective);
+        }
         let before = old.as_ref().map(|(_, live)| Before::new(&self.root, live));
         metadata::check_root(&effective, old.is_none(), &mut report);
         values::check(&self.root, &effective, before, &at, &mut report);
@@ -89,11 +94,16 @@ impl Schema {
 
     /// The object as it would be stored: with defaults, without `status`.
     pub fn defaulted(&self, object: &Value) -> Value {
+        self.filled(object).0
+    }
+
+    /// With what was too much, if it has not got all its defaults.
+    fn filled(&self, object: &Value) -> (Value, Option<String>) {
         let mut object = defaults::with_plain_numbers(object);
-        defaults::fill(&self.root, &mut object);
+        let excess = defaults::fill(&self.root, &mut object).err();
         if let Some(fields) = object.as_object_mut().filter(|_| !self.keeps_status) {
             fields.shift_remove("status");
         }
-        object
+        (object, excess)
     }
 }

@@ -20,6 +20,7 @@ pub mod code {
     pub const RULE_FAILED: &str = "rule_failed";
     pub const RULE_TOO_COSTLY: &str = "rule_too_costly";
     pub const RULE_NOT_EVALUATED: &str = "rule_not_evaluated";
+    pub const TOO_COMPLEX: &str = "too_complex";
     pub const INVALID_SCHEMA: &str = "invalid_schema";
 }
 
@@ -46,8 +47,14 @@ impl Report {
 
     pub fn not_evaluated(&mut self, at: &FieldPath, message: String) {
         let hint = "the cluster will decide, so have a person review this change";
-        self.warnings
-            .push(Fault::new(at.clone(), code::RULE_NOT_EVALUATED, message).with_hint(hint));
+        self.warn([Fault::new(at.clone(), code::RULE_NOT_EVALUATED, message).with_hint(hint)]);
+    }
+
+    /// For checks that were not made. They have room beyond the forgiven faults, since one of
+    /// them has to be kept to call for a review.
+    pub fn warn(&mut self, undecided: impl IntoIterator<Item = Fault>) {
+        let room = (2 * MOST_FAULTS).saturating_sub(self.warnings.len());
+        self.warnings.extend(undecided.into_iter().take(room));
     }
 
     /// Turns the errors from index `first` on into warnings. Kubernetes calls this ratcheting.

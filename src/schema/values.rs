@@ -192,7 +192,7 @@ fn check_combinations(
         let mut trial = Report::default();
         check(alternative, value, before, at, &mut trial);
         let undecided = trial.warnings.into_iter().filter(|it| it.code == code::RULE_NOT_EVALUATED);
-        report.warnings.extend(undecided);
+        report.warn(undecided);
         trial.errors.into_iter().next()
     };
     let any_of: Vec<_> = node.any_of.iter().map(&mut first_fault).collect();

@@ -4,13 +4,17 @@ use std::sync::Arc;
 
 use super::decisions::not_open;
 use super::quotas::WithinQuotas;
-use super::{Plan, Service, Submission};
+use super::{Plan, Service, Shown, Submission};
 use crate::model::{Caller, Fault, Problem, ProblemKind, Request, RequestId};
 use crate::store;
 
 impl Service {
     /// Refuses a caller who may not amend the request, whatever they have sent.
-    pub async fn amendable(&self, caller: &Caller, id: RequestId) -> Result<Request, Problem> {
+    pub async fn amendable(
+        &self,
+        caller: &Caller,
+        id: RequestId,
+    ) -> Result<Shown<Request>, Problem> {
         self.admit(caller)?;
         let request = self.request(caller, id).await?;
         self.access.require_author(caller, &request, "amend")?;
@@ -23,10 +27,10 @@ impl Service {
         caller: &Caller,
         request: &Request,
         submission: &Submission,
-    ) -> Result<Plan, Problem> {
+    ) -> Result<Shown<Plan>, Problem> {
         match submission.amending(&self.inventory, &self.open_members(request).await?) {
             Ok(amending) => self.plan(caller, amending).await,
-            Err(problem) => Ok(Plan::refused(problem)),
+            Err(problem) => Ok(problem.into()),
         }
     }
 
@@ -35,7 +39,7 @@ impl Service {
         caller: &Caller,
         id: RequestId,
         submission: &Submission,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
         for _ in 0..Self::ATTEMPTS {
             let request = self.amendable(caller, id).await?;
             if submission.if_match.as_ref().is_some_and(|it| !it.allows(&request.revision.digest)) {

@@ -1,13 +1,14 @@
 //! What people decide about a request. A decision on a parent goes to each open child.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::Service;
 use super::submission::check_reason;
+use super::{Service, Shown};
 use crate::model::{Caller, Deed, Fault, Phase, Problem, ProblemKind, Request, RequestId};
 use crate::policy::Right;
 use crate::store;
@@ -50,7 +51,12 @@ impl Service {
         caller: &Caller,
         id: RequestId,
         digest: Option<&str>,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
+        // Read before the digest is compared, so a member that is still the same is covered by it.
+        let mut revisions = HashMap::new();
+        for id in self.request(caller, id).await?.members() {
+            revisions.extend(self.store.request(id).await?.map(|it| (id, it.revision.number)));
+        }
         let request = self.request(caller, id).await?;
         self.access.require_approver(caller, &request)?;
         let fault = |code, message| {
@@ -64,7 +70,7 @@ impl Service {
             return Err(stale);
         }
         let is_as_read =
-            |member: &Request| member.changes.iter().all(|it| request.changes.contains(it));
+            |member: &Request| revisions.get(&member.id) == Some(&member.revision.number);
         let is_outdated = AtomicBool::new(false);
         let decided = self
             .decide(&request, |member| {
@@ -95,7 +101,7 @@ impl Service {
         caller: &Caller,
         id: RequestId,
         reason: Option<&str>,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
         let request = self.request(caller, id).await?;
         self.access.require_reviewer(caller, &request)?;
         self.close(caller, &request, Phase::Rejected, reason).await
@@ -106,7 +112,7 @@ impl Service {
         caller: &Caller,
         id: RequestId,
         reason: Option<&str>,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
         self.access.require_somewhere(caller, Right::Request)?;
         let request = self.request(caller, id).await?;
         self.access.require_author(caller, &request, "cancel")?;
@@ -119,7 +125,7 @@ impl Service {
         request: &Request,
         phase: Phase,
         reason: Option<&str>,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
         reason.map(check_reason).transpose()?;
         let (deed, word) = match phase {
             Phase::Rejected => (Deed::Reject, "Rejected"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::{Stream, StreamExt};
 use jiff::Timestamp;
-use tokio::sync::broadcast;
+use tokio::sync::{Semaphore, broadcast};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Service;
@@ -15,10 +15,16 @@ use crate::store::{self, Batch, Store};
 
 /// How soon another replica's events are noticed.
 const POLL: Duration = Duration::from_millis(200);
+/// What a stream sends in one turn, and so the most that it holds while its client does not read.
+const EVENTS_PER_TURN: u8 = 32;
 
 /// Reads each new event once, for all listeners in this process.
 pub(super) struct Feed {
     live: broadcast::Sender<Arc<Event>>,
+    /// Streams take turns at sending and at the database. So however many have events to send,
+    /// only a few stand in front of any other call.
+    sending: Semaphore,
+    catching_up: Semaphore,
     _reader: AbortOnDropHandle<()>,
 }
 
@@ -26,11 +32,23 @@ impl Feed {
     pub async fn start(store: Store) -> store::Result<Self> {
         let live = broadcast::channel(1024).0;
         let reader = read_on(store.last_event_id().await?, store, live.clone());
-        Ok(Self { live, _reader: AbortOnDropHandle::new(tokio::spawn(reader)) })
+        let (sending, catching_up) = (Semaphore::new(4), Semaphore::new(2));
+        Ok(Self {
+            live,
+            sending,
+            catching_up,
+            _reader: AbortOnDropHandle::new(tokio::spawn(reader)),
+        })
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<Arc<Event>> {
         self.live.subscribe()
+    }
+
+    /// The permit is not kept while sending, where a client that does not read would hold it.
+    async fn take_turn(&self) {
+        let _turn = self.sending.acquire().await;
+        tokio::task::yield_now().await;
     }
 }
 
@@ -145,7 +163,7 @@ impl Service {
         async_stream::stream! {
             let mut live = self.feed.subscribe();
             // On an error the stream ends, and the client resumes it.
-            while let Ok(Batch { events, end }) = self.store.events_after(last, request).await {
+            while let Ok(Batch { events, end }) = self.stored_events(last, request).await {
                 if end != last {
                     last = end;
                     for event in events {
@@ -153,7 +171,13 @@ impl Service {
                     }
                     continue;
                 }
+                let mut sent = 0;
                 while let Ok(event) = live.recv().await {
+                    if sent == 0 {
+                        self.feed.take_turn().await;
+                    }
+                    // A turn ends when it is used up, or there is no more to send.
+                    sent = if live.is_empty() { 0 } else { (sent + 1) % EVENTS_PER_TURN };
                     if event.id > last {
                         last = event.id;
                         yield event;
@@ -161,5 +185,10 @@ impl Service {
                 }
             }
         }
+    }
+
+    async fn stored_events(&self, last: i64, request: Option<RequestId>) -> store::Result<Batch> {
+        let _turn = self.feed.catching_up.acquire().await;
+        self.store.events_up_to(EVENTS_PER_TURN.into(), last, request).await
     }
 }

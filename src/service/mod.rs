@@ -2,6 +2,7 @@
 
 mod amendments;
 mod audit;
+mod branch_rules;
 mod catalog;
 mod catching_up;
 mod decisions;
@@ -23,6 +24,7 @@ mod resources;
 mod rights;
 mod shares;
 mod submission;
+mod visibility;
 mod whole_view;
 
 use std::collections::BTreeMap;
@@ -35,6 +37,7 @@ pub use decisions::Choices;
 pub use events::{EventFilter, Notice};
 pub use fleet::{Tallies, Tally};
 pub use guardrails::{Guardrails, Rulebook};
+pub use inspection::Inspection;
 pub use intents::Intent;
 pub use listing::{Order, ResourceFilter};
 pub use metrics::Metrics;
@@ -42,7 +45,9 @@ pub use plan::{Plan, Planned};
 pub use quotas::Standing;
 pub use repositories::Repository;
 pub use requests::{LONGEST_KEY, Milestone, Submitted};
+pub use shares::BodyShare;
 pub use submission::{Defaults, RequestBody, Submission};
+pub use visibility::{Part, Shown};
 pub use whole_view::{Linked, WholeView};
 
 use crate::catalog::Allowances;

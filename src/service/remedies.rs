@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Defaults, Service, Submission};
+use super::{Defaults, Service, Shown, Submission};
 use crate::inventory::Resource;
 use crate::model::{Caller, Fault, Fix, IfMatch, Problem, ProblemKind, Request, digest_of};
 
@@ -43,7 +43,7 @@ impl Service {
         caller: &Caller,
         resource: &Resource,
         digest: &str,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
         let Some(remedy) = self.remedy(resource).await? else {
             let detail = format!("no playbook has a fix for {} now", resource.id);
             return Err(Problem::new(ProblemKind::Conflict, "no_fix", detail));

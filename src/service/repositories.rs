@@ -3,19 +3,26 @@
 use std::time::Duration;
 
 use axum::http::HeaderMap;
-use serde_json::Value;
 
 use super::Service;
-use crate::delivery::{File, Kustomization};
+use super::branch_rules::BranchRules;
 use crate::forge::Forge;
 use crate::inventory::Layout;
-use crate::model::{Action, Caller, Change, FileChange, Problem, Target, kind_of};
+use crate::model::{Accounts, Caller, Problem, Target};
 use crate::policy::Right;
 
 pub struct Repository {
     pub forge: Box<dyn Forge>,
     /// How often it is asked for news.
     pub poll: Duration,
+    pub accounts: Accounts,
+    pub(super) rules: BranchRules,
+}
+
+impl Repository {
+    pub fn new(forge: Box<dyn Forge>, poll: Duration, accounts: Accounts) -> Self {
+        Self { forge, poll, accounts, rules: BranchRules::default() }
+    }
 }
 
 impl Service {
@@ -53,29 +60,9 @@ impl Service {
                 tokio::spawn(async move { branch.refresh().await });
             }
             self.store.wake_pulls(name, &signal.pulls, &signal.heads).await?;
+            self.store.wake_foreign(name, &signal.pulls).await?;
         }
         Ok(())
-    }
-
-    /// A file may hold other documents too, which only those see who may read everything.
-    pub fn shown_files(
-        &self,
-        caller: &Caller,
-        changes: &[Change],
-        mut files: Vec<FileChange>,
-    ) -> Vec<FileChange> {
-        if changes.iter().all(|it| {
-            self.access.allows_everywhere(caller, Right::Read, &it.resource.control_plane)
-        }) {
-            return files;
-        }
-        for file in files.iter_mut().filter(|it| it.action == Action::Update) {
-            if !is_all_own(file, changes) {
-                let changed = file.diff.split_inclusive('\n').filter(|line| !line.starts_with(' '));
-                (file.diff, file.content, file.withheld) = (changed.collect(), String::new(), true);
-            }
-        }
-        files
     }
 
     /// Files belong to no namespace, so this is for the admins of a whole control plane.
@@ -88,24 +75,4 @@ impl Service {
         let branches = self.inventory.branches.iter().filter(|(target, _)| is_theirs(target));
         Ok(branches.map(|(_, branch)| self.inventory.layout(branch)).collect())
     }
-}
-
-/// Whether a file tells of nothing but the changes' resources: it is their manifest or patch, or
-/// a mere list of files.
-fn is_all_own(file: &FileChange, changes: &[Change]) -> bool {
-    let read = File::new(&file.path, file.content.clone().into_bytes());
-    if Kustomization::is_named(&file.path) {
-        return read.only_lists();
-    }
-    let is_own = |document: &Value| {
-        let (metadata, kind) = (&document["metadata"], kind_of(document));
-        changes.iter().any(|Change { resource, .. }| {
-            let is_there = metadata["namespace"].is_null()
-                || metadata["namespace"].as_str() == resource.namespace.as_deref();
-            kind.as_ref() == Some(&resource.product)
-                && metadata["name"] == *resource.name
-                && is_there
-        })
-    };
-    read.fault.is_none() && !read.documents.is_empty() && read.documents.iter().all(|it| is_own(it))
 }

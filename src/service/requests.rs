@@ -7,8 +7,8 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::quotas::WithinQuotas;
-use super::{Plan, Service, Submission};
-use crate::health;
+use super::shares::size_of_request;
+use super::{Plan, Service, Shown, Submission};
 use crate::model::{
     Caller, Fault, Obstacle, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId,
 };
@@ -19,7 +19,7 @@ use crate::store::{self, IdempotencyKey, RequestFilter};
 pub const LONGEST_KEY: usize = 255;
 
 pub struct Submitted {
-    pub request: Request,
+    pub request: Shown<Request>,
     /// The idempotency key had been used before, and this is the request from then.
     pub replayed: bool,
 }
@@ -77,7 +77,10 @@ impl Service {
                 stored => stored?,
             }
             if let Some(request) = family.into_iter().next() {
-                return Ok(Submitted { request, replayed: false });
+                return Ok(Submitted {
+                    request: self.viewer(caller).request(request),
+                    replayed: false,
+                });
             }
         }
         Err(Problem::unavailable("other requests kept coming first"))
@@ -98,20 +101,24 @@ impl Service {
         caller: &Caller,
         submission: &Submission,
     ) -> Result<Plan, Problem> {
-        let plan = self.plan(caller, submission.clone()).await?;
+        let plan = self.plan_unfiltered(caller, submission.clone()).await?;
         let targets = plan.targets_to_confirm(submission.if_match.is_some());
         for target in &targets {
             let fetched = self.inventory.branch(target)?.refresh().await;
             fetched.map_err(|error| Problem::unavailable(error.to_string()))?;
         }
-        if targets.is_empty() { Ok(plan) } else { self.plan(caller, submission.clone()).await }
+        if targets.is_empty() {
+            Ok(plan)
+        } else {
+            self.plan_unfiltered(caller, submission.clone()).await
+        }
     }
 
     async fn first_answer(
         &self,
         caller: &Caller,
         key: Option<&IdempotencyKey>,
-    ) -> Result<Option<Request>, Problem> {
+    ) -> Result<Option<Shown<Request>>, Problem> {
         let Some(key) = key else { return Ok(None) };
         match self.store.first_use(key).await? {
             None => Ok(None),
@@ -130,12 +137,12 @@ impl Service {
     }
 
     /// A request that the caller may not read is as good as absent.
-    pub async fn request(&self, caller: &Caller, id: RequestId) -> Result<Request, Problem> {
+    pub async fn request(&self, caller: &Caller, id: RequestId) -> Result<Shown<Request>, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         let found = self.store.request(id).await?;
         found
             .filter(|request| self.access.allows_all(caller, Right::Read, &request.scopes()))
-            .map(|request| self.shown(caller, request))
+            .map(|request| self.viewer(caller).request(request))
             .ok_or_else(|| Problem::not_found(format!("there is no request {id}")))
     }
 
@@ -144,7 +151,7 @@ impl Service {
         caller: &Caller,
         mut filter: RequestFilter,
         paging: &Paging,
-    ) -> Result<Page<Request>, Problem> {
+    ) -> Result<Page<Shown<Request>>, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         if let Some(plane) = &filter.control_plane {
             self.inventory.plane(Some(plane))?;
@@ -157,21 +164,10 @@ impl Service {
         let before = paging.after(|id| id.parse().ok())?;
         let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
         let _turn = self.shares.turn(caller).await;
-        let (found, total) =
-            self.store.requests(&filter, readable, before, paging.limit + 1).await?;
-        Ok(paging.page(found, total, |last| last.id.to_string()).map(|it| self.shown(caller, it)))
-    }
-
-    /// A tool that cannot build a folder may quote any file in it.
-    fn shown(&self, caller: &Caller, mut request: Request) -> Request {
-        let mut planes = request.changes.iter().map(|it| &it.resource.control_plane);
-        let diagnosis = request.progress.status.as_mut().and_then(|it| it.diagnosis.as_mut());
-        if let Some(diagnosis) = diagnosis.filter(|it| health::may_quote_other_files(it))
-            && !planes.all(|it| self.access.allows_everywhere(caller, Right::Read, it))
-        {
-            diagnosis.message = format!("{} has the tool's own words", diagnosis.resource);
-        }
-        request
+        let (items, total, has_more) =
+            self.store.page_of_requests(&filter, readable, before, paging.limit).await?;
+        let page = Page::of(items, has_more, total, |last| last.id.to_string());
+        Ok(page.map(|it| self.viewer(caller).request(it)))
     }
 
     /// The request once `enough` says so, or as it stands when patience runs out. That is at once
@@ -182,13 +178,14 @@ impl Service {
         id: RequestId,
         patience: Duration,
         enough: impl Fn(&Request) -> bool,
-    ) -> Result<Request, Problem> {
+    ) -> Result<Shown<Request>, Problem> {
         let deadline = tokio::time::Instant::now() + patience;
         let mut events = self.feed.subscribe();
         let seat = self.shares.seat(caller);
         loop {
             let request = self.request(caller, id).await?;
-            if enough(&request) || seat.is_err() {
+            let room = self.shares.hold(caller, size_of_request(&request));
+            if enough(&request) || seat.is_err() || room.is_err() {
                 return Ok(request);
             }
             // Missed events may have been about it, too.

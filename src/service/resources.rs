@@ -6,7 +6,17 @@ use crate::model::{Caller, Problem, ResourceId};
 use crate::policy::Right;
 
 impl Service {
+    /// It comes without its tree.
     pub fn resource(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        place: [&str; 3],
+    ) -> Result<Resource, Problem> {
+        Ok(Resource { report: None, ..self.readable_resource(caller, control_plane, place)? })
+    }
+
+    pub(super) fn readable_resource(
         &self,
         caller: &Caller,
         control_plane: Option<&str>,

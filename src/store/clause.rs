@@ -3,7 +3,7 @@
 use sqlx::{AnyPool, AssertSqlSafe};
 
 use super::Result;
-use super::rows::from_json;
+use super::rows::{from_json, to_json};
 use crate::model::Scope;
 
 #[derive(Default)]
@@ -27,7 +27,8 @@ impl Values {
         format!(" AND {column} LIKE {} ESCAPE '!'", self.bind(format!("%{literal}%")))
     }
 
-    /// A list for `IN` of the values of the table's column `scopes` that the test accepts.
+    /// A subquery for `IN` of the values of the table's column `scopes` that the test accepts.
+    /// They are bound as one JSON array, since a statement has at most 32,766 parameters.
     pub async fn scopes_in(
         &mut self,
         pool: &AnyPool,
@@ -35,13 +36,20 @@ impl Values {
         test: impl Fn(&[Scope]) -> bool,
     ) -> Result<Option<String>> {
         let stored = AssertSqlSafe(format!("SELECT DISTINCT scopes FROM {table}"));
-        let mut accepted = Vec::new();
-        for scopes in sqlx::query_scalar::<_, String>(stored).fetch_all(pool).await? {
+        let (mut connection, mut accepted) = (pool.acquire().await?, Vec::new());
+        for scopes in sqlx::query_scalar::<_, String>(stored).fetch_all(&mut *connection).await? {
             if test(&from_json::<Vec<Scope>>(&scopes)?) {
-                accepted.push(self.bind(scopes));
+                accepted.push(scopes);
             }
         }
-        Ok((!accepted.is_empty()).then(|| accepted.join(", ")))
+        if accepted.is_empty() {
+            return Ok(None);
+        }
+        let array = self.bind(to_json(&accepted)?);
+        Ok(Some(match connection.backend_name() {
+            "PostgreSQL" => format!("SELECT json_array_elements_text({array}::json)"),
+            _ => format!("SELECT value FROM json_each({array})"),
+        }))
     }
 
     /// The one column of each row.

@@ -31,6 +31,16 @@ impl Store {
 
     /// The next batch of events after `id`; with `request`, only its own and its children's.
     pub async fn events_after(&self, id: i64, request: Option<RequestId>) -> Result<Batch> {
+        self.events_up_to(Self::EVENTS_PER_READ, id, request).await
+    }
+
+    /// As [`Self::events_after`], in a batch of at most `most`.
+    pub async fn events_up_to(
+        &self,
+        most: i64,
+        id: i64,
+        request: Option<RequestId>,
+    ) -> Result<Batch> {
         let query = match request {
             None => sqlx::query_as(
                 "SELECT id, at, scopes, news FROM events WHERE id > $1 ORDER BY id LIMIT $2",
@@ -43,8 +53,7 @@ impl Store {
             .bind(id)
             .bind(request.to_string()),
         };
-        let rows: Vec<(i64, i64, String, String)> =
-            query.bind(Self::EVENTS_PER_READ).fetch_all(&self.pool).await?;
+        let rows: Vec<(i64, i64, String, String)> = query.bind(most).fetch_all(&self.pool).await?;
         let end = rows.last().map_or(id, |row| row.0);
         let event = |(id, at, scopes, news): (i64, i64, String, String)| {
             Ok(Event { id, at: time(at)?, scopes: from_json(&scopes)?, news: from_json(&news)? })

@@ -18,6 +18,8 @@ pub enum JobKind {
     Advance,
     /// Brings our comment on a merged pull request up to date.
     Comment,
+    /// Posts our status on a pull request that is not ours.
+    Foreign,
     /// Announces changes of health. Its holder keeps it for as long as it lives.
     Announce,
     /// Polls a repository's forge. It is kept likewise, as are those below.

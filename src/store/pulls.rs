@@ -80,6 +80,22 @@ impl Store {
         self.wake_requests(&found).await
     }
 
+    /// Has our status posted on those of these pull requests that are not ours.
+    pub async fn wake_foreign(&self, repository: &str, numbers: &[u64]) -> Result<()> {
+        for number in numbers {
+            let ours =
+                sqlx::query("SELECT 1 FROM pull_requests WHERE repository = $1 AND number = $2");
+            let ours = ours.bind(repository).bind(number.cast_signed()).fetch_optional(&self.pool);
+            if ours.await?.is_none() {
+                let mut writer = self.write().await?;
+                jobs::make_due(&mut writer, JobKind::Foreign, &format!("{repository}#{number}"))
+                    .await?;
+                self.commit(writer).await?;
+            }
+        }
+        Ok(())
+    }
+
     pub async fn comment(&self, id: RequestId) -> Result<Option<Comment>> {
         let query = sqlx::query_as(
             "SELECT comment_id, comment FROM pull_requests WHERE request_id = $1 AND comment IS NOT NULL",
@@ -99,6 +115,14 @@ impl Store {
             .execute(writer.db())
             .await?;
         self.commit(writer).await
+    }
+}
+
+impl Job {
+    /// The repository and the number, if its subject is a pull request.
+    pub fn pull(&self) -> Option<(&str, u64)> {
+        let (repository, number) = self.subject.rsplit_once('#')?;
+        Some((repository, number.parse().ok()?))
     }
 }
 

@@ -1,5 +1,8 @@
 //! Reading requests.
 
+use itertools::Itertools;
+use sqlx::AssertSqlSafe;
+
 use super::clause::Values;
 use super::rows::{self, load_requests};
 use super::{Result, Store};
@@ -14,6 +17,9 @@ pub struct RequestFilter {
     pub namespace: Option<String>,
     pub resource: Option<ResourceId>,
 }
+
+/// Read, a request takes several times its stored length.
+const MOST_BYTES_IN_A_PAGE: i64 = 8 << 20;
 
 const CHANGES_OF_REQUEST: &str =
     "SELECT 1 FROM changes c WHERE c.request_id = r.id AND c.revision = r.revision";
@@ -52,6 +58,37 @@ impl Store {
         before: Option<RequestId>,
         limit: usize,
     ) -> Result<(Vec<Request>, usize)> {
+        let (found, total) = self.find_requests(filter, readable, before, limit).await?;
+        Ok((self.load_found(&found).await?, total))
+    }
+
+    /// As [`Self::requests`], but it stops where they get too large to hold at once. Also says
+    /// whether more follow.
+    pub async fn page_of_requests(
+        &self,
+        filter: &RequestFilter,
+        readable: impl Fn(&Scope) -> bool,
+        before: Option<RequestId>,
+        limit: usize,
+    ) -> Result<(Vec<Request>, usize, bool)> {
+        let (found, total) = self.find_requests(filter, readable, before, limit + 1).await?;
+        let mut room = MOST_BYTES_IN_A_PAGE;
+        let fits = |(_, bytes): &&(String, i64)| {
+            room -= bytes;
+            room >= 0
+        };
+        let count = found.iter().take(limit).take_while(fits).count().max(1).min(found.len());
+        Ok((self.load_found(&found[..count]).await?, total, count < found.len()))
+    }
+
+    /// Each one's id and stored length.
+    async fn find_requests(
+        &self,
+        filter: &RequestFilter,
+        readable: impl Fn(&Scope) -> bool,
+        before: Option<RequestId>,
+        limit: usize,
+    ) -> Result<(Vec<(String, i64)>, usize)> {
         let mut values = Values::default();
         let all_readable = |scopes: &[Scope]| scopes.iter().all(&readable);
         let Some(scopes) = values.scopes_in(&self.pool, "changes", all_readable).await? else {
@@ -73,8 +110,27 @@ impl Store {
         let total = values.count(&self.pool, &format!("requests r WHERE {clause}")).await?;
 
         clause.extend(before.map(|id| format!(" AND r.id < {}", values.bind(id))));
-        let page = format!("{clause} ORDER BY r.id DESC LIMIT {limit}");
-        Ok((self.load(&page, &values.0).await?, total))
+        let page = format!(
+            "SELECT r.id, CAST(OCTET_LENGTH(r.progress) + OCTET_LENGTH(v.body)
+                 + (SELECT SUM(OCTET_LENGTH(c.body)) FROM changes c
+                    WHERE c.request_id = r.id AND c.revision = r.revision) AS BIGINT)
+             FROM requests r JOIN revisions v ON v.request_id = r.id AND v.number = r.revision
+             WHERE r.id IN (
+                 SELECT r.id FROM requests r WHERE {clause} ORDER BY r.id DESC LIMIT {limit})
+             ORDER BY r.id DESC"
+        );
+        let query =
+            values.0.iter().fold(sqlx::query_as(AssertSqlSafe(page)), |it, value| it.bind(value));
+        Ok((query.fetch_all(&self.pool).await?, total))
+    }
+
+    async fn load_found(&self, found: &[(String, i64)]) -> Result<Vec<Request>> {
+        if found.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut values = Values::default();
+        let ids = found.iter().map(|(id, _)| values.bind(id)).join(", ");
+        self.load(&format!("r.id IN ({ids}) ORDER BY r.id DESC"), &values.0).await
     }
 
     async fn load(&self, clause: &str, values: &[String]) -> Result<Vec<Request>> {

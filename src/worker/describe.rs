@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::catalog::looks_like_credential;
 use crate::manifest::{self, Difference};
 use crate::model::{
-    Action, Change, Demand, Diagnosis, Fault, Phase, Principal, Request, Ruling, WhoActs,
+    Action, Change, Demand, Diagnosis, Fault, Phase, Principal, Request, RequestId, Ruling, WhoActs,
 };
 use crate::policy::RISKS;
 
@@ -17,6 +17,8 @@ const LONGEST_SECTION: usize = 5_000;
 const ROOM_FOR_FIELDS: usize = 16_000;
 const LONGEST_VALUE: usize = 200;
 const LONGEST_FENCE: usize = 16;
+
+const REQUEST_TRAILER: &str = "Claimdesk-Request: ";
 
 pub fn branch_name(request: &Request) -> String {
     let subject =
@@ -33,8 +35,16 @@ pub fn commit_message(request: &Request) -> String {
     };
     let actor = request.actor.iter().map(|it| trailer("Actor", it));
     let others = request.revision.amended_by.iter().map(|it| trailer("Amended-By", it));
-    let trailers: String = actor.chain(others).collect();
-    format!("{}\n\nClaimdesk-Request: {}\n{trailers}", request.title(), request.id)
+    // A status and a review belong to a commit, so no two revisions may have the same.
+    let number = request.revision.number;
+    let revision = (number > 1).then(|| format!("Claimdesk-Revision: {number}\n"));
+    let trailers: String = actor.chain(others).chain(revision).collect();
+    format!("{}\n\n{REQUEST_TRAILER}{}\n{trailers}", request.title(), request.id)
+}
+
+pub fn requests_named_in(commit_message: &str) -> Vec<RequestId> {
+    let ids = commit_message.lines().filter_map(|line| line.strip_prefix(REQUEST_TRAILER));
+    ids.filter_map(|id| id.trim().parse().ok()).collect()
 }
 
 pub fn pull_request_body(request: &Request, request_url: &str) -> String {

@@ -68,6 +68,7 @@ impl Worker {
         let work = async {
             match kind {
                 JobKind::Comment => self.comment(&job).await,
+                JobKind::Foreign => self.pass_foreign(&job).await,
                 _ => self.advance(&job).await,
             }
         };

@@ -5,7 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::{Step, retry};
 use crate::delivery::Kustomization;
 use crate::forge::{Merge, Pull, PullState};
-use crate::model::{Obstacle, WaitingFor};
+use crate::model::{CommitStatus, Obstacle, WaitingFor};
 use crate::store::{self, Next};
 
 /// How long the checks of a new commit may hold up the requests behind it.
@@ -33,6 +33,7 @@ impl Step<'_> {
         if stored.is_none_or(|it| it.version != self.request.version) {
             return Err(store::Error::Overtaken.into());
         }
+        self.post(CommitStatus::Success).await?;
         let forge = self.forge()?;
         let refusal = |why| Obstacle::Merge.saying(format!("the forge to allow the merge: {why}"));
         match forge.merge(number, &self.proposal()?.head).await? {
@@ -60,8 +61,7 @@ impl Step<'_> {
 
     /// Left there, the queue would merge a head that we no longer stand behind.
     pub(super) async fn leave_queue(&mut self) -> anyhow::Result<()> {
-        let progress = &self.request.progress;
-        if let Some(pull) = progress.pull_request.as_ref().filter(|_| progress.is_queued) {
+        if let Some(pull) = &self.request.progress.pull_request {
             self.forge()?.withdraw(pull.number).await?;
             self.request.progress.is_queued = false;
         }

@@ -8,6 +8,7 @@ mod comment;
 mod consent;
 mod describe;
 mod expiry;
+mod foreign;
 mod healing;
 mod jobs;
 mod merging;
@@ -17,11 +18,13 @@ mod order;
 mod parts;
 mod poll;
 mod proposal;
+mod protection;
 mod removal;
 mod review;
 mod rollout;
 mod rounds;
 mod simulation;
+mod status;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -67,6 +70,7 @@ struct Step<'a> {
     saved: Progress,
     /// It keeps its place among those that are to be merged.
     stays_in_line: bool,
+    head: Option<status::OpenHead>,
 }
 
 impl Worker {
@@ -89,6 +93,7 @@ impl Worker {
             join_all(notifications),
             self.clone().take_jobs(JobKind::Advance, 8, &shutdown),
             self.clone().take_jobs(JobKind::Comment, 1, &shutdown),
+            self.clone().take_jobs(JobKind::Foreign, 1, &shutdown),
         );
         self.running.close();
         self.running.wait().await;
@@ -97,7 +102,7 @@ impl Worker {
     async fn advance(&self, job: &Job) -> store::Result<Next> {
         let Some(request) = self.subject_of(job).await? else { return Ok(Next::Never) };
         let saved = request.progress.clone();
-        let mut step = Step { worker: self, job, saved, request, stays_in_line: false };
+        let mut step = Step { worker: self, job, saved, request, stays_in_line: false, head: None };
         let next = match step.take().await.map_err(anyhow::Error::downcast) {
             Ok(next) => next,
             Err(Ok(from_store)) => return Err(from_store),
@@ -135,8 +140,18 @@ impl Step<'_> {
             }
             Phase::AwaitingApproval => self.await_approval().await,
             Phase::Waiting => self.await_turn().await,
-            Phase::Queued => self.open().await,
-            Phase::InReview => self.follow_review().await,
+            phase @ (Phase::Queued | Phase::InReview) => {
+                let next = match phase {
+                    Phase::Queued => self.open().await?,
+                    _ => self.follow_review().await?,
+                };
+                if self.request.phase == Phase::InReview {
+                    // A caller who waits for the pull request need not wait for its status.
+                    self.save().await?;
+                    self.report().await?;
+                }
+                Ok(next)
+            }
             Phase::Syncing | Phase::Provisioning | Phase::Deleting => self.follow_rollout().await,
             phase if phase.is_abandoned() => self.look_for_late_merge().await,
             _ => Ok(Next::Never),

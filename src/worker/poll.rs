@@ -3,6 +3,7 @@
 //! A round is one list of what has changed, and a look at no more than three pull requests that
 //! such a list would not show: one whose files have changed in the base branch, one that waits
 //! for something such as a check, and now and then any one, in case the list has missed it.
+//! Only the first round, and one after a forced push, looks at all of them.
 
 use std::collections::HashMap;
 
@@ -10,6 +11,7 @@ use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Worker;
+use super::protection::Watch;
 use crate::forge::{self, Activity, PullState};
 use crate::model::{RequestId, Target};
 use crate::service::Repository;
@@ -27,6 +29,7 @@ struct Poll<'a> {
     repository: &'a Repository,
     /// The last list's newest entries, which the next will show again.
     newest: HashMap<u64, Activity>,
+    began: Timestamp,
     failures: u32,
 }
 
@@ -48,13 +51,23 @@ impl Rotation {
 impl Worker {
     pub(super) async fn poll(&self, name: &str, repository: &Repository) -> store::Result<()> {
         let (store, inventory) = (&self.service.store, &self.service.inventory);
-        let mut poll = Poll { worker: self, name, repository, newest: HashMap::new(), failures: 0 };
+        let mut poll = Poll {
+            worker: self,
+            name,
+            repository,
+            newest: HashMap::new(),
+            began: Timestamp::now(),
+            failures: 0,
+        };
+        let mut watch = Watch::new(self, name, repository);
         let [mut outdated, mut blocked, mut any] = <[Rotation; 3]>::default();
         let mut commits = inventory.commits_in(name);
         for round in 1_u64.. {
             let open = store.open_pulls(name).await?;
             let waiting = || open.iter().filter(|it| !it.is_in_line);
-            let mut due = poll.news(&open).await;
+            let mut due = poll.news(&open).await?;
+            due.extend(watch.rewritten(&open).await);
+            watch.look(round % ROUNDS_BETWEEN_SPOT_CHECKS == 0).await?;
             due.extend(outdated.next(waiting().filter(|it| poll.is_outdated(it))));
             due.extend(blocked.next(waiting().filter(|it| it.is_blocked)));
             if round % ROUNDS_BETWEEN_SPOT_CHECKS == 0 {
@@ -72,10 +85,17 @@ impl Worker {
 }
 
 impl Poll<'_> {
-    /// The requests whose pull request is not as we left it.
-    async fn news(&mut self, open: &[OpenPull]) -> Vec<RequestId> {
-        let Some(oldest) = open.first() else { return Vec::new() };
-        let changed = match self.changed(oldest.created_at - CLOCK_SKEW).await {
+    /// The requests whose pull request is not as we left it, or may have been reviewed.
+    async fn news(&mut self, open: &[OpenPull]) -> store::Result<Vec<RequestId>> {
+        let has_reviews = self.repository.forge.reviews().is_some();
+        // At the start there is the list of all that are open instead.
+        let sees_foreign = has_reviews && self.began + self.repository.poll <= Timestamp::now();
+        let oldest = open.first().map(|it| it.created_at);
+        let Some(earliest) = oldest.into_iter().chain(sees_foreign.then_some(self.began)).min()
+        else {
+            return Ok(Vec::new());
+        };
+        let changed = match self.changed(earliest - CLOCK_SKEW).await {
             Ok(changed) => changed,
             Err(error) => {
                 self.failures += 1;
@@ -83,18 +103,23 @@ impl Poll<'_> {
                 if self.failures == OUTAGE {
                     tracing::warn!(repository = self.name, "{:#}", anyhow::Error::new(error));
                 }
-                return all.collect();
+                return Ok(all.collect());
             }
         };
         self.failures = 0;
+        if has_reviews {
+            let still_open = changed.iter().filter(|(_, it)| matches!(it, PullState::Open { .. }));
+            let numbers: Vec<_> = still_open.map(|(number, _)| *number).collect();
+            self.worker.service.store.wake_foreign(self.name, &numbers).await?;
+        }
         let is_news = |ours: &&OpenPull| {
             let expected =
                 PullState::Open { head: ours.head.clone(), base: ours.base_branch.clone() };
-            changed
-                .get(&ours.number)
-                .is_some_and(|state| *state != expected || ours.is_blocked && !ours.is_in_line)
+            changed.get(&ours.number).is_some_and(|state| {
+                *state != expected || (ours.is_blocked || has_reviews) && !ours.is_in_line
+            })
         };
-        open.iter().filter(is_news).map(|it| it.request).collect()
+        Ok(open.iter().filter(is_news).map(|it| it.request).collect())
     }
 
     async fn changed(&mut self, earliest: Timestamp) -> forge::Result<HashMap<u64, PullState>> {

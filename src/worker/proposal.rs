@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 
+use super::status::OpenHead;
 use super::{Step, describe};
 use crate::git::{Draft, Identity, NewCommit};
 use crate::model::{self, Footing, Problem, ProblemKind, Proposal};
@@ -45,7 +46,11 @@ impl Step<'_> {
         let doublings = proposal.earlier.len().min(MOST_DOUBLINGS);
         let pause = service.repository(repository)?.poll * (1 << doublings);
         let is_due = proposal.made_at.checked_add(pause).is_ok_and(|due| due <= model::now());
-        if is_due || !self.is_pushed(&proposal, head) {
+        // After a forced push, a merge would bring back the commits that were removed.
+        if is_due
+            || !self.is_pushed(&proposal, head)
+            || !self.base()?.contains(&proposal.base).await
+        {
             return Ok(false);
         }
         let open = service.store.open_pulls(repository).await?;
@@ -88,16 +93,23 @@ impl Step<'_> {
         let (metrics, began) = (&self.worker.service.metrics, Instant::now());
         let head = base.commit(commit).await?;
         metrics.observe_step("commit", began);
-        let (branch, earlier, made_at) = match self.request.progress.proposal.take() {
-            Some(same) if same.head == head => (same.branch, same.earlier, same.made_at),
-            Some(old) => (old.branch, [old.earlier, vec![old.head]].concat(), model::now()),
-            None => (describe::branch_name(&self.request), Vec::new(), model::now()),
+        let revision = self.request.revision.number;
+        let (branch, earlier, rebases, made_at) = match self.request.progress.proposal.take() {
+            Some(same) if same.head == head => {
+                (same.branch, same.earlier, same.rebases, same.made_at)
+            }
+            Some(old) => {
+                let rebases = old.heads_of(revision).len();
+                (old.branch, [old.earlier, vec![old.head]].concat(), rebases, model::now())
+            }
+            None => (describe::branch_name(&self.request), Vec::new(), 0, model::now()),
         };
         let proposal = Proposal {
             branch: branch.clone(),
-            head,
+            head: head.clone(),
             earlier,
-            revision: self.request.revision.number,
+            revision,
+            rebases,
             base: draft.base.to_string(),
             made_at,
             footing: draft.footing,
@@ -108,6 +120,7 @@ impl Step<'_> {
         let began = Instant::now();
         base.push(proposal).await?;
         metrics.observe_step("push", began);
+        self.head = self.head.take().map(|open| OpenHead::new(open.number, &head));
         Ok(branch)
     }
 

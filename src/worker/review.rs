@@ -7,10 +7,13 @@ use std::sync::Arc;
 use anyhow::Context;
 use serde_json::Value;
 
+use super::status::OpenHead;
 use super::{AT_ONCE, Step, describe, retry};
 use crate::forge::{self, Forge, NewPull, Pull, PullState};
 use crate::inventory::BaseBranch;
-use crate::model::{self, Change, Closing, Obstacle, Phase, Problem, PullRequest, WaitingFor};
+use crate::model::{
+    self, Change, Closing, CommitStatus, Obstacle, Phase, Problem, PullRequest, WaitingFor,
+};
 use crate::store::{self, Next};
 
 impl<'a> Step<'a> {
@@ -36,6 +39,10 @@ impl<'a> Step<'a> {
             },
         };
         self.remember(&pull);
+        // One that was adopted may have been changed since, which the next step finds out.
+        if !is_adopted {
+            self.head = Some(OpenHead::new(pull.number, &self.proposal()?.head));
+        }
         self.request.enter(Phase::InReview, format!("Pull request {} is open", pull.number), None);
         if self.request.is_approved() {
             self.request.wait_for(Obstacle::Merge.saying("the merge"));
@@ -61,6 +68,7 @@ impl<'a> Step<'a> {
         let PullState::Open { head, base } = &pull.state else {
             return self.settle(pull).await;
         };
+        self.head = Some(OpenHead::new(pull.number, head));
         let proposal = self.proposal()?;
         let is_amended = proposal.revision != self.request.revision.number;
         self.request.progress.is_taken_over =
@@ -93,7 +101,9 @@ impl<'a> Step<'a> {
         if let Err(misfit) = self.bring_up_to_date(head).await? {
             return self.await_repair(&misfit).await;
         }
-        if self.request.progress.described != self.request.revision.number {
+        if !self.request.is_published() {
+            // Again, for whoever has approved the old revision since the last time.
+            self.revoke_earlier_revision().await?;
             let body =
                 describe::pull_request_body(&self.request, &self.worker.url_of(&self.request));
             self.forge()?.describe(pull.number, &self.request.title(), &body).await?;
@@ -112,7 +122,12 @@ impl<'a> Step<'a> {
             return Ok(self.end_unmerged());
         };
         match pull.state {
-            PullState::Open { .. } => self.settle(self.forge()?.close(pull.number).await?).await,
+            PullState::Open { head, .. } => {
+                // Anybody who may write can open it again.
+                self.head = Some(OpenHead::new(pull.number, &head));
+                self.post(CommitStatus::Pending).await?;
+                self.settle(self.forge()?.close(pull.number).await?).await
+            }
             _ => self.settle(pull).await,
         }
     }
@@ -215,9 +230,7 @@ impl<'a> Step<'a> {
 
     /// A forge that is stopped in the middle of a merge may never learn that it has made it.
     async fn is_in_base(&self) -> anyhow::Result<bool> {
-        let (base, head) = (self.base()?, self.proposal()?.head);
-        let tip = base.snapshot().commit.map(|it| it.to_string()).unwrap_or_default();
-        Ok(self.has_landed() && base.git.is_within(&head, &tip).await == Some(true))
+        Ok(self.has_landed() && self.base()?.contains(&self.proposal()?.head).await)
     }
 
     fn await_review(&mut self) -> Next {

@@ -17,6 +17,8 @@ mod diagnosis;
 mod differential;
 mod forges;
 mod guardrails;
+mod leaks;
+mod limits;
 mod platform;
 mod replicas;
 mod servers;

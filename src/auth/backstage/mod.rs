@@ -15,7 +15,9 @@ use url::Url;
 
 pub use names::{GroupNames, Reference};
 
+use super::discovery::Source;
 use super::keys::KeySet;
+use super::network;
 use super::oidc::{refusal, unverified_claims};
 use crate::model::{Caller, Principal, Problem};
 use people::People;
@@ -35,10 +37,13 @@ const OUR_AUDIENCE: &str = "claimdesk";
 pub struct Settings {
     /// Where we reach its backend.
     pub url: Url,
+    /// Lets `url` be plain HTTP, as that of a Service in the same cluster is.
+    #[serde(default)]
+    allow_http: bool,
     /// What its tokens give in `iss`, if `url` is not its `backend.baseUrl`.
     issuer: Option<String>,
     /// A person's id, around `{name}` or another claim.
-    id: Option<String>,
+    pub(super) id: Option<String>,
     #[serde(default)]
     users: BTreeMap<String, String>,
     #[serde(default)]
@@ -46,9 +51,23 @@ pub struct Settings {
 }
 
 impl Settings {
+    fn api(&self) -> String {
+        format!("{}/api", self.url.as_str().trim_end_matches('/'))
+    }
+
     /// The keys that sign its users' tokens.
-    pub(super) fn user_keys(&self) -> String {
-        format!("{}/api/auth/.well-known/jwks.json", self.url.as_str().trim_end_matches('/'))
+    pub(super) fn user_keys(&self) -> anyhow::Result<Source> {
+        self.keys("auth/.well-known")
+    }
+
+    fn keys(&self, folder: &str) -> anyhow::Result<Source> {
+        ensure!(
+            network::is_private_channel(&self.url) || self.allow_http,
+            "{} must use https; for a Service in the same cluster, set allow_http = true",
+            self.url
+        );
+        let url = format!("{}/{folder}/jwks.json", self.api()).parse()?;
+        Ok(Source::at(url, network::client(None)?))
     }
 }
 
@@ -61,19 +80,13 @@ pub struct Backstage {
 }
 
 impl Backstage {
-    pub fn new(settings: &Settings, beside_oidc: bool) -> anyhow::Result<Self> {
-        ensure!(
-            settings.id.is_some() || !beside_oidc,
-            "id must say what a user of Backstage is called under [[auth.oidc]], such as \
-             \"{{name}}@example.com\"; with two ids, a person could approve their own request"
-        );
-        let api = format!("{}/api", settings.url.as_str().trim_end_matches('/'));
-        let auth = format!("{api}/auth");
-        let keys = |url: String| KeySet::new(&auth, Some(url.parse()?));
-        let of_plugin = |plugin| keys(format!("{api}/{plugin}/.backstage/auth/v1/jwks.json"));
+    pub fn new(settings: &Settings) -> anyhow::Result<Self> {
+        let auth = format!("{}/auth", settings.api());
+        let of_plugin =
+            |plugin| settings.keys(&format!("{plugin}/.backstage/auth/v1")).map(KeySet::new);
         Ok(Self {
             issuer: settings.issuer.clone().unwrap_or_else(|| auth.clone()),
-            user_keys: keys(settings.user_keys())?,
+            user_keys: KeySet::new(settings.user_keys()?),
             catalog_keys: of_plugin("catalog")?,
             scaffolder_keys: of_plugin("scaffolder")?,
             people: People::new(settings, &auth)?,

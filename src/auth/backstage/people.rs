@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::names::{self, GroupNames, Reference};
 use super::{CATALOG_ID, Settings};
-use crate::auth::is_usable_id;
+use crate::auth::{is_usable_id, network};
 use crate::model::{Principal, Problem};
 
 /// How long it takes for a change of groups to count, once Backstage knows of it.
@@ -42,10 +42,7 @@ impl People {
             id: parts.context("id must hold one placeholder, such as {name}")?,
             users: users.context("users")?,
             groups: settings.groups.clone(),
-            client: reqwest::Client::builder()
-                .timeout(Duration::from_secs(10))
-                .redirect(reqwest::redirect::Policy::none())
-                .build()?,
+            client: network::client(None)?,
             known: Mutex::default(),
         })
     }
@@ -72,12 +69,12 @@ impl People {
     }
 
     /// Null if Backstage does not know the user.
-    async fn ask(&self, token: &str) -> reqwest::Result<Value> {
+    async fn ask(&self, token: &str) -> anyhow::Result<Value> {
         let reply = self.client.get(&self.userinfo_url).bearer_auth(token).send().await?;
         if matches!(reply.status().as_u16(), 401 | 404) {
             return Ok(Value::Null);
         }
-        Ok(reply.error_for_status()?.json::<Value>().await?["claims"].clone())
+        Ok(network::read_json(reply.error_for_status()?).await?["claims"].clone())
     }
 
     fn principal(&self, subject: &str, claims: &Value) -> Result<Principal, Problem> {

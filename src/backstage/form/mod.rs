@@ -8,6 +8,8 @@ mod patch;
 mod pattern;
 mod read;
 
+pub use read::Reading;
+
 use serde_json::Value;
 
 use crate::model::Action;

@@ -5,6 +5,7 @@ mod layout;
 mod local;
 mod report;
 mod repositories;
+mod reviews;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Context;
 
-use super::{Reached, misconfigured};
+use super::{Reached, misconfigured, reviews};
 use crate::cli::wiring::repository::{builtin_folder, hosted, local_url};
 use crate::config::{self, Config};
 use crate::forge::Kind;
@@ -69,6 +69,14 @@ async fn try_examine(
             Err(error) => Check::fault(format!("cannot push: {error}"), WRITE_ACCESS),
         });
         checks.extend(forge.examine(&bases).await);
+        for base in &bases {
+            // A forge that is away has been reported above.
+            if let Some(reviews) = forge.reviews()
+                && let Ok(rule) = reviews.rule(base).await
+            {
+                checks.push(reviews::check(settings.forge, base, rule));
+            }
+        }
     }
     Ok(checks)
 }

@@ -1,14 +1,13 @@
 //! A repository: its forge, and a clone of each base branch.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
 use parking_lot::Mutex;
-use reqwest::Certificate;
 use secrecy::ExposeSecret;
 use url::Url;
 
@@ -17,6 +16,7 @@ use crate::forge::{Address, App, Builtin, Credentials, Forge, Hosted, Kind, Netw
 use crate::git::{self, Branch, Login, Remote, Rotating, Ssh};
 use crate::model::Target;
 use crate::service;
+use crate::tls::authorities;
 
 const FORGE_POLL: Duration = Duration::from_secs(5);
 const LOCAL_POLL: Duration = Duration::from_millis(500);
@@ -60,7 +60,7 @@ pub fn open<'a>(
             config.data_dir.join("clones").join(name).join(format!("{}.git", target.branch));
         branches.push(Branch::open(target.clone(), remote.clone(), folder)?);
     }
-    Ok(service::Repository { forge, poll })
+    Ok(service::Repository::new(forge, poll, settings.accounts()?))
 }
 
 pub fn builtin_folder(
@@ -138,13 +138,6 @@ fn ssh(settings: &config::Ssh) -> anyhow::Result<Ssh> {
 fn proxy(secret: &Secret) -> anyhow::Result<Url> {
     let url = secret.read()?.expose_secret().parse::<Url>().ok();
     url.filter(|it| matches!(it.scheme(), "http" | "https")).context("write http://HOST:PORT")
-}
-
-fn authorities(file: &Path) -> anyhow::Result<Vec<Certificate>> {
-    let pem = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&pem);
-    let found = Certificate::from_pem_bundle(pem).ok().filter(|it| !it.is_empty());
-    found.with_context(|| format!("{} holds no certificate in PEM", file.display()))
 }
 
 /// A file is read at each use. While it is being replaced, what it held last serves.

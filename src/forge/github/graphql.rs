@@ -10,11 +10,19 @@ use crate::forge::rest::{Reply, Rest, without_addresses};
 use crate::forge::{Error, Result};
 
 const STANDING: &str = include_str!("standing.graphql");
+const REVIEWS: &str = include_str!("reviews.graphql");
+const RULE: &str = include_str!("rule.graphql");
 const ENQUEUE: &str = "mutation Enqueue($id: ID!, $head: GitObjectID!) {
   enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId }
 }";
 const DEQUEUE: &str = "mutation Dequeue($id: ID!) {
   dequeuePullRequest(input: {id: $id}) { clientMutationId }
+}";
+const DISABLE_AUTO_MERGE: &str = "mutation DisableAutoMerge($id: ID!) {
+  disablePullRequestAutoMerge(input: {pullRequestId: $id}) { clientMutationId }
+}";
+const DISMISS: &str = "mutation Dismiss($id: ID!, $message: String!) {
+  dismissPullRequestReview(input: {pullRequestReviewId: $id, message: $message}) { clientMutationId }
 }";
 
 /// GraphQL answers 200 whatever went wrong, and can give data and errors together.
@@ -42,18 +50,41 @@ impl Answer {
         Ok(answer)
     }
 
+    /// A token that may not read a part gets errors, and the rest all the same.
+    fn failure(&self) -> Error {
+        self.complaint().map_or(Error::Unreadable, Error::Query)
+    }
+
     fn complaint(&self) -> Option<String> {
         self.errors.first().map(|it| without_addresses(&it.message))
     }
 }
 
 pub async fn standing(rest: &Rest, number: u64) -> Result<Standing> {
-    let variables = json!({"owner": rest.api.owner(), "name": rest.api.name(), "number": number});
-    let body = json!({"query": STANDING, "variables": variables});
-    let answer = Answer::of(rest, &rest.ask(endpoint(&rest.api.root), body).await?)?;
-    // A token that may not read checks gets errors, and the rest all the same.
-    Standing::deserialize(&answer.data["repository"]["pullRequest"])
-        .map_err(|_| answer.complaint().map_or(Error::Unreadable, Error::Query))
+    let answer = query(rest, STANDING, ("number", number.into())).await?;
+    Standing::deserialize(&answer.data["repository"]["pullRequest"]).map_err(|_| answer.failure())
+}
+
+pub async fn reviews(rest: &Rest, number: u64) -> Result<Value> {
+    let answer = query(rest, REVIEWS, ("number", number.into())).await?;
+    let pull = &answer.data["repository"]["pullRequest"];
+    if pull["latestOpinionatedReviews"].is_null() {
+        Err(answer.failure())
+    } else {
+        Ok(pull.clone())
+    }
+}
+
+pub async fn rules(rest: &Rest, branch: &str) -> Result<Value> {
+    let answer = query(rest, RULE, ("branch", format!("refs/heads/{branch}").into())).await?;
+    let repository = &answer.data["repository"];
+    if repository.is_null() { Err(answer.failure()) } else { Ok(repository["ref"].clone()) }
+}
+
+async fn query(rest: &Rest, query: &str, (name, value): (&str, Value)) -> Result<Answer> {
+    let variables = json!({"owner": rest.api.owner(), "name": rest.api.name(), name: value});
+    let body = json!({"query": query, "variables": variables});
+    Answer::of(rest, &rest.ask(endpoint(&rest.api.root), body).await?)
 }
 
 /// The inner error is GitHub's reason for refusing.
@@ -63,6 +94,14 @@ pub async fn enqueue(rest: &Rest, id: &str, head: &str) -> Result<Result<(), Str
 
 pub async fn dequeue(rest: &Rest, id: &str) -> Result<Result<(), String>> {
     mutate(rest, DEQUEUE, json!({"id": id})).await
+}
+
+pub async fn disable_auto_merge(rest: &Rest, id: &str) -> Result<Result<(), String>> {
+    mutate(rest, DISABLE_AUTO_MERGE, json!({"id": id})).await
+}
+
+pub async fn dismiss(rest: &Rest, review: &str, message: &str) -> Result<Result<(), String>> {
+    mutate(rest, DISMISS, json!({"id": review, "message": message})).await
 }
 
 async fn mutate(rest: &Rest, query: &str, variables: Value) -> Result<Result<(), String>> {

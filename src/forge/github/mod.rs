@@ -1,6 +1,7 @@
-//! GitHub and GitHub Enterprise Server. REST serves for all but the merge's rules and its queue.
+//! GitHub and GitHub Enterprise Server. REST serves for all but rules, reviews and the queue.
 
 mod graphql;
+mod reviews;
 mod standing;
 
 use std::collections::BTreeSet;
@@ -21,8 +22,8 @@ use super::rest::{Rest, Route};
 use super::rights::Rights;
 use super::webhook::Webhooks;
 use super::{
-    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal,
-    Unsigned, common,
+    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Reviews,
+    Signal, Unsigned, common,
 };
 use crate::model::Check;
 use standing::Standing;
@@ -215,6 +216,10 @@ impl Forge for Github {
         }
         .examine(bases)
         .await
+    }
+
+    fn reviews(&self) -> Option<&dyn Reviews> {
+        Some(self)
     }
 
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {

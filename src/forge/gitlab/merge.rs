@@ -1,5 +1,6 @@
 //! Merging on GitLab, directly or by a merge train.
 
+use jiff::Timestamp;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -27,6 +28,14 @@ struct Standing {
 struct Pipeline {
     sha: String,
     status: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Note {
+    system: bool,
+    pub body: String,
+    pub author: Value,
+    pub created_at: Timestamp,
 }
 
 impl Gitlab {
@@ -76,17 +85,17 @@ impl Gitlab {
         }
     }
 
-    /// Closing does this too, but later and in the background.
-    pub(super) async fn leave_train(&self, number: u64) -> Result<()> {
+    /// Also leaves a train, which closing does too, but later. Says whether GitLab let us.
+    pub(super) async fn cancel_auto_merge(&self, number: u64) -> Result<bool> {
         let url = self.merge_requests.at(number);
         let standing: Standing = self.rest.get(url.clone()).await?;
         if !standing.merge_when_pipeline_succeeds || standing.summary.state != "opened" {
-            return Ok(());
+            return Ok(true);
         }
         let cancel = url.at("cancel_merge_when_pipeline_succeeds");
         match self.rest.write(Method::POST, cancel, None).await {
-            Err(Error::Refused { status: 400..500, .. }) => Ok(()),
-            left => left.map(drop),
+            Err(Error::Refused { status: 400..500, .. }) => Ok(false),
+            left => left.map(|_| true),
         }
     }
 
@@ -150,18 +159,17 @@ impl Gitlab {
         }
     }
 
-    /// Only the system's notes tell that it was on a train since its last push.
-    async fn thrown_off_train(&self, number: u64) -> Result<Option<Merge>> {
-        #[derive(Deserialize)]
-        struct Note {
-            system: bool,
-            body: String,
-        }
-
+    /// The latest, newest first. Users cannot write these.
+    pub(super) async fn system_notes(&self, number: u64) -> Result<Vec<Note>> {
         let newest_first = [("order_by", "created_at"), ("sort", "desc"), ("per_page", "100")];
         let url = self.merge_requests.at(number).at("notes").with(&newest_first);
         let notes: Vec<Note> = self.rest.get(url).await?;
-        for Note { body, .. } in notes.iter().filter(|it| it.system) {
+        Ok(notes.into_iter().filter(|it| it.system).collect())
+    }
+
+    /// Only the system's notes tell that it was on a train since its last push.
+    async fn thrown_off_train(&self, number: u64) -> Result<Option<Merge>> {
+        for Note { body, .. } in &self.system_notes(number).await? {
             let first_line = body.lines().next().unwrap_or_default();
             let is_push = first_line.starts_with("added ") && first_line.contains(" commit");
             if is_push || body.contains("source branch was updated") {

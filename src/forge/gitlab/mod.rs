@@ -1,6 +1,8 @@
 //! GitLab, through its REST API. Its merge requests go by their `iid`.
 
 mod merge;
+mod reviews;
+mod status;
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
@@ -19,8 +21,8 @@ use super::rest::{Rest, Route};
 use super::rights::Rights;
 use super::webhook::Webhooks;
 use super::{
-    Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal, Unsigned,
-    common,
+    Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Reviews, Signal,
+    Unsigned, common,
 };
 use crate::model::Check;
 
@@ -152,11 +154,11 @@ impl Forge for Gitlab {
     }
 
     async fn withdraw(&self, number: u64) -> Result<()> {
-        self.leave_train(number).await
+        self.cancel_auto_merge(number).await.map(drop)
     }
 
     async fn close(&self, number: u64) -> Result<Pull> {
-        self.leave_train(number).await?;
+        self.cancel_auto_merge(number).await?;
         let body = json!({"state_event": "close"});
         let closing =
             self.rest.write(Method::PUT, self.merge_requests.at(number), Some(body)).await;
@@ -180,6 +182,10 @@ impl Forge for Gitlab {
         Rights { kind: Kind::Gitlab, rest: &self.rest, repository, pulls, merge_method }
             .examine(bases)
             .await
+    }
+
+    fn reviews(&self) -> Option<&dyn Reviews> {
+        Some(self)
     }
 
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {

@@ -27,6 +27,8 @@ use limits::Limits;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_REDIRECTS: usize = 3;
+/// Of replies, since each commit has an address of its own.
+const MOST_KEPT: usize = 256;
 /// GitHub asks for this much between writes.
 const GITHUB_PACE: Duration = Duration::from_secs(1);
 
@@ -106,6 +108,19 @@ impl Rest {
         self.read(url).await?.json()
     }
 
+    /// Every page of a list.
+    pub async fn get_all<T: DeserializeOwned>(&self, list: Url) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for page in 1.. {
+            let reply = self.read(list.clone().with(&[("page", &page.to_string())])).await?;
+            all.extend(reply.json::<Vec<T>>()?);
+            if !reply.has_next_page() {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
     pub async fn read(&self, url: Url) -> Result<Reply> {
         self.call(&Call::get(url)).await
     }
@@ -119,7 +134,11 @@ impl Rest {
             return Ok(kept);
         }
         if reply.headers.contains_key(ETAG) {
-            self.tagged.lock().insert(url, reply.clone());
+            let mut tagged = self.tagged.lock();
+            if tagged.len() >= MOST_KEPT {
+                tagged.clear();
+            }
+            tagged.insert(url, reply.clone());
         }
         Ok(reply)
     }

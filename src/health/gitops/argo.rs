@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::coverage::{Reading, join};
 use super::route::{Case, Follows, Route, Tool, Verdict, commit_in};
-use super::snag::{Snag, gist};
+use super::snag::Snag;
 use super::{Holdup, Tools, items, text};
 
 /// How an error begins that arose before any file was read.
@@ -152,7 +152,7 @@ fn by_comparison(case: &Case) -> Option<Verdict> {
         message.contains(&format!("{}: app path does not exist", text(&route.source["path"])));
     let is_outdated = (lacks_folder && case.has_folder) || (route.fetched.is_some() && !has_merge);
     Some(if ABOUT_FETCHING.iter().any(|it| lower.contains(it)) {
-        let summary = format!("{route} cannot fetch the repository: {}.", gist(message));
+        let summary = format!("{route} cannot fetch the repository.");
         case.fault(Snag::SourceFailing, summary, message)
     } else if !lower.contains("generate manifest") {
         case.blocked(None, message)

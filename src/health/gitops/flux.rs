@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::coverage::{Reading, join};
 use super::route::{Case, Follows, Route, Tool, Verdict, commit_in, title};
-use super::snag::{Snag, gist};
+use super::snag::{Snag, first_error, gist, is_object};
 use super::{Tools, items, text};
 
 pub fn routes(tools: &Tools) -> impl Iterator<Item = Route<'_>> {
@@ -97,7 +97,7 @@ fn by_source(case: &Case) -> Option<Verdict> {
     } else if source["spec"]["suspend"] == true {
         Some(Verdict::Held(Snag::Suspended.at(source, format!("{name} is suspended."), "")))
     } else if ready(source)["status"] == "False" {
-        let summary = format!("{name} cannot be fetched: {}.", gist(message));
+        let summary = format!("{name} cannot be fetched.");
         Some(Verdict::Held(Snag::SourceFailing.at(source, summary, message)))
     } else {
         Some(case.waiting_to("fetch"))
@@ -109,8 +109,11 @@ fn by_last_run(case: &Case) -> Verdict {
     let ready = ready(route.object);
     let message = text(&ready["message"]);
     let passing = |snag: Snag, what: &str| {
-        let summary = format!("{route} has long been waiting for {what}: {}.", gist(message));
-        let waiting_for = format!("{what} of {route}: {}", gist(message));
+        // A dependency is named in its own spec. Of the files, any may be quoted.
+        let which =
+            if snag == Snag::Dependency { format!(": {}", gist(message)) } else { String::new() };
+        let summary = format!("{route} has long been waiting for {what}{which}.");
+        let waiting_for = format!("{what} of {route}{which}");
         Verdict::Held(delivery.patiently(waiting_for, snag.at(route.object, summary, message)))
     };
     match text(&ready["reason"]) {
@@ -162,11 +165,7 @@ fn own_part<'a>(case: &Case, message: &'a str) -> Option<&'a str> {
     let lower = message.to_ascii_lowercase();
     let mut starts = lower.match_indices(&id).map(|(at, _)| at);
     let start = starts.find(|at| !lower[..*at].ends_with(char::is_alphanumeric))?;
-    Some(&message[start..])
-}
-
-fn is_object(word: &str) -> bool {
-    word.contains('/') && word.starts_with(char::is_uppercase)
+    Some(first_error(&message[start..]))
 }
 
 fn is_marked(object: &Value, key: &str, value: &str) -> bool {

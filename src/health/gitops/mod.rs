@@ -16,7 +16,7 @@ use serde_json::Value;
 
 pub use assess::assess_deliverer;
 pub use coverage::Files;
-pub use snag::may_quote_other_files;
+pub use snag::{Audience, audience_of};
 pub use survey::Survey;
 
 use crate::model::{Diagnosis, ResourceId, items, text};

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
 
@@ -86,9 +87,43 @@ impl Snag {
     }
 }
 
-/// Whether its message is a tool's word on a whole folder.
-pub fn may_quote_other_files(diagnosis: &Diagnosis) -> bool {
-    diagnosis.rule == Some(Snag::BuildFailing.rule())
+/// Who may read a diagnosis's `message`, beside those who may read everything. Its `summary` is
+/// for all who may read the request.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Audience<'a> {
+    Requesters,
+    /// It is about one object in this namespace.
+    Namespace(&'a str),
+    /// It is a tool's word on a whole folder or repository, and may quote any file.
+    Platform,
+}
+
+pub fn audience_of(diagnosis: &Diagnosis) -> Audience<'_> {
+    let is = |snag: Snag| diagnosis.rule == Some(snag.rule());
+    let first_word = diagnosis.message.split(' ').next().filter(|it| is_object(it));
+    match first_word.and_then(namespace_in) {
+        Some(namespace) if is(Snag::Blocked) => Audience::Namespace(namespace),
+        _ if [Snag::Blocked, Snag::BuildFailing, Snag::SourceFailing].into_iter().any(is) => {
+            Audience::Platform
+        }
+        _ => Audience::Requesters,
+    }
+}
+
+/// Whether a word is `Kind/name` or `Kind/namespace/name`.
+pub fn is_object(word: &str) -> bool {
+    word.contains('/') && word.starts_with(char::is_uppercase)
+}
+
+fn namespace_in(object: &str) -> Option<&str> {
+    object.split('/').collect_tuple().map(|(_, namespace, _)| namespace)
+}
+
+/// Flux lists the errors of several objects in one message.
+pub fn first_error(message: &str) -> &str {
+    let mut ends = message.match_indices([';', '\n']).map(|(at, _)| at);
+    let is_next = |at: &usize| message[at + 1..].split_whitespace().next().is_some_and(is_object);
+    &message[..ends.find(is_next).unwrap_or(message.len())]
 }
 
 impl From<Diagnosis> for Holdup {
@@ -104,30 +139,31 @@ impl Case<'_> {
         let own = self.delivery.path.rsplit('/').next().unwrap_or_default();
         let file = FILE.find(&message).map(|it| it.as_str().trim_start_matches("./"));
         let why = match file {
-            Some(file) if file.rsplit('/').next() == Some(own) => format!("it fails at {file}"),
-            Some(file) => format!("another file, {file}, is at fault"),
-            None => gist(&message),
+            Some(file) if [own, self.delivery.path].contains(&file) => {
+                format!(": it fails at {own}")
+            }
+            Some(_) => ": another file is at fault".to_owned(),
+            None => String::new(),
         };
-        let summary = format!("{route} cannot build {}: {why}.", route.place());
+        let summary = format!("{route} cannot build {}{why}.", route.place());
         self.fault(Snag::BuildFailing, summary, &message)
     }
 
     /// `culprit` is the object that fails, where the tool names one.
     pub fn blocked(&self, culprit: Option<&str>, message: &str) -> Verdict {
-        let summary = match culprit {
-            Some(it) => format!("{} is stopped by another object, {it}.", self.route),
-            None => format!("{} cannot sync: {}.", self.route, gist(message)),
+        let Some(culprit) = culprit else {
+            return self.fault(Snag::Blocked, format!("{} cannot sync.", self.route), message);
         };
-        // The API server quotes the values that it refuses, and these are another team's.
+        // The API server quotes the values that it refuses, and the pull request shows this too.
         let own = self.delivery.resource.namespace.as_deref();
-        match culprit.filter(|it| own.is_none() || it.split('/').rev().nth(1) != own) {
-            Some(it) => self.fault(
-                Snag::Blocked,
-                summary,
-                &format!("{} has the reason why {it} fails", self.route),
-            ),
-            None => self.fault(Snag::Blocked, summary, message),
-        }
+        let message = match first_error(message) {
+            _ if own.is_none() || namespace_in(culprit) != own => {
+                format!("{} has the reason why {culprit} fails", self.route)
+            }
+            words if words.starts_with(culprit) => words.to_owned(),
+            words => format!("{culprit} fails: {words}"),
+        };
+        self.fault(Snag::Blocked, format!("{} is stopped by another object.", self.route), &message)
     }
 
     /// The API server has turned down the change to our own object.

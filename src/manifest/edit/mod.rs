@@ -18,7 +18,8 @@ use super::{Document, ReadError, read, scalar};
 
 #[derive(Debug, thiserror::Error)]
 pub enum EditError {
-    #[error("the file cannot be read: {0}")]
+    /// The reason may quote any document in it.
+    #[error("the file does not parse")]
     Unreadable(#[from] ReadError),
     #[error("the file no longer holds this manifest")]
     Missing,

@@ -1,9 +1,11 @@
 //! From a wish to the manifest that it asks for.
 
+use json_patch::PatchOperation;
 use serde_json::{Value, json};
 
+use super::budget::Budget;
 use crate::catalog::Product;
-use crate::manifest;
+use crate::manifest::{self, Size};
 use crate::model::{Change, Fault, FieldPath, Step};
 use crate::service::submission::Wish;
 
@@ -41,7 +43,12 @@ pub fn created(wish: &Wish, product: &Product, namespace: Option<&str>) -> Resul
     Ok(object)
 }
 
-pub fn updated(wish: &Wish, product: &Product, old: &Value) -> Result<Value, Fault> {
+pub(super) fn updated(
+    wish: &Wish,
+    product: &Product,
+    old: &Value,
+    budget: &Budget,
+) -> Result<Value, Fault> {
     let body = &wish.body;
     let mut object = old.clone();
     let parts = [
@@ -60,8 +67,9 @@ pub fn updated(wish: &Wish, product: &Product, old: &Value) -> Result<Value, Fau
         }
     }
     if let Some(patch) = &body.patch {
-        apply_patch(&mut object, patch)?;
+        apply_patch(&mut object, patch, budget)?;
     }
+    check_growth(old, &object)?;
     for field in ["kind", "metadata.name", "metadata.namespace"].map(FieldPath::from) {
         if field.find(&object) != field.find(old) {
             return Err(Fault::new("patch", "identity_changed", format!("may not change {field}")));
@@ -124,7 +132,11 @@ fn drop_emptied(new: &mut Value, old: &Value) {
     }
 }
 
-fn apply_patch(object: &mut Value, patch: &json_patch::Patch) -> Result<(), Fault> {
+fn apply_patch(
+    object: &mut Value,
+    patch: &json_patch::Patch,
+    budget: &Budget,
+) -> Result<(), Fault> {
     if patch.len() > MOST_PATCH_OPERATIONS {
         return Err(Fault::new(
             "patch",
@@ -132,18 +144,38 @@ fn apply_patch(object: &mut Value, patch: &json_patch::Patch) -> Result<(), Faul
             format!("may have at most {MOST_PATCH_OPERATIONS} operations"),
         ));
     }
-    for (index, operation) in patch.chunks(1).enumerate() {
+    for (index, operation) in patch.iter().enumerate() {
         let fault = |message: String| {
             Fault::new(FieldPath::from("patch").index(index), "patch_failed", message)
         };
-        json_patch::patch(object, operation)
-            .map_err(|error| fault(format!("{}: {}", error.path, error.kind)))?;
-        // Each "copy" can double the size or the depth, so the limits apply after every step.
-        let text = object.to_string();
-        if text.len() > LARGEST_MANIFEST {
-            return Err(fault("makes the manifest larger than 1 MiB".to_owned()));
+        // Each "copy" can double the size or the depth, so it is paid for before it is made.
+        let written = match operation {
+            PatchOperation::Add(it) => Some(&it.value),
+            PatchOperation::Replace(it) => Some(&it.value),
+            PatchOperation::Copy(it) => object.pointer(it.from.as_str()),
+            PatchOperation::Move(it) => object.pointer(it.from.as_str()),
+            PatchOperation::Remove(_) | PatchOperation::Test(_) => None,
+        };
+        let pointer = operation.path().as_str();
+        if let Some(excess) = written.and_then(|it| budget.spend_on_patch(it, pointer)) {
+            return Err(fault(format!("what the request's patches write has {excess}")));
         }
-        manifest::read_json(text.as_bytes()).map_err(|error| fault(error.message))?;
+        json_patch::patch(object, std::slice::from_ref(operation))
+            .map_err(|error| fault(format!("{}: {}", error.path, error.kind)))?;
+    }
+    if object.to_string().len() > LARGEST_MANIFEST {
+        return Err(Fault::new("patch", "patch_failed", "makes the manifest larger than 1 MiB"));
     }
     Ok(())
+}
+
+/// Otherwise each amendment could add a whole body's worth. What is too large already may shrink.
+fn check_growth(old: &Value, new: &Value) -> Result<(), Fault> {
+    let size = Size::of(new);
+    match size.excess().filter(|_| size.weight() > Size::of(old).weight()) {
+        Some(excess) => {
+            Err(Fault::new("", "too_complex", format!("the manifest would have {excess}")))
+        }
+        None => Ok(()),
+    }
 }

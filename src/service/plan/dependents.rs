@@ -44,7 +44,7 @@ impl Inventory {
             Fault::new("metadata.name", "in_use", format!("{id} is in use by {who}"))
                 .with_hint("delete or change that first, or in the same request")
         };
-        removal.usages().into_iter().chain(removal.users(readable)).map(fault).collect()
+        removal.usages(&readable).into_iter().chain(removal.users(&readable)).map(fault).collect()
     }
 
     fn with_parts(&self, id: &ResourceId) -> Vec<ResourceId> {
@@ -94,8 +94,20 @@ impl Removal<'_> {
         changed.chain(others).map(describe).collect()
     }
 
-    fn usages(&self) -> Vec<String> {
+    fn usages(&self, readable: impl Fn(&Scope) -> bool) -> Vec<String> {
         let id = &self.change.resource;
+        let describe = |usage: &Value| match ObjectRef::of(usage).namespace {
+            Some(other)
+                if Some(&other) != id.namespace.as_ref()
+                    && !readable(&Scope {
+                        namespace: Some(other.clone()),
+                        ..self.change.scope()
+                    }) =>
+            {
+                "a Usage of another team".to_owned()
+            }
+            _ => describe(usage),
+        };
         let live = self.inventory.live(id);
         let protecting: Vec<_> =
             self.plane.usages.all().filter(|it| self.protects(it, live.as_ref())).collect();
@@ -107,7 +119,7 @@ impl Removal<'_> {
             let own = named_like(id, &ObjectRef::of(usage));
             gone.iter().all(|it| Some(it) != own.as_ref() && !names(usage, "by", it))
         };
-        let mut found = self.usages_in_git();
+        let mut found: Vec<_> = self.usages_in_git().iter().map(describe).collect();
         found.extend(protecting.iter().map(AsRef::as_ref).filter(stays).map(describe));
         found.sort();
         found.dedup();
@@ -120,7 +132,7 @@ impl Removal<'_> {
         found
     }
 
-    fn usages_in_git(&self) -> Vec<String> {
+    fn usages_in_git(&self) -> Vec<Value> {
         let is_deleted = |usage: &Value| {
             self.beside.iter().any(|it| it.new.is_null() && it.old.as_ref() == Some(usage))
         };
@@ -134,7 +146,7 @@ impl Removal<'_> {
                 let mut usage = Value::clone(&object.value);
                 usage["metadata"]["namespace"] = self.inventory.namespace_of(target, object).into();
                 if !is_deleted(&object.value) && self.protects(&usage, self.change.old.as_ref()) {
-                    found.push(describe(&usage));
+                    found.push(usage);
                 }
             }
         }

@@ -17,10 +17,11 @@ impl Inventory {
             let catalog = self.require_loaded(&change.resource.control_plane)?;
             if change.old.is_some() {
                 // The file may have been moved.
-                change.path = existing::only_manifest(self, &change.resource, |_| true)?
-                    .object
-                    .path
-                    .to_string();
+                change.path =
+                    existing::only_manifest(self, &change.resource, |_| true, |_, _| false)?
+                        .object
+                        .path
+                        .to_string();
             }
             if let Some(misfit) =
                 self.misfits(&request.target, change, &mut Vec::new()).into_iter().next()
@@ -54,7 +55,7 @@ impl Inventory {
         let mut planner = Planner::new(self, &request.target, &reader)?;
         changes.iter().try_for_each(|it| planner.apply(it))?;
         let (draft, warnings) = planner.finish(&changes)?;
-        // The digest does not cover what these warn of, so an approval does not either.
+        // An approval covers only the warnings that its revision had.
         match warnings.into_iter().find(|it| !request.revision.warnings.contains(it)) {
             Some(new) => Err(Problem::about(
                 ProblemKind::Conflict,
@@ -133,13 +134,14 @@ impl Inventory {
         if change.old.is_some() {
             return problems;
         }
-        warnings.extend(existing::unreadable_holder(self, id));
         // What nothing applies gives way to what a delivery will.
         let in_git = self
             .manifests(id)
             .pop()
             .filter(|it| it.object.delivery().is_some() || !change.source.shares_file);
         let holder = match in_git {
+            // Outside namespaces it may be another owner's.
+            Some(_) if id.namespace.is_none() => Some("in Git".to_owned()),
             Some(found) => Some(format!("in Git, in {}", found.object.path)),
             None => live.map(|_| "on the cluster, though not in Git".to_owned()),
         };

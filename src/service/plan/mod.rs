@@ -1,5 +1,6 @@
 //! What a submission would do. A submit is a plan that is then stored, so the two cannot differ.
 
+mod budget;
 mod compose;
 mod dependents;
 mod existing;
@@ -13,17 +14,20 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
+use tokio::sync::OwnedSemaphorePermit;
+use tokio_util::sync::CancellationToken;
 
 use super::quotas::Ledger;
 use super::submission::{Part, Wish};
-use super::{Service, Submission};
+use super::{Service, Shown, Submission};
 use crate::model::{
-    Caller, Change, Cost, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind, RequestId,
-    ResourceId, Ruling, Scope, Target, digest_of,
+    Caller, Change, Cost, Demand, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind,
+    RequestId, Ruling, Scope, Target, digest_of,
 };
 use crate::planner::{Planner, Reader};
 use crate::policy::Right;
 use crate::store::Hold;
+use budget::Budget;
 use ranges::Claim;
 use review::Asking;
 
@@ -35,6 +39,8 @@ pub struct Plan {
     pub(super) ledger: Ledger,
     /// The open deletions of what has expired, and gets a new `ttl` here.
     pub(super) overtaken: Vec<RequestId>,
+    /// Its part of the caller's share, since a submit keeps it while waiting to write.
+    room: Option<OwnedSemaphorePermit>,
 }
 
 /// One pull request to be.
@@ -45,6 +51,8 @@ pub struct PlannedPart {
     pub files: Vec<FileChange>,
     /// Those that are about no one change. Each calls for a review.
     warnings: Vec<Fault>,
+    /// The approval that the base branch's rule calls for.
+    branch_review: Option<Demand>,
 }
 
 #[derive(Debug)]
@@ -60,7 +68,7 @@ pub struct Planned {
     needs_review: bool,
     /// The resource exists, and is ready as it is.
     is_ready: bool,
-    warnings: Vec<Fault>,
+    pub(super) warnings: Vec<Fault>,
     wish: Wish,
 }
 
@@ -75,8 +83,17 @@ impl Service {
         self: &Arc<Self>,
         caller: &Caller,
         submission: Submission,
+    ) -> Result<Shown<Plan>, Problem> {
+        Ok(self.viewer(caller).plan(self.plan_unfiltered(caller, submission).await?))
+    }
+
+    pub(super) async fn plan_unfiltered(
+        self: &Arc<Self>,
+        caller: &Caller,
+        submission: Submission,
     ) -> Result<Plan, Problem> {
         self.admit(caller)?;
+        let queued = self.shares.hold(caller, submission.size)?;
         self.inventory.await_first_lists().await;
         let turn = self.shares.turn(caller).await;
         self.catch_up().await;
@@ -91,8 +108,15 @@ impl Service {
 
         // Checking a large spec takes long enough to hold up other calls.
         let (service, who) = (self.clone(), caller.clone());
-        // The turn goes along, since the thread works on after a caller has hung up.
-        let check = move || Ok((service.plan_offline(&who, submission, claims)?, turn));
+        // A thread cannot be dropped with its call. It is told to stop, and keeps the turn so long.
+        let abandoned = CancellationToken::new();
+        let (budget, _on_leaving) = (Budget::until(abandoned.clone()), abandoned.drop_guard());
+        let check = move || {
+            let mut plan = service.plan_offline(&who, submission, claims, &budget)?;
+            drop(queued);
+            plan.room = Some(service.shares.hold(&who, budget.spent())?);
+            Ok((plan, turn))
+        };
         let checked = tokio::task::spawn_blocking(check).await;
         let (mut plan, _turn) = checked.unwrap_or_else(|error| match error.try_into_panic() {
             Ok(panic) => std::panic::resume_unwind(panic),
@@ -119,9 +143,23 @@ impl Service {
             }
         }
         plan.problems.extend(problems);
+        for part in plan.parts.iter_mut().filter(|it| it.needs_person()) {
+            part.branch_review = self.branch_review(caller, part).await?;
+        }
         let excess = self.check_quotas(&plan.ledger).await?;
         plan.problems.extend(excess.into_iter().map(|it| Problem::about(ProblemKind::Invalid, it)));
         Ok(plan)
+    }
+
+    async fn branch_review(
+        &self,
+        caller: &Caller,
+        part: &PlannedPart,
+    ) -> Result<Option<Demand>, Problem> {
+        let Some(Planned { target, .. }) = part.changes.first() else { return Ok(None) };
+        let rule = self.repository(&target.repository)?.rule_for_plan(&target.branch).await;
+        let authors = [part.input.authors.clone(), vec![caller.into()]].concat();
+        Ok(rule.and_then(|it| it.demand(&target.branch, &authors)))
     }
 
     fn plan_offline(
@@ -129,14 +167,23 @@ impl Service {
         caller: &Caller,
         submission: Submission,
         mut claims: Vec<Claim>,
+        budget: &Budget,
     ) -> Result<Plan, Problem> {
         let mut plan = Plan { reason: submission.reason, ..Plan::default() };
         let rulebook = self.guardrails.rulebook();
         for input in submission.parts {
             let authors = [input.authors.clone(), vec![caller.into()]].concat();
-            let asking = Asking { caller, authors: &authors, rulebook: &rulebook };
+            let asking = Asking { caller, authors: &authors, rulebook: &rulebook, budget };
             let mut changes: Vec<Planned> = Vec::new();
             for wish in &input.wishes {
+                budget.require_caller()?;
+                if let Some(fault) = budget.exhaustion() {
+                    plan.problems.push(wish.point_at_input(fault, None).into());
+                    return Ok(plan);
+                }
+                if plan.has_most_faults() {
+                    return Ok(plan);
+                }
                 let (planned, problems) = self.plan_change(&asking, wish, &mut claims)?;
                 plan.problems.extend(problems);
                 let Some(planned) = planned else { continue };
@@ -148,7 +195,14 @@ impl Service {
                     None => changes.push(planned),
                 }
             }
-            let mut part = PlannedPart { input, changes, files: Vec::new(), warnings: Vec::new() };
+            budget.require_caller()?;
+            let mut part = PlannedPart {
+                input,
+                changes,
+                files: Vec::new(),
+                warnings: Vec::new(),
+                branch_review: None,
+            };
             plan.problems.extend(self.write_files(caller, &mut part).err());
             plan.problems.extend(self.dependents_in_the_way(caller, &mut part));
             plan.parts.push(part);
@@ -197,11 +251,10 @@ impl Service {
             |it: &&Change| it.makes_file() && !self.inventory.manifests(&it.resource).is_empty();
         let changes: Vec<_> =
             planned.iter().map(|it| &it.change).filter(|it| !is_taken(it)).cloned().collect();
-        let (draft, warnings) =
-            self.with_planner(caller, &first.target, &first.change.resource, |mut planner| {
-                changes.iter().try_for_each(|it| planner.apply(it))?;
-                planner.finish(&changes)
-            })?;
+        let (draft, warnings) = self.with_planner(caller, &first.target, |mut planner| {
+            changes.iter().try_for_each(|it| planner.apply(it))?;
+            planner.finish(&changes)
+        })?;
         part.files = draft.files;
         part.warnings.extend(warnings);
         Ok(())
@@ -212,11 +265,10 @@ impl Service {
         &self,
         caller: &Caller,
         target: &Target,
-        about: &ResourceId,
         work: impl FnOnce(Planner) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
-        let sees = |scope: &Scope| self.access.allows(caller, Right::Read, scope);
-        let sees_all = self.access.allows_everywhere(caller, Right::Read, &about.control_plane);
+        let viewer = self.viewer(caller);
+        let (sees, sees_all) = (|scope: &Scope| viewer.sees(scope), viewer.sees_all_of(target));
         work(Planner::new(&self.inventory, target, &Reader { sees: &sees, sees_all })?)
     }
 

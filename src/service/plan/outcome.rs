@@ -10,13 +10,17 @@ use crate::model::{
 const NOTHING_TO_DO: &str = "Git already says this";
 
 impl Plan {
-    /// A plan for a body that could not even be understood.
-    pub fn refused(problem: Problem) -> Self {
+    pub(in crate::service) fn refused(problem: Problem) -> Self {
         Self { problems: vec![problem], ..Self::default() }
     }
 
     pub fn errors(&self) -> Vec<Fault> {
         distinct(self.problems.iter().flat_map(|problem| &problem.errors))
+    }
+
+    /// Whether no further fault would be told.
+    pub(super) fn has_most_faults(&self) -> bool {
+        self.problems.iter().map(|it| it.errors.len()).sum::<usize>() >= Problem::MOST_FAULTS
     }
 
     pub fn warnings(&self) -> Vec<Fault> {
@@ -154,6 +158,13 @@ impl PlannedPart {
         let asking = self.changes.iter().filter(|it| it.change.changes_something());
         let ruling = Ruling::of_all(asking.map(|it| it.ruling.clone()));
         Ruling { auto_merge: ruling.auto_merge.filter(|_| !self.needs_review()), ..ruling }
+            .demanding(self.branch_review.clone())
+    }
+
+    /// Whether it would be merged on a review alone.
+    pub(super) fn needs_person(&self) -> bool {
+        let ruling = self.ruling();
+        !self.files.is_empty() && ruling.auto_merge.is_none() && ruling.demands.is_empty()
     }
 
     fn revision(&self, asked: Revision) -> Revision {

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::{Part, RequestBody, Submission, Wish};
+use super::{Part, RequestBody, Submission, Wish, check_size};
 use crate::inventory::Inventory;
 use crate::model::{Action, Change, Fault, FieldPath, Phase, Problem, Request};
+use crate::service::shares::size_of_request;
 
 impl Submission {
     /// One part for each request, with a wish for each of its changes, mentioned or not.
@@ -18,6 +19,8 @@ impl Submission {
             [Part { region: None, .. }] => return Err(fixed("after".into()).into()),
             _ => return Err(fixed("regions".into()).into()),
         };
+        let pending = requests.iter().map(size_of_request);
+        let size = pending.fold(check_size(self.size.times(requests.len()))?, |sum, it| sum + it);
         let mut parts = Vec::new();
         let mut is_used = vec![false; given.len()];
         for request in requests {
@@ -51,6 +54,7 @@ impl Submission {
                 reason: self.reason.clone(),
                 fingerprint: String::new(),
                 if_match: None,
+                size,
             }),
         }
     }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::catalog::CompositionChoice;
-use crate::model::{Action, Fault, FieldPath, Problem};
+use crate::model::{Action, Fault, FieldPath, Problem, Step};
 use crate::policy::Ttl;
 
 /// A request: one change, or several in `changes`.
@@ -120,6 +120,19 @@ impl RequestBody {
 }
 
 impl RegionBody {
+    /// Whether the region gives this field of the body a value of its own.
+    pub(super) fn overrides(&self, field: &FieldPath) -> bool {
+        let [Step::Key(first), rest @ ..] = field.steps() else { return field.steps().is_empty() };
+        let map = match first.as_str() {
+            "name" => return rest.is_empty() && self.name.is_some(),
+            "spec" => &self.spec,
+            "labels" => &self.labels,
+            "annotations" => &self.annotations,
+            _ => return false,
+        };
+        map.is_some() && (rest.is_empty() || find(map, rest).is_some_and(|it| !it.is_null()))
+    }
+
     fn read(value: &Value, at: &FieldPath, faults: &mut Vec<Fault>) -> Self {
         if let Some(region) = value.as_str() {
             return Self { region: region.to_owned(), ..Self::default() };
@@ -136,6 +149,12 @@ impl RegionBody {
         fields.finish();
         body
     }
+}
+
+/// The value that lies these steps inside a map.
+pub(super) fn find<'a>(map: &'a Option<Map<String, Value>>, steps: &[Step]) -> Option<&'a Value> {
+    let [Step::Key(key), rest @ ..] = steps else { return None };
+    FieldPath::from_iter(rest.iter().cloned()).find(map.as_ref()?.get(key)?)
 }
 
 pub(super) fn ttl(text: &str, field: FieldPath) -> Result<Ttl, Fault> {

@@ -8,6 +8,7 @@ use serde_json::{Map, Value, json};
 
 pub use body::RequestBody;
 
+use crate::manifest::Size;
 use crate::model::{
     Action, Author, Change, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId, digest_of,
 };
@@ -26,6 +27,7 @@ pub struct Submission {
     /// Equal for bodies that say the same, however they are laid out.
     pub(super) fingerprint: String,
     pub(super) if_match: Option<IfMatch>,
+    pub(super) size: Size,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -71,6 +73,7 @@ impl Submission {
     pub fn of_manifests(manifests: Vec<Value>, defaults: &Defaults) -> Result<Self, Problem> {
         check_count("", manifests.len())?;
         let fingerprint = digest_of(json!([manifests, defaults]));
+        let size: Size = manifests.iter().map(Size::of).sum();
         let several = manifests.len() > 1;
         let body = defaults.fill(RequestBody::default())?;
         let wish = |(index, mut object): (usize, Value)| {
@@ -84,7 +87,13 @@ impl Submission {
             ..Part::default()
         };
         defaults.reason.as_deref().map(check_reason).transpose()?;
-        Ok(Self { parts: vec![part], reason: defaults.reason.clone(), fingerprint, if_match: None })
+        Ok(Self {
+            parts: vec![part],
+            reason: defaults.reason.clone(),
+            fingerprint,
+            if_match: None,
+            size,
+        })
     }
 
     pub fn of_body(value: &Value, defaults: &Defaults) -> Result<Self, Problem> {
@@ -92,6 +101,7 @@ impl Submission {
             value[list].as_array().map(|items| check_count(list, items.len())).transpose()?;
         }
         check_size_for_regions(value)?;
+        let size = check_size(expanded_size(value))?;
         let mut faults = Vec::new();
         let mut body = defaults.fill(RequestBody::read(value, &FieldPath::root(), &mut faults))?;
         let reasons = std::iter::once(&body).chain(body.changes.iter().flatten());
@@ -109,7 +119,13 @@ impl Submission {
         if !faults.is_empty() {
             return Err(Problem::invalid(faults));
         }
-        Ok(Self { parts, reason, fingerprint: digest_of(json!([value, defaults])), if_match: None })
+        Ok(Self {
+            parts,
+            reason,
+            fingerprint: digest_of(json!([value, defaults])),
+            if_match: None,
+            size,
+        })
     }
 
     /// For a body that was worked out from what the caller sent, which this is the digest of.
@@ -229,12 +245,9 @@ impl Wish {
             fault.field = self.field_in_body(&fault.field);
         }
         if let Some((at, own)) = &self.region {
-            let RegionBody { name, spec, labels, annotations, .. } = own;
-            let overrides =
-                json!({"name": name, "spec": spec, "labels": labels, "annotations": annotations});
             if Some(&fault.field) == region_field {
                 fault.field = at.clone();
-            } else if fault.field.find(&overrides).is_some_and(|it| !it.is_null()) {
+            } else if own.overrides(&fault.field) {
                 fault = fault.within(at);
             }
         }
@@ -260,7 +273,8 @@ impl Wish {
     }
 
     fn spec_has(&self, field: &FieldPath) -> bool {
-        field.find(&json!({"spec": self.body.spec})).is_some()
+        matches!(field.steps(), [first, rest @ ..]
+            if first.is_among(&["spec"]) && body::find(&self.body.spec, rest).is_some())
     }
 }
 
@@ -275,6 +289,25 @@ fn check_count(field: &str, count: usize) -> Result<(), Problem> {
         ),
     };
     Err(Problem::about(ProblemKind::Invalid, fault))
+}
+
+/// With what the changes or the regions share counted for each of them.
+fn expanded_size(body: &Value) -> Size {
+    let copies =
+        ["changes", "regions"].iter().find_map(|it| body[it].as_array()).map_or(1, Vec::len);
+    let sizes = body.as_object().into_iter().flatten().map(|(key, value)| {
+        let is_once = ["changes", "regions"].contains(&key.as_str());
+        Size::of(value).times(if is_once { 1 } else { copies })
+    });
+    sizes.sum()
+}
+
+fn check_size(size: Size) -> Result<Size, Fault> {
+    size.excess().map_or(Ok(size), |excess| {
+        let message =
+            format!("with what its parts share repeated for each, the request has {excess}");
+        Err(Fault::new("", "too_complex", message))
+    })
 }
 
 /// What the regions share is checked and stored once for each of them.

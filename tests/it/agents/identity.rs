@@ -32,7 +32,10 @@ async fn dev_tells_its_tokens_and_what_each_may_do() {
 #[tokio::test(flavor = "multi_thread")]
 async fn serve_tells_no_token_and_only_the_issuers_that_have_a_client() {
     let (one, other) = (Issuer::start().await, Issuer::start().await);
-    let app = one.app(&format!("client_id = 'console'\nname = 'Staff'\n{}", other.config("")));
+    let app = one.app(&format!(
+        "client_id = 'console'\nname = 'Staff'\n{}",
+        other.config("id_prefix = 'other:'")
+    ));
     let oidc = json!({"name": "Staff", "issuer": one.url, "clientId": "console", "scopes": ["openid", "profile", "email"], "audience": "claimdesk"});
     assert_eq!(
         app.get("", "/v1/login").await.expect(200),
@@ -71,7 +74,9 @@ async fn an_agent_is_known_by_its_claim_or_its_client_and_gets_what_both_may_do(
             assert!(shown.contains(trace), "{trace} in {shown}");
         }
     }
-    for powerless in [json!({"act": {"sub": "unknown"}}), json!({"azp": "desktop", "groups": []})] {
+    for powerless in
+        [json!({"act": {"sub": "unknown", "groups": []}}), json!({"azp": "desktop", "groups": []})]
+    {
         app.get(&issuer.token(powerless), "/v1/catalog").await.expect(403);
     }
     let request = app.open(&cache("payments", "cart")).await;
@@ -88,10 +93,8 @@ async fn an_agent_that_acts_for_nobody_shows_as_one_and_never_approves() {
     let (people, machines) = (Issuer::start().await, Issuer::start().await);
     let listed =
         "[[auth.oidc.agents]]\nid = 'nightly'\nclient_id = 'client-7'\ngroups = ['admins']\n";
-    let app = people.app(
-        &[listed, &machines.config("agent = true"), &token("robot", "admins"), "agent = true"]
-            .concat(),
-    );
+    let jobs = machines.config("agent = true\nid_prefix = 'ci.'\nrequired_claims.sub = 'job'");
+    let app = people.app(&[listed, &jobs, &token("robot", "admins"), "agent = true"].concat());
     let theirs = app.open(&cache("payments", "cart")).await;
     for (id, token) in [
         ("robot", "robot".to_owned()),
@@ -99,9 +102,9 @@ async fn an_agent_that_acts_for_nobody_shows_as_one_and_never_approves() {
             "nightly",
             people.token(json!({"sub": "client-7", "client_id": "client-7", "groups": null})),
         ),
-        ("job", machines.token(json!({"sub": "job", "groups": ["admins"]}))),
+        ("ci.job", machines.token(json!({"sub": "job", "groups": ["admins"]}))),
     ] {
-        let request = open_as(&app, &token, id).await;
+        let request = open_as(&app, &token, &id.replace('.', "-")).await;
         assert_eq!((text(&request["requester"]), text(&request["actor"])), (id, id));
         assert_eq!(request["timeline"][0]["by"], format!("the agent {id}"));
         let shown = traces(&app, &request);
@@ -123,9 +126,14 @@ async fn an_agent_that_acts_for_nobody_shows_as_one_and_never_approves() {
 async fn a_person_is_one_under_two_issuers_that_agree() {
     let (one, other) = (Issuer::start().await, Issuer::start().await);
     let app = one.app(&format!("id_claim = 'email'\n{}", other.config("id_claim = 'email'")));
-    let request = open_as(&app, &one.token(json!({"email": "a@example.com"})), "cart").await;
+    let request = open_as(
+        &app,
+        &one.token(json!({"email": "a@example.com", "email_verified": true})),
+        "cart",
+    )
+    .await;
     let same =
-        other.token(json!({"sub": "another", "email": "A@example.com", "groups": ["admins"]}));
+        other.token(json!({"sub": "another", "email": "A@example.com", "email_verified": true, "groups": ["admins"]}));
     let approval = json!({"digest": request["digest"]});
     app.post(&same, &route(&request, "/approve"), &approval)
         .await

@@ -1,11 +1,12 @@
-//! A stand-in for an OpenID Connect issuer, on loopback: it serves discovery and keys.
+//! A stand-in for an OpenID Connect issuer, on loopback: it serves discovery, keys and a token endpoint.
 
 use std::sync::Arc;
 
 use aws_lc_rs::encoding::AsDer;
 use aws_lc_rs::rsa;
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
-use axum::routing::get;
+use axum::http::{HeaderMap, StatusCode};
+use axum::routing::{get, post};
 use axum::{Json, Router};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -29,6 +30,10 @@ pub struct State {
     pub padding: usize,
     /// What discovery gives as `issuer`, instead of the truth.
     pub alias: Option<String>,
+    /// The headers of the last fetch of the keys.
+    pub headers: HeaderMap,
+    /// The Authorization header and the body of each call for a token.
+    pub grants: Vec<(String, String)>,
 }
 
 pub struct Issuer {
@@ -45,10 +50,21 @@ impl Issuer {
             let (url, shared) = (url.to_owned(), state.clone());
             let discovery = async move || {
                 let issuer = shared.lock().alias.clone().unwrap_or_else(|| url.clone());
-                Json(json!({"issuer": issuer, "jwks_uri": format!("{url}/keys")}))
+                Json(json!({"issuer": issuer, "jwks_uri": format!("{url}/keys"), "token_endpoint": format!("{url}/token")}))
+            };
+            let shared = state.clone();
+            let token = async move |headers: HeaderMap, form: String| {
+                let login = headers["authorization"].to_str().unwrap().to_owned();
+                shared.lock().grants.push((login, form.clone()));
+                match form.split('&').find_map(|it| it.strip_prefix("code=")) {
+                    Some("used") => (StatusCode::BAD_REQUEST, Json(json!({"error": "invalid_grant"}))),
+                    Some("unlucky") => (StatusCode::BAD_GATEWAY, Json(json!({}))),
+                    _ => (StatusCode::OK, Json(json!({"id_token": "new"}))),
+                }
             };
             let state = state.clone();
-            let keys = async move || {
+            let keys = async move |headers: HeaderMap| {
+                state.lock().headers = headers;
                 state.lock().fetches += 1;
                 if state.lock().hangs {
                     std::future::pending::<()>().await;
@@ -60,6 +76,7 @@ impl Issuer {
             Router::new()
                 .route("/.well-known/openid-configuration", get(discovery))
                 .route("/keys", get(keys))
+                .route("/token", post(token))
         })
         .await;
         let issuer = Self { url, state, key: new_key() };
@@ -67,9 +84,15 @@ impl Issuer {
         issuer
     }
 
-    /// Its table in the configuration, with `more` after it.
+    /// Its table in the configuration, with `more` after it. Unless a token names another client,
+    /// its audience does, and that is a person's.
     pub fn config(&self, more: &str) -> String {
-        format!("[[auth.oidc]]\nissuer = '{}'\naudience = 'claimdesk'\n{more}\n", self.url)
+        let people =
+            if more.starts_with("client_id") { "" } else { "person_clients = ['claimdesk']" };
+        format!(
+            "[[auth.oidc]]\nissuer = '{}'\naudience = 'claimdesk'\n{people}\n{more}\n",
+            self.url
+        )
     }
 
     pub fn app(&self, more: &str) -> App {

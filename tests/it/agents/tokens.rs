@@ -6,7 +6,7 @@ use jsonwebtoken::{Algorithm, EncodingKey};
 use serde_json::{Value, json};
 
 use super::issuer::{Issuer, new_key, new_rsa_key, now, sign};
-use crate::support::app::{App, SIMULATED, text, usual_access};
+use crate::support::app::text;
 use crate::support::events::Listener;
 
 #[tokio::test(flavor = "multi_thread")]
@@ -23,8 +23,11 @@ async fn a_token_with_any_flaw_is_refused_at_both_doors() {
         (signed(json!({"exp": now() - 600})), "expired"),
         (signed(json!({"exp": null})), "no \"exp\""),
         (signed(json!({"nbf": now() + 600})), "not valid yet"),
-        (signed(json!({"aud": "another"})), "another audience"),
-        (signed(json!({"aud": null})), "no \"aud\""),
+        (
+            signed(json!({"aud": "another"})),
+            "another audience, \"another\", and needs \"claimdesk\"",
+        ),
+        (signed(json!({"aud": null})), "no \"aud\" claim, and needs \"claimdesk\""),
         (signed(json!({"iss": "elsewhere"})), "not one that we know"),
         (signed(json!({"sub": "a\nb"})), "no usable \"sub\""),
         (signed(json!({"act": {"name": "nameless"}})), "no usable \"sub\""),
@@ -55,9 +58,10 @@ async fn a_stream_ends_with_its_token() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_issuer_may_have_several_audiences_and_one_table_for_each() {
     let issuer = Issuer::start().await;
-    let for_agents = issuer.config("agent = true").replace("'claimdesk'", "['a', 'b']");
-    let app =
-        App::serve(&[SIMULATED, &usual_access(&["*"]), &issuer.config(""), &for_agents].concat());
+    let for_agents = issuer
+        .config("agent = true\nid_claim = 'sub'\nrequired_claims.sub = 'user-1'")
+        .replace("audience = 'claimdesk'", "audience = ['a', 'b']");
+    let app = issuer.app(&format!("id_claim = 'sub'\n{for_agents}"));
     for (audience, actor) in
         [(json!("claimdesk"), Value::Null), (json!(["x", "b"]), json!("user-1"))]
     {
@@ -87,8 +91,11 @@ async fn groups_may_stand_in_a_nested_or_a_namespaced_claim() {
 #[tokio::test(flavor = "multi_thread")]
 async fn an_agent_is_one_under_each_table_of_its_issuer() {
     let issuer = Issuer::start().await;
-    let agents = "[[auth.oidc.agents]]\nid = 'bot'\nclient_id = 'bot'\ngroups = ['developers']";
-    let app = issuer.app(&issuer.config(agents).replace("'claimdesk'", "'mcp'"));
+    let agents = "id_claim = 'sub'\n[[auth.oidc.agents]]\nid = 'bot'\nclient_id = 'bot'\ngroups = ['developers']";
+    let app = issuer.app(&format!(
+        "id_claim = 'sub'\n{}",
+        issuer.config(agents).replace("audience = 'claimdesk'", "audience = 'mcp'")
+    ));
     let token = issuer.token(json!({"azp": "bot", "groups": ["developers", "backstage:catalog"]}));
     let me = app.get(&token, "/v1/me").await.expect(200);
     assert_eq!((&me["actor"], &me["groups"]), (&json!("bot"), &json!(["developers"])));

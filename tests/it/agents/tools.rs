@@ -47,7 +47,7 @@ async fn an_agent_corrects_its_plan_is_held_for_approval_and_sees_ready() {
     );
     let mut errors = error["errors"].as_array().unwrap().iter();
     let misspelt = errors.find(|it| it["code"] == "unknown_field").unwrap();
-    let meant = text(&misspelt["hint"]).split('"').nth(1).unwrap();
+    let meant = text(&misspelt["hint"]["untrustedText"]).split('"').nth(1).unwrap();
     body = with(body, json!({"spec": {"regoin": null, meant: "eu-west-1"}}));
 
     body["spec"]["highAvailability"] = true.into();
@@ -101,7 +101,7 @@ async fn tools_say_what_they_do_and_none_approves() {
     assert_eq!(faults(&error), ["health bad_argument"]);
     assert!(error.to_string().contains("`failing`"), "{error}");
     let error = client.refusal("describe_product", &json!({"product": "postgress"})).await;
-    assert_eq!(error["errors"][0]["hint"], "did you mean \"postgres\"?");
+    assert_eq!(error["errors"][0]["hint"]["untrustedText"], "did you mean \"postgres\"?");
     let draft = client.call("draft_request", &json!({"text": "redis named a in eu-west-1"})).await;
     assert_eq!(
         client.call("plan_request", &draft["request"]).await["changes"][0]["resource"],

@@ -23,12 +23,16 @@ fn call(arguments: &Value) -> String {
 async fn a_stranger_is_told_where_to_sign_in() {
     // No token of these issuers is sent, so they are never called.
     let issuers = "[[auth.oidc]]\nissuer = 'http://localhost:1/ci'\naudience = 'a'\nagent = true\n\
-                   [[auth.oidc]]\nissuer = 'http://localhost:1/people'\naudience = 'a'\nscopes = ['infra']\n";
+                   id_prefix = 'ci:'\nrequired_claims.owner = 'us'\n\
+                   [[auth.oidc]]\nissuer = 'http://localhost:1/people'\naudience = 'a'\n\
+                   scopes = ['openid']\nmcp_scopes = ['infra', 'groups']\n";
     let app = App::serve(&[PUBLIC, SIMULATED, issuers].concat());
     let path = "/.well-known/oauth-protected-resource/mcp";
     for call in [message(&app, "", call(&json!({}))), app.call("wrong", Method::GET, "/mcp")] {
         let reply = Reply::to(call).await;
-        let challenge = format!("Bearer resource_metadata=\"https://claimdesk.example.com{path}\"");
+        let challenge = format!(
+            "Bearer resource_metadata=\"https://claimdesk.example.com{path}\", scope=\"infra groups\""
+        );
         assert_eq!(
             (reply.status, reply.headers["www-authenticate"].to_str().unwrap()),
             (401, &*challenge)
@@ -39,7 +43,7 @@ async fn a_stranger_is_told_where_to_sign_in() {
         "resource_name": "Claimdesk",
         "bearer_methods_supported": ["header"],
         "authorization_servers": ["http://localhost:1/people", "http://localhost:1/ci"],
-        "scopes_supported": ["infra"],
+        "scopes_supported": ["infra", "groups"],
     });
     assert_eq!(app.get("", path).await.expect(200), expected);
     assert_eq!(app.get("", path.trim_end_matches("/mcp")).await.expect(200), expected);

@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use crate::support::app::{
-    App, Reply, SIMULATED, cache, cache_manifest, deletion, each, text, usual_access, with,
+    App, Reply, SIMULATED, cache, cache_manifest, deletion, each, route, text, usual_access, with,
 };
 
 fn update(namespace: &str, name: &str) -> Value {
@@ -146,4 +146,8 @@ async fn an_approval_does_not_cover_a_folder_that_was_switched_off_meanwhile() {
         (each(&accepted["warnings"], "code"), &accepted["approval"]),
         (vec!["applies_folder"], &Value::Null)
     );
+    let as_read_before = json!({"digest": request["digest"]});
+    app.post("admin", &route(&request, "/approve"), &as_read_before)
+        .await
+        .expect_problem(409, "stale_digest");
 }

@@ -139,6 +139,25 @@ async fn an_amendment_swaps_the_address_range_that_it_holds() {
 }
 
 #[tokio::test]
+async fn an_approval_covers_the_reason_that_was_read() {
+    let app = App::dev();
+    let body = |name| with(cache("payments", name), json!({"reason": "As read"}));
+    let single = app.open(&body("single")).await;
+    let parent =
+        app.open(&with(body("parent"), json!({"regions": ["eu-west-1", "us-east-1"]}))).await;
+    for (read, amended) in [(&single, &single), (&parent, &parent["children"][1])] {
+        app.amend("developer", amended, &json!({"reason": "Swapped"})).await.expect(200);
+        let stale = json!({"digest": read["digest"]});
+        app.post("admin", &route(read, "/approve"), &stale)
+            .await
+            .expect_problem(409, "stale_digest");
+    }
+    let parent = app.read(&parent).await;
+    assert_eq!(parent["reason"], "As read\n\nSwapped");
+    app.until_phase(&app.approve(&parent).await, "ready").await;
+}
+
+#[tokio::test]
 async fn a_parents_digest_covers_an_amended_child() {
     let app = App::dev();
     let parent = app

@@ -107,7 +107,7 @@ async fn what_another_resource_names_goes_only_with_it_or_after_it() {
 
     let first = app.submit(&cart()).await;
     let second = app.submit(&with(network, json!({"after": [first["id"]]}))).await;
-    Reply::to(
+    let second = Reply::to(
         app.call("developer", Method::PATCH, &route(&second, ""))
             .json(&json!({"reason": "Unused"})),
     )

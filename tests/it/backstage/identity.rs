@@ -11,6 +11,7 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 
 use super::{CATALOG_GRANT, FEED};
+use crate::agents::client::Client;
 use crate::support::app::{App, SIMULATED, cache, route, text, token, usual_access, with};
 use crate::support::{BINARY, serve_on_loopback};
 
@@ -33,6 +34,7 @@ impl StandIn {
             keys.insert(plugin, key);
         }
         let userinfo = async |headers: HeaderMap| {
+            assert!(headers["user-agent"].to_str().unwrap().starts_with("claimdesk/"));
             let token = &headers["authorization"].to_str().unwrap()["Bearer ".len()..];
             let claims: Value = jsonwebtoken::dangerous::insecure_decode_claims(token).unwrap();
             let user = &claims["sub"];
@@ -147,15 +149,44 @@ async fn a_name_that_a_table_gives_out_is_nobody_elses() {
     app.post(&bob, "/v1/plans", &cache("payments", "cart")).await.expect_problem(403, "forbidden");
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_users_token_is_an_agents_once_it_comes_through_mcp() {
+    let backstage = StandIn::start().await;
+    let (app, alice) = (backstage.serve(""), backstage.user("alice", json!({})));
+    let body = with(cache("payments", "cart"), json!({"idempotencyKey": "one"}));
+    let request = Client::connect(&app.url, &alice).await.call("submit_request", &body).await;
+    assert_eq!([&request["requester"], &request["actor"]], ["alice", "client:mcp"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn plain_http_is_taken_where_the_configuration_allows_it() {
+    // The stand-in is the proxy too, so that a name which is not loopback's leads to it.
+    let (backstage, url) = (StandIn::start().await, "http://backstage.invalid:7007");
+    let folder = tempfile::tempdir().unwrap();
+    let config = format!(
+        "listen = '127.0.0.1:0'\n{SIMULATED}{}[auth.backstage]\nurl = '{url}'\nallow_http = true",
+        usual_access(&["*"])
+    );
+    std::fs::write(folder.path().join("claimdesk.toml"), config).unwrap();
+    let proxy = ["HTTP_PROXY", "http_proxy"].map(|it| (it.to_owned(), backstage.url.clone()));
+    let app = App::start_with(folder, &["serve", "--config", "claimdesk.toml"], proxy.into());
+    let alice = backstage.user("alice", json!({"iss": format!("{url}/api/auth")}));
+    assert_eq!(app.get(&alice, "/v1/me").await.expect(200)["id"], "alice");
+}
+
 #[test]
 fn a_configuration_that_would_fail_in_silence_is_refused() {
     let own = "[auth.backstage]\nurl = 'https://backstage.example.com'\n";
     let oidc = "[[auth.oidc]]\nissuer = 'https://login.example.com'\naudience = 'claimdesk'\n";
     for (config, why) in [
         (format!("{own}{oidc}"), "could approve their own request"),
+        (format!("{own}id = '{{name}}'\n{oidc}"), "auth.oidc[0].id_claim: set it"),
         (format!("{own}id = 'everyone'"), "one placeholder"),
         (format!("{own}groups = {{ 'user:default/a' = 'b' }}"), "no reference such as group:"),
-        (own.replace("https", "http"), "must use https"),
+        (
+            own.replace("https", "http"),
+            "must use https; for a Service in the same cluster, set allow_http",
+        ),
         (format!("{own}[backstage]\nopen_feed = ['Template']"), "give it a grant"),
     ] {
         let folder = tempfile::tempdir().unwrap();

@@ -77,7 +77,9 @@ impl<C: Cast> Story<'_, C> {
         self.held(&both, "gitops-suspended", "platform", "claims").await;
 
         self.cast.play("broken file", &[Act::Suspend(false), Act::Fetch]).await;
-        self.held(&both, "gitops-build-failing", "platform", "broken.yaml, is at fault").await;
+        self.held(&both, "gitops-build-failing", "platform", "another file is at fault").await;
+        // The tool names that file, and this reader has only one namespace.
+        self.reach(&both, json!({"diagnosis": {"message": "has the tool's own words"}})).await;
 
         self.world.gitea.clone().remove("main", "claims/orders/broken.yaml");
         self.cast.play("creating", &[Act::Fetch]).await;

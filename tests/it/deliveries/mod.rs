@@ -7,4 +7,4 @@ mod programs;
 mod proofs;
 mod property;
 mod site;
-mod small;
+pub mod small;

@@ -8,12 +8,12 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::doctor::Report;
 use super::{items, run};
-use crate::support::app::{App, cache, text};
+use crate::support::app::{App, Reply, cache, text};
 use crate::support::database::new_postgres;
 use crate::support::{BINARY, eventually, needs, on_path, project};
 
@@ -147,6 +147,24 @@ async fn it_sets_itself_up_and_takes_a_request_to_ready() {
     let app = App::start_with(TempDir::new().unwrap(), &arguments, variables.clone()).ready().await;
     let request = app.provision(&cache("payments", "cart")).await;
     assert_eq!(request["pullRequest"]["url"], "http://localhost:3000/reviewer/claims/pulls/1");
+
+    // The review of `reviewer` is known not to be the requester's, and so passes the status.
+    app.open(&cache("payments", "orders")).await;
+    let pull = stack.localised("http://gitea:3000/api/v1/repos/reviewer/claims/pulls/2");
+    for (action, body) in
+        [("reviews", json!({"event": "APPROVED"})), ("merge", json!({"Do": "merge"}))]
+    {
+        eventually(action, async || {
+            let call = reqwest::Client::builder()
+                .no_proxy()
+                .build()
+                .unwrap()
+                .post(format!("{pull}/{action}"));
+            let reply = Reply::to(call.basic_auth("reviewer", Some("reviewer")).json(&body)).await;
+            if reply.status == 200 { Ok(()) } else { Err(reply.body.to_string()) }
+        })
+        .await;
+    }
 
     let report =
         Report::of(Command::new(BINARY).arg("doctor").args(&arguments[1..]).envs(variables)).await;

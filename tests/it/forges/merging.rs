@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::site::{CHECK, Check, Kind, Rule, State};
+use super::site::{CHECK, Check, Kind, Person, Rule, State};
 use super::stage::{Stage, number, until_waiting_for};
 use crate::support::app::{cache, text, with};
 
@@ -76,7 +76,7 @@ async fn we_wait_for_checks_and_approvals_and_say_so(stage: &Stage) {
     waits("it lacks required approvals", true).await;
 
     site.require(&[Rule::Check, Rule::Approval, Rule::OwnerMerges]).await;
-    site.approve(number(&request)).await;
+    site.approve(Person::Reviewer, number(&request)).await;
     let no_right =
         if stage.kind == Kind::Github { "to this branch." } else { "no right to merge it" };
     waits(no_right, true).await;
@@ -90,14 +90,14 @@ async fn we_wait_for_checks_and_approvals_and_say_so(stage: &Stage) {
 }
 
 async fn a_branch_that_is_behind_is_pushed_afresh(stage: &Stage) {
-    // Gitea takes a moment to count how far a branch is behind, and would merge meanwhile.
-    stage.site.require(&[Rule::UpToDate, Rule::Approval]).await;
     let (app, repo) = (stage.serve("").await, stage.site.repo());
     let request = app.open(&cache("shop", "cart")).await;
+    // Gitea takes a moment to count how far a branch is behind, and would merge meanwhile.
+    stage.site.require(&[Rule::UpToDate, Rule::Approval]).await;
     repo.write("main", &[("notes.txt", "moved")]);
     let moved = repo.tip("main").id();
     until_waiting_for(&app, &app.approve(&request).await, "approvals").await;
-    stage.site.approve(number(&request)).await;
+    stage.site.approve(Person::Reviewer, number(&request)).await;
     let done = app.until_phase(&request, "ready").await;
 
     let ours = repo.commits_saying("main", "Claimdesk-Request");

@@ -30,6 +30,7 @@ mod news;
 mod pulls;
 mod queues;
 mod real_gitea;
+mod reviews;
 mod site;
 mod stage;
 mod stand_in;

@@ -4,9 +4,12 @@ use async_trait::async_trait;
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::site::{CHECK, Check, Comment, Pull, Rule, Site, State};
+use super::site::{
+    CHECK, Check, Comment, Person, Pull, Rule, STATUS, Site, State, required_approvals,
+};
 use crate::servers::gitea::Gitea;
-use crate::support::app::text;
+use crate::support::app::{Reply, text};
+use crate::support::eventually;
 use crate::support::repo::Repo;
 
 pub async fn start() -> Option<Gitea> {
@@ -64,11 +67,14 @@ impl Site for Gitea {
     async fn require(&self, rules: &[Rule]) {
         assert!(!rules.contains(&Rule::Queue), "Gitea has no merge queue");
         let owner = self.repository.split('/').next();
+        let contexts = [(Rule::Check, CHECK), (Rule::Status, STATUS)];
+        let contexts: Vec<_> =
+            contexts.iter().filter(|it| rules.contains(&it.0)).map(|it| it.1).collect();
         let protection = json!({
             "rule_name": "main",
             "enable_push": true, "enable_push_whitelist": true, "push_whitelist_usernames": [owner],
-            "required_approvals": u8::from(rules.contains(&Rule::Approval)),
-            "enable_status_check": rules.contains(&Rule::Check), "status_check_contexts": [CHECK],
+            "required_approvals": required_approvals(rules),
+            "enable_status_check": !contexts.is_empty(), "status_check_contexts": contexts,
             "block_on_outdated_branch": rules.contains(&Rule::UpToDate),
             "enable_merge_whitelist": rules.contains(&Rule::OwnerMerges), "merge_whitelist_usernames": [owner],
         });
@@ -79,10 +85,69 @@ impl Site for Gitea {
         }
     }
 
-    async fn approve(&self, number: u64) {
-        self.on_pull(&of(number), Method::POST, "/reviews", json!({"event": "APPROVED"}))
-            .await
-            .expect(200);
+    async fn approve(&self, who: Person, number: u64) {
+        self.on_pull_as(who, number, "/reviews", json!({"event": "APPROVED"})).await.expect(200);
+    }
+
+    async fn account(&self, who: Person) -> u64 {
+        let path = format!("/users/{}", self.login(who).await);
+        self.call(Method::GET, &path, Value::Null).await.expect(200)["id"].as_u64().unwrap()
+    }
+
+    async fn promote_service(&self) {
+        let path = format!("/collaborators/{}", self.name());
+        self.on_repository(Method::PUT, &path, json!({"permission": "admin"})).await.expect(204);
+    }
+
+    async fn approvals(&self, number: u64) -> usize {
+        let all = self.on_pull(&of(number), Method::GET, "/reviews", Value::Null).await.expect(200);
+        let counts = |it: &&Value| {
+            it["state"] == "APPROVED" && it["official"] == true && it["dismissed"] == false
+        };
+        all.as_array().unwrap().iter().filter(counts).count()
+    }
+
+    async fn status(&self, commit: &str) -> Option<String> {
+        let path = format!("/commits/{commit}/status");
+        let shown = self.on_repository(Method::GET, &path, Value::Null).await.expect(200);
+        let ours = shown["statuses"].as_array()?.iter().find(|it| it["context"] == STATUS)?;
+        Some(text(&ours["status"]).to_owned())
+    }
+
+    async fn try_merge(&self, number: u64) -> bool {
+        eventually("Gitea to decide", async || {
+            let reply =
+                self.on_pull_as(Person::Requester, number, "/merge", json!({"Do": "merge"})).await;
+            let words = reply.body.to_string().to_lowercase();
+            match reply.status {
+                200 => Ok(true),
+                405 if words.contains("enough approvals") || words.contains("status checks") => {
+                    Ok(false)
+                }
+                _ => Err(words),
+            }
+        })
+        .await
+    }
+
+    async fn set_auto_merge(&self, number: u64) {
+        eventually("Gitea to schedule the merge", async || {
+            let body = json!({"Do": "merge", "merge_when_checks_succeed": true});
+            let reply = self.on_pull_as(Person::Requester, number, "/merge", body).await;
+            if reply.status == 201 { Ok(()) } else { Err(reply.body.to_string()) }
+        })
+        .await;
+    }
+
+    async fn cancel_auto_merge(&self, number: u64) -> bool {
+        self.on_pull(&of(number), Method::DELETE, "/merge", Value::Null).await.status == 204
+    }
+
+    async fn open(&self, branch: &str) -> u64 {
+        let body = json!({"base": "main", "head": branch, "title": "By hand"});
+        self.on_repository(Method::POST, "/pulls", body).await.expect(201)["number"]
+            .as_u64()
+            .unwrap()
     }
 
     async fn set_draft(&self, number: u64, is_draft: bool) {
@@ -129,6 +194,22 @@ impl Site for Gitea {
             "config": {"url": url, "content_type": "json", "secret": secret},
         });
         self.on_repository(Method::POST, "/hooks", hook).await.expect(201);
+    }
+}
+
+impl Gitea {
+    /// Gives the account's login, and makes the account if it is missing.
+    async fn login(&self, who: Person) -> String {
+        let login = format!("{}-{}", self.name(), who as u8);
+        if self.call(Method::GET, &format!("/users/{login}"), Value::Null).await.status == 404 {
+            self.add_writer(&login).await;
+        }
+        login
+    }
+
+    async fn on_pull_as(&self, who: Person, number: u64, path: &str, body: Value) -> Reply {
+        let path = format!("{path}?sudo={}", self.login(who).await);
+        self.on_pull(&of(number), Method::POST, &path, body).await
     }
 }
 

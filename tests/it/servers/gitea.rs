@@ -42,17 +42,7 @@ impl Gitea {
             json!({"name": name, "private": true, "auto_init": true, "default_branch": "main"});
         gitea.call(Method::POST, "/user/repos", repository).await.expect(201);
 
-        let password = uuid::Uuid::new_v4().to_string();
-        let account = json!({"username": name, "email": format!("{name}@example.com"), "password": password, "must_change_password": false});
-        gitea.call(Method::POST, "/admin/users", account).await.expect(201);
-        gitea
-            .on_repository(
-                Method::PUT,
-                &format!("/collaborators/{name}"),
-                json!({"permission": "write"}),
-            )
-            .await
-            .expect(204);
+        let password = gitea.add_writer(name).await;
         let new_token = gitea
             .client
             .post(format!("{}/api/v1/users/{name}/tokens", gitea.url))
@@ -66,7 +56,21 @@ impl Gitea {
         gitea
     }
 
-    async fn call(&self, method: Method, path: &str, body: Value) -> Reply {
+    pub fn name(&self) -> &str {
+        self.repository.split_once('/').unwrap().1
+    }
+
+    /// Makes an account that may write to the repository, and gives its password.
+    pub async fn add_writer(&self, login: &str) -> String {
+        let password = uuid::Uuid::new_v4().to_string();
+        let account = json!({"username": login, "email": format!("{login}@example.com"), "password": password, "must_change_password": false});
+        self.call(Method::POST, "/admin/users", account).await.expect(201);
+        let path = format!("/collaborators/{login}");
+        self.on_repository(Method::PUT, &path, json!({"permission": "write"})).await.expect(204);
+        password
+    }
+
+    pub async fn call(&self, method: Method, path: &str, body: Value) -> Reply {
         let call = self
             .client
             .request(method, format!("{}/api/v1{path}", self.url))

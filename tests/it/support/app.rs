@@ -20,6 +20,7 @@ pub struct App {
     output: BufReader<ChildStdout>,
     arguments: Vec<String>,
     variables: Vec<(String, String)>,
+    most_files: Option<u64>,
     folder: TempDir,
     client: reqwest::Client,
 }
@@ -63,10 +64,24 @@ impl App {
         arguments: &[&str],
         variables: Vec<(String, String)>,
     ) -> Self {
+        Self::launch(folder, arguments, variables, None)
+    }
+
+    /// With a limit on its open files.
+    pub fn start_limited(folder: TempDir, arguments: &[&str], most_files: u64) -> Self {
+        Self::launch(folder, arguments, Vec::new(), Some(most_files))
+    }
+
+    fn launch(
+        folder: TempDir,
+        arguments: &[&str],
+        variables: Vec<(String, String)>,
+        most_files: Option<u64>,
+    ) -> Self {
         let arguments: Vec<_> = arguments.iter().map(|it| (*it).to_owned()).collect();
-        let (process, output, url) = spawn(folder.path(), &arguments, &variables);
+        let (process, output, url) = spawn(folder.path(), &arguments, &variables, most_files);
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        Self { url, process, output, arguments, variables, folder, client }
+        Self { url, process, output, arguments, variables, most_files, folder, client }
     }
 
     /// Waits until it has loaded what it watches.
@@ -111,7 +126,7 @@ impl App {
     pub fn restart(&mut self) {
         self.kill();
         (self.process, self.output, self.url) =
-            spawn(self.folder.path(), &self.arguments, &self.variables);
+            spawn(self.folder.path(), &self.arguments, &self.variables, self.most_files);
     }
 
     /// The next line that it has printed which holds `word`.
@@ -233,9 +248,14 @@ fn spawn(
     folder: &Path,
     arguments: &[String],
     variables: &[(String, String)],
+    most_files: Option<u64>,
 ) -> (Child, BufReader<ChildStdout>, String) {
     let log = File::options().create(true).append(true).open(folder.join("log")).unwrap();
     let mut command = Command::new(BINARY);
+    if let Some(most) = most_files {
+        command = Command::new("sh");
+        command.args(["-c", &format!("ulimit -n {most} && exec \"$@\""), "sh", BINARY]);
+    }
     let mut process = command
         .args(arguments)
         .envs(variables.iter().cloned())

@@ -96,6 +96,11 @@ impl Repo {
         self.push(self.tip(branch).id(), "main");
     }
 
+    /// Points a branch at a commit, by force if need be.
+    pub fn reset(&self, branch: &str, commit: git2::Oid) {
+        self.with_origin(|origin| origin.push(&[format!("+{commit}:refs/heads/{branch}")], None));
+    }
+
     fn commit(&self, branch: &str, update: &mut TreeUpdateBuilder) {
         let parent = self.tip(branch);
         let tree = self

@@ -1,4 +1,5 @@
-// The authorization code flow with PKCE, as a public client.
+// The authorization code flow with PKCE, as a public client. If the issuer wants a client secret, the
+// service stands in for its token endpoint and adds it.
 
 import { OidcClient, type SigninResponse, WebStorageStateStore } from "oidc-client-ts";
 
@@ -16,6 +17,7 @@ function clientOf(issuer: Issuer) {
     scope: issuer.scopes.join(" "),
     // Auth0 gives a JWT only to a client that names the audience. Others ignore this.
     extraQueryParams: usesIdToken(issuer) ? {} : { audience: issuer.audience },
+    metadataSeed: issuer.tokenEndpoint ? { token_endpoint: new URL(issuer.tokenEndpoint, root).href } : {},
     stateStore: new WebStorageStateStore({ store: sessionStorage }),
     requestTimeoutInSeconds: 15,
   });

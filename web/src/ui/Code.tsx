@@ -74,9 +74,12 @@ export function Files({ files, whole }: { files: FileChange[]; whole?: boolean }
         {file.action === "delete" && <Pill tone="bad">Deleted file</Pill>}
       </Group>
       {file.withheld ? (
-        <Text size="sm" px="md" pb="sm">
-          This file also holds what you may not read, so it is not shown.
-        </Text>
+        <>
+          <Text size="sm" px="md" pb="sm">
+            This file may hold what you may not read, so at most your own lines are shown.
+          </Text>
+          {file.diff.includes("\n@@") && <Diff text={file.diff} />}
+        </>
       ) : whole && file.action === "create" ? (
         <Code text={file.content} />
       ) : (

@@ -69,8 +69,11 @@ fn without_auto_sync_a_person_has_to_act() {
 fn an_unreachable_repository_is_told_without_its_password() {
     let message =
         format!("{RENDER}failed to list refs: Get \"https://bot:hunter2@git.example.com/x\": EOF");
-    let told = Scene::of([application(erring("ComparisonError", &message))])
-        .fails("source-failing", "EOF");
+    let told = Scene::of([application(erring("ComparisonError", &message))]).quotes(
+        "source-failing",
+        "cannot fetch",
+        "EOF",
+    );
     assert!(!format!("{told:?}").contains("hunter2"), "{told:?}");
 }
 
@@ -87,7 +90,9 @@ fn one_unreadable_file_blocks_everybody() {
         )])
     };
     for revision in [AFTER, "main"] {
-        let told = at(revision).fails("build-failing", "another file, notes.json,");
+        let told = at(revision).fails("build-failing", "another file is at fault");
+        assert!(!told.summary.contains("notes") && told.message.contains("notes.json"), "{told:?}");
+        assert_eq!(audience_of(&told), Audience::Platform);
         assert_eq!((told.cause.as_str(), told.who_acts), ("gitops-render", WhoActs::Platform));
     }
     at(BEFORE).waits("to fetch");
@@ -96,8 +101,11 @@ fn one_unreadable_file_blocks_everybody() {
 #[test]
 fn a_warning_is_no_error_but_a_bad_spec_is() {
     Scene::of([behind(erring("SharedResourceWarning", "shared"))]).waits("to apply");
-    Scene::of([application(erring("InvalidSpecError", "project claims does not exist"))])
-        .fails("blocked", "project claims");
+    Scene::of([application(erring("InvalidSpecError", "project claims does not exist"))]).quotes(
+        "blocked",
+        "cannot sync",
+        "project claims",
+    );
 }
 
 #[test]
@@ -107,8 +115,13 @@ fn who_acts_on_a_failed_sync_depends_on_whose_object_failed() {
             .fails("refused", "at most 50");
         assert_eq!(own.who_acts, WhoActs::Requester);
         let others = json!([entry("orders", "SyncFailed", "their secret")]);
-        let other = operated(phase, AFTER, others)
-            .fails("blocked", "another object, Cache/payments/orders.");
+        let other = operated(phase, AFTER, others).quotes(
+            "blocked",
+            "another object",
+            "Cache/payments/orders fails: their secret",
+        );
+        assert_eq!(other.summary, "Application argocd/claims is stopped by another object.");
+        assert_eq!(audience_of(&other), Audience::Namespace("payments"));
         assert_eq!(other.who_acts, WhoActs::Platform);
     }
     let barred = json!([entry(
@@ -130,7 +143,7 @@ fn who_acts_on_a_failed_sync_depends_on_whose_object_failed() {
 
 #[test]
 fn a_retry_reads_the_same_as_the_one_before() {
-    let told = operated("Running", AFTER, json!([])).fails("blocked", "not valid");
+    let told = operated("Running", AFTER, json!([])).quotes("blocked", "cannot sync", "not valid");
     assert_eq!(told.message, "one or more synchronization tasks are not valid");
     let patched = format!("error when patching \"/dev/shm/1234\": {INVALID}");
     let own = operated("Running", AFTER, json!([entry("cart", "SyncFailed", &patched)]));

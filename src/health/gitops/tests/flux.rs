@@ -47,7 +47,11 @@ fn a_suspension_outweighs_the_status_that_it_froze() {
 fn a_failing_source_matters_only_until_it_has_the_commit() {
     let failing =
         ready("False", "GitOperationFailed", "failed to checkout: authentication required");
-    sourced_from(BEFORE, failing.clone()).fails("source-failing", "authentication required");
+    sourced_from(BEFORE, failing.clone()).quotes(
+        "source-failing",
+        "cannot be fetched",
+        "authentication required",
+    );
     sourced_from(AFTER, failing).waits("to apply");
 }
 
@@ -63,7 +67,11 @@ fn a_dependency_gets_some_time() {
 fn a_broken_file_is_named_without_the_folder_that_flux_built_in() {
     let message = "failed to decode Kubernetes YAML from /tmp/kustomization-123/claims/orders/db.yaml: MalformedYAMLError";
     let told = ran(ready("False", "BuildFailed", message))
-        .fails("build-failing", "another file, claims/orders/db.yaml,");
+        .fails("build-failing", "another file is at fault");
+    assert!(
+        !told.summary.contains("orders") && told.message.contains("claims/orders/db.yaml"),
+        "{told:?}"
+    );
     assert!(!told.message.contains("/tmp"), "{told:?}");
 
     let still_listed =
@@ -85,12 +93,9 @@ fn who_acts_on_a_failed_dry_run_depends_on_whose_object_failed() {
         WhoActs::Requester
     );
     for other in ["Cache/payments/cart-2", "Cache/orders/cart", "WebCache/payments/cart"] {
-        let told = failed(other, INVALID).fails("blocked", other);
+        let told = failed(other, INVALID).quotes("blocked", "another object", other);
         assert_eq!(told.message.contains("at most"), other.contains("/payments/"), "{told:?}");
-        assert!(
-            told.who_acts == WhoActs::Platform && !told.summary.contains("at most"),
-            "{told:?}"
-        );
+        assert!(told.who_acts == WhoActs::Platform && !told.summary.contains(other), "{told:?}");
     }
     let forbidden = r#"dry-run failed (Forbidden): User "flux" cannot patch resource "caches""#;
     assert_eq!(
@@ -100,11 +105,26 @@ fn who_acts_on_a_failed_dry_run_depends_on_whose_object_failed() {
 }
 
 #[test]
+fn of_several_objects_errors_only_the_own_is_told() {
+    let message = "delete failed, errors: Cache/ads/a delete failed: theirs;Cache/payments/cart delete failed: own; really;\nCache/ads/b delete failed: theirs;";
+    let told =
+        ran(ready("False", "PruneFailed", message)).deleting().fails("refused", "own; really");
+    assert!(!format!("{told:?}").contains("ads"), "{told:?}");
+}
+
+#[test]
 fn a_fault_stands_while_flux_tries_again() {
-    let told = ran(ready("False", "BuildFailed", "no")).fails("build-failing", "no");
+    let told = ran(ready("False", "BuildFailed", "broken")).quotes(
+        "build-failing",
+        "cannot build",
+        "broken",
+    );
     let retrying = || ran(ready("Unknown", "Progressing", "Reconciliation in progress"));
     retrying().waits("to apply");
-    assert_eq!(Scene { told: Some(told.clone()), ..retrying() }.fails("build-failing", "no"), told);
+    assert_eq!(
+        Scene { told: Some(told.clone()), ..retrying() }.fails("build-failing", "cannot build"),
+        told
+    );
 }
 
 #[test]

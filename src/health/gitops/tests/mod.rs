@@ -127,6 +127,14 @@ impl Scene {
         assert!(holdup.diagnosis.as_deref().is_some_and(fits), "{holdup:?}");
         *holdup.diagnosis.unwrap()
     }
+
+    /// The tool's words are in the message, which can be withheld, and not in the summary.
+    #[track_caller]
+    fn quotes(&self, rule: &str, summary: &str, words: &str) -> Diagnosis {
+        let told = self.fails(rule, summary);
+        assert!(told.message.contains(words) && !told.summary.contains(words), "{told:?}");
+        told
+    }
 }
 
 fn rules() -> Rules {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::budget::Budget;
 use super::ranges::Claim;
 use super::{Planned, existing};
 use crate::catalog::Product;
@@ -26,12 +27,14 @@ pub(super) struct Asking<'a> {
     /// The caller, and in an amendment those who wrote before.
     pub authors: &'a [Author],
     pub rulebook: &'a Rulebook,
+    pub budget: &'a Budget,
 }
 
 /// The work on one wish. Faults gather in it; an `Err` ends it.
 struct Review<'a> {
     service: &'a Service,
     caller: &'a Caller,
+    budget: &'a Budget,
     wish: &'a Wish,
     plane: &'a ControlPlane,
     product: &'a Product,
@@ -54,6 +57,7 @@ impl Service {
             let mut review = Review {
                 service: self,
                 caller: asking.caller,
+                budget: asking.budget,
                 wish,
                 plane,
                 product: &product,
@@ -61,6 +65,7 @@ impl Service {
                 warnings: Vec::new(),
             };
             let mut planned = review.run(claims, &mut problems);
+            asking.budget.require_caller()?;
             if let Ok(Some(planned)) = &mut planned {
                 problems.extend(review.judge(asking, planned));
             }
@@ -79,7 +84,8 @@ impl Service {
         };
         let point = |fault| wish.point_at_input(fault, region_field.as_ref());
         if let Some(planned) = &mut planned {
-            planned.warnings = planned.warnings.drain(..).map(point).collect();
+            let warnings = planned.warnings.drain(..).take(Problem::MOST_FAULTS);
+            planned.warnings = warnings.map(point).collect();
         }
         Ok((planned, problems.into_iter().map(|problem| problem.map_faults(point)).collect()))
     }
@@ -122,10 +128,19 @@ impl Review<'_> {
             Action::Create => self.write(id, None, claims, is_named)?,
             _ if !is_named => None,
             Action::Update => self.write(id.clone(), Some(self.existing(&id)?), claims, true)?,
-            Action::Delete => Some(self.delete(id)?),
+            Action::Delete => {
+                Some(self.delete(id)?).inspect(|it| self.budget.spend_on(&it.change.old))
+            }
         };
         if let Some(Planned { target, change, warnings, .. }) = &mut planned {
             warnings.splice(..0, self.warnings.drain(..));
+            if change.old.is_none() {
+                let id = &change.resource;
+                let may_name = |target: &_, path: &_| {
+                    self.service.viewer(self.caller).may_know_of(target, path, id)
+                };
+                warnings.extend(existing::unreadable_holder(&self.service.inventory, id, may_name));
+            }
             for problem in self.service.inventory.misfits(target, change, warnings) {
                 match problem.kind {
                     ProblemKind::Unavailable => return Err(problem),
@@ -194,12 +209,12 @@ impl Review<'_> {
     fn existing(&self, id: &ResourceId) -> Result<Manifest, Problem> {
         let Service { inventory, access, .. } = self.service;
         let scope = |it: &Manifest| id.scope(inventory.owner(id, it.value()).as_deref());
-        let only = existing::only_manifest(inventory, id, |it| {
-            access.allows(self.caller, Right::Read, &scope(it))
-        })?;
+        let viewer = self.service.viewer(self.caller);
+        let may_name = |target: &_, path: &_| viewer.may_know_of(target, path, id);
+        let only = existing::only_manifest(inventory, id, |it| viewer.sees(&scope(it)), may_name)?;
         access.require(self.caller, Right::Request, &scope(&only))?;
         self.service
-            .with_planner(self.caller, &only.target, id, |it| it.require_rendered(&only.object))?;
+            .with_planner(self.caller, &only.target, |it| it.require_rendered(&only.object))?;
         Ok(only)
     }
 

@@ -29,7 +29,7 @@ impl Review<'_> {
         // What was accepted before is not held against the caller again.
         let accepted = pending.as_ref().or(old);
         let mut new = match accepted.filter(|_| wish.manifest.is_none()) {
-            Some(accepted) => compose::updated(wish, product, accepted)?,
+            Some(accepted) => compose::updated(wish, product, accepted, self.budget)?,
             None => compose::created(wish, product, id.namespace.as_deref())?,
         };
         // A whole manifest starts afresh, so it is compared with Git's alone.
@@ -53,6 +53,8 @@ impl Review<'_> {
         source.unknown.retain(|field| old.is_some_and(|old| field.find(old) == field.find(&new)));
         let unwritable = manifest::unwritable(&new);
         let mut checked = unknown::check(product, &new, old, &source.unknown);
+        self.budget.spend_on(old.into_iter().chain([&new, &checked.effective]));
+        self.budget.require_caller()?;
         if !is_named || !unwritable.is_empty() {
             self.add_for_other_fields(checked.errors);
             self.add_for_other_fields(unwritable);
@@ -176,7 +178,7 @@ impl Review<'_> {
         let region_field = self.product.region_field.as_ref();
         let path =
             placement.path.render(&PathValues { resource: id, object: effective, region_field })?;
-        let placed = self.service.with_planner(self.caller, &placement.target, id, |planner| {
+        let placed = self.service.with_planner(self.caller, &placement.target, |planner| {
             Ok(planner.place(id, new, path, placement.path.is_default()))
         })?;
         Ok((placement.target.clone(), placed))

@@ -102,11 +102,13 @@ async fn it_fetches_the_keys_of_each_issuer() {
             .route("/none", get(Json(json!({"keys": []}))))
     })
     .await;
-    let issuers = ["good", "good/", "bare", "gone"]
-        .map(|name| format!("[[auth.oidc]]\nissuer = '{url}/{name}'\naudience = 'a'\n"));
+    let issuers = ["good", "good/", "bare", "gone"].map(|name| {
+        format!("[[auth.oidc]]\nissuer = '{url}/{name}'\naudience = 'a'\nid_claim = 'login'\n")
+    });
     let backstage = format!("[auth.backstage]\nurl = '{url}'\nid = '{{name}}'\n");
     let report = Report::on(&(usable() + &issuers.concat() + &backstage)).await;
     report.expect("auth", "ok", &format!("keys of {url}/good: 1"));
+    report.expect("auth", "warning", "/good is an agent's, so none can approve");
     report.expect("auth", "fault", "describes the issuer");
     report.expect("auth", "fault", "/bare publishes no key");
     report.expect("auth", "fault", "/gone/.well-known/openid-configuration answers 404");

@@ -29,6 +29,11 @@ async fn it_finds_what_is_amiss_with_the_repository_and_leaves_nothing_in_it() {
         (vec!["main".to_owned()], Vec::new())
     );
 
+    let open = json!({"rule_name": "ma*", "enable_push": true});
+    gitea.on_repository(Method::POST, "/branch_protections", open).await.expect(201);
+    examine(&gitea, "").await.expect(KEY, "warning", "may push to main");
+    gitea.on_repository(Method::DELETE, "/branch_protections/ma*", Value::Null).await.expect(204);
+
     let only_others = json!({"rule_name": "main", "enable_merge_whitelist": true});
     gitea.on_repository(Method::POST, "/branch_protections", only_others).await.expect(201);
     let no_squash = json!({"has_pull_requests": true, "allow_squash_merge": false});
@@ -39,7 +44,7 @@ async fn it_finds_what_is_amiss_with_the_repository_and_leaves_nothing_in_it() {
     report.expect(KEY, "fault", "do not allow this merge_method");
     assert!(report.expect(KEY, "fault", "cannot fetch trunk").contains("create the branch"));
 
-    let account = format!("/collaborators/{}", account(&gitea));
+    let account = format!("/collaborators/{}", gitea.name());
     gitea.on_repository(Method::PUT, &account, json!({"permission": "read"})).await.expect(204);
     gitea.on_repository(Method::PATCH, "", json!({"has_pull_requests": false})).await.expect(200);
     let report = examine(&gitea, "").await;
@@ -53,7 +58,7 @@ async fn it_finds_what_is_amiss_with_the_repository_and_leaves_nothing_in_it() {
 #[tokio::test(flavor = "multi_thread")]
 async fn it_finds_a_token_that_is_too_narrow_or_is_none() {
     let Some(mut gitea) = Gitea::fresh().await else { return };
-    let tokens = format!("{}/api/v1/users/{}/tokens", gitea.url, account(&gitea));
+    let tokens = format!("{}/api/v1/users/{}/tokens", gitea.url, gitea.name());
     let call = reqwest::Client::builder().no_proxy().build().unwrap().post(tokens);
     let call =
         call.basic_auth(needs::bed("BED_GITEA_USER").unwrap(), needs::bed("BED_GITEA_PASSWORD"));
@@ -70,8 +75,4 @@ async fn it_finds_a_token_that_is_too_narrow_or_is_none() {
     gitea.service_token = "0".repeat(40);
     let report = examine(&gitea, "").await;
     assert!(report.expect(KEY, "fault", "refused our credentials").contains("renew the token"));
-}
-
-fn account(gitea: &Gitea) -> &str {
-    gitea.repository.split_once('/').unwrap().1
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use git2::{Oid, Repository, Signature};
 use jiff::Timestamp;
 
-use crate::forges::site::{Check, Comment, Rule, State};
+use crate::forges::site::{Check, Comment, Rule, State, required_approvals};
 
 pub struct Desk {
     pub repository: Repository,
@@ -14,9 +14,13 @@ pub struct Desk {
     pub rules: Vec<Rule>,
     /// The required check, by commit.
     pub checks: BTreeMap<Oid, Check>,
+    /// `claimdesk/approval`, by commit.
+    pub statuses: BTreeMap<Oid, String>,
+    pub may_dismiss: bool,
     pub queue: Vec<u64>,
     /// For the webhooks that are still to be sent.
     pub events: Vec<Event>,
+    is_gitlab: bool,
     main: Oid,
     last_comment: u64,
 }
@@ -29,13 +33,25 @@ pub struct Pull {
     pub head: Oid,
     pub state: State,
     pub merged_as: Option<Oid>,
-    pub is_approved: bool,
+    /// A push leaves them, as it does where no option says otherwise.
+    pub approvals: Vec<Approval>,
+    pub auto_merge: bool,
+    /// Each head, and when it came.
+    pub versions: Vec<(Oid, Timestamp)>,
+    /// The head for which GitLab's external status check has passed.
+    pub passed_check: Option<Oid>,
     pub is_draft: bool,
     /// Both forges work out in the background whether it can merge.
     pub is_unchecked: bool,
     pub updated: Timestamp,
     pub comments: Vec<Comment>,
     pub history: Vec<Moment>,
+}
+
+pub struct Approval {
+    pub reviewer: u64,
+    pub commit: Oid,
+    pub at: Timestamp,
 }
 
 #[derive(PartialEq)]
@@ -58,11 +74,12 @@ pub enum Hold {
     Conflict,
     Approval,
     Check,
+    Status,
     Behind,
 }
 
 impl Desk {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(folder: &Path, is_gitlab: bool) -> Self {
         let repository = Repository::init_bare(folder).unwrap();
         repository.set_head("refs/heads/main").unwrap();
         let main = {
@@ -70,8 +87,20 @@ impl Desk {
             let empty = repository.find_tree(empty).unwrap();
             repository.commit(Some("HEAD"), &forge(), &forge(), "Start", &empty, &[]).unwrap()
         };
-        let (pulls, rules, checks, queue, events) = Default::default();
-        Self { repository, pulls, rules, checks, queue, events, main, last_comment: 100 }
+        let (pulls, rules, checks, statuses, may_dismiss, queue, events) = Default::default();
+        Self {
+            repository,
+            pulls,
+            rules,
+            checks,
+            statuses,
+            may_dismiss,
+            queue,
+            events,
+            is_gitlab,
+            main,
+            last_comment: 100,
+        }
     }
 
     pub fn main(&self) -> Oid {
@@ -115,15 +144,19 @@ impl Desk {
             return Err(pull.number);
         }
         let number = self.pulls.len() as u64 + 1;
+        let head = self.tip(branch).expect("the branch was pushed");
         self.pulls.push(Pull {
             number,
             title: title.to_owned(),
             body: body.to_owned(),
             branch: branch.to_owned(),
-            head: self.tip(branch).expect("the branch was pushed"),
+            head,
             state: State::Open,
             merged_as: None,
-            is_approved: false,
+            approvals: Vec::new(),
+            auto_merge: false,
+            versions: vec![(head, Timestamp::now())],
+            passed_check: None,
             is_draft: false,
             is_unchecked: true,
             updated: Timestamp::now(),
@@ -176,7 +209,31 @@ impl Desk {
                     let pull = self.update(number);
                     (pull.head, pull.is_unchecked) = (tip, true);
                     pull.history.push(Moment::Pushed);
+                    pull.versions.push((tip, Timestamp::now()));
                 }
+            }
+        }
+    }
+
+    pub fn is_approved(&self, number: u64) -> bool {
+        self.pull(number).approvals.len() >= required_approvals(&self.rules)
+    }
+
+    pub fn has_status(&self, commit: Oid) -> bool {
+        self.statuses.get(&commit).is_some_and(|it| it == "success")
+    }
+
+    /// The commit that GitHub's queue makes for a pull request.
+    pub fn merge_group(&self, number: u64) -> Oid {
+        let both = format!("{}{}", self.main, self.pull(number).head);
+        Oid::hash_object(git2::ObjectType::Blob, both.as_bytes()).unwrap()
+    }
+
+    pub fn run_auto_merges(&mut self) {
+        for number in 1..=self.pulls.len() as u64 {
+            let pull = self.pull(number);
+            if pull.auto_merge && pull.state == State::Open && self.holds(number).is_empty() {
+                self.merge(number, "merge", Some("Merged by itself"));
             }
         }
     }
@@ -185,10 +242,15 @@ impl Desk {
         let pull = self.pull(number);
         let is_on_top = self.repository.graph_descendant_of(pull.head, self.main).unwrap();
         let has_passed = self.checks.get(&pull.head) == Some(&Check::Passed);
+        let is_passed = match self.is_gitlab {
+            true => pull.passed_check == Some(pull.head),
+            false => self.has_status(pull.head),
+        };
         let holds = [
             (Hold::Conflict, self.merged_tree(pull.head).is_none()),
-            (Hold::Approval, self.has(Rule::Approval) && !pull.is_approved),
+            (Hold::Approval, !self.is_approved(number)),
             (Hold::Check, self.has(Rule::Check) && !has_passed),
+            (Hold::Status, self.has(Rule::Status) && !is_passed),
             (Hold::Behind, self.has(Rule::UpToDate) && !is_on_top),
         ];
         holds.into_iter().filter_map(|(hold, holds)| holds.then_some(hold)).collect()

@@ -1,5 +1,6 @@
 //! The stand-in for GitLab. Its project is in a subgroup.
 
+use git2::Oid;
 use jiff::Timestamp;
 use regex::Regex;
 use reqwest::RequestBuilder;
@@ -7,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::desk::{Event, Hold, Pull};
 use super::{Answer, Call, Desk, Moment, SERVICE, SERVICE_TOKEN, World};
-use crate::forges::site::{CHECK, Check, Comment, Rule, State};
+use crate::forges::site::{CHECK, Check, Comment, Rule, STATUS, State, required_approvals};
 use crate::support::app::{text, with};
 
 pub const PROJECT: &str = "acme/platform/claims";
@@ -41,8 +42,51 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
     match (call.method.as_str(), route) {
         ("GET", []) => Answer::new(
             200,
-            json!({"id": 7, "merge_pipelines_enabled": has_trains, "merge_trains_enabled": has_trains}),
+            json!({"id": 7, "merge_pipelines_enabled": has_trains, "merge_trains_enabled": has_trains,
+                "only_allow_merge_if_pipeline_succeeds": desk.has(Rule::Check),
+                "only_allow_merge_if_all_status_checks_passed": desk.has(Rule::Status)}),
         ),
+        ("GET", ["approval_rules" | "protected_branches" | "external_status_checks"])
+            if desk.has(Rule::Hidden) =>
+        {
+            Answer::saying(403, "403 Forbidden")
+        }
+        ("GET", ["approval_rules"]) => Answer::new(
+            200,
+            json!([
+                {"id": 1, "approvals_required": required_approvals(&desk.rules), "protected_branches": []},
+                {"id": 2, "approvals_required": 1, "protected_branches": [{"name": "release/*"}]},
+            ]),
+        ),
+        ("GET", ["protected_branches"]) => {
+            Answer::new(200, json!([{"name": "main", "code_owner_approval_required": false}]))
+        }
+        ("GET", ["external_status_checks"]) => Answer::new(
+            200,
+            json!([{"id": 3, "name": STATUS, "protected_branches": [{"name": "main"}]}]),
+        ),
+        ("POST", ["statuses", commit]) => {
+            let (commit, state) =
+                (commit.parse().unwrap(), text(&body["state"]).replace("failed", "failure"));
+            if desk.has(Rule::Check) && body["pipeline_id"] != 5 {
+                world
+                    .misdeeds
+                    .push("its status made a pipeline, which passes with no check".to_owned());
+            }
+            match desk.statuses.insert(commit, state.clone()) {
+                Some(before) if before == "pending" && state == before => {
+                    Answer::saying(400, "Cannot transition status via :enqueue from :pending")
+                }
+                _ => Answer::new(201, json!({"name": body["name"], "status": body["state"]})),
+            }
+        }
+        ("GET", ["repository", "commits", commit]) => {
+            let commit = desk.repository.find_commit(commit.parse().unwrap()).unwrap();
+            Answer::new(
+                200,
+                json!({"id": commit.id().to_string(), "message": commit.message().unwrap()}),
+            )
+        }
         ("GET", ["merge_requests"]) => list(desk, call),
         ("POST", ["merge_requests"]) if body["title"].is_null() => {
             Answer::new(400, json!({"error": "title is missing"}))
@@ -80,14 +124,16 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
             json!({"commit": {"id": desk.tip(&name.replace("%2F", "/")).unwrap().to_string()}}),
         ),
         ("GET", ["repository", "commits", commit, "statuses"]) => {
-            let status = pipeline_status(desk.checks[&commit.parse().unwrap()]);
-            Answer::new(
-                200,
-                json!([
-                    {"name": CHECK, "status": status, "allow_failure": false},
-                    {"name": "optional", "status": "failed", "allow_failure": true},
-                ]),
-            )
+            let commit = commit.parse().unwrap();
+            let ci = desk.checks.get(&commit).into_iter().flat_map(|it| {
+                [(CHECK, pipeline_status(*it), false), ("optional", "failed", true)]
+            });
+            let ours =
+                desk.statuses.get(&commit).map(|it| if it == "failure" { "failed" } else { it });
+            let jobs = ci.chain(ours.map(|it| (STATUS, it, false)));
+            let jobs = jobs.filter(|job| call.parameter("name").is_none_or(|it| it == job.0));
+            let show = |(name, status, optional)| json!({"name": name, "status": status, "allow_failure": optional, "pipeline_id": 5});
+            Answer::new(200, jobs.map(show).collect())
         }
         _ => Answer::new(404, json!({"error": "404 Not Found"})),
     }
@@ -100,6 +146,9 @@ fn list(desk: &Desk, call: &Call) -> Answer {
     }
     let after = call.parameter("updated_after").map(|it| it.parse::<Timestamp>().unwrap());
     pulls.retain(|it| after.is_none_or(|after| it.updated >= after));
+    pulls.retain(|it| {
+        call.parameter("state").as_deref() != Some("opened") || it.state == State::Open
+    });
     pulls.retain(|it| call.parameter("source_branch").is_none_or(|branch| it.branch == branch));
     call.page(pulls, 20, summary)
 }
@@ -139,11 +188,51 @@ fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
             }
         }
         ("POST", ["cancel_merge_when_pipeline_succeeds"]) => {
-            desk.dequeue(number, Moment::Withdrawn)
+            if !std::mem::take(&mut desk.pull_mut(number).auto_merge) {
+                desk.dequeue(number, Moment::Withdrawn);
+            }
+        }
+        ("GET", ["approvals"]) => {
+            let users =
+                desk.pull(number).approvals.iter().map(|it| json!({"user": {"id": it.reviewer}}));
+            return Answer::new(200, json!({"approved_by": Vec::from_iter(users)}));
+        }
+        ("PUT", ["reset_approvals"]) if desk.may_dismiss => {
+            desk.pull_mut(number).approvals.clear();
+            return Answer::new(202, json!(202));
+        }
+        ("PUT", ["reset_approvals"]) => return Answer::saying(401, "401 Unauthorized"),
+        ("GET", ["versions"]) => {
+            let version = |(head, at): &(Oid, Timestamp)| json!({"head_commit_sha": head.to_string(), "created_at": at});
+            return Answer::new(
+                200,
+                desk.pull(number).versions.iter().rev().map(version).collect(),
+            );
+        }
+        ("GET", ["status_checks"]) => {
+            let pull = desk.pull(number);
+            let status = if pull.passed_check == Some(pull.head) { "passed" } else { "pending" };
+            return Answer::new(200, json!([{"id": 3, "name": STATUS, "status": status}]));
+        }
+        ("POST", ["status_check_responses"]) => {
+            let pull = desk.pull_mut(number);
+            if body["sha"] != pull.head.to_string() || body["external_status_check_id"] != 3 {
+                return Answer::saying(409, "SHA does not match HEAD of source branch");
+            }
+            pull.passed_check = (body["status"] == "passed").then_some(pull.head);
+            return Answer::new(201, json!({"id": 1}));
         }
         ("GET", ["notes"]) => {
             let pull = desk.pull(number);
-            let notes = pull.history.iter().map(system_note).chain(pull.comments.iter().map(note));
+            let approvals = pull.approvals.iter().map(|it| {
+                json!({"id": 1, "system": true, "body": "approved this merge request", "author": {"id": it.reviewer}, "created_at": it.at})
+            });
+            let notes = pull
+                .history
+                .iter()
+                .map(system_note)
+                .chain(approvals)
+                .chain(pull.comments.iter().map(note));
             return call.page(notes.rev().collect(), 20, |it| it);
         }
         ("POST", ["notes"]) => {
@@ -187,6 +276,7 @@ fn status(desk: &Desk, number: u64) -> &'static str {
             "ci_still_running"
         }
         Some(Hold::Check) => "ci_must_pass",
+        Some(Hold::Status) => "status_checks_must_pass",
         Some(Hold::Behind) => "need_rebase",
     }
 }
@@ -212,11 +302,12 @@ fn detail(desk: &Desk, number: u64) -> Value {
     let head = desk.pull(number).head;
     let mut shown = summary(desk.pull(number));
     shown["detailed_merge_status"] = status(desk, number).into();
-    shown["merge_when_pipeline_succeeds"] = desk.queue.contains(&number).into();
+    shown["merge_when_pipeline_succeeds"] =
+        (desk.queue.contains(&number) || desk.pull(number).auto_merge).into();
     let pipeline = desk
         .checks
         .get(&head)
-        .map(|it| json!({"id": 5, "sha": head.to_string(), "status": pipeline_status(*it)}));
+        .map(|it| json!({"id": 5, "sha": head.to_string(), "ref": desk.pull(number).branch, "status": pipeline_status(*it)}));
     shown["head_pipeline"] = pipeline.into();
     shown
 }
@@ -230,7 +321,7 @@ fn pipeline_status(check: Check) -> &'static str {
 }
 
 fn note(comment: &Comment) -> Value {
-    json!({"id": comment.id, "system": false, "body": comment.body, "author": {"username": comment.author}})
+    json!({"id": comment.id, "system": false, "body": comment.body, "author": {"username": comment.author}, "created_at": Timestamp::UNIX_EPOCH})
 }
 
 fn system_note(moment: &Moment) -> Value {
@@ -243,7 +334,7 @@ fn system_note(moment: &Moment) -> Value {
              [Learn more](https://gitlab.example.com/help)."
         }
     };
-    json!({"id": 1, "system": true, "body": body, "author": {"username": SERVICE}})
+    json!({"id": 1, "system": true, "body": body, "author": {"username": SERVICE}, "created_at": Timestamp::UNIX_EPOCH})
 }
 
 pub fn webhook(call: RequestBuilder, secret: &str, event: &Event) -> RequestBuilder {

@@ -63,7 +63,7 @@ pub struct Answer {
 impl StandIn {
     pub async fn start(kind: Kind) -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
-        let desk = Desk::new(folder.path());
+        let desk = Desk::new(folder.path(), kind == Kind::Gitlab);
         git::install_hook(folder.path());
         let world = World { desk, github: Default::default(), webhook: None, misdeeds: Vec::new() };
         let mut this = Self { kind, url: String::new(), folder, world: Arc::new(world.into()) };
@@ -86,6 +86,7 @@ impl StandIn {
     pub fn change<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
         let mut world = self.world.lock();
         let outcome = change(&mut world);
+        world.desk.run_auto_merges();
         for event in std::mem::take(&mut world.desk.events) {
             let Some((url, secret)) = &world.webhook else { continue };
             let call = reqwest::Client::builder().no_proxy().build().unwrap().post(url);

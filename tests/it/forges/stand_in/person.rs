@@ -1,10 +1,11 @@
 //! What a person does on a stand-in.
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 
-use super::desk::Event;
+use super::desk::{Approval, Event};
 use super::{Desk, Moment, OWNER_TOKEN, SERVICE_TOKEN, StandIn, github};
-use crate::forges::site::{Check, Comment, Kind, Pull, Rule, Site};
+use crate::forges::site::{Check, Comment, Kind, Person, Pull, Rule, Site};
 use crate::support::repo::Repo;
 
 impl StandIn {
@@ -66,8 +67,48 @@ impl Site for StandIn {
         self.at_desk(|desk| desk.rules = rules.to_vec());
     }
 
-    async fn approve(&self, number: u64) {
-        self.at_desk(|desk| desk.update(number).is_approved = true);
+    async fn approve(&self, who: Person, number: u64) {
+        let reviewer = self.account(who).await;
+        self.at_desk(|desk| {
+            let pull = desk.update(number);
+            pull.approvals.retain(|it| it.reviewer != reviewer);
+            pull.approvals.push(Approval { reviewer, commit: pull.head, at: Timestamp::now() });
+        });
+    }
+
+    async fn account(&self, who: Person) -> u64 {
+        100 + who as u64
+    }
+
+    async fn promote_service(&self) {
+        self.at_desk(|desk| desk.may_dismiss = true);
+    }
+
+    async fn approvals(&self, number: u64) -> usize {
+        self.at_desk(|desk| desk.pull(number).approvals.len())
+    }
+
+    async fn status(&self, commit: &str) -> Option<String> {
+        self.at_desk(|desk| desk.statuses.get(&commit.parse().unwrap()).cloned())
+    }
+
+    async fn try_merge(&self, number: u64) -> bool {
+        self.at_desk(|desk| {
+            let may = desk.holds(number).is_empty();
+            may.then(|| desk.merge(number, "merge", Some("Merged by the requester"))).is_some()
+        })
+    }
+
+    async fn set_auto_merge(&self, number: u64) {
+        self.at_desk(|desk| desk.pull_mut(number).auto_merge = true);
+    }
+
+    async fn cancel_auto_merge(&self, number: u64) -> bool {
+        self.at_desk(|desk| std::mem::take(&mut desk.pull_mut(number).auto_merge))
+    }
+
+    async fn open(&self, branch: &str) -> u64 {
+        self.at_desk(|desk| desk.open(branch, "By hand", "").unwrap())
     }
 
     async fn set_draft(&self, number: u64, is_draft: bool) {

@@ -1,6 +1,7 @@
 //! Checks a call and its answer against GitHub's own descriptions of its APIs, which
 //! `scripts/github-api.sh` fetches.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
@@ -100,6 +101,8 @@ impl OpenApi {
         match &reply["content"]["application/json"]["schema"] {
             // Any route can give these two, so the description often leaves them out.
             _ if reply.is_null() && matches!(answer.status, 401 | 404) => Ok(()),
+            // GitHub documents conditional requests once, for nearly all routes.
+            _ if answer.status == 304 && !call.header("if-none-match").is_empty() => Ok(()),
             _ if reply.is_null() => Err(format!("no status {}", answer.status)),
             Value::Null if answer.status < 400 && !answer.body.is_null() => {
                 Err("the reply has a body".to_owned())
@@ -109,7 +112,7 @@ impl OpenApi {
         }
     }
 
-    /// The template with the fewest parameters that fits, and their values.
+    /// The most specific template that fits, and their values.
     fn route(&self, path: &str) -> Option<(&str, Vec<(String, String)>)> {
         let fit = |template: &str| {
             // Only a Git reference spans several steps.
@@ -129,7 +132,8 @@ impl OpenApi {
         };
         let templates = self.document["paths"].as_object()?.keys();
         let near = templates.filter(|it| it.get(..4) == path.get(..4));
-        near.filter_map(|it| Some((it.as_str(), fit(it)?))).min_by_key(|(_, values)| values.len())
+        near.filter_map(|it| Some((it.as_str(), fit(it)?)))
+            .min_by_key(|(template, values)| (values.len(), Reverse(template.matches('/').count())))
     }
 
     fn validate(&self, what: &str, schema: &Value, value: &Value) -> Result<(), String> {

@@ -1,28 +1,43 @@
-//! The stand-in's answers to the three GraphQL operations. `Description` checks that each is what
+//! The stand-in's answers to the GraphQL operations. `Description` checks that each is what
 //! GitHub's schema gives for the query that was sent.
 
 use serde_json::{Value, json};
 
-use crate::forges::site::{CHECK, Check, Rule, State};
+use crate::forges::site::{CHECK, Check, Rule, STATUS, State, required_approvals};
 use crate::forges::stand_in::desk::Hold;
 use crate::forges::stand_in::{Desk, Moment};
 use crate::support::app::text;
 
 pub fn answer(desk: &mut Desk, request: &Value) -> Value {
     let (query, variables) = (text(&request["query"]), &request["variables"]);
+    if query.starts_with("query Rule") {
+        return json!({"data": {"repository": {"ref": rules(desk)}}});
+    }
+    if query.starts_with("query Reviews") {
+        let pull = reviews(desk, variables["number"].as_u64().unwrap());
+        return json!({"data": {"repository": {"pullRequest": pull}}});
+    }
     if let Some(number) = variables["number"].as_u64() {
         let pull = standing(desk, number);
         desk.pull_mut(number).is_unchecked = false;
         return json!({"data": {"repository": {"pullRequest": pull}}});
     }
-    let number = text(&variables["id"]).strip_prefix("PR_").unwrap().parse().unwrap();
+    // `PR_NUMBER`, or `PRR_NUMBER_REVIEWER`
+    let id: Vec<u64> =
+        text(&variables["id"]).split('_').skip(1).map(|it| it.parse().unwrap()).collect();
+    let number = id[0];
     let is_queued = desk.queue.contains(&number);
-    let field = if query.contains("enqueuePullRequest") {
-        "enqueuePullRequest"
-    } else {
-        "dequeuePullRequest"
-    };
+    let field = query.lines().nth(1).unwrap().trim().split('(').next().unwrap();
     let refusal = match field {
+        "disablePullRequestAutoMerge" => {
+            desk.pull_mut(number).auto_merge = false;
+            None
+        }
+        "dismissPullRequestReview" if desk.may_dismiss => {
+            desk.update(number).approvals.retain(|it| it.reviewer != id[1]);
+            None
+        }
+        "dismissPullRequestReview" => Some("Resource not accessible by integration"),
         "dequeuePullRequest" if is_queued => {
             desk.dequeue(number, Moment::Withdrawn);
             None
@@ -45,6 +60,39 @@ pub fn answer(desk: &mut Desk, request: &Value) -> Value {
     }
 }
 
+fn required_checks(desk: &Desk) -> Option<Value> {
+    let checks = [(Rule::Check, CHECK), (Rule::Status, STATUS)].into_iter();
+    let checks: Vec<_> =
+        checks.filter(|it| desk.has(it.0)).map(|it| json!({"context": it.1})).collect();
+    (!checks.is_empty()).then(|| {
+        json!({"parameters": {"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": checks}})
+    })
+}
+
+fn rules(desk: &Desk) -> Value {
+    let reviews = json!({"parameters": {
+        "__typename": "PullRequestParameters", "requireCodeOwnerReview": false,
+        "requiredApprovingReviewCount": required_approvals(&desk.rules),
+    }});
+    let shown =
+        required_checks(desk).into_iter().chain([reviews]).filter(|_| !desk.has(Rule::Hidden));
+    json!({"branchProtectionRule": null, "refUpdateRule": null, "rules": {"nodes": Vec::from_iter(shown)}})
+}
+
+fn reviews(desk: &Desk, number: u64) -> Value {
+    let pull = desk.pull(number);
+    let reviews = pull.approvals.iter().map(|it| {
+        json!({
+            "id": format!("PRR_{number}_{}", it.reviewer), "state": "APPROVED", "commit": {"oid": it.commit.to_string()},
+            "author": {"__typename": "User", "databaseId": it.reviewer},
+        })
+    });
+    json!({
+        "id": format!("PR_{number}"), "autoMergeRequest": pull.auto_merge.then(|| json!({"mergeMethod": "MERGE"})),
+        "latestOpinionatedReviews": {"nodes": Vec::from_iter(reviews)},
+    })
+}
+
 fn standing(desk: &Desk, number: u64) -> Value {
     let pull = desk.pull(number);
     let (state, holds) = match pull.state {
@@ -60,10 +108,8 @@ fn standing(desk: &Desk, number: u64) -> Value {
         // For the optional check below.
         [] => ("MERGEABLE", "UNSTABLE"),
     };
-    let review = if pull.is_approved { "APPROVED" } else { "REVIEW_REQUIRED" };
-    let ruleset = desk.has(Rule::Check).then(|| {
-        json!({"parameters": {"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": [{"context": CHECK}]}})
-    });
+    let review = if desk.is_approved(number) { "APPROVED" } else { "REVIEW_REQUIRED" };
+    let ruleset = required_checks(desk);
     let last_event = pull.history.iter().rev().find_map(|moment| match moment {
         Moment::Queued => None,
         Moment::Pushed => Some(json!({"__typename": "HeadRefForcePushedEvent"})),
@@ -85,12 +131,15 @@ fn standing(desk: &Desk, number: u64) -> Value {
         };
         json!({"__typename": "CheckRun", "name": CHECK, "conclusion": conclusion, "isRequired": desk.has(Rule::Check)})
     }));
+    checks.extend(desk.statuses.get(&pull.head).map(|state| {
+        json!({"__typename": "StatusContext", "context": STATUS, "state": state.to_uppercase(), "isRequired": desk.has(Rule::Status)})
+    }));
     let commit = desk.repository.find_commit(pull.head).unwrap();
     let message_body = commit.message().unwrap().split_once("\n\n").unwrap_or_default().1;
     json!({
         "id": format!("PR_{number}"), "title": pull.title, "state": state, "isDraft": pull.is_draft,
         "headRefOid": pull.head.to_string(), "mergeable": mergeable, "mergeStateStatus": status,
-        "reviewDecision": desk.has(Rule::Approval).then_some(review),
+        "reviewDecision": (required_approvals(&desk.rules) > 0).then_some(review),
         "isMergeQueueEnabled": desk.has(Rule::Queue), "isInMergeQueue": desk.queue.contains(&number),
         "baseRef": {"refUpdateRule": null, "rules": {"nodes": Vec::from_iter(ruleset)}},
         "timelineItems": {"nodes": Vec::from_iter(last_event)},

@@ -18,7 +18,7 @@ pub use description::Description;
 
 use super::desk::Event;
 use super::{Answer, Call, Desk, SERVICE, SERVICE_TOKEN, World};
-use crate::forges::site::{Rule, State};
+use crate::forges::site::{Rule, STATUS, State};
 use crate::support::app::{text, with};
 
 pub const REPOSITORY: &str = "acme/claims";
@@ -124,7 +124,24 @@ fn on_repository(desk: &mut Desk, call: &Call, account: &str, route: &[&str]) ->
             call.page(pulls, 30, shapes::summary)
         }
         ("GET", []) => Answer::new(200, shapes::repository()),
-        ("GET", ["branches", name]) => Answer::new(200, json!({"name": name, "protected": true})),
+        ("GET", ["branches", name]) => Answer::new(200, shapes::branch(name, desk)),
+        ("GET", ["commits", commit, "status"]) => Answer::new(
+            200,
+            shapes::combined_status(commit, desk.statuses.get(&commit.parse().unwrap())),
+        ),
+        ("POST", ["statuses", _]) if body["state"].is_null() => invalid("state is missing"),
+        ("POST", ["statuses", commit]) => {
+            assert_eq!(body["context"], STATUS);
+            desk.statuses.insert(commit.parse().unwrap(), text(&body["state"]).to_owned());
+            Answer::new(201, shapes::status(text(&body["state"])))
+        }
+        ("GET", ["git", "commits", commit]) => Answer::new(
+            200,
+            shapes::commit(&desk.repository.find_commit(commit.parse().unwrap()).unwrap()),
+        ),
+        ("GET", ["git", "matching-refs", "heads", "gh-readonly-queue"]) => {
+            Answer::new(200, desk.queue.iter().map(|it| shapes::queue_branch(*it, desk)).collect())
+        }
         ("POST", ["pulls"]) if body["head"].is_null() => invalid("head was not supplied"),
         ("POST", ["pulls"]) => {
             match desk.open(text(&body["head"]), text(&body["title"]), text(&body["body"])) {

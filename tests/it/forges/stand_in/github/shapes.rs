@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::{APP_ID, REPOSITORY};
-use crate::forges::site::{Comment, State};
-use crate::forges::stand_in::desk::Pull;
+use crate::forges::site::{Comment, Rule, STATUS, State};
+use crate::forges::stand_in::desk::{Desk, Pull};
 
 const ADDRESS: &str = "https://github.example.com/";
 const LONG_AGO: &str = "2020-01-01T00:00:00Z";
@@ -114,6 +114,49 @@ pub fn detail(pull: &Pull) -> Value {
 pub fn comment(comment: &Comment) -> Value {
     let shown = json!({"id": comment.id, "node_id": "IC_1", "body": comment.body, "user": user(&comment.author)});
     padded(linked(shown, "html issue"), &[(LONG_AGO.into(), "created_at updated_at")])
+}
+
+/// Its rules are a ruleset, but for hidden ones.
+pub fn branch(name: &str, desk: &Desk) -> Value {
+    let (sha, link) = (desk.main().to_string(), || ADDRESS);
+    let inner = json!({"author": null, "committer": null, "message": "", "comment_count": 0, "tree": {"sha": sha, "url": link()}});
+    let commit = json!({"sha": sha, "node_id": "C_1", "commit": linked(inner, ""), "author": null, "committer": null, "parents": []});
+    json!({
+        "name": name, "commit": linked(commit, "html comments"), "_links": {"self": link(), "html": link()},
+        "protected": true, "protection": {"enabled": desk.has(Rule::Hidden)}, "protection_url": link(),
+    })
+}
+
+pub fn status(state: &str) -> Value {
+    let shown = json!({"id": 1, "node_id": "S_1", "state": state, "context": STATUS, "description": null, "creator": null});
+    padded(linked(shown, "avatar target"), &[(LONG_AGO.into(), "created_at updated_at")])
+}
+
+pub fn combined_status(commit: &str, ours: Option<&String>) -> Value {
+    let statuses = Vec::from_iter(ours.map(|it| status(it)));
+    let mut repository = repository();
+    // This place takes no null for them.
+    repository.as_object_mut().unwrap().retain(|_, it| !it.is_null());
+    repository["description"] = Value::Null;
+    let shown = json!({"state": "pending", "sha": commit, "total_count": statuses.len(), "statuses": statuses, "repository": repository});
+    linked(shown, "commit")
+}
+
+pub fn commit(commit: &git2::Commit) -> Value {
+    let who = json!({"name": "A", "email": "a@example.com", "date": LONG_AGO});
+    let verification = json!({"verified": false, "reason": "unsigned", "signature": null, "payload": null, "verified_at": null});
+    let shown = json!({
+        "sha": commit.id().to_string(), "node_id": "C_1", "author": who, "committer": who, "parents": [],
+        "message": commit.message().unwrap(), "tree": {"sha": commit.tree_id().to_string(), "url": ADDRESS},
+        "verification": verification,
+    });
+    linked(shown, "html")
+}
+
+pub fn queue_branch(number: u64, desk: &Desk) -> Value {
+    let object = linked(json!({"type": "commit", "sha": desk.merge_group(number).to_string()}), "");
+    let name = format!("refs/heads/gh-readonly-queue/main/pr-{number}-{}", desk.main());
+    linked(json!({"ref": name, "node_id": "REF_1", "object": object}), "")
 }
 
 pub fn installation() -> Value {

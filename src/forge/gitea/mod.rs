@@ -1,5 +1,7 @@
 //! Gitea, through its REST API.
 
+mod reviews;
+
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -17,8 +19,8 @@ use super::rest::{Rest, Route};
 use super::rights::Rights;
 use super::webhook::Webhooks;
 use super::{
-    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Signal,
-    Unsigned,
+    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, PullState, Result, Reviews,
+    Signal, Unsigned,
 };
 use crate::model::Check;
 
@@ -41,6 +43,13 @@ struct GiteaPull {
     updated_at: Timestamp,
     head: End,
     base: End,
+}
+
+#[derive(Deserialize)]
+struct Branch {
+    required_approvals: u32,
+    enable_status_check: bool,
+    status_check_contexts: Option<Vec<String>>,
 }
 
 impl From<GiteaPull> for Pull {
@@ -95,10 +104,6 @@ impl Gitea {
     }
 
     async fn checks(&self, pull: &GiteaPull) -> Result<Checks> {
-        #[derive(Deserialize)]
-        struct Branch {
-            status_check_contexts: Option<Vec<String>>,
-        }
         #[derive(Deserialize)]
         struct Combined {
             statuses: Option<Vec<Status>>,
@@ -222,6 +227,10 @@ impl Forge for Gitea {
         }
         .examine(bases)
         .await
+    }
+
+    fn reviews(&self) -> Option<&dyn Reviews> {
+        Some(self)
     }
 
     fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {

@@ -21,7 +21,7 @@ pub enum Secret {
 }
 
 impl Secret {
-    pub(super) fn path(&mut self) -> Option<&mut PathBuf> {
+    pub fn path(&mut self) -> Option<&mut PathBuf> {
         match self {
             Self::File { file } => Some(file),
             _ => None,
