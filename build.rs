@@ -1,4 +1,4 @@
-//! Builds the console in `web/`, for `src/http/console.rs` to embed.
+//! Builds the console in `web/`, for `src/api/http/console.rs` to embed.
 //!
 //! Cargo forbids writing to the source tree, so npm works on a copy in the output folder. Without a
 //! console the service is still whole, so a failure here is a warning.

@@ -1,7 +1,8 @@
 //! Self-service infrastructure for Crossplane.
 
+mod api;
+mod app;
 mod auth;
-mod backstage;
 mod catalog;
 mod cli;
 mod cluster;
@@ -10,15 +11,14 @@ mod delivery;
 mod forge;
 mod git;
 mod health;
-mod http;
 mod intent;
 mod inventory;
 mod manifest;
-mod mcp;
 mod model;
 #[cfg(test)]
 #[path = "../tests/it/support/needs.rs"]
 mod needs;
+mod notify;
 mod placement;
 mod planner;
 mod playbook;
@@ -30,7 +30,6 @@ mod secret;
 mod service;
 mod store;
 mod tls;
-mod webhook;
 mod worker;
 
 pub use cli::run;

@@ -3,7 +3,7 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
-  // src/http/console.rs adapts these relative links to each page, and fills in the nonce.
+  // src/api/http/console.rs adapts these relative links to each page, and fills in the nonce.
   base: "./",
   html: { cspNonce: "__NONCE__" },
   build: {

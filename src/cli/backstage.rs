@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use serde_json::json;
 
-use super::files;
-use crate::backstage::{Listing, Via, to_yaml};
+use crate::api::backstage::{Listing, Via, to_yaml};
+use crate::app::files;
 use crate::catalog::{Catalog, Options};
 use crate::schema::is_dns_label;
 

@@ -8,7 +8,8 @@ use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
 use super::Output;
-use crate::health::{Dump, Found, Link, Node, Patience, Rules, Standards, Tree};
+use crate::app::files;
+use crate::health::{Dump, Found, Link, Node, Patience, Standards, Tree};
 use crate::manifest;
 use crate::model::{Diagnosis, WhoActs};
 
@@ -29,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let standards = Standards { rules: read_rules(&args.rules)?, patience: Patience::default() };
+    let standards =
+        Standards { rules: files::read_rules(&args.rules)?, patience: Patience::default() };
     let mut objects = Vec::new();
     for path in &args.files {
         objects.extend(read_objects(path).with_context(|| path.display().to_string())?);
@@ -51,10 +53,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         printed => Ok(printed?),
     }
-}
-
-pub fn read_rules(paths: &[PathBuf]) -> anyhow::Result<Rules> {
-    Rules::new(&super::files::contents("rules", paths)?)
 }
 
 fn read_objects(path: &Path) -> anyhow::Result<Vec<Value>> {

@@ -5,14 +5,9 @@ mod demo;
 mod dev;
 mod diagnose;
 mod doctor;
-mod files;
-mod folder_catalog;
 mod log;
-mod rulebook;
 mod serve;
 mod validate;
-mod watch;
-mod wiring;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -73,5 +68,5 @@ fn could_not_run(error: anyhow::Error) -> ExitCode {
 }
 
 fn print_openapi() -> anyhow::Result<()> {
-    Ok(writeln!(std::io::stdout(), "{}", crate::http::document().to_pretty_json()?)?)
+    Ok(writeln!(std::io::stdout(), "{}", crate::api::http::document().to_pretty_json()?)?)
 }

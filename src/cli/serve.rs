@@ -12,11 +12,13 @@ use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 use tracing::Level;
 
-use super::{COULD_NOT_RUN, log, wiring};
+use super::{COULD_NOT_RUN, log};
+use crate::api::backstage::Portal;
+use crate::api::http;
+use crate::app::repository::prepare_git;
+use crate::app::wiring;
 use crate::auth::Authenticator;
-use crate::backstage::Portal;
 use crate::config::{Config, Limits, LogFormat};
-use crate::http;
 
 /// Less than the 30 s that Kubernetes gives a pod.
 const DRAINING_TIME: Duration = Duration::from_secs(20);
@@ -53,7 +55,7 @@ pub(super) fn runtime() -> std::io::Result<Runtime> {
 
 /// Serves until a signal comes. `greet` is called once calls are answered.
 pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
-    wiring::prepare_git(&config)?;
+    prepare_git(&config)?;
     log::start(config.log_format);
     let runtime = runtime()?;
     let served = runtime.block_on(start(config, greet));

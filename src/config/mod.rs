@@ -16,13 +16,14 @@ use url::Url;
 pub use control_plane::{ControlPlane, Status};
 pub use repository::{Repository, Ssh};
 
+use crate::api::backstage;
 use crate::delivery::Configured;
 use crate::git::Identity;
 use crate::model::Target;
 use crate::placement::{PathTemplate, Placement, Placements};
 use crate::policy::{Grant, OwnerKey, Patterns, Quota};
 pub use crate::secret::Secret;
-use crate::{auth, backstage, schema};
+use crate::{auth, schema};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]

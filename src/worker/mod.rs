@@ -39,9 +39,9 @@ pub use simulation::feed_sandbox;
 use crate::forge;
 use crate::git::Identity;
 use crate::model::{Obstacle, Phase, Progress, Request, WaitingFor};
+use crate::notify::Webhook;
 use crate::service::Service;
 use crate::store::{self, Job, JobKind, Next};
-use crate::webhook::Webhook;
 
 /// Changes wake a job. This only covers a wake that was lost while the database was away.
 const RECHECK: Next = Next::After(Duration::from_secs(60));

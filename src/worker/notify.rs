@@ -6,8 +6,8 @@ use serde_json::json;
 
 use super::Worker;
 use crate::model::{Event, News};
+use crate::notify::Webhook;
 use crate::store::{self, Batch, Job};
-use crate::webhook::Webhook;
 
 /// How soon another replica's events are noticed.
 const POLL: Duration = Duration::from_secs(1);

@@ -25,7 +25,7 @@ function Home() {
   return <Navigate replace to={requests && !approves ? "/catalog" : "/fleet"} />;
 }
 
-// A new first segment also goes into PAGES in src/http/console.rs.
+// A new first segment also goes into PAGES in src/api/http/console.rs.
 const pages = [
   { index: true, Component: Home },
   { path: "catalog", Component: CatalogPage },

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Reached, misconfigured};
-use crate::cli::wiring::control_plane::{standards, start_on};
+use crate::app::control_plane::{standards, start_on};
 use crate::cluster::{ApiServer, ControlPlane, Rehearsal};
 use crate::config;
 use crate::model::Check;

@@ -3,9 +3,9 @@
 use std::path::{self, Path};
 
 use super::{Report, misconfigured};
-use crate::backstage::Portal;
-use crate::cli::rulebook::Sources;
-use crate::cli::wiring;
+use crate::api::backstage::Portal;
+use crate::app::rulebook::Sources;
+use crate::app::{control_plane, wiring};
 use crate::config::Config;
 use crate::model::Check;
 use crate::policy::Access;
@@ -32,7 +32,7 @@ pub fn examine(config: &Config, report: &mut Report) {
         let read = Sources { prices: config.prices.clone(), ..none }.read();
         add("prices", "costs", read.map(|_| "the file is sound".to_owned()));
     }
-    match wiring::control_plane::standards(&config.status) {
+    match control_plane::standards(&config.status) {
         Err(error) => add("status", "diagnosis", Err(error)),
         Ok(standards) => {
             let access = Access::new(config.grants.clone());

@@ -19,7 +19,9 @@ use futures::future::{LocalBoxFuture, join_all};
 use secrecy::ExposeSecret;
 use tempfile::TempDir;
 
-use super::{Output, serve, wiring};
+use super::{Output, serve};
+use crate::app::repository::prepare_git;
+use crate::app::{control_plane, wiring};
 use crate::cluster::ControlPlane;
 use crate::config::{self, Config};
 use crate::git::Branch;
@@ -52,7 +54,7 @@ struct Reached {
 
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let mut config = Config::load(&args.config)?;
-    wiring::prepare_git(&config)?;
+    prepare_git(&config)?;
     let runtime = serve::runtime()?;
     let report = runtime.block_on(examine(&mut config));
     runtime.shutdown_background();
@@ -94,7 +96,7 @@ async fn examine(config: &mut Config) -> Report {
 /// It takes a branch and its control planes together to say how it is delivered.
 async fn layouts(config: &Config, reached: &Reached) -> Vec<(String, Vec<Check>)> {
     let (branches, _clones): (Vec<_>, Vec<_>) = reached.branches.take().into_iter().unzip();
-    let standards = wiring::control_plane::standards(&config::Status::default());
+    let standards = control_plane::standards(&config::Status::default());
     let inventory =
         standards.and_then(|it| wiring::inventory(config, reached.planes.take(), branches, it));
     let mut sections = Vec::new();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Context;
 
 use super::{Reached, misconfigured, reviews};
-use crate::cli::wiring::repository::{builtin_folder, hosted, local_url};
+use crate::app::repository::{builtin_folder, hosted, local_url};
 use crate::config::{self, Config};
 use crate::forge::Kind;
 use crate::git::{self, Branch, Remote};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
-use crate::cli::files;
+use crate::app::files;
 
 pub struct Input {
     path: PathBuf,

@@ -21,7 +21,8 @@ use self::policies::Court;
 use self::report::Report;
 use self::repository::Settings;
 use self::run::Run;
-use super::{Output, files};
+use super::Output;
+use crate::app::files;
 use crate::config::Config;
 use crate::manifest;
 

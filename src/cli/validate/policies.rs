@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use serde_json::Value;
 
+use crate::app::rulebook::Sources;
 use crate::catalog::Product;
-use crate::cli::rulebook::Sources;
 use crate::inventory::Object;
 use crate::model::{Author, Demand, Fault, FieldPath, Principal, ResourceId};
 use crate::policy::{Case, OwnerKey, Subject};

@@ -10,7 +10,7 @@ use url::Url;
 
 use super::App;
 use super::body::Body;
-use crate::mcp;
+use crate::api::mcp;
 use crate::model::{Caller, Problem, ProblemKind};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";

@@ -48,8 +48,8 @@ pub use openapi::document;
 pub use rate::Rates;
 pub use server::serve;
 
+use crate::api::backstage::Portal;
 use crate::auth::Authenticator;
-use crate::backstage::Portal;
 use crate::service::Service;
 
 /// Above the longest `wait`, and below the 60 s after which proxies give up.

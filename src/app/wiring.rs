@@ -1,10 +1,6 @@
 //! Builds each part from its piece of the configuration, and connects them.
 
-pub mod control_plane;
-pub mod repository;
-
 use std::collections::BTreeMap;
-
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,10 +11,8 @@ use secrecy::{ExposeSecret, SecretString};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use repository::prepare_git;
-
-use super::files;
 use super::rulebook::Sources;
+use super::{control_plane, files, repository};
 use crate::catalog::Allowances;
 use crate::cluster::ControlPlane;
 use crate::config::{self, Config};
@@ -27,11 +21,11 @@ use crate::git::Branch;
 use crate::health::{Rules, Standards};
 use crate::inventory::{BaseBranch, Inventory};
 use crate::model::Principal;
+use crate::notify::Webhook;
 use crate::playbook::Playbooks;
 use crate::policy::{Access, Right};
 use crate::service::{self, Guardrails, Service};
 use crate::store::Store;
-use crate::webhook::Webhook;
 use crate::worker::{self, Worker};
 
 pub const SQLITE_FILE: &str = "claimdesk.db";

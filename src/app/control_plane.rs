@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Context;
 use jiff::SignedDuration;
 
+use super::{files, folder_catalog};
 use crate::catalog::{self, Catalog};
-use crate::cli::{diagnose, files, folder_catalog};
 use crate::cluster::{self, ApiServer, ControlPlane};
 use crate::config;
 use crate::health::{Patience, Standards};
@@ -21,7 +21,7 @@ pub fn standards(settings: &config::Status) -> anyhow::Result<Arc<Standards>> {
         operation: seconds(settings.operation_seconds, usual.operation),
         settling: seconds(settings.settling_seconds, usual.settling),
     };
-    Ok(Arc::new(Standards { rules: diagnose::read_rules(&settings.rules)?, patience }))
+    Ok(Arc::new(Standards { rules: files::read_rules(&settings.rules)?, patience }))
 }
 
 pub async fn start(

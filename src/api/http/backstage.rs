@@ -21,7 +21,7 @@ use super::catalog::OnPlane;
 use super::plans::PlanRecord;
 use super::rate::Address;
 use super::requests::{RequestRecord, idempotency_key};
-use crate::backstage::{self, FilledForm, Kind, Selection, Via};
+use crate::api::backstage::{self, FilledForm, Kind, Selection, Via};
 use crate::model::{Caller, Problem, ProblemKind, ResourceId};
 use crate::service::{Milestone, Submitted};
 

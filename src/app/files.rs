@@ -8,6 +8,7 @@ use include_dir::{Dir, include_dir};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::catalog::{Broken, Definition};
+use crate::health::Rules;
 use crate::manifest;
 
 static STARTER_PRODUCTS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/platform/products");
@@ -54,6 +55,10 @@ pub fn contents(what: &str, paths: &[PathBuf]) -> anyhow::Result<Vec<(String, Ve
         Ok((name, bytes))
     };
     files_in(paths)?.into_iter().map(read).collect()
+}
+
+pub fn read_rules(paths: &[PathBuf]) -> anyhow::Result<Rules> {
+    Rules::new(&contents("rules", paths)?)
 }
 
 /// Every object in the files under a folder, and the files that are not YAML or JSON.

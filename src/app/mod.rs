@@ -1,0 +1,9 @@
+//! Builds the running service from its configuration and its files.
+
+pub mod control_plane;
+pub mod files;
+mod folder_catalog;
+pub mod repository;
+pub mod rulebook;
+mod watch;
+pub mod wiring;
