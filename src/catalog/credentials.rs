@@ -1,4 +1,4 @@
-//! Values that are plainly credentials. Git never forgets one, so they are stopped at the door.
+//! Values that are plainly credentials. Git never forgets one, so they are refused before a commit.
 //!
 //! Only unmistakable forms count: a false alarm blocks a request that nobody can mend.
 

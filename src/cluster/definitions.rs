@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::sync::Notify;
 
-use super::{ControlPlane, Kind, Mirror, Sight};
+use super::{ControlPlane, Kind, Mirror, WatchState};
 use crate::catalog::{Broken, Catalog, Definition, Options};
 
 /// Crossplane 1 and 2 both serve every XRD at this version.
@@ -35,8 +35,10 @@ pub async fn follow_definitions(plane: Arc<ControlPlane>, options: Options) {
         changed.notified().await;
         tokio::time::sleep(SETTLING_TIME).await;
         // A catalog that lacks its Compositions would pass choices unchecked, so all must be seen.
-        let unseen = mirrors.iter().find_map(|mirror| match mirror.sight() {
-            sight @ (Sight::Loading | Sight::Blind(_)) => sight.trouble(),
+        let unseen = mirrors.iter().find_map(|mirror| match mirror.watch_state() {
+            watch_state @ (WatchState::Loading | WatchState::Unreadable(_)) => {
+                watch_state.trouble()
+            }
             _ => None,
         });
         if let Some(why) = unseen {
@@ -66,9 +68,11 @@ fn definitions_in(mirror: &Mirror) -> impl Iterator<Item = Definition> {
 }
 
 fn doubt_about(mirror: &Mirror) -> Option<Broken> {
-    let message = match mirror.sight() {
-        Sight::NotServed => "the cluster has no such kind; is Crossplane installed?".to_owned(),
-        sight => format!("may be out of date: {}", sight.trouble()?),
+    let message = match mirror.watch_state() {
+        WatchState::NotServed => {
+            "the cluster has no such kind; is Crossplane installed?".to_owned()
+        }
+        watch_state => format!("may be out of date: {}", watch_state.trouble()?),
     };
     Some(Broken { origin: mirror.kind.plural.clone(), message })
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use tokio::sync::{broadcast, watch};
 
 use super::mirror::Kept;
-use super::{Kind, Mirror, Sight, Source};
+use super::{Kind, Mirror, Source, WatchState};
 use crate::delivery::Shown;
 use crate::health::Tools;
 use crate::model::Changed;
@@ -77,15 +77,18 @@ impl Deliverers {
     pub fn tools(&self) -> Option<Tools> {
         let [applications, kustomizations, git_repositories, helm_releases, _] =
             self.mirrors.each_ref().map(|mirror| {
-                let objects =
-                    if mirror.sight() == Sight::Current { mirror.all() } else { Vec::new() };
+                let objects = if mirror.watch_state() == WatchState::Current {
+                    mirror.all()
+                } else {
+                    Vec::new()
+                };
                 objects.into_iter().map(|(_, it)| it.state.clone()).collect()
             });
-        let sights = Vec::from_iter(self.mirrors.iter().take(3).map(Mirror::sight));
-        let is_whole = sights.iter().all(|it| it.trouble().is_none());
+        let watch_states = Vec::from_iter(self.mirrors.iter().take(3).map(Mirror::watch_state));
+        let is_whole = watch_states.iter().all(|it| it.trouble().is_none());
         let tools =
             Tools { applications, kustomizations, git_repositories, helm_releases, is_whole };
-        sights.contains(&Sight::Current).then_some(tools)
+        watch_states.contains(&WatchState::Current).then_some(tools)
     }
 
     /// Their definitions as last seen, with the ConfigMaps of these names, which are watched from
@@ -102,9 +105,9 @@ impl Deliverers {
         }
         let wanted = || watched.iter().filter(|(name, _)| config_maps.contains(*name));
         let mirrors = || self.mirrors.iter().chain(wanted().map(|(_, it)| it));
-        let is_listed = mirrors().all(|it| it.sight() != Sight::Loading);
+        let is_listed = mirrors().all(|it| it.watch_state() != WatchState::Loading);
         let config_maps = wanted()
-            .filter(|(_, it)| it.sight().has_list())
+            .filter(|(_, it)| it.watch_state().has_list())
             .map(|(name, _)| name.clone())
             .collect();
         let objects =

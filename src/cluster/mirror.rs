@@ -55,7 +55,7 @@ impl Kept for Packed {
 
 /// How far a mirror can be believed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub enum Sight {
+pub enum WatchState {
     #[default]
     Loading,
     Current,
@@ -64,13 +64,13 @@ pub enum Sight {
     /// It was current once, and has lost its watch.
     Stale(String),
     /// It has never been listed, or may no longer be.
-    Blind(String),
+    Unreadable(String),
 }
 
-impl Sight {
+impl WatchState {
     /// Whether an object that the mirror lacks was absent when we last could tell.
     pub fn has_list(&self) -> bool {
-        !matches!(self, Self::Loading | Self::Blind(_))
+        !matches!(self, Self::Loading | Self::Unreadable(_))
     }
 
     /// Why the mirror may differ from the cluster.
@@ -78,7 +78,7 @@ impl Sight {
         match self {
             Self::Current | Self::NotServed => None,
             Self::Loading => Some("the first list is still under way".to_owned()),
-            Self::Stale(why) | Self::Blind(why) => Some(why.clone()),
+            Self::Stale(why) | Self::Unreadable(why) => Some(why.clone()),
         }
     }
 }
@@ -90,7 +90,7 @@ pub struct Mirror<T = Value> {
 }
 
 struct State<T> {
-    sight: Sight,
+    watch_state: WatchState,
     /// The last error was a refusal, which does not pass by itself.
     is_forbidden: bool,
     objects: BTreeMap<Key, Arc<T>>,
@@ -115,7 +115,7 @@ impl<T: Kept> Mirror<T> {
         changed: impl Fn(Option<Key>) + Send + Sync + 'static,
     ) -> Self {
         let state = Arc::new(RwLock::new(State {
-            sight: Sight::Loading,
+            watch_state: WatchState::Loading,
             is_forbidden: false,
             objects: BTreeMap::new(),
         }));
@@ -123,14 +123,14 @@ impl<T: Kept> Mirror<T> {
         Self { kind, state, _watch: AbortOnDropHandle::new(tokio::spawn(watcher.run())) }
     }
 
-    pub fn sight(&self) -> Sight {
-        self.state.read().sight.clone()
+    pub fn watch_state(&self) -> WatchState {
+        self.state.read().watch_state.clone()
     }
 
     /// Whether it has no list, and may get one with nobody's help.
     pub fn awaits_list(&self) -> bool {
         let state = self.state.read();
-        !state.sight.has_list() && !state.is_forbidden
+        !state.watch_state.has_list() && !state.is_forbidden
     }
 
     pub fn get(&self, namespace: Option<&str>, name: &str) -> Option<Arc<T>> {
@@ -191,7 +191,8 @@ impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
             never = overdue => never,
         };
         // Only a whole list may replace what we have.
-        *self.state.write() = State { sight: Sight::Current, is_forbidden: false, objects };
+        *self.state.write() =
+            State { watch_state: WatchState::Current, is_forbidden: false, objects };
         (self.changed)(None);
 
         loop {
@@ -231,23 +232,27 @@ impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
     fn record(&self, error: WatchError) {
         let mut state = self.state.write();
         state.is_forbidden = matches!(error, WatchError::Forbidden(_));
-        let sight = match (error, &state.sight) {
-            (WatchError::Expired, Sight::Current) => {
-                Sight::Stale("its watch has expired".to_owned())
+        let watch_state = match (error, &state.watch_state) {
+            (WatchError::Expired, WatchState::Current) => {
+                WatchState::Stale("its watch has expired".to_owned())
             }
             (WatchError::Expired, _) => return,
-            (WatchError::NotServed, _) => Sight::NotServed,
-            (WatchError::Failed(why), Sight::Current | Sight::Stale(_)) => Sight::Stale(why),
-            (WatchError::Failed(why) | WatchError::Forbidden(why), _) => Sight::Blind(why),
+            (WatchError::NotServed, _) => WatchState::NotServed,
+            (WatchError::Failed(why), WatchState::Current | WatchState::Stale(_)) => {
+                WatchState::Stale(why)
+            }
+            (WatchError::Failed(why) | WatchError::Forbidden(why), _) => {
+                WatchState::Unreadable(why)
+            }
         };
-        if sight == state.sight {
+        if watch_state == state.watch_state {
             return;
         }
-        match sight.trouble() {
+        match watch_state.trouble() {
             Some(why) => tracing::warn!("cannot watch {}: {why}", self.kind.kind),
             None => state.objects.clear(),
         }
-        state.sight = sight;
+        state.watch_state = watch_state;
         drop(state);
         (self.changed)(None);
     }

@@ -23,7 +23,7 @@ use tokio::sync::broadcast;
 pub use api_server::ApiServer;
 pub use definitions::follow_definitions;
 pub use kube::runtime::watcher::Event as WatchEvent;
-pub use mirror::{Mirror, Sight};
+pub use mirror::{Mirror, WatchState};
 pub use rights::Rehearsal;
 pub use trees::{Report, Trees};
 
@@ -205,9 +205,9 @@ impl ControlPlane {
     pub fn is_loaded(&self) -> bool {
         let has_begun = self.catalog.read().is_ok() && self.trees.have_loaded();
         let mirrors = self.mirrors.read();
-        let products = mirrors.values().map(|it| it.sight());
-        let mut sights = products.chain(self.namespaces.as_ref().map(Mirror::sight));
-        has_begun && sights.all(|it| it != Sight::Loading)
+        let products = mirrors.values().map(|it| it.watch_state());
+        let mut watch_states = products.chain(self.namespaces.as_ref().map(Mirror::watch_state));
+        has_begun && watch_states.all(|it| it != WatchState::Loading)
     }
 
     /// Whether a first list has only failed so far, and is being tried again.
@@ -228,7 +228,7 @@ impl ControlPlane {
         let Some(namespaces) = &self.namespaces else {
             return NamespaceState::Usable;
         };
-        match (namespaces.get(None, name), namespaces.sight().trouble()) {
+        match (namespaces.get(None, name), namespaces.watch_state().trouble()) {
             (Some(it), _) if it["status"]["phase"] == "Terminating" => NamespaceState::Terminating,
             (Some(_), _) => NamespaceState::Usable,
             (None, None) => NamespaceState::Missing,

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::mirror::{Kept, Key};
-use super::{Kind, Mirror, Sight, Source, Trees};
+use super::{Kind, Mirror, Source, Trees, WatchState};
 use crate::health::{Found, Link, Object, Objects, Tree, Warning};
 use crate::model::{ObjectRef, ResourceId};
 
@@ -118,7 +118,7 @@ impl Parts {
 
     /// Why there may be events that we do not know of.
     pub fn trouble_with_warnings(&self) -> Option<String> {
-        self.warnings.as_ref()?.sight().trouble()
+        self.warnings.as_ref()?.watch_state().trouble()
     }
 
     pub fn readers(&self, topic: &Topic) -> impl Iterator<Item = &Arc<ResourceId>> {
@@ -179,18 +179,20 @@ impl Objects for Lookup<'_> {
         }
         let mirror = self.parts.mirror(id);
         // In this order, a list that arrives in between cannot make an object seem absent.
-        let sight = mirror.sight();
+        let watch_state = mirror.watch_state();
         let object =
             mirror.get(id.namespace.as_deref(), &id.name).or_else(|| mirror.get(None, &id.name));
-        if let Sight::Stale(why) = &sight {
+        if let WatchState::Stale(why) = &watch_state {
             self.stale = Some(why.clone());
         }
-        match (sight, object) {
-            (Sight::Loading, _) => Found::Loading,
-            (Sight::NotServed, _) => Found::NotServed,
-            (Sight::Blind(why), _) | (Sight::Stale(why), None) => Found::Unreadable(why),
+        match (watch_state, object) {
+            (WatchState::Loading, _) => Found::Loading,
+            (WatchState::NotServed, _) => Found::NotServed,
+            (WatchState::Unreadable(why), _) | (WatchState::Stale(why), None) => {
+                Found::Unreadable(why)
+            }
             (_, Some(object)) => Found::Object(object),
-            (Sight::Current, None) => Found::Missing,
+            (WatchState::Current, None) => Found::Missing,
         }
     }
 

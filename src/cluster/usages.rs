@@ -24,6 +24,6 @@ impl Usages {
 
     /// Why there may be others.
     pub fn trouble(&self) -> Option<String> {
-        self.0.iter().find_map(|mirror| mirror.sight().trouble())
+        self.0.iter().find_map(|mirror| mirror.watch_state().trouble())
     }
 }

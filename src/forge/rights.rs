@@ -70,10 +70,10 @@ impl Rights<'_> {
         }
     }
 
-    fn judge(&self, deed: &str, outcome: Result<()>) -> Check {
+    fn judge(&self, action: &str, outcome: Result<()>) -> Check {
         match outcome {
-            Ok(()) => Check::ok(format!("may {deed}")),
-            Err(error) => Check::fault(format!("cannot {deed}: {error}"), self.scopes()),
+            Ok(()) => Check::ok(format!("may {action}")),
+            Err(error) => Check::fault(format!("cannot {action}: {error}"), self.scopes()),
         }
     }
 

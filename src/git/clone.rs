@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{Error, Remote, Result};
-use crate::model::{Action, FileChange, Footing, Principal, Proposal};
+use crate::model::{Action, FileChange, FileVersions, Principal, Proposal};
 
 const FETCHED: &str = "refs/remotes/origin/base";
 /// Each fetch with news adds a pack, and libgit2 never repacks.
@@ -55,7 +55,7 @@ pub struct Draft {
     pub base: Oid,
     pub files: Vec<FileChange>,
     /// Their versions in the base.
-    pub footing: Footing,
+    pub file_versions: FileVersions,
 }
 
 pub struct NewCommit {

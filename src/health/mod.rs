@@ -28,7 +28,9 @@ pub use connection::Connection;
 pub use diagnosis::{Rules, Symptom};
 pub use drift::{Drift, FlippingField, Flips};
 pub use dump::Dump;
-pub use gitops::{Audience, Files, Holdup, Merged, Survey, Tools, assess_deliverer, audience_of};
+pub use gitops::{
+    Audience, Files, Merged, Survey, SyncDelay, Tools, assess_deliverer, audience_of,
+};
 pub use object::Object;
 pub use rollout::{first_difference, first_leftover, pending_choice};
 pub use tree::{Found, Link, Node, Objects, Tree};

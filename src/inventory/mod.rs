@@ -34,7 +34,7 @@ pub use snapshot::{Obstacle, Snapshot};
 pub use update::{Difference, Update};
 
 use crate::catalog::Catalog;
-use crate::cluster::{ControlPlane, Sight};
+use crate::cluster::{ControlPlane, WatchState};
 use crate::health::Standards;
 use crate::model::{Changed, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
@@ -74,10 +74,10 @@ impl Inventory {
     }
 
     /// How far what we know of the live object can be believed.
-    pub fn sight(&self, id: &ResourceId) -> Sight {
+    pub fn watch_state(&self, id: &ResourceId) -> WatchState {
         match self.planes.get(&id.control_plane).and_then(|plane| plane.mirror(&id.product)) {
-            Some(mirror) => mirror.sight(),
-            None => Sight::Blind(format!("{} is not in the catalog", id.product)),
+            Some(mirror) => mirror.watch_state(),
+            None => WatchState::Unreadable(format!("{} is not in the catalog", id.product)),
         }
     }
 

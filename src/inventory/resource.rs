@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Inventory, Manifest};
-use crate::cluster::{ControlPlane, Report, Sight};
+use crate::cluster::{ControlPlane, Report, WatchState};
 use crate::health;
 use crate::model::{Change, FieldPath, Health, Packed, ResourceId, Scope, Status};
 
@@ -54,16 +54,16 @@ impl Manifest {
 impl Inventory {
     pub fn resource(&self, id: &ResourceId) -> Option<Resource> {
         let manifest = self.manifests(id).into_iter().next();
-        let (sight, report) = (self.sight(id), self.report(id));
+        let (watch_state, report) = (self.watch_state(id), self.report(id));
         let live = report.as_ref().and_then(|it| it.live().cloned());
         let root = report.as_ref().map(|it| it.root.unpack());
         let wanted =
             manifest.as_ref().map(|it| it.as_far_as_known(root.as_ref().unwrap_or(&Value::Null)));
         let object = wanted.as_deref().or(root.as_ref())?;
         let (owner, region) = (self.owner(id, object), self.region(id, object));
-        let mut status = match (&report, &sight) {
-            (_, Sight::Loading) => Health::Unknown.into(),
-            (_, Sight::Blind(why)) => health::unreadable(&id.to_string(), why),
+        let mut status = match (&report, &watch_state) {
+            (_, WatchState::Loading) => Health::Unknown.into(),
+            (_, WatchState::Unreadable(why)) => health::unreadable(&id.to_string(), why),
             (None, _) => Health::Missing.into(),
             (Some(report), _) => report.tree.status.clone(),
         };
@@ -77,7 +77,7 @@ impl Inventory {
             status = Health::Progressing.into();
         }
         let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));
-        let stale = sight
+        let stale = watch_state
             .trouble()
             .or_else(|| report.as_ref()?.stale.clone())
             .or_else(|| branch?.trouble())

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Inventory;
 use crate::delivery::Tree;
-use crate::health::{Files, Holdup, Merged, Survey};
+use crate::health::{Files, Merged, Survey, SyncDelay};
 use crate::model::{Change, Diagnosis, Phase, Request};
 
 /// Each kind has its own watch, so what looks like a new fault may be one running ahead of another.
@@ -16,16 +16,16 @@ const SECOND_LOOK: Duration = Duration::from_millis(300);
 impl Inventory {
     /// Asked while the live object is not as the change wants it. None where the tools cannot be
     /// read, or have nothing to add.
-    pub async fn holdup(&self, request: &Request, change: &Change) -> Option<Holdup> {
-        let holdup = self.ask_tools(request, change).await?;
-        if holdup.diagnosis.is_none() || holdup.diagnosis.as_deref() == told(request) {
-            return Some(holdup);
+    pub async fn sync_delay(&self, request: &Request, change: &Change) -> Option<SyncDelay> {
+        let sync_delay = self.ask_tools(request, change).await?;
+        if sync_delay.diagnosis.is_none() || sync_delay.diagnosis.as_deref() == told(request) {
+            return Some(sync_delay);
         }
         tokio::time::sleep(SECOND_LOOK).await;
         self.ask_tools(request, change).await
     }
 
-    async fn ask_tools(&self, request: &Request, change: &Change) -> Option<Holdup> {
+    async fn ask_tools(&self, request: &Request, change: &Change) -> Option<SyncDelay> {
         let (resource, progress) = (&change.resource, &request.progress);
         let tools = self.planes.get(&resource.control_plane)?.deliverers.tools()?;
         // Read after the tools, which may have deleted it since the caller looked.
@@ -57,14 +57,14 @@ impl Inventory {
         if let Some(release) =
             change.source.delivery.as_deref().filter(|it| it.starts_with("HelmRelease "))
         {
-            return tools.holdup_of_release(release, &delivery);
+            return tools.sync_delay_of_release(release, &delivery);
         }
         let survey = Survey::new(&tools, &delivery, &snapshot.tree);
         let mut history = BTreeMap::new();
         for tip in survey.commits() {
             history.insert(tip.to_owned(), branch.git.is_within(&commit, tip).await);
         }
-        survey.holdup(&history, &self.standards.rules)
+        survey.sync_delay(&history, &self.standards.rules)
     }
 }
 

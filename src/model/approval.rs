@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Author, Caller, Deed, Obstacle, Phase, Principal, Request, WaitingFor};
+use super::{AuditAction, Author, Caller, Obstacle, Phase, Principal, Request, WaitingFor};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Approval {
@@ -20,7 +20,8 @@ pub struct Approval {
 /// An approval that a policy calls for. Nothing is pushed without it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Demand {
+#[schema(as = Demand)]
+pub struct RequiredApproval {
     pub policy: String,
     /// The approver has to be in this group. Null for anybody who may approve.
     pub group: Option<String>,
@@ -31,13 +32,13 @@ pub struct Demand {
 /// What the policies say of a request that they do not deny.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Ruling {
-    pub demands: Vec<Demand>,
+pub struct PolicyDecision {
+    pub demands: Vec<RequiredApproval>,
     /// The policy by which it merges with no review.
     pub auto_merge: Option<String>,
 }
 
-impl Demand {
+impl RequiredApproval {
     pub fn new(policy: &str, group: Option<String>, message: impl Into<String>) -> Self {
         Self { policy: policy.to_owned(), group, message: message.into(), approved_by: None }
     }
@@ -53,13 +54,13 @@ impl Demand {
     }
 }
 
-impl Ruling {
+impl PolicyDecision {
     /// Every demand of any of them, and a merge with no review only if all allow it.
     pub fn of_all(rulings: impl IntoIterator<Item = Self>) -> Self {
-        let (mut demands, mut mergers) = (Vec::<Demand>::new(), Vec::new());
+        let (mut demands, mut mergers) = (Vec::<RequiredApproval>::new(), Vec::new());
         for ruling in rulings {
             for demand in ruling.demands {
-                let is_same = |it: &&mut Demand| it.describe() == demand.describe();
+                let is_same = |it: &&mut RequiredApproval| it.describe() == demand.describe();
                 match demands.iter_mut().find(is_same) {
                     Some(same) if demand.approved_by.is_none() => same.approved_by = None,
                     Some(_) => {}
@@ -73,7 +74,7 @@ impl Ruling {
     }
 
     /// With one more demand, which no policy's `auto-merge` gets past.
-    pub fn demanding(mut self, demand: Option<Demand>) -> Self {
+    pub fn demanding(mut self, demand: Option<RequiredApproval>) -> Self {
         if let Some(demand) = demand {
             self.demands.push(demand);
             self.auto_merge = None;
@@ -81,13 +82,13 @@ impl Ruling {
         self
     }
 
-    pub fn unmet(&self) -> impl Iterator<Item = &Demand> {
+    pub fn unmet(&self) -> impl Iterator<Item = &RequiredApproval> {
         self.demands.iter().filter(|it| it.approved_by.is_none())
     }
 
     /// None when nothing is unmet.
     pub fn waiting_for(&self) -> Option<WaitingFor> {
-        let unmet: Vec<_> = self.unmet().map(Demand::describe).collect();
+        let unmet: Vec<_> = self.unmet().map(RequiredApproval::describe).collect();
         (!unmet.is_empty()).then(|| Obstacle::Approval.saying(unmet.join("; ")))
     }
 }
@@ -115,7 +116,7 @@ impl Request {
         self.progress.approvers.retain(|it| !it.is(&caller.requester));
         self.progress.approvers.push(caller.requester.clone());
         self.note("Approved", Some(caller.label()));
-        self.audit(Deed::Approve, Some(&caller.into()), self.title());
+        self.audit(AuditAction::Approve, Some(&caller.into()), self.title());
         self.settle_approval();
     }
 
@@ -126,7 +127,7 @@ impl Request {
             return;
         }
         self.note(message.clone(), Some(by.clone()));
-        self.audit(Deed::Approve, None, message);
+        self.audit(AuditAction::Approve, None, message);
         self.grant_approval(by);
     }
 
@@ -138,7 +139,7 @@ impl Request {
         progress.ruling.auto_merge = None;
         progress.ruling.demands.iter_mut().for_each(|it| it.approved_by = None);
         if had_any {
-            self.audit(Deed::VoidApproval, None, why);
+            self.audit(AuditAction::VoidApproval, None, why);
         }
         had_any
     }
@@ -157,7 +158,7 @@ impl Request {
 
     /// Takes on what the policies say now. They can take back a merge with no review, but a new
     /// policy does not merge what was asked for before it.
-    pub fn reconsider(&mut self, now: Ruling) {
+    pub fn reconsider(&mut self, now: PolicyDecision) {
         let was_automatic = self.progress.ruling.auto_merge.is_some();
         let auto_merge = now.auto_merge.filter(|_| was_automatic);
         if was_automatic && auto_merge.is_none() && self.progress.approvers.is_empty() {
@@ -165,7 +166,7 @@ impl Request {
             self.void_approvals(why);
             self.note(why, None);
         }
-        self.progress.ruling = Ruling { auto_merge, ..now };
+        self.progress.ruling = PolicyDecision { auto_merge, ..now };
         self.settle_approval();
     }
 
@@ -193,7 +194,7 @@ impl Request {
     fn hold(&mut self, waiting_for: WaitingFor) {
         if self.progress.approval.take().is_some() {
             let why = "The policies now ask for more than the approval that it had";
-            self.audit(Deed::VoidApproval, None, why);
+            self.audit(AuditAction::VoidApproval, None, why);
             self.note(why, None);
         }
         // What has been pushed may have a pull request, which only the worker can tell.

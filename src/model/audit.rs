@@ -15,7 +15,7 @@ pub struct AuditEntry {
     pub id: i64,
     #[schema(value_type = String, format = DateTime)]
     pub at: Timestamp,
-    pub action: Deed,
+    pub action: AuditAction,
     pub outcome: Outcome,
     /// Null when the service itself acted, or somebody on the forge.
     pub requester: Option<String>,
@@ -33,8 +33,7 @@ pub struct AuditEntry {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-#[schema(as = AuditAction)]
-pub enum Deed {
+pub enum AuditAction {
     Submit,
     Amend,
     Approve,
@@ -64,7 +63,7 @@ impl AuditEntry {
     const LONGEST_MESSAGE: usize = 2000;
 
     /// The store gives it its id.
-    pub fn new(action: Deed, by: Option<&Author>, message: &str) -> Self {
+    pub fn new(action: AuditAction, by: Option<&Author>, message: &str) -> Self {
         Self {
             id: 0,
             at: super::now(),
@@ -80,7 +79,7 @@ impl AuditEntry {
         }
     }
 
-    pub fn refusal(action: Deed, by: Option<&Author>, problem: &Problem) -> Self {
+    pub fn refusal(action: AuditAction, by: Option<&Author>, problem: &Problem) -> Self {
         Self {
             outcome: Outcome::Refused,
             code: Some(problem.code.clone()),
@@ -92,7 +91,7 @@ impl AuditEntry {
 
 impl Request {
     /// The entry is stored with the request, or not at all.
-    pub fn audit(&mut self, action: Deed, by: Option<&Author>, message: impl AsRef<str>) {
+    pub fn audit(&mut self, action: AuditAction, by: Option<&Author>, message: impl AsRef<str>) {
         self.add_to_audit(AuditEntry::new(action, by, message.as_ref()));
     }
 
@@ -109,7 +108,7 @@ impl Request {
                 format!("with the approval of {}", approvers.iter().map(|it| &it.id).join(", "))
             }
         };
-        self.audit(Deed::Merge, None, format!("Pull request {number} was merged {grounds}"));
+        self.audit(AuditAction::Merge, None, format!("Pull request {number} was merged {grounds}"));
     }
 
     pub fn add_to_audit(&mut self, entry: AuditEntry) {

@@ -13,12 +13,13 @@ pub struct Event {
     pub at: Timestamp,
     /// A listener must be allowed to read all of these.
     pub scopes: Vec<Scope>,
-    pub news: News,
+    pub payload: EventPayload,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum News {
+#[schema(as = News)]
+pub enum EventPayload {
     /// A request has moved on.
     Request {
         request: RequestId,
@@ -49,7 +50,7 @@ pub enum News {
     },
 }
 
-impl News {
+impl EventPayload {
     /// Whether this is about the request or one of its children.
     pub fn concerns_request(&self, id: RequestId) -> bool {
         matches!(self, Self::Request { request, parent, .. } if *request == id || *parent == Some(id))

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    Caller, Cost, Health, Obstacle, Phase, PullRequest, Request, RequestId, Revision, Ruling,
-    WaitingFor,
+    Caller, Cost, Health, Obstacle, Phase, PolicyDecision, PullRequest, Request, RequestId,
+    Revision, WaitingFor,
 };
 
 /// One region's request, as its parent shows it.
@@ -99,7 +99,7 @@ impl Request {
         }
         let asking =
             requests.iter().filter(|it| it.phase.is_open() || !it.progress.merged.is_empty());
-        self.progress.ruling = Ruling::of_all(asking.map(|child| {
+        self.progress.ruling = PolicyDecision::of_all(asking.map(|child| {
             // What was merged without an approval no longer waits for it.
             let mut ruling = child.progress.ruling.clone();
             ruling.demands.retain(|it| child.phase.is_open() || it.approved_by.is_some());

@@ -158,7 +158,7 @@ impl From<Health> for Status {
 
 /// What a request remembers of a resource that it changes. Stored as JSON.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Makeup {
+pub struct KnownParts {
     pub resource: ResourceId,
     pub parts: Vec<ObjectRef>,
     /// Of its managed resources before an update arrived, by their keys.
@@ -172,14 +172,14 @@ pub struct Baseline {
     pub mismatches: Vec<String>,
 }
 
-impl Makeup {
+impl KnownParts {
     pub fn of(resource: &ResourceId) -> Self {
         Self { resource: resource.clone(), parts: Vec::new(), baselines: BTreeMap::new() }
     }
 }
 
 impl Progress {
-    pub fn makeup_of(&self, resource: &ResourceId) -> Option<&Makeup> {
+    pub fn known_parts_of(&self, resource: &ResourceId) -> Option<&KnownParts> {
         self.parts.iter().find(|it| it.resource == *resource)
     }
 }

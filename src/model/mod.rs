@@ -22,16 +22,16 @@ mod request;
 mod review;
 mod version;
 
-pub use approval::{Approval, Demand, Ruling};
-pub use audit::{AuditEntry, Deed, Outcome};
+pub use approval::{Approval, PolicyDecision, RequiredApproval};
+pub use audit::{AuditAction, AuditEntry, Outcome};
 pub use change::{Action, Change, FileChange, Source, digest_of, overlap};
 pub use check::{Check, Grade};
 pub use cost::{Cost, to_cents};
-pub use event::{Event, News};
+pub use event::{Event, EventPayload};
 pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
 pub use fix::{Fix, ReadyManifests};
-pub use health::{Baseline, Diagnosis, Health, Makeup, ObjectRef, Status, WhoActs};
+pub use health::{Baseline, Diagnosis, Health, KnownParts, ObjectRef, Status, WhoActs};
 pub use json::{items, split_api_version, text};
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};
 pub use packed::Packed;
@@ -40,7 +40,7 @@ pub use phase::Phase;
 pub use principal::{Author, Caller, Principal};
 pub use problem::{Problem, ProblemKind};
 pub use progress::{
-    Closing, Footing, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
+    Closing, FileVersions, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
 };
 pub use request::{Request, Revision};
 pub use review::{Accounts, BranchRule, CommitStatus, Review};

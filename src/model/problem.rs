@@ -1,4 +1,4 @@
-//! Why a call was refused. Each door turns a problem into its own wire format.
+//! Why a call was refused. Each interface turns a problem into its own wire format.
 
 use std::time::Duration;
 

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Approval, Child, FileChange, Makeup, Phase, Principal, RequestId, Ruling, Status};
+use super::{
+    Approval, Child, FileChange, KnownParts, Phase, PolicyDecision, Principal, RequestId, Status,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -24,7 +26,7 @@ pub struct Progress {
     /// We have put it in the forge's merge queue.
     pub is_queued: bool,
     /// What the policies said when they were last asked.
-    pub ruling: Ruling,
+    pub ruling: PolicyDecision,
     /// The people who have approved this revision.
     pub approvers: Vec<Principal>,
     pub approval: Option<Approval>,
@@ -32,7 +34,7 @@ pub struct Progress {
     /// Each change's manifest as it was merged, which a reviewer may have altered.
     pub merged: Vec<Value>,
     /// What its resources were composed of when last seen, so that a deletion can be followed.
-    pub parts: Vec<Makeup>,
+    pub parts: Vec<KnownParts>,
     pub status: Option<Status>,
     pub waiting_for: Option<WaitingFor>,
     pub superseded_by: Vec<RequestId>,
@@ -58,12 +60,12 @@ pub struct Proposal {
     #[serde(default)]
     pub made_at: Timestamp,
     /// The versions of its files in the base branch with which it is known to merge well.
-    #[serde(default)]
-    pub footing: Footing,
+    #[serde(default, rename = "footing")]
+    pub file_versions: FileVersions,
 }
 
 /// A version for each path; none where there is no file.
-pub type Footing = BTreeMap<String, Option<String>>;
+pub type FileVersions = BTreeMap<String, Option<String>>;
 
 impl Proposal {
     pub fn is_ours(&self, commit: &str) -> bool {

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{
-    Action, AuditEntry, Author, Caller, Change, Closing, Cost, Deed, Fault, Health, News, Obstacle,
-    Phase, Principal, Progress, RequestId, Ruling, Scope, Status, Target, TimelineEntry,
-    WaitingFor, digest_of,
+    Action, AuditAction, AuditEntry, Author, Caller, Change, Closing, Cost, EventPayload, Fault,
+    Health, Obstacle, Phase, PolicyDecision, Principal, Progress, RequestId, Scope, Status, Target,
+    TimelineEntry, WaitingFor, digest_of,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -47,7 +47,7 @@ pub struct Revision {
     pub coauthors: Vec<Author>,
     pub cost: Option<Cost>,
     /// What the policies said when it was made.
-    pub ruling: Ruling,
+    pub ruling: PolicyDecision,
     pub warnings: Vec<Fault>,
     /// A person has to look, for a reason that is among the warnings. It never merges by itself.
     pub needs_review: bool,
@@ -90,7 +90,7 @@ impl Request {
             unaudited: Vec::new(),
         };
         request.record("Request accepted".to_owned(), Some(caller.label()));
-        request.audit(Deed::Submit, Some(&caller.into()), request.title_and_reason());
+        request.audit(AuditAction::Submit, Some(&caller.into()), request.title_and_reason());
         request.take_ruling();
         request
     }
@@ -121,7 +121,7 @@ impl Request {
         }
         let message = message.into();
         if phase.is_done() {
-            let end = AuditEntry::new(Deed::End, None, &message);
+            let end = AuditEntry::new(AuditAction::End, None, &message);
             self.add_to_audit(AuditEntry { code: Some(phase.to_string()), ..end });
         }
         self.record(message, by);
@@ -144,7 +144,7 @@ impl Request {
             self.revision.coauthors.push(author.clone());
         }
         self.note(message, Some(caller.label()));
-        self.audit(Deed::Amend, Some(&author), self.title_and_reason());
+        self.audit(AuditAction::Amend, Some(&author), self.title_and_reason());
         if self.phase == Phase::InReview {
             self.wait_for(Obstacle::PullRequest.saying("the pull request to be updated"));
         }
@@ -280,8 +280,8 @@ impl Request {
     }
 
     /// What listeners should hear of a save: each new timeline entry, or else the present state.
-    pub fn news(&self) -> Vec<News> {
-        let news = |phase: Phase, message: String| News::Request {
+    pub fn events(&self) -> Vec<EventPayload> {
+        let news = |phase: Phase, message: String| EventPayload::Request {
             request: self.id,
             parent: self.parent,
             phase,

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::{Author, Demand, Principal, Request};
+use super::{Author, Principal, Request, RequiredApproval};
 
 /// What a base branch requires of a pull request.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -54,19 +54,20 @@ impl BranchRule {
     }
 
     /// The approval that has to come before the pull request, so that the rule keeps its force.
-    pub fn demand(self, branch: &str, authors: &[Author]) -> Option<Demand> {
+    pub fn demand(self, branch: &str, authors: &[Author]) -> Option<RequiredApproval> {
         let message = match self.reviews {
             Some(_) => format!("{branch} requires a review, which the requester could give"),
             None => format!("{branch} may require a review, which the requester could give"),
         };
-        self.can_be_met_by(people_among(authors)).then(|| Demand::new(Self::POLICY, None, message))
+        self.can_be_met_by(people_among(authors))
+            .then(|| RequiredApproval::new(Self::POLICY, None, message))
     }
 
     /// The same for a new revision, where the forge has kept the approvals of an earlier one.
-    pub fn demand_despite_stale_reviews(self) -> Option<Demand> {
+    pub fn demand_despite_stale_reviews(self) -> Option<RequiredApproval> {
         let message = "the forge has kept the approvals of an earlier revision";
         (!self.requires_status && self.reviews != Some(0))
-            .then(|| Demand::new(Self::POLICY, None, message))
+            .then(|| RequiredApproval::new(Self::POLICY, None, message))
     }
 }
 

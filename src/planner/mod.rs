@@ -101,8 +101,8 @@ impl<'a> Planner<'a> {
             changes.iter().position(|it| it.path == file.path).unwrap_or(usize::MAX)
         });
         let paths = files.iter().map(|it| &it.path).chain(&witnesses);
-        let footing = paths.map(|path| (path.clone(), self.base.version_of(path))).collect();
-        Ok((Draft { base, files, footing }, self.warnings))
+        let file_versions = paths.map(|path| (path.clone(), self.base.version_of(path))).collect();
+        Ok((Draft { base, files, file_versions }, self.warnings))
     }
 
     /// For each folder that loses a file and needs no `.gitkeep`, a file that it stays by.

@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 
 use super::case::{self, Case, Subject};
 use super::{Patterns, Prices, expiry};
-use crate::model::{Action, Author, Demand, Fault, FieldPath, ResourceId, Ruling};
+use crate::model::{
+    Action, Author, Fault, FieldPath, PolicyDecision, RequiredApproval, ResourceId,
+};
 use crate::schema::{Expression, Input};
 
 pub(super) const VARIABLES: [&str; 7] =
@@ -65,7 +67,7 @@ pub struct Judgement {
     /// The policies that could not be evaluated. They deny too.
     failures: Vec<Fault>,
     pub warnings: Vec<Fault>,
-    pub ruling: Ruling,
+    pub ruling: PolicyDecision,
 }
 
 impl Judgement {
@@ -103,18 +105,25 @@ impl Policies {
             let mut later = Judgement::default();
             for who in authors {
                 let demands = self.apply(&deletion, prices, who, &mut later).demands;
-                rulings
-                    .extend((!demands.is_empty()).then_some(Ruling { demands, auto_merge: None }));
+                rulings.extend(
+                    (!demands.is_empty()).then_some(PolicyDecision { demands, auto_merge: None }),
+                );
             }
             judgement.denials.extend(later.denials.into_iter().map(expiry::blame));
             judgement.failures.extend(later.failures.into_iter().map(expiry::blame));
         }
         rulings.extend(owner_change(case));
-        Judgement { ruling: Ruling::of_all(rulings), ..judgement }
+        Judgement { ruling: PolicyDecision::of_all(rulings), ..judgement }
     }
 
-    fn apply(&self, case: &Case, prices: &Prices, who: &Author, found: &mut Judgement) -> Ruling {
-        let mut ruling = Ruling::default();
+    fn apply(
+        &self,
+        case: &Case,
+        prices: &Prices,
+        who: &Author,
+        found: &mut Judgement,
+    ) -> PolicyDecision {
+        let mut ruling = PolicyDecision::default();
         let Some(subject) = case.subject() else { return ruling };
         let mut facts = None;
         for policy in self.0.iter().filter(|it| it.reach.covers(subject.id, case.action())) {
@@ -138,10 +147,11 @@ fn inputs(case: &Case, subject: &Subject, prices: &Prices, who: &Author) -> [Inp
     [new, old, &json!(case.action()), &subject.facts(), &caller, &cost].map(Input::from)
 }
 
-fn owner_change(case: &Case) -> Option<Ruling> {
+fn owner_change(case: &Case) -> Option<PolicyDecision> {
     let (old, new) = (case.old.as_ref()?, case.new.as_ref()?);
-    let demand = Demand::new(OWNER_CHANGE, None, format!("{} gets another owner", new.id));
-    (old.owner != new.owner).then_some(Ruling { demands: vec![demand], auto_merge: None })
+    let demand =
+        RequiredApproval::new(OWNER_CHANGE, None, format!("{} gets another owner", new.id));
+    (old.owner != new.owner).then_some(PolicyDecision { demands: vec![demand], auto_merge: None })
 }
 
 fn add(faults: &mut Vec<Fault>, fault: Fault) {
@@ -151,7 +161,7 @@ fn add(faults: &mut Vec<Fault>, fault: Fault) {
 }
 
 impl Policy {
-    fn take_effect(&self, inputs: &[Input], found: &mut Judgement, ruling: &mut Ruling) {
+    fn take_effect(&self, inputs: &[Input], found: &mut Judgement, ruling: &mut PolicyDecision) {
         let computed = self.message_expression.as_ref().and_then(|it| it.text(inputs).ok());
         let message = computed.filter(|it| !it.trim().is_empty());
         let message: String =
@@ -164,7 +174,7 @@ impl Policy {
             Effect::Deny => add(&mut found.denials, fault("policy_denied")),
             Effect::Warn => add(&mut found.warnings, fault("policy_warning")),
             Effect::RequireApproval => {
-                ruling.demands.push(Demand::new(&self.name, self.group.clone(), message));
+                ruling.demands.push(RequiredApproval::new(&self.name, self.group.clone(), message));
             }
             Effect::AutoMerge => _ = ruling.auto_merge.get_or_insert_with(|| self.name.clone()),
         }

@@ -50,12 +50,12 @@ pub enum Effect {
     Unreadable,
     Drift,
     Flipping,
-    Flux(Snag),
+    Flux(SyncFault),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Snag {
+pub enum SyncFault {
     NotFetched,
     Suspended,
     NotCovered,
@@ -133,8 +133,8 @@ impl Failure {
         Some(Self { written: written.to_owned(), way, scope, blamed: None, has_companion: false })
     }
 
-    pub fn snag(&self) -> Option<Snag> {
-        if let Effect::Flux(snag) = self.way.effect { Some(snag) } else { None }
+    pub fn sync_fault(&self) -> Option<SyncFault> {
+        if let Effect::Flux(sync_fault) = self.way.effect { Some(sync_fault) } else { None }
     }
 
     pub fn awaits_companion(&self) -> bool {

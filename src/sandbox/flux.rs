@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::Revision;
-use super::failure::Snag;
+use super::failure::SyncFault;
 use super::objects::{Objects, condition, group, named, uid};
 use crate::model::{ObjectRef, Target};
 
@@ -18,7 +18,7 @@ pub struct Item<'a> {
     pub at: &'a ObjectRef,
     pub target: &'a Target,
     pub path: &'a str,
-    pub snag: Option<Snag>,
+    pub sync_fault: Option<SyncFault>,
     /// It is live, and still in Git.
     pub is_applied: bool,
 }
@@ -28,7 +28,7 @@ pub struct Flux {
     names: BTreeSet<String>,
 }
 
-/// The name of the pair for a branch, or for one object with a snag.
+/// The name of the pair for a branch, or for one object with a sync fault.
 pub fn name(target: &Target, snagged: Option<&ObjectRef>) -> String {
     let own = snagged.map(|it| format!("-{}-{}", it.name, &uid(it)[..5])).unwrap_or_default();
     let name = format!("simulated-{}-{}{own}", target.repository, target.branch);
@@ -45,13 +45,16 @@ impl Flux {
         let mut names = BTreeSet::new();
         for (target, revision) in revisions {
             let here = items.iter().filter(|it| it.target == target);
-            let (snagged, usual): (Vec<_>, Vec<_>) = here.partition(|it| it.snag.is_some());
-            let pair = Pair { name: name(target, None), target, revision, folder: "", snag: None };
+            let (snagged, usual): (Vec<_>, Vec<_>) = here.partition(|it| it.sync_fault.is_some());
+            let pair =
+                Pair { name: name(target, None), target, revision, folder: "", sync_fault: None };
             names.insert(pair.write(objects, &usual));
-            for item in snagged.into_iter().filter(|it| it.snag != Some(Snag::NotCovered)) {
+            for item in
+                snagged.into_iter().filter(|it| it.sync_fault != Some(SyncFault::NotCovered))
+            {
                 let name = name(target, Some(item.at));
                 let folder = item.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-                let pair = Pair { name, target, revision, folder, snag: item.snag };
+                let pair = Pair { name, target, revision, folder, sync_fault: item.sync_fault };
                 names.insert(pair.write(objects, &[item]));
             }
         }
@@ -68,7 +71,7 @@ struct Pair<'a> {
     target: &'a Target,
     revision: &'a Revision,
     folder: &'a str,
-    snag: Option<Snag>,
+    sync_fault: Option<SyncFault>,
 }
 
 impl Pair<'_> {
@@ -77,8 +80,8 @@ impl Pair<'_> {
         let spec = json!({
             "interval": "1m",
             "path": format!("./{}", self.folder),
-            "prune": self.snag != Some(Snag::PruneOff),
-            "suspend": self.snag == Some(Snag::Suspended),
+            "prune": self.sync_fault != Some(SyncFault::PruneOff),
+            "suspend": self.sync_fault == Some(SyncFault::Suspended),
             "sourceRef": {"kind": "GitRepository", "name": self.name},
         });
         let (at, mut status) = (kustomization(&self.name), self.status(items));
@@ -95,7 +98,7 @@ impl Pair<'_> {
 
     fn source(&self) -> Value {
         let spec = json!({"interval": "1m", "url": self.revision.url, "ref": {"branch": self.target.branch}});
-        if self.snag == Some(Snag::NotFetched) {
+        if self.sync_fault == Some(SyncFault::NotFetched) {
             return json!({"spec": spec, "status": {"observedGeneration": -1}});
         }
         let message = format!("stored artifact for revision '{}'", self.revision());
@@ -113,9 +116,9 @@ impl Pair<'_> {
             json!({"id": format!("{namespace}_{}_{group}_{}", at.name, at.kind), "v": version})
         });
         let mut status = json!({"inventory": {"entries": entries.collect::<Value>()}});
-        let (reason, message) = match self.snag {
-            Some(Snag::Suspended | Snag::NotFetched) => return status,
-            Some(Snag::BuildFailed) => {
+        let (reason, message) = match self.sync_fault {
+            Some(SyncFault::Suspended | SyncFault::NotFetched) => return status,
+            Some(SyncFault::BuildFailed) => {
                 let fault = "MalformedYAMLError: yaml: line 3: did not find expected key";
                 (
                     "BuildFailed",
@@ -124,7 +127,7 @@ impl Pair<'_> {
                     ),
                 )
             }
-            Some(Snag::ApplyFailed) => {
+            Some(SyncFault::ApplyFailed) => {
                 let fault =
                     r#"ConfigMap "someone-elses" is invalid: data: Invalid value: "simulated""#;
                 (

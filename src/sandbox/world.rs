@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::failure::{Failure, Snag};
+use super::failure::{Failure, SyncFault};
 use super::flux::{self, Flux, Item};
 use super::objects::Objects;
 use super::resource::{CLOUD, Resource};
@@ -17,7 +17,7 @@ pub struct World {
     pub objects: Objects,
     resources: BTreeMap<ResourceId, Resource>,
     /// Manifests that Flux does not apply.
-    held: BTreeMap<ResourceId, (ObjectRef, Wanted, Snag)>,
+    held: BTreeMap<ResourceId, (ObjectRef, Wanted, SyncFault)>,
     /// Resources that have left Git, and that Flux did not prune.
     orphans: BTreeSet<ResourceId>,
     /// Resources that the next round may change.
@@ -52,13 +52,13 @@ impl World {
         let mut added = Vec::new();
         self.held.clear();
         for (id, wanted) in manifests {
-            let snag = snag_of(&wanted);
+            let sync_fault = sync_fault_of(&wanted);
             let root = || Tree::of(&id, wanted.product.shape, &wanted.object).root;
-            if let Some(snag) = snag.filter(|it| *it != Snag::PruneOff) {
-                self.held.insert(id.clone(), (root(), wanted, snag));
+            if let Some(sync_fault) = sync_fault.filter(|it| *it != SyncFault::PruneOff) {
+                self.held.insert(id.clone(), (root(), wanted, sync_fault));
                 continue;
             }
-            let applied_by = || flux::name(&wanted.target, snag.map(|_| root()).as_ref());
+            let applied_by = || flux::name(&wanted.target, sync_fault.map(|_| root()).as_ref());
             match self.resources.get_mut(&id).filter(|it| !it.is_deleted()) {
                 Some(it) if it.wanted == wanted => continue,
                 Some(it) => {
@@ -102,7 +102,7 @@ impl World {
         self.orphans.clear();
         let left = self.resources.iter_mut().filter(|(id, _)| !manifests.contains_key(id));
         for (id, resource) in left.filter(|(_, it)| !it.is_deleted()) {
-            if snag_of(&resource.wanted) == Some(Snag::PruneOff) {
+            if sync_fault_of(&resource.wanted) == Some(SyncFault::PruneOff) {
                 self.orphans.insert(id.clone());
             } else {
                 resource.delete();
@@ -140,8 +140,8 @@ impl World {
     fn report(&mut self) {
         let Some(revisions) = self.unreported.take() else { return };
         let is_live = |id| self.resources.get(id).is_some_and(|it| !it.is_deleted());
-        let held = self.held.iter().map(|(id, (at, wanted, snag))| {
-            (at, wanted, Some(*snag), is_live(id) && *snag != Snag::NotCovered)
+        let held = self.held.iter().map(|(id, (at, wanted, sync_fault))| {
+            (at, wanted, Some(*sync_fault), is_live(id) && *sync_fault != SyncFault::NotCovered)
         });
         let live =
             self.resources.iter().filter(|(id, _)| is_live(id) && !self.held.contains_key(id));
@@ -149,21 +149,21 @@ impl World {
             (
                 &it.tree.root,
                 &it.wanted,
-                it.failure.as_ref().and_then(Failure::snag),
+                it.failure.as_ref().and_then(Failure::sync_fault),
                 !self.orphans.contains(id),
             )
         });
-        let items = held.chain(live).map(|(at, wanted, snag, is_applied)| Item {
+        let items = held.chain(live).map(|(at, wanted, sync_fault, is_applied)| Item {
             at,
             target: &wanted.target,
             path: &wanted.path,
-            snag,
+            sync_fault,
             is_applied,
         });
         self.flux.report(&mut self.objects, &revisions, &items.collect::<Vec<_>>());
     }
 }
 
-fn snag_of(wanted: &Wanted) -> Option<Snag> {
-    Failure::of(&wanted.object, None)?.snag()
+fn sync_fault_of(wanted: &Wanted) -> Option<SyncFault> {
+    Failure::of(&wanted.object, None)?.sync_fault()
 }

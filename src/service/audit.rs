@@ -3,29 +3,29 @@
 use super::Service;
 use crate::catalog::looks_like_credential;
 use crate::model::{
-    AuditEntry, Caller, Deed, Page, Paging, Problem, ProblemKind, RequestId, Scope,
+    AuditAction, AuditEntry, Caller, Page, Paging, Problem, ProblemKind, RequestId, Scope,
 };
 use crate::policy::Right;
 use crate::store::AuditFilter;
 
 impl Service {
-    /// Each door tells of every call that it has refused. Kept are those that were forbidden or
+    /// Each interface tells of every call that it has refused. Kept are those that were forbidden or
     /// were to change something, unless the same call may pass a moment later.
     pub async fn audit_refusal(
         &self,
         caller: &Caller,
-        deed: Deed,
+        action: AuditAction,
         request: Option<RequestId>,
         problem: &Problem,
     ) {
         match problem.kind {
             ProblemKind::Forbidden => {}
             ProblemKind::TooFast { .. } | ProblemKind::Unavailable => return,
-            _ if deed == Deed::Call => return,
+            _ if action == AuditAction::Call => return,
             _ => {}
         }
         let mut entry =
-            AuditEntry { request, ..AuditEntry::refusal(deed, Some(&caller.into()), problem) };
+            AuditEntry { request, ..AuditEntry::refusal(action, Some(&caller.into()), problem) };
         // A fault may quote what was sent, and the log is kept for good.
         if looks_like_credential(&problem.detail).is_some() {
             entry.message = "withheld, since it seems to hold a credential".to_owned();

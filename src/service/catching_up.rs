@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::Service;
 use crate::inventory::{BaseBranch, received};
-use crate::model::{Event, News, Phase, RequestId, Target};
+use crate::model::{Event, EventPayload, Phase, RequestId, Target};
 use crate::store::{self, Batch, Store};
 
 /// After these, an answer from the view as it is beats none.
@@ -43,9 +43,9 @@ impl Bookmark {
     }
 
     /// Counts the event as dealt with, if it is the next one and tells of no merge.
-    fn pass_over(&self, Event { id, news, .. }: &Event) -> bool {
+    fn pass_over(&self, Event { id, payload, .. }: &Event) -> bool {
         let advance = |seen: i64| (seen >= id - 1).then(|| seen.max(*id));
-        merged_request(news).is_none()
+        merged_request(payload).is_none()
             && self.caught_up_to.fetch_update(Ordering::SeqCst, Ordering::SeqCst, advance).is_ok()
     }
 }
@@ -73,8 +73,8 @@ impl Service {
 
     /// Does so as the events come, for ever, which keeps lists current too.
     pub async fn follow_merges(&self) {
-        let mut news = std::pin::pin!(received(self.feed.subscribe()).ready_chunks(1024));
-        while let Some(events) = news.next().await {
+        let mut batches = std::pin::pin!(received(self.feed.subscribe()).ready_chunks(1024));
+        while let Some(events) = batches.next().await {
             if !events.iter().all(|it| it.as_ref().is_some_and(|it| self.bookmark.pass_over(it))) {
                 // It reads a backlog of any length, which the calls would each give up on.
                 self.catch_up_within(Duration::MAX).await;
@@ -98,7 +98,7 @@ impl Service {
             if end == last {
                 break;
             }
-            merged.extend(events.iter().filter_map(|it| merged_request(&it.news)));
+            merged.extend(events.iter().filter_map(|it| merged_request(&it.payload)));
             last = end;
         }
         let mut targets = BTreeSet::new();
@@ -115,9 +115,9 @@ impl Service {
     }
 }
 
-fn merged_request(news: &News) -> Option<RequestId> {
-    match *news {
-        News::Request { request, phase: Phase::Syncing, .. } => Some(request),
+fn merged_request(payload: &EventPayload) -> Option<RequestId> {
+    match *payload {
+        EventPayload::Request { request, phase: Phase::Syncing, .. } => Some(request),
         _ => None,
     }
 }

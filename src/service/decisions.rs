@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::submission::check_reason;
 use super::{Service, Shown};
-use crate::model::{Caller, Deed, Fault, Phase, Problem, ProblemKind, Request, RequestId};
+use crate::model::{AuditAction, Caller, Fault, Phase, Problem, ProblemKind, Request, RequestId};
 use crate::policy::Right;
 use crate::store;
 
@@ -127,9 +127,9 @@ impl Service {
         reason: Option<&str>,
     ) -> Result<Shown<Request>, Problem> {
         reason.map(check_reason).transpose()?;
-        let (deed, word) = match phase {
-            Phase::Rejected => (Deed::Reject, "Rejected"),
-            _ => (Deed::Cancel, "Cancelled"),
+        let (action, word) = match phase {
+            Phase::Rejected => (AuditAction::Reject, "Rejected"),
+            _ => (AuditAction::Cancel, "Cancelled"),
         };
         let message = reason.map_or_else(|| word.to_owned(), |reason| format!("{word}: {reason}"));
         let by = Some(caller.label());
@@ -140,7 +140,7 @@ impl Service {
             if !member.phase.is_open() {
                 return Outcome::TooLate;
             }
-            member.audit(deed, Some(&caller.into()), &message);
+            member.audit(action, Some(&caller.into()), &message);
             member.close(phase, message.clone(), by.clone());
             Outcome::Decided
         })

@@ -130,8 +130,8 @@ impl Service {
             let on_plane =
                 |plane: &String| event.scopes.iter().any(|it| it.control_plane == *plane);
             std::future::ready(
-                request.is_none_or(|id| event.news.concerns_request(id))
-                    && resource.as_ref().is_none_or(|id| event.news.concerns_resource(id))
+                request.is_none_or(|id| event.payload.concerns_request(id))
+                    && resource.as_ref().is_none_or(|id| event.payload.concerns_resource(id))
                     && control_plane.as_ref().is_none_or(on_plane)
                     && self.access.allows_all(&caller, Right::Read, &event.scopes),
             )

@@ -9,7 +9,7 @@ use super::quotas::{Ledger, WithinQuotas};
 use super::remedies::Remedy;
 use crate::inventory::Resource;
 use crate::model::{
-    self, Deed, Fix, Health, Phase, Problem, Request, ResourceId, Status, digest_of,
+    self, AuditAction, Fix, Health, Phase, Problem, Request, ResourceId, Status, digest_of,
 };
 use crate::playbook::{Case, Mode, Playbook, Verdict};
 use crate::store::{self, Job};
@@ -145,7 +145,7 @@ impl Service {
             Err(problem) => (Err(problem), Ledger::default()),
         };
         if let Err(problem) = &outcome {
-            self.audit_refusal(&playbook.caller(), Deed::Submit, None, problem).await;
+            self.audit_refusal(&playbook.caller(), AuditAction::Submit, None, problem).await;
         }
         let outcome = outcome.as_ref().map_err(|problem| problem.detail.as_str());
         self.store.attempt(job, id, &playbook.name, outcome, &WithinQuotas(self, &ledger)).await

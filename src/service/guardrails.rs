@@ -9,7 +9,9 @@ use parking_lot::RwLock;
 use super::Service;
 use crate::catalog::Product;
 use crate::inventory::Inventory;
-use crate::model::{AuditEntry, Change, Deed, Fault, Phase, Problem, ProblemKind, Request, Ruling};
+use crate::model::{
+    AuditAction, AuditEntry, Change, Fault, Phase, PolicyDecision, Problem, ProblemKind, Request,
+};
 use crate::policy::{Case, Policies, Prices, Quota, Subject};
 use crate::store;
 
@@ -51,20 +53,24 @@ impl Service {
                 *self.guardrails.rulebook.write() = Arc::new(rulebook);
                 self.store.wake_all().await?;
                 self.store.wake_those_in(Phase::InReview).await?;
-                AuditEntry::new(Deed::LoadRules, None, &format!("The policies are now: {names}"))
+                AuditEntry::new(
+                    AuditAction::LoadRules,
+                    None,
+                    &format!("The policies are now: {names}"),
+                )
             }
             Err(error) => {
                 let detail = format!("The policies and prices stay as they were: {error:#}");
                 tracing::error!("{detail}");
                 let problem = Problem::new(ProblemKind::Invalid, "bad_file", detail);
-                AuditEntry::refusal(Deed::LoadRules, None, &problem)
+                AuditEntry::refusal(AuditAction::LoadRules, None, &problem)
             }
         };
         self.store.audit(&entry).await
     }
 
     /// What the policies say now of a stored request. A denial is a problem.
-    pub fn ruling_on(&self, request: &Request) -> Result<Ruling, Problem> {
+    pub fn ruling_on(&self, request: &Request) -> Result<PolicyDecision, Problem> {
         let (rulebook, authors) = (self.guardrails.rulebook(), request.authors());
         let (mut rulings, mut denials) = (Vec::new(), Vec::new());
         for change in request.changes.iter().filter(|it| it.changes_something()) {
@@ -85,7 +91,7 @@ impl Service {
             denials.extend(doubts.into_iter().filter(|_| !request.revision.needs_review));
             rulings.push(judgement.ruling);
         }
-        if denials.is_empty() { Ok(Ruling::of_all(rulings)) } else { Err(denial(denials)) }
+        if denials.is_empty() { Ok(PolicyDecision::of_all(rulings)) } else { Err(denial(denials)) }
     }
 }
 

@@ -40,7 +40,7 @@ impl Service {
     fn drift(&self, resource: &Resource) -> Option<Drift> {
         let id = &resource.id;
         let plane = self.inventory.planes.get(&id.control_plane)?;
-        let catalog = plane.catalog().ok().filter(|_| self.inventory.sight(id).has_list())?;
+        let catalog = plane.catalog().ok().filter(|_| self.inventory.watch_state(id).has_list())?;
         let product = catalog.get(&id.product)?;
         let live = resource.live.as_ref().map(|it| product.defaulted(&it.unpack()));
         let known = resource

@@ -1,4 +1,4 @@
-//! The use cases. Every door calls these, and so obeys the same rules.
+//! The use cases. Every interface calls these, and so obeys the same rules.
 
 mod amendments;
 mod audit;
@@ -42,7 +42,7 @@ pub use intents::Intent;
 pub use listing::{Order, ResourceFilter};
 pub use metrics::Metrics;
 pub use plan::{Plan, Planned};
-pub use quotas::Standing;
+pub use quotas::TeamUsage;
 pub use repositories::Repository;
 pub use requests::{LONGEST_KEY, Milestone, Submitted};
 pub use shares::BodyShare;

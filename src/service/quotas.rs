@@ -11,7 +11,7 @@ use super::guardrails::Rulebook;
 use crate::inventory::Resource;
 use crate::model::{Action, Caller, Change, Fault, Problem, RequestId, ResourceId, Scope};
 use crate::policy::{Quota, Right, Subject, Usage};
-use crate::store::{Pending, Proviso};
+use crate::store::{Pending, Precondition};
 
 /// How far the clocks of replicas may differ.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_secs(5);
@@ -38,7 +38,7 @@ struct Account {
 }
 
 /// One team's share of one quota.
-pub struct Standing<'a> {
+pub struct TeamUsage<'a> {
     pub name: &'a str,
     pub quota: &'a Quota,
     pub team: String,
@@ -48,7 +48,7 @@ pub struct Standing<'a> {
 /// A ledger as a condition for the store.
 pub struct WithinQuotas<'a>(pub &'a Service, pub &'a Ledger);
 
-impl Proviso for WithinQuotas<'_> {
+impl Precondition for WithinQuotas<'_> {
     fn since(&self) -> Option<Timestamp> {
         (!self.1.accounts.is_empty()).then_some(self.1.since)
     }
@@ -124,11 +124,11 @@ impl Service {
     }
 
     /// The standing of each team that has something, and all of whose share the caller may read.
-    pub async fn standings(&self, caller: &Caller) -> Result<Vec<Standing<'_>>, Problem> {
+    pub async fn usages(&self, caller: &Caller) -> Result<Vec<TeamUsage<'_>>, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         let (since, rulebook) = (self.pending_since(), self.guardrails.rulebook());
         let pending = self.store.pending(since).await?;
-        let mut standings = Vec::new();
+        let mut usages = Vec::new();
         for (name, quota) in &self.guardrails.quotas {
             let mut teams: BTreeMap<String, Option<Usage>> = BTreeMap::new();
             let mut count = |id: &ResourceId, scope: Scope, manifest: &Value| {
@@ -148,11 +148,12 @@ impl Service {
             for Pending { change, .. } in pending.iter().filter(|it| adds(&it.change)) {
                 count(&change.resource, change.scope(), &change.new);
             }
-            let shown =
-                |(team, usage): (_, Option<_>)| Some(Standing { name, quota, team, usage: usage? });
-            standings.extend(teams.into_iter().filter_map(shown));
+            let shown = |(team, usage): (_, Option<_>)| {
+                Some(TeamUsage { name, quota, team, usage: usage? })
+            };
+            usages.extend(teams.into_iter().filter_map(shown));
         }
-        Ok(standings)
+        Ok(usages)
     }
 
     /// Read it before Git.

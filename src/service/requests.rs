@@ -190,7 +190,7 @@ impl Service {
             }
             // Missed events may have been about it, too.
             let news = async {
-                while events.recv().await.is_ok_and(|it| !it.news.concerns_request(id)) {}
+                while events.recv().await.is_ok_and(|it| !it.payload.concerns_request(id)) {}
             };
             tokio::select! {
                 biased;

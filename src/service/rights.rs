@@ -1,4 +1,4 @@
-//! What a caller may do, for a door that shows or offers only that.
+//! What a caller may do, for an interface that shows or offers only that.
 
 use super::Service;
 use crate::model::Caller;

@@ -39,10 +39,10 @@ impl Service {
         for plane in asked {
             let catalog = self.inventory.require_loaded(&plane.name)?;
             // One kind that we may not list must not hold up the others for good.
-            let is_blind = |it: &Arc<Product>| {
-                plane.mirror(&it.id).is_none_or(|mirror| !mirror.sight().has_list())
+            let is_unreadable = |it: &Arc<Product>| {
+                plane.mirror(&it.id).is_none_or(|mirror| !mirror.watch_state().has_list())
             };
-            let sees_nothing = catalog.products().all(is_blind);
+            let sees_nothing = catalog.products().all(is_unreadable);
             if !plane.is_loaded() || plane.awaits_lists() || sees_nothing {
                 return Err(Problem::unavailable(format!(
                     "{} has no product yet, or has not been listed",

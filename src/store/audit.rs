@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::clause::{Values, storable};
 use super::rows::{from_json, to_json};
 use super::{Result, Store, Writer};
-use crate::model::{AuditEntry, Deed, Outcome, Request, RequestId, ResourceId, Scope};
+use crate::model::{AuditAction, AuditEntry, Outcome, Request, RequestId, ResourceId, Scope};
 
 #[derive(Debug, Default)]
 pub struct AuditFilter {
@@ -14,7 +14,7 @@ pub struct AuditFilter {
     pub control_plane: Option<String>,
     /// The requester or the actor.
     pub principal: Option<String>,
-    pub action: Option<Deed>,
+    pub action: Option<AuditAction>,
     pub outcome: Option<Outcome>,
     /// A parent stands for its children too.
     pub request: Option<RequestId>,

@@ -2,7 +2,7 @@
 
 use super::rows::{from_json, known};
 use super::{Job, Result, Store, jobs};
-use crate::model::{News, RequestId};
+use crate::model::{EventPayload, RequestId};
 
 impl Store {
     /// A webhook that is new begins with what happens from now on.
@@ -24,7 +24,11 @@ impl Store {
     }
 
     /// What was last told of a request before this event.
-    pub async fn news_before(&self, request: RequestId, event: i64) -> Result<Option<News>> {
+    pub async fn event_before(
+        &self,
+        request: RequestId,
+        event: i64,
+    ) -> Result<Option<EventPayload>> {
         let query = sqlx::query_scalar::<_, String>(
             "SELECT news FROM events WHERE request_id = $1 AND id < $2 ORDER BY id DESC LIMIT 1",
         );

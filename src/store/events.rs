@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::rows::{self, from_json, parse, time, to_json};
 use super::{Job, Result, Store, Writer, audit, jobs};
-use crate::model::{self, Event, Health, News, Request, RequestId, ResourceId, Scope};
+use crate::model::{self, Event, EventPayload, Health, Request, RequestId, ResourceId, Scope};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HealthRecord {
@@ -56,7 +56,7 @@ impl Store {
         let rows: Vec<(i64, i64, String, String)> = query.bind(most).fetch_all(&self.pool).await?;
         let end = rows.last().map_or(id, |row| row.0);
         let event = |(id, at, scopes, news): (i64, i64, String, String)| {
-            Ok(Event { id, at: time(at)?, scopes: from_json(&scopes)?, news: from_json(&news)? })
+            Ok(Event { id, at: time(at)?, scopes: from_json(&scopes)?, payload: from_json(&news)? })
         };
         Ok(Batch { events: rows.into_iter().map(event).filter_map(rows::known).collect(), end })
     }
@@ -122,12 +122,12 @@ impl Store {
                 .bind(cause.clone()),
             };
             record.execute(writer.db()).await?;
-            let news = News::Resource {
+            let payload = EventPayload::Resource {
                 resource: resource.clone(),
                 health: *health,
                 cause: cause.clone(),
             };
-            append(&mut writer, vec![scope.clone()], news);
+            append(&mut writer, vec![scope.clone()], payload);
         }
         self.commit(writer).await
     }
@@ -135,23 +135,23 @@ impl Store {
 
 /// Turns what is new in the request into events and audit entries.
 pub(super) async fn announce(writer: &mut Writer, request: &Request) -> Result<()> {
-    for news in request.news() {
-        append(writer, request.scopes(), news);
+    for payload in request.events() {
+        append(writer, request.scopes(), payload);
     }
     audit::record(writer, request).await
 }
 
 /// It goes into the log when the writer commits.
-pub(super) fn append(writer: &mut Writer, scopes: Vec<Scope>, news: News) {
+pub(super) fn append(writer: &mut Writer, scopes: Vec<Scope>, payload: EventPayload) {
     let id = writer.events.last().map_or(writer.clock, |it| it.id) + 1;
-    writer.events.push(Event { id, at: model::now(), scopes, news });
+    writer.events.push(Event { id, at: model::now(), scopes, payload });
 }
 
 pub(super) async fn insert(Writer { transaction, events, .. }: &mut Writer) -> Result<()> {
-    for Event { id, at, scopes, news } in events.iter() {
-        let (request, parent) = match news {
-            News::Request { request, parent, .. } => (Some(*request), *parent),
-            News::Resource { .. } | News::Expiry { .. } => (None, None),
+    for Event { id, at, scopes, payload } in events.iter() {
+        let (request, parent) = match payload {
+            EventPayload::Request { request, parent, .. } => (Some(*request), *parent),
+            EventPayload::Resource { .. } | EventPayload::Expiry { .. } => (None, None),
         };
         sqlx::query(
             "INSERT INTO events (id, at, request_id, parent_id, scopes, news)
@@ -162,7 +162,7 @@ pub(super) async fn insert(Writer { transaction, events, .. }: &mut Writer) -> R
         .bind(request.map(String::from))
         .bind(parent.map(String::from))
         .bind(to_json(scopes)?)
-        .bind(to_json(news)?)
+        .bind(to_json(payload)?)
         .execute(&mut **transaction)
         .await?;
     }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::rows::{self, parse, time};
 use super::{Job, Result, Store, audit, events, jobs, requests};
-use crate::model::{AuditEntry, News, Request, RequestId, ResourceId, Scope};
+use crate::model::{AuditEntry, EventPayload, Request, RequestId, ResourceId, Scope};
 
 /// An expiry that has been warned of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,8 +66,9 @@ impl Store {
         .execute(writer.db())
         .await?;
         let Expiry { at: expires_at, request, .. } = expiry;
-        let news = News::Expiry { resource: resource.clone(), expires_at, request, message };
-        events::append(&mut writer, scopes.into(), news);
+        let payload =
+            EventPayload::Expiry { resource: resource.clone(), expires_at, request, message };
+        events::append(&mut writer, scopes.into(), payload);
         self.commit(writer).await
     }
 

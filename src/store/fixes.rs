@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::rows::{self, from_json, now, parse, time, to_json};
-use super::{Job, Proviso, Result, Store, Writer, jobs, pending, requests};
+use super::{Job, Precondition, Result, Store, Writer, jobs, pending, requests};
 use crate::model::{Packed, ReadyManifests, Request, ResourceId};
 use crate::playbook::Attempt;
 
@@ -48,12 +48,12 @@ impl Store {
         resource: &ResourceId,
         playbook: &str,
         outcome: Result<&Request, &str>,
-        proviso: &dyn Proviso,
+        precondition: &dyn Precondition,
     ) -> Result<()> {
         let mut writer = self.write().await?;
         jobs::fence(&mut writer, job).await?;
         if let Ok(request) = outcome {
-            pending::require(&mut writer, proviso).await?;
+            pending::require(&mut writer, precondition).await?;
             requests::insert_new(&mut writer, request).await?;
         }
         sqlx::query("INSERT INTO fix_attempts (resource, playbook, at, request_id, refusal) VALUES ($1, $2, $3, $4, $5)")

@@ -13,7 +13,7 @@ mod expiries;
 mod fixes;
 mod holds;
 mod jobs;
-mod line;
+mod merge_queue;
 mod pending;
 mod pulls;
 mod query;
@@ -36,7 +36,7 @@ pub use events::{Batch, HealthRecord};
 pub use expiries::Expiry;
 pub use holds::{Hold, IdempotencyKey, RangeHold};
 pub use jobs::{Job, JobKind, Next};
-pub use pending::{Pending, Proviso};
+pub use pending::{Pending, Precondition};
 pub use pulls::{Comment, OpenPull};
 pub use query::RequestFilter;
 

@@ -16,14 +16,14 @@ pub struct Pending {
 }
 
 /// A condition for storing a request. It is tested while no other request can be stored.
-pub trait Proviso: Sync {
+pub trait Precondition: Sync {
     /// As for [`Store::pending`]. None where there is nothing to test.
     fn since(&self) -> Option<Timestamp>;
     fn holds(&self, pending: &[Pending]) -> bool;
 }
 
 /// No condition.
-impl Proviso for () {
+impl Precondition for () {
     fn since(&self) -> Option<Timestamp> {
         None
     }
@@ -42,9 +42,11 @@ impl Store {
 }
 
 /// Gives [`Error::Overtaken`] where it does not hold.
-pub(super) async fn require(writer: &mut Writer, proviso: &dyn Proviso) -> Result<()> {
-    match proviso.since() {
-        Some(since) if !proviso.holds(&pending(writer.db(), since).await?) => Err(Error::Overtaken),
+pub(super) async fn require(writer: &mut Writer, precondition: &dyn Precondition) -> Result<()> {
+    match precondition.since() {
+        Some(since) if !precondition.holds(&pending(writer.db(), since).await?) => {
+            Err(Error::Overtaken)
+        }
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::rows::{from_json, parse, time, to_json};
 use super::{Job, JobKind, Result, Store, Writer, jobs};
-use crate::model::{Footing, Obstacle, Request, RequestId};
+use crate::model::{FileVersions, Obstacle, Request, RequestId};
 
 /// A request in review.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,11 +14,11 @@ pub struct OpenPull {
     pub created_at: Timestamp,
     pub number: u64,
     pub head: String,
-    pub footing: Footing,
+    pub file_versions: FileVersions,
     /// It waits for more than a review.
     pub is_blocked: bool,
     /// It is woken when its turn to merge comes.
-    pub is_in_line: bool,
+    pub is_in_merge_queue: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,16 +39,16 @@ impl Store {
              AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id) ORDER BY r.id",
         );
         type Row = (String, String, i64, i64, String, String, i64, i64);
-        let pull = |(id, base_branch, created_at, number, head, footing, blocked, place): Row| {
+        let pull = |(id, base_branch, created_at, number, head, versions, blocked, place): Row| {
             Ok(OpenPull {
                 request: parse(&id)?,
                 base_branch,
                 created_at: time(created_at)?,
                 number: number.cast_unsigned(),
                 head,
-                footing: from_json(&footing)?,
+                file_versions: from_json(&versions)?,
                 is_blocked: blocked != 0,
-                is_in_line: place != 0,
+                is_in_merge_queue: place != 0,
             })
         };
         query.bind(repository).fetch_all(&self.pool).await?.into_iter().map(pull).collect()
@@ -142,7 +142,7 @@ pub(super) async fn record(writer: &mut Writer, request: &Request) -> Result<()>
     .bind(&request.target.repository)
     .bind(pull.number.cast_signed())
     .bind(&proposal.head)
-    .bind(to_json(&proposal.footing)?)
+    .bind(to_json(&proposal.file_versions)?)
     .bind(i64::from(!request.waits_for(Obstacle::Review) || progress.is_taken_over))
     .execute(writer.db())
     .await?;

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::rows::{load_requests, to_json};
 use super::{
-    Error, IdempotencyKey, Job, Proviso, Result, Store, Writer, events, holds, jobs, line, pending,
-    pulls,
+    Error, IdempotencyKey, Job, Precondition, Result, Store, Writer, events, holds, jobs,
+    merge_queue, pending, pulls,
 };
 use crate::model::{self, Phase, Request, RequestId};
 
@@ -13,15 +13,15 @@ impl Store {
     /// Stores a request, followed by its children if it has any.
     ///
     /// Gives [`Error::Overtaken`], and stores nothing, if the key, a name or an address range has
-    /// been taken since the caller looked, or the proviso no longer holds.
+    /// been taken since the caller looked, or the precondition no longer holds.
     pub async fn insert(
         &self,
         family: &mut [Request],
         key: Option<&IdempotencyKey>,
-        proviso: &dyn Proviso,
+        precondition: &dyn Precondition,
     ) -> Result<()> {
         let mut writer = self.write().await?;
-        pending::require(&mut writer, proviso).await?;
+        pending::require(&mut writer, precondition).await?;
         for request in family.iter() {
             insert_new(&mut writer, request).await?;
         }
@@ -55,9 +55,9 @@ impl Store {
     }
 
     /// Stores a new revision of each request, all of one family. It fails as `insert` and `save` do.
-    pub async fn amend(&self, requests: &[Request], proviso: &dyn Proviso) -> Result<()> {
+    pub async fn amend(&self, requests: &[Request], precondition: &dyn Precondition) -> Result<()> {
         let mut writer = self.write().await?;
-        pending::require(&mut writer, proviso).await?;
+        pending::require(&mut writer, precondition).await?;
         for request in requests {
             update(&mut writer, request).await?;
             insert_revision(&mut writer, request).await?;
@@ -113,7 +113,7 @@ async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
     events::announce(writer, request).await?;
     pulls::record(writer, request).await?;
     if request.phase != Phase::InReview || !request.is_approved() {
-        line::leave(writer, request.id).await?;
+        merge_queue::leave(writer, request.id).await?;
     }
     // By resource, so that a successor wakes those who waited for the request that it supersedes.
     let dependents = "phase = 'waiting' AND id IN (SELECT d.request_id FROM dependencies d

@@ -75,12 +75,12 @@ pub(super) fn arrival(
     // The tree knows which fields the update changed only if this process saw it happen.
     let tree = &report.tree;
     let is_quiet = tree.status.health <= Health::Progressing && tree.status.diagnosis.is_none();
-    let lag = request.progress.makeup_of(id).filter(|_| is_quiet).and_then(|makeup| {
+    let lag = request.progress.known_parts_of(id).filter(|_| is_quiet).and_then(|known| {
         let now = Timestamp::now();
         let since = request.progress.timeline.iter().find(|it| it.phase == Phase::Provisioning);
         Judge::new(&inventory.standards, None, now).await_cloud(
             tree,
-            &makeup.baselines,
+            &known.baselines,
             since.map_or(now, |it| it.at),
         )
     });

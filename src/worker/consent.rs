@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use super::{AT_ONCE, RECHECK, Step};
 use crate::model::{
-    AuditEntry, BranchRule, CommitStatus, Deed, Demand, Obstacle, Phase, Problem, ProblemKind,
-    Request, Ruling,
+    AuditAction, AuditEntry, BranchRule, CommitStatus, Obstacle, Phase, PolicyDecision, Problem,
+    ProblemKind, Request, RequiredApproval,
 };
 use crate::service::Repository;
 use crate::store::Next;
@@ -52,9 +52,9 @@ impl Step<'_> {
     /// The approval that a revision needs before it may be shown on the forge.
     async fn branch_review(
         &self,
-        now: &Ruling,
+        now: &PolicyDecision,
         has_stale_reviews: bool,
-    ) -> anyhow::Result<Option<Demand>> {
+    ) -> anyhow::Result<Option<RequiredApproval>> {
         let Request { progress, target, .. } = &self.request;
         if !now.demands.is_empty() {
             return Ok(None);
@@ -95,7 +95,7 @@ impl Step<'_> {
             self.request.wait_for(Obstacle::Conflict.saying(way_out));
         }
         if self.request.progress.waiting_for != before {
-            self.request.add_to_audit(AuditEntry::refusal(Deed::Merge, None, denial));
+            self.request.add_to_audit(AuditEntry::refusal(AuditAction::Merge, None, denial));
         }
         Ok(RECHECK)
     }

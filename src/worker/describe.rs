@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::catalog::looks_like_credential;
 use crate::manifest::{self, Difference};
 use crate::model::{
-    Action, Change, Demand, Diagnosis, Fault, Phase, Principal, Request, RequestId, Ruling, WhoActs,
+    Action, Change, Diagnosis, Fault, Phase, PolicyDecision, Principal, Request, RequestId,
+    RequiredApproval, WhoActs,
 };
 use crate::policy::RISKS;
 
@@ -81,10 +82,11 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     )
 }
 
-fn ruling(Ruling { demands, auto_merge }: &Ruling) -> String {
-    let approved = demands.iter().filter_map(|Demand { policy, message, approved_by, .. }| {
-        Some(format!("{policy}: {message}; approved by {}\n", approved_by.as_ref()?))
-    });
+fn ruling(PolicyDecision { demands, auto_merge }: &PolicyDecision) -> String {
+    let approved =
+        demands.iter().filter_map(|RequiredApproval { policy, message, approved_by, .. }| {
+            Some(format!("{policy}: {message}; approved by {}\n", approved_by.as_ref()?))
+        });
     approved
         .chain(auto_merge.iter().map(|it| format!("{it}: it merges with no review\n")))
         .collect()

@@ -7,8 +7,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::Worker;
-use super::rounds::Rounds;
-use crate::model::{self, AuditEntry, Deed, Phase, Request, ResourceId};
+use super::changed::ChangedResources;
+use crate::model::{self, AuditAction, AuditEntry, Phase, Request, ResourceId};
 use crate::policy;
 use crate::service::Service;
 use crate::store::{self, Expiry, Job};
@@ -29,11 +29,12 @@ struct Clock<'a> {
 
 impl Worker {
     pub(super) async fn expire(&self, job: Job) -> store::Result<()> {
-        let mut rounds = Rounds::new(&self.service.inventory);
+        let mut resources_changed = ChangedResources::new(&self.service.inventory);
         let warned = self.service.store.expiries().await?;
         let mut clock = Clock { worker: self, job: &job, warned, alarms: BTreeMap::new() };
         loop {
-            let changed = tokio::time::timeout(TICK, rounds.next(clock.warned.keys())).await;
+            let changed =
+                tokio::time::timeout(TICK, resources_changed.next(clock.warned.keys())).await;
             let mut ids: BTreeSet<_> = changed.unwrap_or_default();
             let now = model::now();
             ids.extend(clock.alarms.iter().filter(|(_, at)| **at <= now).map(|(id, _)| id.clone()));
@@ -89,7 +90,8 @@ impl Clock<'_> {
             deletion => deletion,
         };
         let author = (&Service::expirer()).into();
-        let deletion = deletion.map_err(|it| AuditEntry::refusal(Deed::Submit, Some(&author), &it));
+        let deletion =
+            deletion.map_err(|it| AuditEntry::refusal(AuditAction::Submit, Some(&author), &it));
         // The reason may name what the resource's own readers may not see.
         let (request, outcome) = match &deletion {
             Ok(request) => (Some(request.id), format!("request {} is to delete it", request.id)),

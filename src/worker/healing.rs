@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use super::Worker;
-use super::rounds::{BATCH, Rounds};
+use super::changed::{BATCH, ChangedResources};
 use crate::inventory::Resource;
 use crate::model::{self, Fix, Health, Packed, ReadyManifests, ResourceId};
 use crate::store::{self, Job};
@@ -38,7 +38,7 @@ struct Trouble {
 
 impl Worker {
     pub(super) async fn heal(&self, job: Job) -> store::Result<()> {
-        let mut rounds = Rounds::new(&self.service.inventory);
+        let mut resources_changed = ChangedResources::new(&self.service.inventory);
         let ready = self.service.store.ready_manifests().await?;
         let mut healer = Healer {
             worker: self,
@@ -49,7 +49,8 @@ impl Worker {
             advised: BTreeMap::new(),
         };
         loop {
-            let changed = tokio::time::timeout(TICK, rounds.next(healer.ready.keys())).await;
+            let changed =
+                tokio::time::timeout(TICK, resources_changed.next(healer.ready.keys())).await;
             let due = healer.advised.iter().filter(|(_, (_, at))| *at <= Instant::now());
             let mut ids: BTreeSet<_> = due.map(|(id, _)| id.clone()).collect();
             ids.extend(changed.unwrap_or_default());

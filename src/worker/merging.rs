@@ -19,7 +19,7 @@ impl Step<'_> {
     }
 
     pub(super) fn await_turn_to_merge(&mut self) -> Next {
-        self.stays_in_line = true;
+        self.stays_in_merge_queue = true;
         // What it was refused for last time is still the best word on it.
         if !self.request.needs_person() {
             self.request.wait_for(Obstacle::Merge.saying("its turn to be merged"));
@@ -79,7 +79,7 @@ impl Step<'_> {
     }
 
     fn keep_trying(&mut self, waiting_for: WaitingFor) -> Next {
-        self.stays_in_line = self.is_patient();
+        self.stays_in_merge_queue = self.is_patient();
         self.wait_patiently(waiting_for);
         if self.is_patient() { retry(self.job) } else { Next::Never }
     }
@@ -88,10 +88,11 @@ impl Step<'_> {
     fn await_forge(&mut self, waiting_for: WaitingFor) -> anyhow::Result<Next> {
         let proposal = self.proposal()?;
         let is_contested = !proposal.earlier.is_empty()
-            || proposal.footing.keys().any(|path| Kustomization::is_named(path));
-        self.stays_in_line = is_contested && Timestamp::now() < proposal.made_at + LONGEST_TURN;
+            || proposal.file_versions.keys().any(|path| Kustomization::is_named(path));
+        self.stays_in_merge_queue =
+            is_contested && Timestamp::now() < proposal.made_at + LONGEST_TURN;
         self.request.wait_for(waiting_for);
         let poll = self.worker.service.repository(&self.request.target.repository)?.poll;
-        Ok(if self.stays_in_line { Next::After(poll) } else { Next::Never })
+        Ok(if self.stays_in_merge_queue { Next::After(poll) } else { Next::Never })
     }
 }

@@ -4,6 +4,7 @@
 //! A step can be repeated at any point, so a crash or a lost lease costs only time.
 
 mod arrival;
+mod changed;
 mod comment;
 mod consent;
 mod describe;
@@ -22,7 +23,6 @@ mod protection;
 mod removal;
 mod review;
 mod rollout;
-mod rounds;
 mod simulation;
 mod status;
 
@@ -69,7 +69,7 @@ struct Step<'a> {
     request: Request,
     saved: Progress,
     /// It keeps its place among those that are to be merged.
-    stays_in_line: bool,
+    stays_in_merge_queue: bool,
     head: Option<status::OpenHead>,
 }
 
@@ -102,7 +102,8 @@ impl Worker {
     async fn advance(&self, job: &Job) -> store::Result<Next> {
         let Some(request) = self.subject_of(job).await? else { return Ok(Next::Never) };
         let saved = request.progress.clone();
-        let mut step = Step { worker: self, job, saved, request, stays_in_line: false, head: None };
+        let mut step =
+            Step { worker: self, job, saved, request, stays_in_merge_queue: false, head: None };
         let next = match step.take().await.map_err(anyhow::Error::downcast) {
             Ok(next) => next,
             Err(Ok(from_store)) => return Err(from_store),
@@ -113,8 +114,8 @@ impl Worker {
             }
         };
         step.save().await?;
-        if step.request.phase == Phase::InReview && !step.stays_in_line {
-            self.service.store.leave_line(step.request.id).await?;
+        if step.request.phase == Phase::InReview && !step.stays_in_merge_queue {
+            self.service.store.leave_merge_queue(step.request.id).await?;
         }
         Ok(next)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::Worker;
-use crate::model::{Event, News};
+use crate::model::{Event, EventPayload};
 use crate::notify::Webhook;
 use crate::store::{self, Batch, Job};
 
@@ -42,15 +42,19 @@ impl Worker {
 
     /// A request's other events are notes in its timeline.
     async fn is_change(&self, event: &Event) -> store::Result<bool> {
-        let News::Request { request, phase, health, .. } = &event.news else { return Ok(true) };
-        Ok(match self.service.store.news_before(*request, event.id).await? {
-            Some(News::Request { phase: was, health: had, .. }) => (was, had) != (*phase, *health),
+        let EventPayload::Request { request, phase, health, .. } = &event.payload else {
+            return Ok(true);
+        };
+        Ok(match self.service.store.event_before(*request, event.id).await? {
+            Some(EventPayload::Request { phase: was, health: had, .. }) => {
+                (was, had) != (*phase, *health)
+            }
             _ => true,
         })
     }
 
     async fn deliver(&self, name: &str, webhook: &Webhook, event: &Event) {
-        let mut body = json!(event.news);
+        let mut body = json!(event.payload);
         (body["id"], body["at"]) = (json!(event.id), json!(event.at));
         let (id, body) =
             (format!("event-{}-{}", event.id, event.at.as_millisecond()), body.to_string());

@@ -7,7 +7,7 @@ use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use tokio_util::sync::CancellationToken;
 
-use super::rounds::{BATCH, Rounds, sort_out};
+use super::changed::{BATCH, ChangedResources, sort_out};
 use super::{Worker, pause_after};
 use crate::model::{Action, Change, Changed, Health, Phase, ResourceId, Status, WhoActs};
 use crate::store::{self, HealthRecord, Job, JobKind};
@@ -76,11 +76,11 @@ impl Worker {
 
     async fn announce(&self, job: &Job) -> store::Result<()> {
         let (store, inventory) = (&self.service.store, &self.service.inventory);
-        let mut rounds = Rounds::new(inventory);
+        let mut resources_changed = ChangedResources::new(inventory);
         let mut announced = store.announced_health().await?;
         let mut pruned: Option<Instant> = None;
         loop {
-            let resources = rounds.next(announced.keys()).await;
+            let resources = resources_changed.next(announced.keys()).await;
             // What seems gone may have parts that only a request remembers.
             let seems_gone =
                 |id| inventory.report(id).is_none() && inventory.manifests(id).is_empty();

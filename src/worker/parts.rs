@@ -10,7 +10,7 @@ use super::{Step, Worker};
 use crate::cluster::Report;
 use crate::health::{Found, Link};
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Makeup, Phase, Request};
+use crate::model::{Action, Change, KnownParts, Phase, Request};
 use crate::store::{self, RequestFilter};
 
 impl Step<'_> {
@@ -19,11 +19,11 @@ impl Step<'_> {
         let (mut remembered, mut notes) = (Vec::new(), Vec::new());
         for (index, change) in request.changes.iter().enumerate().filter(|(_, it)| it.old.is_some())
         {
-            let mut makeup = request
+            let mut known = request
                 .progress
-                .makeup_of(&change.resource)
+                .known_parts_of(&change.resource)
                 .cloned()
-                .unwrap_or_else(|| Makeup::of(&change.resource));
+                .unwrap_or_else(|| KnownParts::of(&change.resource));
             if let Ok(Some(report)) = look(inventory, request, change) {
                 let wanted = request.progress.merged.get(index).unwrap_or(&change.new);
                 let is_update = change.action() == Action::Update;
@@ -32,13 +32,13 @@ impl Step<'_> {
                     .filter(|_| is_update)
                     .map(|it| inventory.behind_change(change, wanted, &it.unpack()))
                 {
-                    Some(Some(_)) => makeup.baselines.extend(report.tree.baselines()),
-                    Some(None) => notes.extend(dropped(&makeup, &report)),
+                    Some(Some(_)) => known.baselines.extend(report.tree.baselines()),
+                    Some(None) => notes.extend(dropped(&known, &report)),
                     None => {}
                 }
-                makeup.parts = report.tree.parts().map(|it| (*it.id).clone()).collect();
+                known.parts = report.tree.parts().map(|it| (*it.id).clone()).collect();
             }
-            remembered.push(makeup);
+            remembered.push(known);
         }
         request.progress.parts = remembered;
         for note in notes {
@@ -70,7 +70,7 @@ pub(super) fn look(
     request: &Request,
     change: &Change,
 ) -> Result<Option<Arc<Report>>, String> {
-    let in_sight = || inventory.sight(&change.resource).trouble().map_or(Ok(()), Err);
+    let in_sight = || inventory.watch_state(&change.resource).trouble().map_or(Ok(()), Err);
     in_sight()?;
     recall(inventory, request, change);
     let report = inventory.report(&change.resource);
@@ -80,15 +80,15 @@ pub(super) fn look(
 
 fn recall(inventory: &Inventory, request: &Request, Change { resource, old, .. }: &Change) {
     let plane = inventory.planes.get(&resource.control_plane);
-    if let (Some(plane), Some(old), Some(makeup)) =
-        (plane, old, request.progress.makeup_of(resource))
+    if let (Some(plane), Some(old), Some(known)) =
+        (plane, old, request.progress.known_parts_of(resource))
     {
-        plane.trees.recall(resource, old, &makeup.parts);
+        plane.trees.recall(resource, old, &known.parts);
     }
 }
 
 /// Crossplane deletes what a Composition no longer renders, and says so nowhere.
-fn dropped(before: &Makeup, Report { tree, .. }: &Report) -> Vec<String> {
+fn dropped(before: &KnownParts, Report { tree, .. }: &Report) -> Vec<String> {
     if tree.nodes.iter().any(|it| matches!(it.found, Found::Loading | Found::Unreadable(_))) {
         return Vec::new();
     }

@@ -64,7 +64,7 @@ impl Worker {
         let mut commits = inventory.commits_in(name);
         for round in 1_u64.. {
             let open = store.open_pulls(name).await?;
-            let waiting = || open.iter().filter(|it| !it.is_in_line);
+            let waiting = || open.iter().filter(|it| !it.is_in_merge_queue);
             let mut due = poll.news(&open).await?;
             due.extend(watch.rewritten(&open).await);
             watch.look(round % ROUNDS_BETWEEN_SPOT_CHECKS == 0).await?;
@@ -116,7 +116,7 @@ impl Poll<'_> {
             let expected =
                 PullState::Open { head: ours.head.clone(), base: ours.base_branch.clone() };
             changed.get(&ours.number).is_some_and(|state| {
-                *state != expected || (ours.is_blocked || has_reviews) && !ours.is_in_line
+                *state != expected || (ours.is_blocked || has_reviews) && !ours.is_in_merge_queue
             })
         };
         Ok(open.iter().filter(is_news).map(|it| it.request).collect())
@@ -143,7 +143,7 @@ impl Poll<'_> {
         let target = Target { repository: self.name.to_owned(), branch: pull.base_branch.clone() };
         self.worker.service.inventory.branch(&target).is_ok_and(|branch| {
             let snapshot = branch.snapshot();
-            pull.footing.iter().any(|(path, version)| snapshot.version_of(path) != *version)
+            pull.file_versions.iter().any(|(path, version)| snapshot.version_of(path) != *version)
         })
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Context;
 use super::status::OpenHead;
 use super::{Step, describe};
 use crate::git::{Draft, Identity, NewCommit};
-use crate::model::{self, Footing, Problem, ProblemKind, Proposal};
+use crate::model::{self, FileVersions, Problem, ProblemKind, Proposal};
 
 const MOST_DOUBLINGS: usize = 10;
 
@@ -56,8 +56,10 @@ impl Step<'_> {
         let open = service.store.open_pulls(repository).await?;
         let mut ahead = open
             .iter()
-            .filter(|it| it.request < self.request.id && (!it.is_blocked || it.is_in_line));
-        Ok(ahead.any(|it| it.footing.keys().any(|path| proposal.footing.contains_key(path))))
+            .filter(|it| it.request < self.request.id && (!it.is_blocked || it.is_in_merge_queue));
+        Ok(ahead.any(|it| {
+            it.file_versions.keys().any(|path| proposal.file_versions.contains_key(path))
+        }))
     }
 
     fn is_pushed(&self, proposal: &Proposal, head: &str) -> bool {
@@ -69,12 +71,15 @@ impl Step<'_> {
         let proposal = self.proposal()?;
         let pushed = self.is_pushed(&proposal, head);
         let Some(base) = proposal.base.parse().ok().filter(|_| pushed) else { return Ok(false) };
-        let proposed =
-            Draft { base, files: self.request.progress.files.clone(), footing: Footing::new() };
+        let proposed = Draft {
+            base,
+            files: self.request.progress.files.clone(),
+            file_versions: FileVersions::new(),
+        };
         let is_current = self.base()?.git.merges_into(proposed, draft.clone()).await;
         if is_current {
             self.request.progress.proposal =
-                Some(Proposal { footing: draft.footing.clone(), ..proposal });
+                Some(Proposal { file_versions: draft.file_versions.clone(), ..proposal });
         }
         Ok(is_current)
     }
@@ -112,7 +117,7 @@ impl Step<'_> {
             rebases,
             base: draft.base.to_string(),
             made_at,
-            footing: draft.footing,
+            file_versions: draft.file_versions,
         };
         self.request.progress.proposal = Some(proposal.clone());
         self.request.progress.files = draft.files;

@@ -163,12 +163,14 @@ impl Step<'_> {
     /// Lets Argo CD or Flux say why a change has not arrived.
     async fn ask_deliverers(&self, change: &Change, Rollout { status, stage }: &mut Rollout) {
         let (Stage::Undelivered(what), None) = (stage, &status.diagnosis) else { return };
-        let Some(holdup) = self.worker.service.inventory.holdup(&self.request, change).await else {
+        let Some(sync_delay) =
+            self.worker.service.inventory.sync_delay(&self.request, change).await
+        else {
             return;
         };
-        *what = holdup.waiting_for;
-        if holdup.diagnosis.is_some() {
-            *status = Status { health: Health::Failing, diagnosis: holdup.diagnosis };
+        *what = sync_delay.waiting_for;
+        if sync_delay.diagnosis.is_some() {
+            *status = Status { health: Health::Failing, diagnosis: sync_delay.diagnosis };
         }
     }
 

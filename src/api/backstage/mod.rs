@@ -1,4 +1,4 @@
-//! The Backstage door: products as templates, resources as entities, and forms back to requests.
+//! The Backstage interface: products as templates, resources as entities, and forms back to requests.
 
 mod entities;
 mod form;

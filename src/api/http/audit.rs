@@ -14,7 +14,7 @@ use utoipa::IntoParams;
 use super::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::requests::request_id;
-use crate::model::{AuditEntry, Caller, Deed, Outcome, Page, Problem, RequestId};
+use crate::model::{AuditAction, AuditEntry, Caller, Outcome, Page, Problem, RequestId};
 use crate::store::AuditFilter;
 
 const MOST_WORDS: usize = 20;
@@ -27,7 +27,7 @@ pub struct Filter {
     /// The id of the requester or the agent.
     principal: Option<String>,
     #[param(inline)]
-    action: Option<Deed>,
+    action: Option<AuditAction>,
     #[param(inline)]
     outcome: Option<Outcome>,
     #[param(value_type = Option<String>, format = "uuid")]
@@ -86,26 +86,26 @@ pub async fn record_refusal(State(app): State<App>, mut call: Request, next: Nex
 
     let problem = response.extensions_mut().remove::<Problem>();
     if let (Some(mut problem), Some(caller), Some(route)) = (problem, witness.0.get(), route) {
-        let deed = deed_of(&method, route.as_str());
-        if deed == Deed::Call {
+        let action = deed_of(&method, route.as_str());
+        if action == AuditAction::Call {
             problem.detail = format!("{method} {}: {}", uri.path(), problem.detail);
         }
         let id = uri.path().strip_prefix("/v1/requests/").and_then(|it| it.split('/').next());
         app.service
-            .audit_refusal(caller, deed, id.and_then(|it| request_id(it).ok()), &problem)
+            .audit_refusal(caller, action, id.and_then(|it| request_id(it).ok()), &problem)
             .await;
     }
     response
 }
 
-fn deed_of(method: &Method, route: &str) -> Deed {
+fn deed_of(method: &Method, route: &str) -> AuditAction {
     match (method.as_str(), route.strip_prefix("/v1/requests")) {
-        ("POST", Some("")) => Deed::Submit,
-        ("POST", None) if route == "/v1/backstage/requests" => Deed::Submit,
-        ("PATCH", Some("/{id}")) => Deed::Amend,
-        ("POST", Some("/{id}/approve")) => Deed::Approve,
-        ("POST", Some("/{id}/reject")) => Deed::Reject,
-        ("POST", Some("/{id}/cancel")) => Deed::Cancel,
-        _ => Deed::Call,
+        ("POST", Some("")) => AuditAction::Submit,
+        ("POST", None) if route == "/v1/backstage/requests" => AuditAction::Submit,
+        ("PATCH", Some("/{id}")) => AuditAction::Amend,
+        ("POST", Some("/{id}/approve")) => AuditAction::Approve,
+        ("POST", Some("/{id}/reject")) => AuditAction::Reject,
+        ("POST", Some("/{id}/cancel")) => AuditAction::Cancel,
+        _ => AuditAction::Call,
     }
 }

@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::App;
 use super::catalog::OnPlane;
 use super::requests::request_id;
-use crate::model::{Caller, News, Problem};
+use crate::model::{Caller, EventPayload, Problem};
 use crate::service::{EventFilter, Notice};
 
 /// The `data` of every event but `reset`.
@@ -22,7 +22,7 @@ pub struct EventData {
     #[schema(value_type = String, format = DateTime)]
     at: Timestamp,
     #[serde(flatten)]
-    news: News,
+    payload: EventPayload,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -69,11 +69,11 @@ fn to_wire(notice: Notice) -> Result<sse::Event, axum::Error> {
         }
         Notice::Event(event) => event,
     };
-    let name = match event.news {
-        News::Request { .. } => "request",
-        News::Resource { .. } => "resource",
-        News::Expiry { .. } => "expiry",
+    let name = match event.payload {
+        EventPayload::Request { .. } => "request",
+        EventPayload::Resource { .. } => "resource",
+        EventPayload::Expiry { .. } => "expiry",
     };
-    let data = EventData { at: event.at, news: event.news.clone() };
+    let data = EventData { at: event.at, payload: event.payload.clone() };
     sse::Event::default().id(event.id.to_string()).event(name).json_data(data)
 }

@@ -1,4 +1,4 @@
-//! The REST door. A handler reads its input, calls one use case and shapes the answer.
+//! The REST interface. A handler reads its input, calls one use case and shapes the answer.
 
 mod audit;
 mod backstage;

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::App;
 use super::body::{Beside, Body};
 use super::requests::{ChangeRecord, request_id};
-use crate::model::{Caller, Cost, Demand, Fault, FileChange, Problem, Ruling};
+use crate::model::{Caller, Cost, Fault, FileChange, PolicyDecision, Problem, RequiredApproval};
 use crate::service::{Plan, Planned, RequestBody, Shown};
 
 #[derive(Serialize, ToSchema)]
@@ -25,7 +25,7 @@ pub struct PlanRecord {
     /// Null when no change could be worked out.
     cost: Option<Cost>,
     /// The approvals that it would wait for, before any pull request is opened.
-    approvals: Vec<Demand>,
+    approvals: Vec<RequiredApproval>,
     /// The policy by which it would merge with no review.
     auto_merge: Option<String>,
     changes: Vec<PlannedChange>,
@@ -97,7 +97,7 @@ pub async fn create_plan(
 
 impl PlanRecord {
     pub fn of(plan: &Shown<Plan>, errors: Vec<Fault>) -> Self {
-        let Ruling { demands: approvals, auto_merge } = plan.ruling();
+        let PolicyDecision { demands: approvals, auto_merge } = plan.ruling();
         let changes = || plan.parts.iter().flat_map(|part| &part.changes);
         Self {
             valid: errors.is_empty(),

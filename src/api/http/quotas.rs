@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::App;
 use super::catalog::PageQuery;
 use crate::model::{Caller, Page, Problem};
-use crate::service::Standing;
+use crate::service::TeamUsage;
 
 /// What one team has and has asked for, under one quota.
 #[derive(Serialize, ToSchema)]
@@ -26,8 +26,8 @@ pub struct QuotaUsage {
     unpriced: usize,
 }
 
-impl From<Standing<'_>> for QuotaUsage {
-    fn from(Standing { name, quota, team, usage }: Standing) -> Self {
+impl From<TeamUsage<'_>> for QuotaUsage {
+    fn from(TeamUsage { name, quota, team, usage }: TeamUsage) -> Self {
         Self {
             quota: name.to_owned(),
             team,
@@ -50,7 +50,7 @@ pub async fn list_quotas(
     caller: Caller,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<QuotaUsage>>, Problem> {
-    let (all, paging) = (app.service.standings(&caller).await?, page.paging()?);
+    let (all, paging) = (app.service.usages(&caller).await?, page.paging()?);
     let after =
         paging.after(|key| key.split_once('/').map(|(a, b)| (a.to_owned(), b.to_owned())))?;
     let is_next =

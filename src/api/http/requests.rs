@@ -17,8 +17,9 @@ use super::catalog::{OnPlane, PageQuery};
 use super::versions::{etag, if_match};
 use crate::manifest::{self, Difference};
 use crate::model::{
-    Action, Approval, Caller, Change, Child, Cost, Demand, Diagnosis, Fault, FileChange, Health,
-    Page, Phase, Problem, PullRequest, Request, RequestId, ResourceId, TimelineEntry, WaitingFor,
+    Action, Approval, Caller, Change, Child, Cost, Diagnosis, Fault, FileChange, Health, Page,
+    Phase, Problem, PullRequest, Request, RequestId, RequiredApproval, ResourceId, TimelineEntry,
+    WaitingFor,
 };
 use crate::service::{Choices, LONGEST_KEY, Milestone, RequestBody, Shown, Submitted};
 use crate::store::RequestFilter;
@@ -58,7 +59,7 @@ pub struct RequestRecord {
     /// As it was estimated at the submit or the last amendment.
     cost: Option<Cost>,
     /// The approvals that policies call for.
-    approvals: Vec<Demand>,
+    approvals: Vec<RequiredApproval>,
     /// The policy by which it merges with no review.
     auto_merge: Option<String>,
     /// Set once nothing but the forge stands before the merge.

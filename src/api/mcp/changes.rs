@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Desk;
-use super::requests::Standing;
+use super::Session;
+use super::requests::RequestStatus;
 use super::tool::Tool;
-use super::untrusted::{MarkedCost, MarkedDemand, MarkedFault, Name, Untrusted};
+use super::untrusted::{MarkedApproval, MarkedCost, MarkedFault, Name, Untrusted};
 use crate::manifest;
-use crate::model::{Action, Deed, Fault, Problem};
+use crate::model::{Action, AuditAction, Fault, Problem};
 use crate::service::{Defaults, LONGEST_KEY, RequestBody, Submission, Submitted};
 
 /// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
@@ -34,7 +34,7 @@ pub struct Outline {
     warnings: Vec<MarkedFault>,
     cost: Option<MarkedCost>,
     /// What a person has to approve before there is a pull request.
-    approvals: Vec<MarkedDemand>,
+    approvals: Vec<MarkedApproval>,
     /// The policy by which it would be merged with no review.
     auto_merge: Option<String>,
 }
@@ -55,9 +55,9 @@ impl Tool for PlanRequest {
     const TITLE: &str = "Plan a request";
     type Output = Outline;
 
-    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
-        let Desk { service, caller } = desk;
-        let plan = service.plan(caller, desk.submission(&self.body)?).await?;
+    async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
+        let Session { service, caller } = session;
+        let plan = service.plan(caller, session.submission(&self.body)?).await?;
         if !plan.errors().is_empty() {
             return Err(Problem::invalid(plan.errors()));
         }
@@ -105,7 +105,7 @@ pub struct SubmitRequest {
 #[derive(Serialize, ToSchema)]
 pub struct Receipt {
     #[serde(flatten)]
-    standing: Standing,
+    standing: RequestStatus,
     /// The key had been used before, and this is the request from then.
     replayed: bool,
 }
@@ -113,11 +113,11 @@ pub struct Receipt {
 impl Tool for SubmitRequest {
     const NAME: &str = "submit_request";
     const TITLE: &str = "Submit a request";
-    const DEED: Option<Deed> = Some(Deed::Submit);
+    const ACTION: Option<AuditAction> = Some(AuditAction::Submit);
     type Output = Receipt;
 
-    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
-        let (submission, key) = (desk.submission(&self.body)?, self.idempotency_key);
+    async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
+        let (submission, key) = (session.submission(&self.body)?, self.idempotency_key);
         if !(1..=LONGEST_KEY).contains(&key.len()) || key.contains(char::is_control) {
             let message = format!("must be one line of 1 to {LONGEST_KEY} bytes");
             return Err(Problem::bad_parameter("idempotencyKey", message));
@@ -126,13 +126,13 @@ impl Tool for SubmitRequest {
             "idempotency_key_reused" => Fault { field: "idempotencyKey".into(), ..fault },
             _ => fault,
         };
-        let submitted = desk.service.submit(&desk.caller, submission, Some(key)).await;
+        let submitted = session.service.submit(&session.caller, submission, Some(key)).await;
         let Submitted { request, replayed } = submitted.map_err(|it| it.map_faults(as_argument))?;
-        Ok(Receipt { standing: desk.once_proposed(request).await, replayed })
+        Ok(Receipt { standing: session.once_proposed(request).await, replayed })
     }
 }
 
-impl Desk {
+impl Session {
     fn submission(&self, body: &Value) -> Result<Submission, Problem> {
         self.service.admit(&self.caller)?;
         Submission::of_body(body, &Defaults::default())

@@ -1,4 +1,4 @@
-//! The MCP door. A tool reads its arguments, calls the use cases that REST calls, and answers
+//! The MCP interface. A tool reads its arguments, calls the use cases that REST calls, and answers
 //! shortly. No call depends on another, so any replica can take any of them.
 
 mod changes;
@@ -51,7 +51,7 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 
 /// The server, for the one message of one caller.
 #[derive(Clone)]
-struct Desk {
+struct Session {
     service: Arc<Service>,
     caller: Caller,
 }
@@ -64,13 +64,13 @@ pub async fn answer(service: Arc<Service>, caller: Caller, message: Request) -> 
         // A proxy may send any host name. It is the check of the origin that keeps pages out.
         .disable_allowed_hosts();
     // A model holds the token, whoever it was issued to.
-    let desk = Desk { service, caller: caller.through("mcp") };
+    let session = Session { service, caller: caller.through("mcp") };
     let sessions = Arc::new(NeverSessionManager::default());
-    let server = StreamableHttpService::new(move || Ok(desk.clone()), sessions, config);
+    let server = StreamableHttpService::new(move || Ok(session.clone()), sessions, config);
     server.handle(message).await.into_response()
 }
 
-impl ServerHandler for Desk {
+impl ServerHandler for Session {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("claimdesk", env!("CARGO_PKG_VERSION")))

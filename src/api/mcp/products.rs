@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Desk;
+use super::Session;
 use super::tool::{Tool, paging};
 use crate::catalog::{Composition, Product};
 use crate::intent::Draft;
@@ -63,7 +63,7 @@ impl Tool for FindProducts {
     const TITLE: &str = "Find products";
     type Output = Products;
 
-    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+    async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let (plane, query) = (self.control_plane.as_deref(), self.query.unwrap_or_default());
         let found =
             service.search_offers(caller, plane, &query, &paging(self.cursor.as_deref())?)?;
@@ -101,7 +101,7 @@ impl Tool for DescribeProduct {
     const TITLE: &str = "Describe a product";
     type Output = ProductSheet;
 
-    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+    async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let offer = service.offer(caller, self.control_plane.as_deref(), &self.product)?;
         let product: &Product = &offer.product;
         Ok(ProductSheet {
@@ -123,7 +123,7 @@ impl Tool for DraftRequest {
     const TITLE: &str = "Draft a request from plain language";
     type Output = Draft;
 
-    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+    async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         service.draft(caller, &self.0)
     }
 }

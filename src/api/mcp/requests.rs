@@ -5,10 +5,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Desk;
+use super::Session;
 use super::tool::{Tool, paging};
-use super::untrusted::{MarkedCost, MarkedDemand, Name, Trouble, Untrusted};
-use crate::model::{Deed, Health, Obstacle, Page, Phase, Problem, Request, RequestId, WhoActs};
+use super::untrusted::{MarkedApproval, MarkedCost, Name, Trouble, Untrusted};
+use crate::model::{
+    AuditAction, Health, Obstacle, Page, Phase, Problem, Request, RequestId, WhoActs,
+};
 use crate::service::{Milestone, Shown};
 use crate::store::RequestFilter;
 
@@ -45,7 +47,7 @@ impl From<&Request> for RequestLine {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct RequestStatus {
     #[serde(flatten)]
     line: RequestLine,
     /// Nothing more will happen.
@@ -57,7 +59,7 @@ pub struct Standing {
     waiting_for: Option<Obstacle>,
     /// What it waits for, or why it ended.
     detail: Option<Untrusted>,
-    approvals: Vec<MarkedDemand>,
+    approvals: Vec<MarkedApproval>,
     cost: Option<MarkedCost>,
     health: Option<Health>,
     diagnosis: Option<Trouble>,
@@ -67,8 +69,8 @@ pub struct Standing {
     next: &'static str,
 }
 
-impl Desk {
-    fn standing(&self, request: &Shown<Request>) -> Standing {
+impl Session {
+    fn request_status(&self, request: &Shown<Request>) -> RequestStatus {
         let progress = &request.progress;
         let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_deref());
         let waiting = progress.waiting_for.as_ref();
@@ -87,7 +89,7 @@ impl Desk {
                 "A person has to act, and you cannot do it for them. Tell the user, then call wait_for_request."
             }
         };
-        Standing {
+        RequestStatus {
             line: RequestLine::from(&**request),
             done: request.phase.is_done(),
             succeeded: request.phase.is_success(),
@@ -104,12 +106,12 @@ impl Desk {
     }
 
     /// How a new request stands once it has its pull request, so that its link can be passed on.
-    pub(super) async fn once_proposed(&self, request: Shown<Request>) -> Standing {
+    pub(super) async fn once_proposed(&self, request: Shown<Request>) -> RequestStatus {
         let is_proposed = |it: &Request| Milestone::PullRequest.ends_wait(it);
         let waited =
             self.service.wait(&self.caller, request.id, WAIT_FOR_PULL_REQUEST, is_proposed);
         // It is stored, and must not look failed because the wait did.
-        self.standing(&waited.await.unwrap_or(request))
+        self.request_status(&waited.await.unwrap_or(request))
     }
 }
 
@@ -127,10 +129,10 @@ pub struct WaitForRequest {
 impl Tool for WaitForRequest {
     const NAME: &str = "wait_for_request";
     const TITLE: &str = "Wait for a request";
-    type Output = Standing;
+    type Output = RequestStatus;
 
-    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
-        let Desk { service, caller } = desk;
+    async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
+        let Session { service, caller } = session;
         let seconds = self.timeout_seconds.unwrap_or(USUAL_WAIT).min(LONGEST_WAIT);
         let first = service.request(caller, self.id).await?;
         // An answer at once would have the agent call without a pause until a person has looked.
@@ -140,8 +142,9 @@ impl Tool for WaitForRequest {
                 && it.progress.waiting_for == first.progress.waiting_for
         };
         let is_news = |it: &Request| Milestone::Ready.ends_wait(it) && !is_as_before(it);
-        Ok(desk
-            .standing(&service.wait(caller, self.id, Duration::from_secs(seconds), is_news).await?))
+        Ok(session.request_status(
+            &service.wait(caller, self.id, Duration::from_secs(seconds), is_news).await?,
+        ))
     }
 }
 
@@ -172,7 +175,7 @@ impl Tool for ListRequests {
     const TITLE: &str = "List requests";
     type Output = Requests;
 
-    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+    async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let Self { mine, phase, product, namespace, control_plane, cursor } = self;
         let requester = mine.then(|| caller.requester.id.clone());
         let filter =
@@ -196,11 +199,12 @@ pub struct CancelRequest {
 impl Tool for CancelRequest {
     const NAME: &str = "cancel_request";
     const TITLE: &str = "Cancel a request";
-    const DEED: Option<Deed> = Some(Deed::Cancel);
-    type Output = Standing;
+    const ACTION: Option<AuditAction> = Some(AuditAction::Cancel);
+    type Output = RequestStatus;
 
-    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
-        Ok(desk
-            .standing(&desk.service.cancel(&desk.caller, self.id, self.reason.as_deref()).await?))
+    async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
+        Ok(session.request_status(
+            &session.service.cancel(&session.caller, self.id, self.reason.as_deref()).await?,
+        ))
     }
 }

@@ -4,12 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Desk;
-use super::requests::Standing;
+use super::Session;
+use super::requests::RequestStatus;
 use super::tool::{Tool, paging};
 use super::untrusted::{Trouble, Untrusted};
 use crate::inventory::Resource;
-use crate::model::{Deed, Health, Page, Problem, ResourceId};
+use crate::model::{AuditAction, Health, Page, Problem, ResourceId};
 use crate::service::{Inspection, ResourceFilter};
 
 /// List the resources that you may read, whoever made them, with their health.
@@ -54,7 +54,7 @@ impl Tool for ListResources {
     const TITLE: &str = "List resources";
     type Output = Resources;
 
-    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+    async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let Self { health, product, namespace, owner, control_plane, cursor } = self;
         let filter = ResourceFilter {
             control_plane,
@@ -125,7 +125,7 @@ impl Tool for DiagnoseResource {
     const TITLE: &str = "Diagnose a resource";
     type Output = Examination;
 
-    async fn call(self, Desk { service, caller }: &Desk) -> Result<Self::Output, Problem> {
+    async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let place = [&*self.product, &self.namespace, &self.name];
         let Inspection { resource, connection, .. } =
             service.inspect(caller, self.control_plane.as_deref(), place).await?;
@@ -183,15 +183,17 @@ pub struct ApplyFix {
 impl Tool for ApplyFix {
     const NAME: &str = "apply_fix";
     const TITLE: &str = "Apply a proposed fix";
-    const DEED: Option<Deed> = Some(Deed::Submit);
-    type Output = Standing;
+    const ACTION: Option<AuditAction> = Some(AuditAction::Submit);
+    type Output = RequestStatus;
 
-    async fn call(self, desk: &Desk) -> Result<Self::Output, Problem> {
-        let Desk { service, caller } = desk;
+    async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
+        let Session { service, caller } = session;
         service.admit(caller)?;
         let place = [&*self.product, &self.namespace, &self.name];
         service.catch_up().await;
         let resource = service.resource(caller, self.control_plane.as_deref(), place)?;
-        Ok(desk.once_proposed(service.apply_remedy(caller, &resource, &self.digest).await?).await)
+        Ok(session
+            .once_proposed(service.apply_remedy(caller, &resource, &self.digest).await?)
+            .await)
     }
 }

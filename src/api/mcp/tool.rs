@@ -8,31 +8,31 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::untrusted::{MarkedFault, Untrusted, without_unseen};
-use super::{Desk, schema};
-use crate::model::{Deed, Fault, Paging, Problem, ProblemKind};
+use super::{Session, schema};
+use crate::model::{AuditAction, Fault, Paging, Problem, ProblemKind};
 
 /// A tool is the type of its arguments, whose doc comment is the description that a model reads.
 pub trait Tool: DeserializeOwned + ToSchema + Send + 'static {
     const NAME: &str;
     const TITLE: &str;
     /// What it does to requests. None if it only reads.
-    const DEED: Option<Deed> = None;
+    const ACTION: Option<AuditAction> = None;
     type Output: Serialize + ToSchema;
 
-    fn call(self, desk: &Desk) -> impl Future<Output = Result<Self::Output, Problem>> + Send;
+    fn call(self, session: &Session) -> impl Future<Output = Result<Self::Output, Problem>> + Send;
 }
 
 pub struct Entry {
     pub listing: model::Tool,
     pub is_read_only: bool,
-    deed: Deed,
-    run: for<'a> fn(&'a Desk, Value) -> BoxFuture<'a, Result<Value, Problem>>,
+    action: AuditAction,
+    run: for<'a> fn(&'a Session, Value) -> BoxFuture<'a, Result<Value, Problem>>,
 }
 
 impl Entry {
     pub fn of<T: Tool>() -> Self {
         let (description, input) = schema::of_arguments::<T>();
-        let is_read_only = T::DEED.is_none();
+        let is_read_only = T::ACTION.is_none();
         // A request can change or delete what exists, and a repeated call adds nothing to the first.
         let annotations = ToolAnnotations::new()
             .read_only(is_read_only)
@@ -43,18 +43,23 @@ impl Entry {
             .with_title(T::TITLE)
             .with_raw_output_schema(schema::of_result::<T::Output>().into())
             .with_annotations(annotations);
-        let deed = T::DEED.unwrap_or(Deed::Call);
-        Self { listing, is_read_only, deed, run: |desk, given| Box::pin(run::<T>(desk, given)) }
+        let action = T::ACTION.unwrap_or(AuditAction::Call);
+        Self {
+            listing,
+            is_read_only,
+            action,
+            run: |session, given| Box::pin(run::<T>(session, given)),
+        }
     }
 
-    pub async fn call(&self, desk: &Desk, arguments: JsonObject) -> CallToolResult {
+    pub async fn call(&self, session: &Session, arguments: JsonObject) -> CallToolResult {
         let request = arguments.get("id").and_then(|id| id.as_str()?.parse().ok());
-        match (self.run)(desk, arguments.into()).await {
+        match (self.run)(session, arguments.into()).await {
             Ok(result) => CallToolResult::structured(without_unseen(result)),
             Err(problem) => {
                 let detail = format!("{}: {}", self.listing.name, problem.detail);
                 let told = Problem { detail, ..problem.clone() };
-                desk.service.audit_refusal(&desk.caller, self.deed, request, &told).await;
+                session.service.audit_refusal(&session.caller, self.action, request, &told).await;
                 // As text only, since clients hold structured content against the output schema.
                 CallToolResult::error(vec![ContentBlock::text(refusal(problem).to_string())])
             }
@@ -62,12 +67,12 @@ impl Entry {
     }
 }
 
-async fn run<T: Tool>(desk: &Desk, arguments: Value) -> Result<Value, Problem> {
+async fn run<T: Tool>(session: &Session, arguments: Value) -> Result<Value, Problem> {
     let tool: T = serde_path_to_error::deserialize(arguments).map_err(|error| {
         let field = error.path().to_string();
         Fault::new(field.trim_matches('.'), "bad_argument", error.inner().to_string())
     })?;
-    let mut result = json!(tool.call(desk).await?);
+    let mut result = json!(tool.call(session).await?);
     drop_nulls(&mut result);
     let items = result.get_mut("items").and_then(Value::as_array_mut);
     items.into_iter().flatten().for_each(drop_nulls);

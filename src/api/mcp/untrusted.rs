@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::model::{Cost, Demand, Diagnosis, Fault, WhoActs};
+use crate::model::{Cost, Diagnosis, Fault, RequiredApproval, WhoActs};
 
 const LONGEST: usize = 4000;
 const LONGEST_NAME: usize = 253;
@@ -83,7 +83,7 @@ impl From<Fault> for MarkedFault {
 /// An approval that a policy calls for. Its message may quote the manifest.
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct MarkedDemand {
+pub struct MarkedApproval {
     policy: String,
     /// The approver has to be in this group. Null for anybody who may approve.
     group: Option<String>,
@@ -91,8 +91,8 @@ pub struct MarkedDemand {
     approved_by: Option<Name>,
 }
 
-impl From<Demand> for MarkedDemand {
-    fn from(Demand { policy, group, message, approved_by }: Demand) -> Self {
+impl From<RequiredApproval> for MarkedApproval {
+    fn from(RequiredApproval { policy, group, message, approved_by }: RequiredApproval) -> Self {
         Self { policy, group, message: message.into(), approved_by: approved_by.map(Into::into) }
     }
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::app::rulebook::Sources;
 use crate::catalog::Product;
 use crate::inventory::Object;
-use crate::model::{Author, Demand, Fault, FieldPath, Principal, ResourceId};
+use crate::model::{Author, Fault, FieldPath, Principal, RequiredApproval, ResourceId};
 use crate::policy::{Case, OwnerKey, Subject};
 use crate::service::Rulebook;
 
@@ -146,9 +146,11 @@ impl Court {
         warnings.append(&mut judgement.warnings);
 
         let unseen = "a variable that is unknown here decides whether a policy denies it";
-        let doubt = (!doubts.is_empty()).then(|| Demand::new("unknown-value", None, unseen));
+        let doubt =
+            (!doubts.is_empty()).then(|| RequiredApproval::new("unknown-value", None, unseen));
         warnings.extend(doubts);
-        let is_met = |it: &Demand| self.approver.as_ref().is_some_and(|who| it.is_met_by(who));
+        let is_met =
+            |it: &RequiredApproval| self.approver.as_ref().is_some_and(|who| it.is_met_by(who));
         let unmet = judgement.ruling.demands.into_iter().chain(doubt).filter(|it| !is_met(it));
         errors.extend(
             unmet.map(|it| Fault::new("", "approval_required", format!("needs {}", it.describe()))),

@@ -72,7 +72,7 @@ impl Trees {
     pub(super) fn take_root(&self, state: &mut State, id: &ResourceId) {
         let mirror = self.mirrors.read().get(&id.product).cloned();
         // A root that is out of sight is not gone.
-        let Some(mirror) = mirror.filter(|it| it.sight().has_list()) else { return };
+        let Some(mirror) = mirror.filter(|it| it.watch_state().has_list()) else { return };
         match (mirror.get(id.namespace.as_deref(), &id.name), state.entries.get_mut(id)) {
             (Some(live), Some(entry)) if !Arc::ptr_eq(&live, &entry.root) => {
                 if entry.is_live {

@@ -145,7 +145,10 @@ impl Trees {
             let mirror = self.mirrors.read().get(&id.product).cloned()?;
             let live = mirror.get(id.namespace.as_deref(), &id.name).filter(|_| is_written())?;
             // A root that is out of sight cannot be judged.
-            mirror.sight().has_list().then(|| self.follow(&mut self.state.lock(), id, live))?;
+            mirror
+                .watch_state()
+                .has_list()
+                .then(|| self.follow(&mut self.state.lock(), id, live))?;
             self.report(id)
         })
     }

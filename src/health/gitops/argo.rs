@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::coverage::{Reading, join};
 use super::route::{Case, Follows, Route, Tool, Verdict, commit_in};
-use super::snag::Snag;
-use super::{Holdup, Tools, items, text};
+use super::sync_fault::SyncFault;
+use super::{SyncDelay, Tools, items, text};
 
 /// How an error begins that arose before any file was read.
 const ABOUT_FETCHING: [&str; 5] = [
@@ -117,13 +117,13 @@ fn by_settings(case: &Case) -> Option<Verdict> {
     let prune = options.find_map(|it| it.trim().strip_prefix("Prune="));
 
     if is_skipped(route.object) {
-        Some(case.fault(Snag::Suspended, format!("{route} is marked skip-reconcile."), ""))
+        Some(case.fault(SyncFault::Suspended, format!("{route} is marked skip-reconcile."), ""))
     } else if delivery.is_deletion() && !case.has_folder && is_generated {
         let waiting_for = format!("the ApplicationSet to remove {route}");
         Some(Verdict::Held(delivery.patiently(waiting_for, case.folder_gone())))
     } else if !is_automated(route.object) && !is_running {
         let summary = format!("{route} has auto-sync off, so somebody has to sync it.");
-        Some(case.fault(Snag::Suspended, summary, ""))
+        Some(case.fault(SyncFault::Suspended, summary, ""))
     } else if !delivery.is_deletion() {
         None
     } else if is_automated(route.object) && policy["automated"]["prune"] != true {
@@ -153,7 +153,7 @@ fn by_comparison(case: &Case) -> Option<Verdict> {
     let is_outdated = (lacks_folder && case.has_folder) || (route.fetched.is_some() && !has_merge);
     Some(if ABOUT_FETCHING.iter().any(|it| lower.contains(it)) {
         let summary = format!("{route} cannot fetch the repository.");
-        case.fault(Snag::SourceFailing, summary, message)
+        case.fault(SyncFault::SourceFailing, summary, message)
     } else if !lower.contains("generate manifest") {
         case.blocked(None, message)
     } else if is_outdated {
@@ -181,7 +181,7 @@ fn by_operation(case: &Case) -> Verdict {
     let Some(operation) = failed_operation(route.object) else { return case.waiting_to("apply") };
     if !case.includes_merge(route.attempted) {
         return match operation["phase"] == "Running" {
-            true => Verdict::Held(Holdup::waiting(format!(
+            true => Verdict::Held(SyncDelay::waiting(format!(
                 "Argo CD to finish retrying an earlier commit for {route}"
             ))),
             false => case.waiting_to("apply"),

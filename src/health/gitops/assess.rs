@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::route::title;
-use super::snag::{Snag, gist, symptom, tidy};
+use super::sync_fault::{SyncFault, gist, symptom, tidy};
 use super::{argo, flux, items, text};
 use crate::health::Rules;
 use crate::model::{Health, Status};
@@ -32,7 +32,7 @@ pub fn assess_deliverer(object: &Value, rules: &Rules) -> Option<Status> {
 fn application(object: &Value, rules: &Rules) -> Status {
     let status = &object["status"];
     if argo::is_skipped(object) {
-        return snagged(object, Health::Paused, Snag::Suspended, "is marked skip-reconcile");
+        return snagged(object, Health::Paused, SyncFault::Suspended, "is marked skip-reconcile");
     }
     // A failed operation stays on record after a later commit has made it needless.
     let is_past = |operation: &Value| {
@@ -53,12 +53,15 @@ fn application(object: &Value, rules: &Rules) -> Status {
     let keeps_deleted = object["spec"]["syncPolicy"]["automated"]["prune"] != true
         && items(&status["resources"]).any(|it| it["requiresPruning"] == true);
     match (text(&status["sync"]["status"]), text(&status["health"]["status"])) {
-        ("OutOfSync", _) if !argo::is_automated(object) => {
-            snagged(object, Health::Paused, Snag::Suspended, "is out of sync, with auto-sync off")
-        }
+        ("OutOfSync", _) if !argo::is_automated(object) => snagged(
+            object,
+            Health::Paused,
+            SyncFault::Suspended,
+            "is out of sync, with auto-sync off",
+        ),
         ("OutOfSync", _) if keeps_deleted => {
             let what = "keeps what Git no longer has, since automated.prune is off";
-            snagged(object, Health::Failing, Snag::PruneOff, what)
+            snagged(object, Health::Failing, SyncFault::PruneOff, what)
         }
         (_, "Degraded") => failing(object, rules, "Degraded", text(&status["health"]["message"])),
         ("Synced", "Healthy" | "") => Health::Ready.into(),
@@ -69,7 +72,7 @@ fn application(object: &Value, rules: &Rules) -> Status {
 fn flux_object(object: &Value, rules: &Rules) -> Status {
     // Its conditions are frozen meanwhile.
     if object["spec"]["suspend"] == true {
-        return snagged(object, Health::Paused, Snag::Suspended, "is suspended");
+        return snagged(object, Health::Paused, SyncFault::Suspended, "is suspended");
     }
     let ready = flux::ready(object);
     let observed = ready["observedGeneration"].as_i64();
@@ -114,9 +117,9 @@ fn failing(object: &Value, rules: &Rules, reason: &str, message: &str) -> Status
     Status { health: Health::Failing, diagnosis: Some(diagnosis.into()) }
 }
 
-fn snagged(object: &Value, health: Health, snag: Snag, what: &str) -> Status {
+fn snagged(object: &Value, health: Health, sync_fault: SyncFault, what: &str) -> Status {
     Status {
         health,
-        diagnosis: snag.at(object, format!("{} {what}.", title(object)), "").diagnosis,
+        diagnosis: sync_fault.at(object, format!("{} {what}.", title(object)), "").diagnosis,
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::coverage::{Reading, join};
 use super::route::{Case, Follows, Route, Tool, Verdict, commit_in, title};
-use super::snag::{Snag, first_error, gist, is_object};
+use super::sync_fault::{SyncFault, first_error, gist, is_object};
 use super::{Tools, items, text};
 
 pub fn routes(tools: &Tools) -> impl Iterator<Item = Route<'_>> {
@@ -74,10 +74,10 @@ fn by_settings(case: &Case) -> Option<Verdict> {
     let spec = &route.object["spec"];
     let marked = |key, value| delivery.live.is_some_and(|live| is_marked(live, key, value));
     if spec["suspend"] == true {
-        Some(case.fault(Snag::Suspended, format!("{route} is suspended."), ""))
+        Some(case.fault(SyncFault::Suspended, format!("{route} is suspended."), ""))
     } else if marked("reconcile", "disabled") || marked("ssa", "Ignore") {
         let summary = format!("{} is annotated so that Flux leaves it alone.", delivery.resource);
-        Some(case.fault(Snag::Suspended, summary, ""))
+        Some(case.fault(SyncFault::Suspended, summary, ""))
     } else if !delivery.is_deletion() {
         None
     } else if spec["prune"] != true {
@@ -95,10 +95,10 @@ fn by_source(case: &Case) -> Option<Verdict> {
     if case.includes_merge(case.route.fetched) {
         None
     } else if source["spec"]["suspend"] == true {
-        Some(Verdict::Held(Snag::Suspended.at(source, format!("{name} is suspended."), "")))
+        Some(Verdict::Held(SyncFault::Suspended.at(source, format!("{name} is suspended."), "")))
     } else if ready(source)["status"] == "False" {
         let summary = format!("{name} cannot be fetched.");
-        Some(Verdict::Held(Snag::SourceFailing.at(source, summary, message)))
+        Some(Verdict::Held(SyncFault::SourceFailing.at(source, summary, message)))
     } else {
         Some(case.waiting_to("fetch"))
     }
@@ -108,18 +108,23 @@ fn by_last_run(case: &Case) -> Verdict {
     let Case { route, delivery, .. } = case;
     let ready = ready(route.object);
     let message = text(&ready["message"]);
-    let passing = |snag: Snag, what: &str| {
+    let passing = |sync_fault: SyncFault, what: &str| {
         // A dependency is named in its own spec. Of the files, any may be quoted.
-        let which =
-            if snag == Snag::Dependency { format!(": {}", gist(message)) } else { String::new() };
+        let which = if sync_fault == SyncFault::Dependency {
+            format!(": {}", gist(message))
+        } else {
+            String::new()
+        };
         let summary = format!("{route} has long been waiting for {what}{which}.");
         let waiting_for = format!("{what} of {route}{which}");
-        Verdict::Held(delivery.patiently(waiting_for, snag.at(route.object, summary, message)))
+        Verdict::Held(
+            delivery.patiently(waiting_for, sync_fault.at(route.object, summary, message)),
+        )
     };
     match text(&ready["reason"]) {
         // These end a run before it notes the revision.
-        "DependencyNotReady" => passing(Snag::Dependency, "a dependency"),
-        "ArtifactFailed" => passing(Snag::SourceFailing, "the files"),
+        "DependencyNotReady" => passing(SyncFault::Dependency, "a dependency"),
+        "ArtifactFailed" => passing(SyncFault::SourceFailing, "the files"),
         "AccessDenied" | "InvalidCELExpression" | "FeatureGateDisabled" => {
             case.blocked(None, message)
         }
@@ -142,7 +147,8 @@ fn by_last_run(case: &Case) -> Verdict {
 /// Each new attempt wipes the error of the last, which is no reason to call the fault mended.
 fn still_failing(case: &Case) -> Option<Verdict> {
     let told = case.delivery.told?;
-    let of_a_run = [Snag::BuildFailing, Snag::Blocked, Snag::Refused, Snag::InUse];
+    let of_a_run =
+        [SyncFault::BuildFailing, SyncFault::Blocked, SyncFault::Refused, SyncFault::InUse];
     let is_of_a_run = of_a_run.iter().any(|it| told.rule == Some(it.rule()));
     is_of_a_run.then(|| Verdict::Held(told.clone().into()))
 }

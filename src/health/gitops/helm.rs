@@ -1,28 +1,28 @@
 //! Flux's HelmReleases: the chart is installed anew when it or its values change.
 
 use super::route::title;
-use super::snag::Snag;
-use super::{Holdup, Merged, Tools, flux, text};
+use super::sync_fault::SyncFault;
+use super::{Merged, SyncDelay, Tools, flux, text};
 
 impl Tools {
     /// For a change that the HelmRelease of this title brings. None if it cannot be read.
-    pub fn holdup_of_release(&self, name: &str, merged: &Merged) -> Option<Holdup> {
+    pub fn sync_delay_of_release(&self, name: &str, merged: &Merged) -> Option<SyncDelay> {
         let release = self.helm_releases.iter().find(|it| title(it) == name)?;
         let ready = flux::ready(release);
         let is_current = ready["observedGeneration"] == release["metadata"]["generation"];
         let waiting_for = format!("Flux to upgrade {name}");
         Some(if release["spec"]["suspend"] == true {
-            Snag::Suspended.at(release, format!("{name} is suspended."), "")
+            SyncFault::Suspended.at(release, format!("{name} is suspended."), "")
         } else if ready["status"] == "False" && is_current {
             // It may be the failure that this change is still on its way to mend.
             let summary =
                 format!("{name} is not ready, for the reason {}.", text(&ready["reason"]));
             merged.patiently(
                 waiting_for,
-                Snag::BuildFailing.at(release, summary, text(&ready["message"])),
+                SyncFault::BuildFailing.at(release, summary, text(&ready["message"])),
             )
         } else {
-            Holdup::waiting(waiting_for)
+            SyncDelay::waiting(waiting_for)
         })
     }
 }

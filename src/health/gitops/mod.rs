@@ -6,8 +6,8 @@ mod coverage;
 mod flux;
 mod helm;
 mod route;
-mod snag;
 mod survey;
+mod sync_fault;
 
 use std::sync::Arc;
 
@@ -16,8 +16,8 @@ use serde_json::Value;
 
 pub use assess::assess_deliverer;
 pub use coverage::Files;
-pub use snag::{Audience, audience_of};
 pub use survey::Survey;
+pub use sync_fault::{Audience, audience_of};
 
 use crate::model::{Diagnosis, ResourceId, items, text};
 
@@ -49,7 +49,7 @@ pub struct Merged<'a> {
 
 /// What the GitOps tool has to say about a merged change.
 #[derive(Debug)]
-pub struct Holdup {
+pub struct SyncDelay {
     /// To follow "Waiting for", such as "Flux to fetch commit 1a2b3c4".
     pub waiting_for: String,
     /// Set when it will not pass by itself.
@@ -80,12 +80,12 @@ impl Merged<'_> {
     }
 
     /// For what may pass by itself, but should not take long.
-    fn patiently(&self, waiting_for: String, fault: Holdup) -> Holdup {
-        if self.since_merge < Self::PATIENCE { Holdup::waiting(waiting_for) } else { fault }
+    fn patiently(&self, waiting_for: String, fault: SyncDelay) -> SyncDelay {
+        if self.since_merge < Self::PATIENCE { SyncDelay::waiting(waiting_for) } else { fault }
     }
 }
 
-impl Holdup {
+impl SyncDelay {
     fn waiting(waiting_for: String) -> Self {
         Self { waiting_for, diagnosis: None }
     }

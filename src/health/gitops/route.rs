@@ -6,8 +6,8 @@ use std::fmt;
 use serde_json::Value;
 
 use super::coverage::Reading;
-use super::snag::Snag;
-use super::{Holdup, Merged, text};
+use super::sync_fault::SyncFault;
+use super::{Merged, SyncDelay, text};
 use crate::health::Rules;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -57,7 +57,7 @@ pub struct Case<'a> {
 }
 
 pub enum Verdict {
-    Held(Holdup),
+    Held(SyncDelay),
     /// The tool has done its part, and the live object will show it.
     Delivered,
     /// It has applied the commit, and the object was not among the manifests.
@@ -94,11 +94,11 @@ impl Case<'_> {
     pub fn waiting_to(&self, verb: &str) -> Verdict {
         let (tool, commit) = (self.route.tool, self.delivery.short_commit());
         let waiting_for = format!("{tool} to {verb} commit {commit} for {}", self.route);
-        Verdict::Held(Holdup::waiting(waiting_for))
+        Verdict::Held(SyncDelay::waiting(waiting_for))
     }
 
-    pub fn fault(&self, snag: Snag, summary: String, message: &str) -> Verdict {
-        Verdict::Held(snag.at(self.route.object, summary, message))
+    pub fn fault(&self, sync_fault: SyncFault, summary: String, message: &str) -> Verdict {
+        Verdict::Held(sync_fault.at(self.route.object, summary, message))
     }
 }
 

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use super::coverage::{Coverage, Files, coverage};
 use super::route::{Case, Follows, History, Route, Tool, Verdict};
-use super::snag::Snag;
-use super::{Holdup, Merged, Tools, argo, flux, text};
+use super::sync_fault::SyncFault;
+use super::{Merged, SyncDelay, Tools, argo, flux, text};
 use crate::delivery::path::inside;
 use crate::delivery::{Address, Likeness};
 use crate::health::Rules;
@@ -32,7 +32,7 @@ struct Candidate<'a> {
 /// What one route means for the change, from the best news to the worst.
 enum Finding {
     Delivered,
-    Held(Holdup),
+    Held(SyncDelay),
     /// It may bring the change, in a way that we cannot follow.
     Doubt,
     /// It comes close, and this is why it misses. Another route may still be on its way.
@@ -60,12 +60,12 @@ impl<'a> Survey<'a> {
         Self { delivery, candidates: candidates.collect(), is_whole: tools.is_whole }
     }
 
-    /// The commits of which [`Self::holdup`] has to know whether they include the merge.
+    /// The commits of which [`Self::sync_delay`] has to know whether they include the merge.
     pub fn commits(&self) -> BTreeSet<&'a str> {
         self.candidates.iter().flat_map(|it| it.route.commits()).collect()
     }
 
-    pub fn holdup(&self, history: &History, rules: &Rules) -> Option<Holdup> {
+    pub fn sync_delay(&self, history: &History, rules: &Rules) -> Option<SyncDelay> {
         // Only the route that has applied an object can prune it.
         let is_owned =
             self.delivery.is_deletion() && self.candidates.iter().any(|it| it.has_object);
@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         let findings = candidates.map(|it| (self.examine(it, history, rules), &it.route.folder));
         let best = findings.min_by_key(|(finding, folder)| (finding.rank(), Reverse(folder.len())));
         match best.map_or(Finding::Unrelated, |(finding, _)| finding) {
-            Finding::Held(holdup) => Some(holdup),
+            Finding::Held(sync_delay) => Some(sync_delay),
             Finding::Delivered | Finding::Doubt => None,
             Finding::NearMiss(why) => self.uncovered(&format!(": {why}")),
             Finding::Unrelated => self.uncovered(""),
@@ -113,7 +113,7 @@ impl<'a> Survey<'a> {
         let verdict = match route.follows {
             Follows::Named(other) if !route.is_on(delivery.branch) && !has_merge => {
                 let summary = format!("{route} follows {other}, not {}.", delivery.branch);
-                case.fault(Snag::OtherRevision, summary, "")
+                case.fault(SyncFault::OtherRevision, summary, "")
             }
             // It is on another branch, or merely ahead of us.
             Follows::DefaultBranch if !route.fetched.is_none_or(is_known) => return Finding::Doubt,
@@ -122,7 +122,7 @@ impl<'a> Survey<'a> {
         };
         match (verdict, is_covered) {
             (Verdict::Delivered, _) => Finding::Delivered,
-            (Verdict::Held(holdup), true) => Finding::Held(holdup),
+            (Verdict::Held(sync_delay), true) => Finding::Held(sync_delay),
             (Verdict::Held(_), false) => Finding::Doubt,
             (Verdict::LeftOut, true) => Finding::Held(self.left_out(route)),
             (Verdict::LeftOut, false) => Finding::Unrelated,
@@ -144,7 +144,7 @@ impl<'a> Survey<'a> {
         // What is set up for the file's very folder is what was meant to apply it.
         if self.is_beside(folder) {
             let summary = format!("Nothing applies {path}: {why}.");
-            return Finding::Held(Snag::NotCovered.at(route.object, summary, ""));
+            return Finding::Held(SyncFault::NotCovered.at(route.object, summary, ""));
         }
         Finding::NearMiss(why)
     }
@@ -153,7 +153,7 @@ impl<'a> Survey<'a> {
         inside(folder, self.delivery.path).is_some_and(|it| !it.contains('/'))
     }
 
-    fn left_out(&self, route: &Route) -> Holdup {
+    fn left_out(&self, route: &Route) -> SyncDelay {
         let Merged { resource, .. } = self.delivery;
         let settings = [&route.object["spec"], &route.source["kustomize"]];
         let keys = ["targetNamespace", "namespace", "namePrefix", "nameSuffix"];
@@ -164,22 +164,25 @@ impl<'a> Survey<'a> {
         let start = format!("{route} has the commit, but not {resource}");
         match keys.into_iter().find(changes) {
             Some(key) => {
-                Snag::Rewritten.at(route.object, format!("{start}: its {key} renames it."), "")
+                SyncFault::Rewritten.at(route.object, format!("{start}: its {key} renames it."), "")
             }
             None => {
                 let summary = format!("{start}, so something ignores or renames it.");
-                Snag::NotCovered.at(route.object, summary, "")
+                SyncFault::NotCovered.at(route.object, summary, "")
             }
         }
     }
 
-    fn uncovered(&self, why: &str) -> Option<Holdup> {
+    fn uncovered(&self, why: &str) -> Option<SyncDelay> {
         let Merged { path, resource, .. } = self.delivery;
         let waiting_for = format!("an Application or Kustomization that applies {path}{why}");
         let summary =
             format!("No Application or Kustomization on the cluster applies {path}{why}.");
-        let fault =
-            Snag::NotCovered.about(format!("{}/{}", resource.kind(), resource.name), summary, "");
+        let fault = SyncFault::NotCovered.about(
+            format!("{}/{}", resource.kind(), resource.name),
+            summary,
+            "",
+        );
         self.is_whole.then(|| self.delivery.patiently(waiting_for, fault))
     }
 }
@@ -187,13 +190,13 @@ impl<'a> Survey<'a> {
 impl Finding {
     fn rank(&self) -> u8 {
         let is_about_setup = |rule: &String| {
-            [Snag::NotCovered, Snag::OtherRevision].iter().any(|it| it.rule() == *rule)
+            [SyncFault::NotCovered, SyncFault::OtherRevision].iter().any(|it| it.rule() == *rule)
         };
         match self {
             Self::Delivered => 0,
-            Self::Held(Holdup { diagnosis: None, .. }) => 1,
+            Self::Held(SyncDelay { diagnosis: None, .. }) => 1,
             // A route that was never going to bring it says less than one that would have.
-            Self::Held(Holdup { diagnosis: Some(it), .. })
+            Self::Held(SyncDelay { diagnosis: Some(it), .. })
                 if it.rule.iter().any(is_about_setup) =>
             {
                 4

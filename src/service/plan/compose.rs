@@ -1,4 +1,4 @@
-//! From a wish to the manifest that it asks for.
+//! From an input to the manifest that it asks for.
 
 use json_patch::PatchOperation;
 use serde_json::{Value, json};
@@ -7,18 +7,22 @@ use super::budget::Budget;
 use crate::catalog::Product;
 use crate::manifest::{self, Size};
 use crate::model::{Change, Fault, FieldPath, Step};
-use crate::service::submission::Wish;
+use crate::service::submission::ChangeInput;
 
 const MOST_PATCH_OPERATIONS: usize = 100;
 const LARGEST_MANIFEST: usize = 1 << 20;
 
-pub fn created(wish: &Wish, product: &Product, namespace: Option<&str>) -> Result<Value, Fault> {
-    let body = &wish.body;
+pub fn created(
+    input: &ChangeInput,
+    product: &Product,
+    namespace: Option<&str>,
+) -> Result<Value, Fault> {
+    let body = &input.body;
     if body.patch.is_some() {
         let fault = Fault::new("patch", "unknown_field", "is only for an update");
         return Err(fault.with_hint("set \"action\" to \"update\""));
     }
-    let mut object = wish.manifest.clone().unwrap_or_else(|| {
+    let mut object = input.manifest.clone().unwrap_or_else(|| {
         let mut object = json!({
             "apiVersion": product.api_version(),
             "kind": product.kind,
@@ -39,17 +43,17 @@ pub fn created(wish: &Wish, product: &Product, namespace: Option<&str>) -> Resul
             None => metadata.shift_remove("namespace"),
         };
     }
-    finish(&mut object, wish, product)?;
+    finish(&mut object, input, product)?;
     Ok(object)
 }
 
 pub(super) fn updated(
-    wish: &Wish,
+    input: &ChangeInput,
     product: &Product,
     old: &Value,
     budget: &Budget,
 ) -> Result<Value, Fault> {
-    let body = &wish.body;
+    let body = &input.body;
     let mut object = old.clone();
     let parts = [
         ("spec", &body.spec),
@@ -75,7 +79,7 @@ pub(super) fn updated(
             return Err(Fault::new("patch", "identity_changed", format!("may not change {field}")));
         }
     }
-    finish(&mut object, wish, product)?;
+    finish(&mut object, input, product)?;
     Ok(object)
 }
 
@@ -87,8 +91,8 @@ pub fn resumed(pending: &Change, now: Option<&Value>) -> Value {
     }
 }
 
-fn finish(object: &mut Value, wish: &Wish, product: &Product) -> Result<(), Fault> {
-    if let Some(version) = &wish.body.api_version {
+fn finish(object: &mut Value, input: &ChangeInput, product: &Product) -> Result<(), Fault> {
+    if let Some(version) = &input.body.api_version {
         let whole = if version.contains('/') {
             version.clone()
         } else {
@@ -96,7 +100,7 @@ fn finish(object: &mut Value, wish: &Wish, product: &Product) -> Result<(), Faul
         };
         merge_at(object, &"apiVersion".into(), whole.into());
     }
-    if let Some((_, own)) = &wish.region {
+    if let Some((_, own)) = &input.region {
         let field = product.region_field.as_ref().ok_or_else(|| {
             Fault::new(
                 "regions",
@@ -107,7 +111,7 @@ fn finish(object: &mut Value, wish: &Wish, product: &Product) -> Result<(), Faul
         })?;
         merge_at(object, field, own.region.as_str().into());
     }
-    if let Some(choice) = &wish.body.composition {
+    if let Some(choice) = &input.body.composition {
         product.choose_composition(object, choice);
     }
     Ok(())

@@ -2,7 +2,7 @@
 //! before the pull request is opened and before it is merged.
 
 use super::{existing, ranges, unknown};
-use crate::cluster::{NamespaceState, Sight};
+use crate::cluster::{NamespaceState, WatchState};
 use crate::git::Draft;
 use crate::inventory::Inventory;
 use crate::model::{Action, Change, Fault, Problem, ProblemKind, Request, Scope, Target};
@@ -98,17 +98,17 @@ impl Inventory {
         if is_deletion && let Some(why) = plane.and_then(|it| it.usages.trouble()) {
             doubt("what we know of Usages", &why);
         }
-        let (sight, live) = (self.sight(id), self.live(id));
-        match &sight {
-            Sight::Current => {}
-            Sight::Stale(why) => doubt("what we know of the cluster", why),
-            Sight::NotServed if is_deletion => {}
-            Sight::NotServed => {
+        let (watch_state, live) = (self.watch_state(id), self.live(id));
+        match &watch_state {
+            WatchState::Current => {}
+            WatchState::Stale(why) => doubt("what we know of the cluster", why),
+            WatchState::NotServed if is_deletion => {}
+            WatchState::NotServed => {
                 let message = format!("{} is not installed on {}", id.product, id.control_plane);
                 problems.push(Fault::new("product", "not_installed", message).into());
             }
-            Sight::Loading | Sight::Blind(_) => {
-                let why = sight.trouble().unwrap_or_default();
+            WatchState::Loading | WatchState::Unreadable(_) => {
+                let why = watch_state.trouble().unwrap_or_default();
                 problems.push(Problem::unavailable(format!(
                     "the cluster cannot be asked about {id}: {why}"
                 )));

@@ -18,11 +18,11 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 
 use super::quotas::Ledger;
-use super::submission::{Part, Wish};
+use super::submission::{ChangeInput, Part};
 use super::{Service, Shown, Submission};
 use crate::model::{
-    Caller, Change, Cost, Demand, Fault, FieldPath, FileChange, IfMatch, Problem, ProblemKind,
-    RequestId, Ruling, Scope, Target, digest_of,
+    Caller, Change, Cost, Fault, FieldPath, FileChange, IfMatch, PolicyDecision, Problem,
+    ProblemKind, RequestId, RequiredApproval, Scope, Target, digest_of,
 };
 use crate::planner::{Planner, Reader};
 use crate::policy::Right;
@@ -46,13 +46,13 @@ pub struct Plan {
 /// One pull request to be.
 #[derive(Debug)]
 pub struct PlannedPart {
-    input: Part,
+    asked: Part,
     pub changes: Vec<Planned>,
     pub files: Vec<FileChange>,
     /// Those that are about no one change. Each calls for a review.
     warnings: Vec<Fault>,
     /// The approval that the base branch's rule calls for.
-    branch_review: Option<Demand>,
+    branch_review: Option<RequiredApproval>,
 }
 
 #[derive(Debug)]
@@ -64,12 +64,12 @@ pub struct Planned {
     /// The Composition that Crossplane will use, where that can be told.
     pub composition: Option<String>,
     pub cost: Cost,
-    ruling: Ruling,
+    ruling: PolicyDecision,
     needs_review: bool,
     /// The resource exists, and is ready as it is.
     is_ready: bool,
     pub(super) warnings: Vec<Fault>,
-    wish: Wish,
+    input: ChangeInput,
 }
 
 impl Service {
@@ -98,9 +98,9 @@ impl Service {
         let turn = self.shares.turn(caller).await;
         self.catch_up().await;
         // Before Git is read: a range on its way from a request into Git is then seen in one.
-        let mut wishes = submission.parts.iter().flat_map(|it| &it.wishes);
-        let has_ranges = wishes.any(|wish| {
-            !self.product_for(caller, wish).is_ok_and(|(_, it)| it.address_ranges.is_empty())
+        let mut inputs = submission.parts.iter().flat_map(|it| &it.inputs);
+        let has_ranges = inputs.any(|input| {
+            !self.product_for(caller, input).is_ok_and(|(_, it)| it.address_ranges.is_empty())
         });
         let mut holds = if has_ranges { self.store.range_holds().await? } else { Vec::new() };
         holds.retain(|hold| submission.parts.iter().all(|part| part.amends != Some(hold.request)));
@@ -126,10 +126,11 @@ impl Service {
         let (mut problems, mut checked) = (Vec::new(), HashSet::new());
         for part in &plan.parts {
             for planned in &part.changes {
-                let Planned { change, target, wish, .. } = planned;
-                match self.store.hold_on(target, change, part.input.amends).await? {
+                let Planned { change, target, input, .. } = planned;
+                match self.store.hold_on(target, change, part.asked.amends).await? {
                     Some(Hold::Name(holder))
-                        if wish.body.ttl.is_some() && self.is_open_expiry(caller, holder).await =>
+                        if input.body.ttl.is_some()
+                            && self.is_open_expiry(caller, holder).await =>
                     {
                         plan.overtaken.push(holder);
                     }
@@ -137,7 +138,7 @@ impl Service {
                     None => {}
                 }
             }
-            for (field, id) in part.input.after.iter().filter(|(_, id)| checked.insert(*id)) {
+            for (field, id) in part.asked.after.iter().filter(|(_, id)| checked.insert(*id)) {
                 problems
                     .extend(self.check_dependency(caller, field, *id).await?.map(Problem::from));
             }
@@ -155,10 +156,10 @@ impl Service {
         &self,
         caller: &Caller,
         part: &PlannedPart,
-    ) -> Result<Option<Demand>, Problem> {
+    ) -> Result<Option<RequiredApproval>, Problem> {
         let Some(Planned { target, .. }) = part.changes.first() else { return Ok(None) };
         let rule = self.repository(&target.repository)?.rule_for_plan(&target.branch).await;
-        let authors = [part.input.authors.clone(), vec![caller.into()]].concat();
+        let authors = [part.asked.authors.clone(), vec![caller.into()]].concat();
         Ok(rule.and_then(|it| it.demand(&target.branch, &authors)))
     }
 
@@ -171,33 +172,33 @@ impl Service {
     ) -> Result<Plan, Problem> {
         let mut plan = Plan { reason: submission.reason, ..Plan::default() };
         let rulebook = self.guardrails.rulebook();
-        for input in submission.parts {
-            let authors = [input.authors.clone(), vec![caller.into()]].concat();
+        for asked in submission.parts {
+            let authors = [asked.authors.clone(), vec![caller.into()]].concat();
             let asking = Asking { caller, authors: &authors, rulebook: &rulebook, budget };
             let mut changes: Vec<Planned> = Vec::new();
-            for wish in &input.wishes {
+            for input in &asked.inputs {
                 budget.require_caller()?;
                 if let Some(fault) = budget.exhaustion() {
-                    plan.problems.push(wish.point_at_input(fault, None).into());
+                    plan.problems.push(input.point_at_input(fault, None).into());
                     return Ok(plan);
                 }
                 if plan.has_most_faults() {
                     return Ok(plan);
                 }
-                let (planned, problems) = self.plan_change(&asking, wish, &mut claims)?;
+                let (planned, problems) = self.plan_change(&asking, input, &mut claims)?;
                 plan.problems.extend(problems);
                 let Some(planned) = planned else { continue };
                 plan.problems
                     .extend(submission.if_match.as_ref().and_then(|it| planned.outdated(it)));
                 let earlier = plan.parts.iter().flat_map(|part| &part.changes).chain(&changes);
                 match clash(&planned, earlier) {
-                    Some(fault) => plan.problems.push(wish.point_at_input(fault, None).into()),
+                    Some(fault) => plan.problems.push(input.point_at_input(fault, None).into()),
                     None => changes.push(planned),
                 }
             }
             budget.require_caller()?;
             let mut part = PlannedPart {
-                input,
+                asked,
                 changes,
                 files: Vec::new(),
                 warnings: Vec::new(),
@@ -211,7 +212,7 @@ impl Service {
         if plan.problems.is_empty() {
             let asked = plan.parts.iter().flat_map(PlannedPart::changes).collect();
             plan.ledger =
-                self.ledger(asked, plan.parts.iter().filter_map(|it| it.input.amends).collect());
+                self.ledger(asked, plan.parts.iter().filter_map(|it| it.asked.amends).collect());
         }
         Ok(plan)
     }
@@ -219,16 +220,16 @@ impl Service {
     /// A request that comes after others is only warned, since those may remove what is in its way.
     fn dependents_in_the_way(&self, caller: &Caller, part: &mut PlannedPart) -> Vec<Problem> {
         let changes = part.changes();
-        let is_held = part.input.is_waiting
-            || !part.input.after.is_empty()
-            || !part.input.after_parts.is_empty();
+        let is_held = part.asked.is_waiting
+            || !part.asked.after.is_empty()
+            || !part.asked.after_parts.is_empty();
         // A warning is kept, for readers who may see less than the caller.
         let readable = |scope: &_| !is_held && self.access.allows(caller, Right::Read, scope);
-        let faults = part.changes.iter().flat_map(|Planned { change, wish, .. }| {
+        let faults = part.changes.iter().flat_map(|Planned { change, input, .. }| {
             let may_be_named =
                 |it: &_| readable(it) || self.access.shares_readers(&change.scope(), it);
             let faults = self.inventory.dependents(change, &changes, may_be_named);
-            faults.into_iter().map(|fault| wish.point_at_input(fault, None))
+            faults.into_iter().map(|fault| input.point_at_input(fault, None))
         });
         if is_held {
             part.warnings.extend(faults);
@@ -244,7 +245,7 @@ impl Service {
             let message = "belongs in another repository or branch than the first change";
             let fault = Fault::new("", "several_repositories", message)
                 .with_hint("make it a request of its own");
-            return Err(other.wish.point_at_input(fault, None).into());
+            return Err(other.input.point_at_input(fault, None).into());
         }
         // A name that is taken has been refused already, in better words than its file would be.
         let is_taken =
@@ -278,7 +279,7 @@ impl Service {
 
     /// Says which request holds the name or the path.
     async fn held(&self, caller: &Caller, planned: &Planned, hold: Hold) -> Problem {
-        let Planned { change, wish, .. } = planned;
+        let Planned { change, input, .. } = planned;
         let (holder, code, held) = match hold {
             Hold::Path(holder) => (holder, "path_taken", format!("the file {}", change.path)),
             Hold::Name(holder) if change.old.is_none() => {
@@ -292,7 +293,7 @@ impl Service {
             Err(_) => "an open request".to_owned(),
         };
         let fault = Fault::new("metadata.name", code, format!("{held} is held by {by}"));
-        Problem::about(ProblemKind::Conflict, wish.point_at_input(fault, None))
+        Problem::about(ProblemKind::Conflict, input.point_at_input(fault, None))
     }
 
     async fn check_dependency(

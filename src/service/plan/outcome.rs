@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Plan, PlannedPart};
 use crate::model::{
-    Caller, Change, Cost, Fault, Phase, Problem, ProblemKind, Request, Revision, Ruling, Target,
+    Caller, Change, Cost, Fault, Phase, PolicyDecision, Problem, ProblemKind, Request, Revision,
+    Target,
 };
 
 const NOTHING_TO_DO: &str = "Git already says this";
@@ -36,10 +37,13 @@ impl Plan {
         Cost::sum(self.parts.iter().flat_map(|part| &part.changes).map(|it| &it.cost))
     }
 
-    pub fn ruling(&self) -> Ruling {
+    pub fn ruling(&self) -> PolicyDecision {
         let asking = self.parts.iter().filter(|it| !it.is_idle());
-        let ruling = Ruling::of_all(asking.map(PlannedPart::ruling));
-        Ruling { auto_merge: ruling.auto_merge.filter(|_| self.problems.is_empty()), ..ruling }
+        let ruling = PolicyDecision::of_all(asking.map(PlannedPart::ruling));
+        PolicyDecision {
+            auto_merge: ruling.auto_merge.filter(|_| self.problems.is_empty()),
+            ..ruling
+        }
     }
 
     /// The branches on which it found nothing to change, or with `all` every one that it touches.
@@ -63,11 +67,11 @@ impl Plan {
     pub(in crate::service) fn requests(&self, caller: &Caller) -> Result<Vec<Request>, Problem> {
         self.require_valid()?;
         let mut requests: Vec<Request> = Vec::new();
-        for part @ PlannedPart { input, files, .. } in &self.parts {
+        for part @ PlannedPart { asked, files, .. } in &self.parts {
             let Some(first) = part.changes.first() else { continue };
             let siblings =
-                input.after_parts.iter().filter_map(|&part| Some(requests.get(part)?.id));
-            let after = input.after.iter().map(|(_, id)| *id).chain(siblings).collect();
+                asked.after_parts.iter().filter_map(|&part| Some(requests.get(part)?.id));
+            let after = asked.after.iter().map(|(_, id)| *id).chain(siblings).collect();
             let revision = part.revision(Revision {
                 after,
                 reason: self.reason.clone(),
@@ -75,7 +79,7 @@ impl Plan {
             });
             let mut request = Request::new(caller, first.target.clone(), part.changes(), revision);
             request.progress.files.clone_from(files);
-            if files.is_empty() && input.region.is_some() && !first.is_ready {
+            if files.is_empty() && asked.region.is_some() && !first.is_ready {
                 // Its parent must not be ready before this region is.
                 request.track(vec![first.change.new.clone()], NOTHING_TO_DO);
             } else if files.is_empty() {
@@ -83,7 +87,7 @@ impl Plan {
             }
             requests.push(request);
         }
-        let regions: Vec<_> = self.parts.iter().filter_map(|it| it.input.region.clone()).collect();
+        let regions: Vec<_> = self.parts.iter().filter_map(|it| it.asked.region.clone()).collect();
         let shared = Revision {
             warnings: self.warnings(),
             needs_review: self.needs_review(),
@@ -154,10 +158,10 @@ impl PlannedPart {
         !self.changes.iter().any(|it| it.change.changes_something())
     }
 
-    fn ruling(&self) -> Ruling {
+    fn ruling(&self) -> PolicyDecision {
         let asking = self.changes.iter().filter(|it| it.change.changes_something());
-        let ruling = Ruling::of_all(asking.map(|it| it.ruling.clone()));
-        Ruling { auto_merge: ruling.auto_merge.filter(|_| !self.needs_review()), ..ruling }
+        let ruling = PolicyDecision::of_all(asking.map(|it| it.ruling.clone()));
+        PolicyDecision { auto_merge: ruling.auto_merge.filter(|_| !self.needs_review()), ..ruling }
             .demanding(self.branch_review.clone())
     }
 

@@ -2,20 +2,20 @@
 
 use serde_json::Value;
 
-use super::{Part, RequestBody, Submission, Wish, check_size};
+use super::{ChangeInput, Part, RequestBody, Submission, check_size};
 use crate::inventory::Inventory;
 use crate::model::{Action, Change, Fault, FieldPath, Phase, Problem, Request};
 use crate::service::shares::size_of_request;
 
 impl Submission {
-    /// One part for each request, with a wish for each of its changes, mentioned or not.
+    /// One part for each request, with an input for each of its changes, mentioned or not.
     pub(in crate::service) fn amending(
         &self,
         inventory: &Inventory,
         requests: &[Request],
     ) -> Result<Self, Problem> {
         let given = match &self.parts[..] {
-            [only] if only.region.is_none() && only.after.is_empty() => &only.wishes,
+            [only] if only.region.is_none() && only.after.is_empty() => &only.inputs,
             [Part { region: None, .. }] => return Err(fixed("after".into()).into()),
             _ => return Err(fixed("regions".into()).into()),
         };
@@ -24,23 +24,23 @@ impl Submission {
         let mut parts = Vec::new();
         let mut is_used = vec![false; given.len()];
         for request in requests {
-            let mut wishes: Vec<_> =
-                request.changes.iter().map(|it| Wish::default().amending(it)).collect();
-            let mut is_taken = vec![false; wishes.len()];
-            for (wish, is_used) in given.iter().zip(&mut is_used) {
+            let mut inputs: Vec<_> =
+                request.changes.iter().map(|it| ChangeInput::default().amending(it)).collect();
+            let mut is_taken = vec![false; inputs.len()];
+            for (input, is_used) in given.iter().zip(&mut is_used) {
                 let mut meant =
-                    request.changes.iter().enumerate().filter(|(_, it)| wish.fits(inventory, it));
+                    request.changes.iter().enumerate().filter(|(_, it)| input.fits(inventory, it));
                 match (meant.next(), meant.next()) {
                     (Some((at, pending)), None) if !std::mem::replace(&mut is_taken[at], true) => {
-                        wishes[at] = wish.clone().amending(pending);
+                        inputs[at] = input.clone().amending(pending);
                         *is_used = true;
                     }
-                    (Some(_), _) if wish.says_something() => return Err(wish.unclear().into()),
+                    (Some(_), _) if input.says_something() => return Err(input.unclear().into()),
                     (found, _) => *is_used |= found.is_some(),
                 }
             }
             parts.push(Part {
-                wishes,
+                inputs,
                 amends: Some(request.id),
                 is_waiting: request.phase <= Phase::Waiting && !request.revision.after.is_empty(),
                 authors: request.authors(),
@@ -60,7 +60,7 @@ impl Submission {
     }
 }
 
-impl Wish {
+impl ChangeInput {
     /// Whether all that it says about its resource and its action is true of this change.
     fn fits(&self, inventory: &Inventory, change: &Change) -> bool {
         let (id, body) = (&change.resource, &self.body);

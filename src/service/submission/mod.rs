@@ -33,7 +33,7 @@ pub struct Submission {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Part {
     pub region: Option<String>,
-    pub wishes: Vec<Wish>,
+    pub inputs: Vec<ChangeInput>,
     pub after: Vec<(FieldPath, RequestId)>,
     /// The positions of earlier parts that this one waits for.
     pub after_parts: Vec<usize>,
@@ -47,11 +47,11 @@ pub(super) struct Part {
 
 /// One resource to create, change or delete.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Wish {
+pub(super) struct ChangeInput {
     pub body: RequestBody,
     /// The whole manifest, when it came as one.
     pub manifest: Option<Value>,
-    /// Where in the caller's input this wish stands.
+    /// Where in the caller's input this change stands.
     at: FieldPath,
     pub region: Option<(FieldPath, RegionBody)>,
     /// In an amendment, the change as it stands.
@@ -76,14 +76,14 @@ impl Submission {
         let size: Size = manifests.iter().map(Size::of).sum();
         let several = manifests.len() > 1;
         let body = defaults.fill(RequestBody::default())?;
-        let wish = |(index, mut object): (usize, Value)| {
+        let input = |(index, mut object): (usize, Value)| {
             manifest::strip_server_fields(&mut object);
             let at =
                 if several { FieldPath::from("changes").index(index) } else { FieldPath::root() };
-            Wish { body: body.clone(), manifest: Some(object), at, ..Wish::default() }
+            ChangeInput { body: body.clone(), manifest: Some(object), at, ..ChangeInput::default() }
         };
         let part = Part {
-            wishes: manifests.into_iter().enumerate().map(wish).collect(),
+            inputs: manifests.into_iter().enumerate().map(input).collect(),
             ..Part::default()
         };
         defaults.reason.as_deref().map(check_reason).transpose()?;
@@ -114,7 +114,9 @@ impl Submission {
         let parts = match (body.changes.take(), body.regions.take()) {
             (Some(changes), _) => vec![whole.with_changes(changes, &body)],
             (None, Some(regions)) => whole.for_each_region(&regions, &body, &mut faults),
-            (None, None) => vec![Part { wishes: vec![Wish { body, ..Wish::default() }], ..whole }],
+            (None, None) => {
+                vec![Part { inputs: vec![ChangeInput { body, ..ChangeInput::default() }], ..whole }]
+            }
         };
         if !faults.is_empty() {
             return Err(Problem::invalid(faults));
@@ -151,14 +153,18 @@ impl Defaults {
 
 impl Part {
     fn with_changes(self, changes: Vec<RequestBody>, shared: &RequestBody) -> Self {
-        let wish = |(index, mut body): (usize, RequestBody)| {
+        let input = |(index, mut body): (usize, RequestBody)| {
             body.action = body.action.or(shared.action);
             body.control_plane = body.control_plane.or_else(|| shared.control_plane.clone());
             body.owner = body.owner.or_else(|| shared.owner.clone());
             body.ttl = body.ttl.or(shared.ttl.filter(|_| body.action != Some(Action::Delete)));
-            Wish { body, at: FieldPath::from("changes").index(index), ..Wish::default() }
+            ChangeInput {
+                body,
+                at: FieldPath::from("changes").index(index),
+                ..ChangeInput::default()
+            }
         };
-        Self { wishes: changes.into_iter().enumerate().map(wish).collect(), ..self }
+        Self { inputs: changes.into_iter().enumerate().map(input).collect(), ..self }
     }
 
     fn for_each_region(
@@ -193,8 +199,11 @@ impl Part {
             };
             let mut part = Self { region: Some(region.region.clone()), ..self.clone() };
             part.wait_for(region.after.as_deref(), &at, earlier, faults);
-            part.wishes =
-                vec![Wish { body, region: Some((at, region.clone())), ..Wish::default() }];
+            part.inputs = vec![ChangeInput {
+                body,
+                region: Some((at, region.clone())),
+                ..ChangeInput::default()
+            }];
             part
         };
         regions.iter().enumerate().map(part).collect()
@@ -238,7 +247,7 @@ fn overlaid(
     serde_json::from_value(merged).ok()
 }
 
-impl Wish {
+impl ChangeInput {
     /// Moves a fault from its place in the manifest to where the caller wrote the value.
     pub fn point_at_input(&self, mut fault: Fault, region_field: Option<&FieldPath>) -> Fault {
         if self.manifest.is_none() {

@@ -12,7 +12,7 @@ use serde_json::json;
 use self::reviews::*;
 use super::*;
 use crate::model::{
-    Caller, Change, Health, News, Phase, Principal, Request, ResourceId, Revision, Target,
+    Caller, Change, EventPayload, Health, Phase, Principal, Request, ResourceId, Revision, Target,
 };
 
 const LONG: Duration = Duration::from_secs(600);
@@ -342,6 +342,9 @@ async fn announced_health_is_remembered(store: Store) {
             health.map(|it| (it, cause.clone()))
         );
         let last = store.events_after(0, None).await.unwrap().events.pop().unwrap();
-        assert_eq!(last.news, News::Resource { resource: resource.clone(), health, cause });
+        assert_eq!(
+            last.payload,
+            EventPayload::Resource { resource: resource.clone(), health, cause }
+        );
     }
 }

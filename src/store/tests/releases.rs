@@ -99,7 +99,7 @@ async fn read_fourth_format(url: &str) {
         amended.changes[0].new
     );
     let open = store.open_pulls("repo").await.unwrap();
-    assert_eq!(open[0].footing, fix.progress.proposal.as_ref().unwrap().footing);
+    assert_eq!(open[0].file_versions, fix.progress.proposal.as_ref().unwrap().file_versions);
     assert!(store.comment(amended.id).await.unwrap().unwrap().text.contains("Ready"));
     assert_eq!(
         (

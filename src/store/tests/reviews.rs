@@ -32,7 +32,7 @@ async fn in_review(store: &Store, name: &str, number: u64) -> Request {
     let (progress, digest) = (&mut request.progress, request.revision.digest.clone());
     progress.approval = Some(Approval { by: "admin".into(), at: model::now(), digest });
     progress.proposal = serde_json::from_value(
-        json!({"branch": name, "head": name, "earlier": [], "footing": {"k.yaml": "1"}}),
+        json!({"branch": name, "head": name, "earlier": [], "file_versions": {"k.yaml": "1"}}),
     )
     .unwrap();
     progress.pull_request =
@@ -53,7 +53,7 @@ pub async fn the_merge_line_wakes_one_at_a_time(store: Store) {
     }
     drain(&store).await;
 
-    store.leave_line(line[0].id).await.unwrap();
+    store.leave_merge_queue(line[0].id).await.unwrap();
     assert_eq!(drain(&store).await, [line[1].id.to_string()]);
     assert!(!store.take_turn(&job, &line[0]).await.unwrap());
     line[1].enter(Phase::Syncing, "Merged", None);
@@ -67,7 +67,8 @@ pub async fn pull_requests_are_found_by_number_and_head(store: Store) {
     idle.wait_for(Obstacle::Review.saying("a review"));
     store.save(&mut idle, None).await.unwrap();
     let open = store.open_pulls("claims").await.unwrap();
-    let seen: Vec<_> = open.iter().map(|it| (it.number, it.is_blocked, it.footing.len())).collect();
+    let seen: Vec<_> =
+        open.iter().map(|it| (it.number, it.is_blocked, it.file_versions.len())).collect();
     assert_eq!(seen, [(1, false, 1), (2, true, 1)]);
     drain(&store).await;
 
@@ -115,8 +116,8 @@ pub async fn a_new_webhook_begins_at_the_present(store: Store) {
     assert_eq!(store.cursor("chat").await.unwrap(), 1);
     let second = in_review(&store, "b", 1).await;
     assert_eq!(store.cursor("chat").await.unwrap(), 1);
-    assert!(store.news_before(second.id, 2).await.unwrap().is_none());
-    assert!(store.news_before(second.id, 3).await.unwrap().is_some());
+    assert!(store.event_before(second.id, 2).await.unwrap().is_none());
+    assert!(store.event_before(second.id, 3).await.unwrap().is_some());
 
     let job = store.claim_duty(JobKind::Notify, "chat", LONG).await.unwrap().unwrap();
     store.move_cursor(&job, 2).await.unwrap();

@@ -80,7 +80,7 @@ impl Scene {
         Self { minutes: 11, ..self }
     }
 
-    fn holdup(&self) -> Option<Holdup> {
+    fn sync_delay(&self) -> Option<SyncDelay> {
         let all = |kind: &str| {
             self.objects.iter().filter(|it| it["kind"] == kind).cloned().map(Arc::new).collect()
         };
@@ -104,28 +104,31 @@ impl Scene {
         };
         let survey = Survey::new(&tools, &delivery, self);
         let within = |tip: &str| (tip.to_owned(), (tip != STRANGE).then_some(tip != BEFORE));
-        survey.holdup(&survey.commits().into_iter().map(within).collect(), &rules())
+        survey.sync_delay(&survey.commits().into_iter().map(within).collect(), &rules())
     }
 
     #[track_caller]
     fn is_silent(&self) {
-        assert_eq!(self.holdup().map(|it| it.waiting_for), None);
+        assert_eq!(self.sync_delay().map(|it| it.waiting_for), None);
     }
 
     #[track_caller]
     fn waits(&self, words: &str) {
-        let holdup = self.holdup().unwrap();
-        assert!(holdup.diagnosis.is_none() && holdup.waiting_for.contains(words), "{holdup:?}");
+        let sync_delay = self.sync_delay().unwrap();
+        assert!(
+            sync_delay.diagnosis.is_none() && sync_delay.waiting_for.contains(words),
+            "{sync_delay:?}"
+        );
     }
 
     #[track_caller]
     fn fails(&self, rule: &str, words: &str) -> Diagnosis {
-        let holdup = self.holdup().unwrap();
+        let sync_delay = self.sync_delay().unwrap();
         let fits = |it: &Diagnosis| {
             it.rule == Some(format!("gitops-{rule}")) && it.summary.contains(words)
         };
-        assert!(holdup.diagnosis.as_deref().is_some_and(fits), "{holdup:?}");
-        *holdup.diagnosis.unwrap()
+        assert!(sync_delay.diagnosis.as_deref().is_some_and(fits), "{sync_delay:?}");
+        *sync_delay.diagnosis.unwrap()
     }
 
     /// The tool's words are in the message, which can be withheld, and not in the summary.

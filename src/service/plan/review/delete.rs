@@ -4,12 +4,12 @@ use serde_json::Value;
 
 use super::{Review, required};
 use crate::inventory::Manifest;
-use crate::model::{Change, Cost, Fault, Problem, ResourceId, Ruling};
+use crate::model::{Change, Cost, Fault, PolicyDecision, Problem, ResourceId};
 use crate::service::plan::Planned;
 
 impl Review<'_> {
     pub(super) fn delete(&mut self, id: ResourceId) -> Result<Planned, Problem> {
-        let body = &self.wish.body;
+        let body = &self.input.body;
         let unconfirmed = match &body.confirm {
             Some(name) if *name == id.name => None,
             Some(_) => Some(Fault::new(
@@ -19,7 +19,7 @@ impl Review<'_> {
             )),
             None => Some(required("confirm").with_hint("repeat the name in it")),
         };
-        let needless = body.content_fields().chain(self.wish.manifest.as_ref().map(|_| "spec"));
+        let needless = body.content_fields().chain(self.input.manifest.as_ref().map(|_| "spec"));
         let needless = needless.map(|it| Fault::new(it, "unknown_field", "is not for a delete"));
         self.faults.extend(unconfirmed.into_iter().chain(needless));
 
@@ -52,11 +52,11 @@ impl Review<'_> {
             effective: Value::Null,
             composition: None,
             cost: Cost::default(),
-            ruling: Ruling::default(),
+            ruling: PolicyDecision::default(),
             needs_review: self.product.holds_data,
             is_ready: false,
             warnings: vec![risk],
-            wish: self.wish.clone(),
+            input: self.input.clone(),
         })
     }
 }

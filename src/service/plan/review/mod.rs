@@ -1,4 +1,4 @@
-//! One wish, from naming its resource to knowing all that is wrong with it.
+//! One change's input, from naming its resource to knowing all that is wrong with it.
 
 mod delete;
 mod judge;
@@ -18,7 +18,7 @@ use crate::inventory::Manifest;
 use crate::model::{Action, Author, Caller, Fault, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
 use crate::schema;
-use crate::service::submission::Wish;
+use crate::service::submission::ChangeInput;
 use crate::service::{Rulebook, Service};
 
 /// Who asks, and under which rules.
@@ -30,12 +30,12 @@ pub(super) struct Asking<'a> {
     pub budget: &'a Budget,
 }
 
-/// The work on one wish. Faults gather in it; an `Err` ends it.
+/// The work on one input. Faults gather in it; an `Err` ends it.
 struct Review<'a> {
     service: &'a Service,
     caller: &'a Caller,
     budget: &'a Budget,
-    wish: &'a Wish,
+    input: &'a ChangeInput,
     plane: &'a ControlPlane,
     product: &'a Product,
     faults: Vec<Fault>,
@@ -47,18 +47,18 @@ impl Service {
     pub(super) fn plan_change(
         &self,
         asking: &Asking,
-        wish: &Wish,
+        input: &ChangeInput,
         claims: &mut Vec<Claim>,
     ) -> Result<(Option<Planned>, Vec<Problem>), Problem> {
         let mut problems = Vec::new();
         let mut region_field = None;
-        let reviewed = self.product_for(asking.caller, wish).and_then(|(plane, product)| {
+        let reviewed = self.product_for(asking.caller, input).and_then(|(plane, product)| {
             region_field.clone_from(&product.region_field);
             let mut review = Review {
                 service: self,
                 caller: asking.caller,
                 budget: asking.budget,
-                wish,
+                input,
                 plane,
                 product: &product,
                 faults: Vec::new(),
@@ -82,7 +82,7 @@ impl Service {
                 None
             }
         };
-        let point = |fault| wish.point_at_input(fault, region_field.as_ref());
+        let point = |fault| input.point_at_input(fault, region_field.as_ref());
         if let Some(planned) = &mut planned {
             let warnings = planned.warnings.drain(..).take(Problem::MOST_FAULTS);
             planned.warnings = warnings.map(point).collect();
@@ -93,13 +93,13 @@ impl Service {
     pub(super) fn product_for(
         &self,
         caller: &Caller,
-        wish: &Wish,
+        input: &ChangeInput,
     ) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
-        let plane = self.inventory.plane(wish.body.control_plane.as_deref())?;
+        let plane = self.inventory.plane(input.body.control_plane.as_deref())?;
         let catalog = self.inventory.require_loaded(&plane.name)?;
-        let exists = wish.body.action.unwrap_or_default() != Action::Create;
+        let exists = input.body.action.unwrap_or_default() != Action::Create;
         let product = catalog.discreetly(self.knows(caller, plane), |catalog| {
-            match (&wish.manifest, &wish.body.product) {
+            match (&input.manifest, &input.body.product) {
                 (Some(object), _) if exists => catalog.product_of_existing(object),
                 (Some(object), _) => catalog.product_of(object),
                 (None, Some(word)) if exists => catalog.resolve_existing(word),
@@ -119,8 +119,8 @@ impl Review<'_> {
     ) -> Result<Option<Planned>, Problem> {
         let id = self.identify()?;
         let is_named = self.faults.is_empty();
-        let action = self.wish.body.action.unwrap_or_default();
-        if action != Action::Delete && self.wish.body.confirm.is_some() {
+        let action = self.input.body.action.unwrap_or_default();
+        if action != Action::Delete && self.input.body.confirm.is_some() {
             let fault = Fault::new("confirm", "unknown_field", "is only for a delete");
             self.faults.push(fault.with_hint("set \"action\" to \"delete\""));
         }
@@ -153,12 +153,12 @@ impl Review<'_> {
 
     /// The resource's name. Nothing about a namespace is looked at before the caller's right to it.
     fn identify(&mut self) -> Result<ResourceId, Problem> {
-        let Self { wish, plane, product, .. } = *self;
-        let (name, namespace) = match &wish.manifest {
+        let Self { input, plane, product, .. } = *self;
+        let (name, namespace) = match &input.manifest {
             Some(object) => {
                 (object["metadata"]["name"].clone(), object["metadata"]["namespace"].clone())
             }
-            None => (wish.body.name.clone().into(), wish.body.namespace.clone().into()),
+            None => (input.body.name.clone().into(), input.body.namespace.clone().into()),
         };
         let name = self.checked_name("metadata.name", &name, schema::is_dns_subdomain);
         let is_absent =

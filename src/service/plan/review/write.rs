@@ -6,7 +6,9 @@ use super::Review;
 use crate::catalog::Allowances;
 use crate::inventory::Manifest;
 use crate::manifest;
-use crate::model::{Change, Cost, Fault, Health, Problem, ProblemKind, ResourceId, Ruling, Target};
+use crate::model::{
+    Change, Cost, Fault, Health, PolicyDecision, Problem, ProblemKind, ResourceId, Target,
+};
 use crate::placement::PathValues;
 use crate::planner::Placed;
 use crate::policy::{self, Right};
@@ -23,24 +25,24 @@ impl Review<'_> {
         claims: &mut Vec<Claim>,
         is_named: bool,
     ) -> Result<Option<Planned>, Problem> {
-        let (wish, product) = (self.wish, self.product);
+        let (input, product) = (self.input, self.product);
         let old = existing.as_ref().map(Manifest::value);
-        let pending = wish.pending.as_ref().map(|it| compose::resumed(it, old));
+        let pending = input.pending.as_ref().map(|it| compose::resumed(it, old));
         // What was accepted before is not held against the caller again.
         let accepted = pending.as_ref().or(old);
-        let mut new = match accepted.filter(|_| wish.manifest.is_none()) {
-            Some(accepted) => compose::updated(wish, product, accepted, self.budget)?,
-            None => compose::created(wish, product, id.namespace.as_deref())?,
+        let mut new = match accepted.filter(|_| input.manifest.is_none()) {
+            Some(accepted) => compose::updated(input, product, accepted, self.budget)?,
+            None => compose::created(input, product, id.namespace.as_deref())?,
         };
         // A whole manifest starts afresh, so it is compared with Git's alone.
-        let accepted = if wish.manifest.is_some() { old } else { accepted };
+        let accepted = if input.manifest.is_some() { old } else { accepted };
 
         // Refusals come before our own annotations go in, which callers may not write.
         let allowances =
             Allowances { sandbox: self.plane.is_simulated(), ..self.service.allowances.clone() };
         self.faults.extend(product.refusals(&new, accepted, &allowances));
         let mut owner = self.assign_owner(&id, &mut new, accepted)?;
-        if let Some(ttl) = wish.body.ttl {
+        if let Some(ttl) = input.body.ttl {
             ttl.write(&mut new);
         }
         self.check_references(&id, &new, accepted);
@@ -114,11 +116,11 @@ impl Review<'_> {
             effective: checked.effective,
             composition: checked.composition,
             cost: Cost::default(),
-            ruling: Ruling::default(),
+            ruling: PolicyDecision::default(),
             needs_review: checked.needs_review,
             is_ready,
             warnings,
-            wish: wish.clone(),
+            input: input.clone(),
         }))
     }
 
@@ -129,7 +131,7 @@ impl Review<'_> {
         old: Option<&Value>,
     ) -> Result<Option<String>, Problem> {
         let Service { inventory, access, .. } = self.service;
-        if let Some(owner) = &self.wish.body.owner {
+        if let Some(owner) = &self.input.body.owner {
             inventory.owner_key.write(new, owner);
         }
         let owner = inventory.owner(id, new);

@@ -7,14 +7,14 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::route::{Case, Verdict};
-use super::{Holdup, text};
+use super::{SyncDelay, text};
 use crate::health::Symptom;
 use crate::model::{Diagnosis, WhoActs};
 
 /// Shown as the diagnosis's `rule`, behind `gitops-`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
-pub enum Snag {
+pub enum SyncFault {
     Suspended,
     SourceFailing,
     NotCovered,
@@ -54,7 +54,7 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the tests compile these patterns")
 }
 
-impl Snag {
+impl SyncFault {
     pub fn rule(self) -> String {
         format!("gitops-{self}")
     }
@@ -68,13 +68,13 @@ impl Snag {
     }
 
     /// `message` is the object's own, and empty where its spec alone shows the fault.
-    pub fn at(self, object: &Value, summary: String, message: &str) -> Holdup {
+    pub fn at(self, object: &Value, summary: String, message: &str) -> SyncDelay {
         let resource = format!("{}/{}", text(&object["kind"]), text(&object["metadata"]["name"]));
         self.about(resource, summary, message)
     }
 
-    pub fn about(self, resource: String, summary: String, message: &str) -> Holdup {
-        Holdup::from(Diagnosis {
+    pub fn about(self, resource: String, summary: String, message: &str) -> SyncDelay {
+        SyncDelay::from(Diagnosis {
             cause: self.cause().to_owned(),
             who_acts: WhoActs::Platform,
             message: if message.is_empty() { summary.clone() } else { tidy(message) },
@@ -99,11 +99,14 @@ pub enum Audience<'a> {
 }
 
 pub fn audience_of(diagnosis: &Diagnosis) -> Audience<'_> {
-    let is = |snag: Snag| diagnosis.rule == Some(snag.rule());
+    let is = |sync_fault: SyncFault| diagnosis.rule == Some(sync_fault.rule());
     let first_word = diagnosis.message.split(' ').next().filter(|it| is_object(it));
     match first_word.and_then(namespace_in) {
-        Some(namespace) if is(Snag::Blocked) => Audience::Namespace(namespace),
-        _ if [Snag::Blocked, Snag::BuildFailing, Snag::SourceFailing].into_iter().any(is) => {
+        Some(namespace) if is(SyncFault::Blocked) => Audience::Namespace(namespace),
+        _ if [SyncFault::Blocked, SyncFault::BuildFailing, SyncFault::SourceFailing]
+            .into_iter()
+            .any(is) =>
+        {
             Audience::Platform
         }
         _ => Audience::Requesters,
@@ -126,7 +129,7 @@ pub fn first_error(message: &str) -> &str {
     &message[..ends.find(is_next).unwrap_or(message.len())]
 }
 
-impl From<Diagnosis> for Holdup {
+impl From<Diagnosis> for SyncDelay {
     fn from(diagnosis: Diagnosis) -> Self {
         let waiting_for = format!("the sync, which is held up: {}", diagnosis.summary);
         Self { waiting_for, diagnosis: Some(diagnosis.into()) }
@@ -146,13 +149,13 @@ impl Case<'_> {
             None => String::new(),
         };
         let summary = format!("{route} cannot build {}{why}.", route.place());
-        self.fault(Snag::BuildFailing, summary, &message)
+        self.fault(SyncFault::BuildFailing, summary, &message)
     }
 
     /// `culprit` is the object that fails, where the tool names one.
     pub fn blocked(&self, culprit: Option<&str>, message: &str) -> Verdict {
         let Some(culprit) = culprit else {
-            return self.fault(Snag::Blocked, format!("{} cannot sync.", self.route), message);
+            return self.fault(SyncFault::Blocked, format!("{} cannot sync.", self.route), message);
         };
         // The API server quotes the values that it refuses, and the pull request shows this too.
         let own = self.delivery.resource.namespace.as_deref();
@@ -163,38 +166,44 @@ impl Case<'_> {
             words if words.starts_with(culprit) => words.to_owned(),
             words => format!("{culprit} fails: {words}"),
         };
-        self.fault(Snag::Blocked, format!("{} is stopped by another object.", self.route), &message)
+        self.fault(
+            SyncFault::Blocked,
+            format!("{} is stopped by another object.", self.route),
+            &message,
+        )
     }
 
     /// The API server has turned down the change to our own object.
     pub fn refused(&self, message: &str) -> Verdict {
         let (resource, object) = (self.delivery.resource, self.route.object);
-        let (snag, summary) = match message.contains("This resource is in-use by") {
-            true => (Snag::InUse, format!("A Usage keeps {resource} from being deleted.")),
-            false => (Snag::Refused, format!("The cluster refuses {resource}: {}.", gist(message))),
+        let (sync_fault, summary) = match message.contains("This resource is in-use by") {
+            true => (SyncFault::InUse, format!("A Usage keeps {resource} from being deleted.")),
+            false => {
+                (SyncFault::Refused, format!("The cluster refuses {resource}: {}.", gist(message)))
+            }
         };
         let is_requesters = ABOUT_CONTENT.iter().any(|it| message.contains(it));
-        let mut holdup = snag.at(object, summary, message);
-        if let Some(diagnosis) = holdup.diagnosis.as_mut().filter(|_| is_requesters) {
+        let mut sync_delay = sync_fault.at(object, summary, message);
+        if let Some(diagnosis) = sync_delay.diagnosis.as_mut().filter(|_| is_requesters) {
             let symptom = symptom(object, "", message);
             diagnosis.who_acts = WhoActs::Requester;
             diagnosis.field = self.rules.diagnose(&symptom, Some(self.delivery.manifest)).field;
         }
-        Verdict::Held(holdup)
+        Verdict::Held(sync_delay)
     }
 
     pub fn prune_off(&self, why: &str) -> Verdict {
         let summary = format!("{} will not delete {}: {why}.", self.route, self.delivery.resource);
-        self.fault(Snag::PruneOff, summary, "")
+        self.fault(SyncFault::PruneOff, summary, "")
     }
 
-    pub fn folder_gone(&self) -> Holdup {
+    pub fn folder_gone(&self) -> SyncDelay {
         let Self { route, .. } = self;
         let summary = format!(
             "{route} deletes nothing, since {} went with its last file. Add a .gitkeep there.",
             route.place()
         );
-        Snag::FolderGone.at(route.object, summary, "")
+        SyncFault::FolderGone.at(route.object, summary, "")
     }
 }
 

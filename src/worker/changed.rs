@@ -11,14 +11,14 @@ use crate::model::{Changed, ResourceId};
 /// How many resources are dealt with at once, and so in one transaction.
 pub const BATCH: usize = 512;
 
-pub struct Rounds<'a> {
+pub struct ChangedResources<'a> {
     inventory: &'a Inventory,
     batches: ReadyChunks<BoxStream<'a, Changed>>,
     /// The control planes whose resources have all been given out.
     surveyed: BTreeSet<&'a String>,
 }
 
-impl<'a> Rounds<'a> {
+impl<'a> ChangedResources<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
         Self {
             inventory,

@@ -1,4 +1,4 @@
-//! The line in which approved requests wait to be merged into one branch.
+//! The queue in which approved requests wait to be merged into one branch.
 //!
 //! Only the first is brought up to date with the branch, so a merge costs one new commit and not
 //! one for each pull request that it conflicts with.
@@ -10,7 +10,7 @@ const FIRST: &str = "SELECT request_id FROM merge_line WHERE branch = $1 ORDER B
 const BRANCH: &str = "SELECT branch FROM merge_line WHERE request_id = $1";
 
 impl Store {
-    /// Joins the line, or stays in it. Says whether the request is first; else it is woken then.
+    /// Joins the queue, or stays in it. Says whether the request is first; else it is woken then.
     pub async fn take_turn(&self, job: &Job, request: &Request) -> Result<bool> {
         let id = request.id.to_string();
         let branch = format!("{}:{}", request.target.repository, request.target.branch);
@@ -30,7 +30,7 @@ impl Store {
         Ok(first == id)
     }
 
-    pub async fn leave_line(&self, id: RequestId) -> Result<()> {
+    pub async fn leave_merge_queue(&self, id: RequestId) -> Result<()> {
         let place = sqlx::query(BRANCH).bind(id.to_string()).fetch_optional(&self.pool).await?;
         if place.is_none() {
             return Ok(());
