@@ -4,7 +4,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::Value;
 
 use super::walk::schema_at;
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 const PREFIX: &str = "claimdesk.io/";
 const KNOWN: [&str; 9] = [
@@ -138,5 +138,5 @@ impl<'a> Annotations<'a> {
 
 fn fault(name: &str, message: &str) -> Fault {
     let field = FieldPath::from("metadata.annotations").key(&format!("{PREFIX}{name}"));
-    Fault::new(field, "invalid_annotation", message)
+    Fault::new(field, Code::InvalidAnnotation, message)
 }

@@ -12,12 +12,10 @@ use serde_json::{Map, Value, json};
 use super::definition::{Object, parse};
 use super::walk::{entries, fields_under, keys_upward};
 use super::{Product, Review, listed};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 const REFERENCE: &str = "compositionRef";
 const SELECTOR: &str = "compositionSelector";
-const NOT_FOUND: &str = "composition_not_found";
-const AMBIGUOUS: &str = "ambiguous_composition";
 
 type Labels = BTreeMap<String, String>;
 
@@ -146,13 +144,13 @@ impl Selection {
                 );
                 let hint =
                     format!("choose by name or by labels: {}", described(several.iter().copied()));
-                Err(Fault::new(field, AMBIGUOUS, message).with_hint(hint))
+                Err(Fault::new(field, Code::AmbiguousComposition, message).with_hint(hint))
             }
         }
     }
 
     fn not_found(&self, field: FieldPath, message: impl Into<String>) -> Fault {
-        Fault::new(field, NOT_FOUND, message).with_hint(match self.usable[..] {
+        Fault::new(field, Code::CompositionNotFound, message).with_hint(match self.usable[..] {
             [] => {
                 "the platform team must install one for the XRD's referenceable version".to_owned()
             }
@@ -227,7 +225,7 @@ impl Product {
         match self.selection.pick(&written, &at) {
             Ok(name) => review.composition = name,
             // The pick was made long ago, and must not stand in the way of other changes.
-            Err(fault) if is_unchanged && fault.code == AMBIGUOUS => {}
+            Err(fault) if is_unchanged && fault.code == Code::AmbiguousComposition => {}
             Err(fault) if is_unchanged => review.warnings.push(fault),
             Err(fault) => review.errors.push(fault),
         }
@@ -235,7 +233,7 @@ impl Product {
         if let Some(enforced) = &self.selection.enforced {
             let message =
                 format!("the Composition \"{enforced}\" is enforced, whatever a request chooses");
-            review.warnings.push(Fault::new(at.key(REFERENCE), "composition_enforced", message));
+            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionEnforced, message));
         } else if let Some(before) = before.filter(|_| !is_unchanged) {
             self.review_new_choice(&written, &before, review);
         } else if let Some(named) =
@@ -246,7 +244,7 @@ impl Product {
                 format!("the selector is ignored, because \"{}\" is chosen by name", named.name);
             review.warnings.push(Fault::new(
                 at.key(SELECTOR),
-                "composition_selector_ignored",
+                Code::CompositionSelectorIgnored,
                 message,
             ));
         }
@@ -258,13 +256,13 @@ impl Product {
         if written.reference.is_none() || written.reference == before.reference {
             let message = "a selector or default counts only when a resource is created; \
                            do not expect this one to change its Composition";
-            let warning = Fault::new(at.key(SELECTOR), "composition_selector_ignored", message);
+            let warning = Fault::new(at.key(SELECTOR), Code::CompositionSelectorIgnored, message);
             review.warnings.push(warning.with_hint("to switch, choose a Composition by name"));
             review.composition = current;
         } else if written.reference != current.as_deref() {
             let message = "on a switch of Composition, Crossplane deletes every resource that the \
                            new one does not compose";
-            review.warnings.push(Fault::new(at.key(REFERENCE), "composition_changed", message));
+            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionChanged, message));
         }
     }
 

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::Allowances;
 use super::walk::{Trail, entries, search};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 static FORMS: LazyLock<[(&str, Regex); 11]> = LazyLock::new(|| {
     [
@@ -74,7 +74,7 @@ pub(super) fn find(object: &Value, old: &Value, allowed: &Allowances) -> Vec<Fau
     let fault = |Sighting { field, kind, .. }| {
         Fault::new(
             field,
-            "credential",
+            Code::Credential,
             format!("this holds {kind}, which would stay in Git for ever"),
         )
         .with_hint("keep it in a Secret and refer to that")

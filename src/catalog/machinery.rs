@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::Review;
 use super::walk::{entries, items};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 /// The fields that steer the choice of a Composition. Every shape but `Plain` has them.
 const COMPOSITION_FIELDS: [&str; 5] = [
@@ -76,7 +76,7 @@ impl Shape {
                 error.hint = Some(hint);
             } else if self != Self::Plain {
                 let warning =
-                    Fault::new(field, "misplaced_field", "Crossplane ignores this field here");
+                    Fault::new(field, Code::MisplacedField, "Crossplane ignores this field here");
                 review.warnings.push(warning.with_hint(hint));
             }
         }

@@ -30,7 +30,7 @@ pub use product::{Product, Review};
 pub use refusals::Allowances;
 pub use walk::{schema_at, texts_in_spec};
 
-use crate::model::Fault;
+use crate::model::{Code, Fault};
 
 /// An XRD, a Composition or a CRD. Other kinds are ignored.
 #[derive(Debug, Clone)]
@@ -102,7 +102,7 @@ impl Catalog {
             return self
                 .products
                 .get(id)
-                .ok_or_else(|| Fault::new("product", "unknown_product", gone));
+                .ok_or_else(|| Fault::new("product", Code::UnknownProduct, gone));
         }
         meant_by(word, self.products()).unwrap_or_else(|| Err(self.unknown_word(word)))
     }
@@ -114,7 +114,7 @@ impl Catalog {
             return Ok(composite);
         }
         self.resolve(word).or_else(|fault| {
-            let is_free = fault.code == "unknown_product" && !self.pinned.contains_key(&lower);
+            let is_free = fault.code == Code::UnknownProduct && !self.pinned.contains_key(&lower);
             meant_by(word, self.claimed.values()).filter(|_| is_free).unwrap_or(Err(fault))
         })
     }
@@ -123,13 +123,13 @@ impl Catalog {
     pub fn product_of(&self, object: &Value) -> Result<&Arc<Product>, Fault> {
         let text = |field: &str| {
             let missing =
-                || Fault::new(field, "required", format!("a manifest needs {field} as text"));
+                || Fault::new(field, Code::Required, format!("a manifest needs {field} as text"));
             object[field].as_str().filter(|it| !it.is_empty()).ok_or_else(missing)
         };
         let (api_version, kind) = (text("apiVersion")?, text("kind")?);
         self.products().find(|it| it.describes(object)).ok_or_else(|| {
             let message = format!("the catalog has no kind {kind} in {api_version}");
-            self.explain_kind(Fault::new("kind", "unknown_product", message), object, kind)
+            self.explain_kind(Fault::new("kind", Code::UnknownProduct, message), object, kind)
         })
     }
 
@@ -179,7 +179,7 @@ impl Catalog {
 
     fn unknown_word(&self, word: &str) -> Fault {
         let fault =
-            Fault::new("product", "unknown_product", format!("no product is called \"{word}\""));
+            Fault::new("product", Code::UnknownProduct, format!("no product is called \"{word}\""));
         let lower = word.to_lowercase();
         if let Some(hint) = self.claim_for(|it| it.words().any(|it| it == lower)) {
             return fault.with_hint(hint);
@@ -225,7 +225,7 @@ fn meant_by<'a>(
         _ => {
             let ids = listed(meant.iter().map(|it| it.id.as_str()));
             let message = format!("\"{word}\" could mean several products");
-            let fault = Fault::new("product", "ambiguous_product", message);
+            let fault = Fault::new("product", Code::AmbiguousProduct, message);
             Some(Err(fault.with_hint(format!("use one of these ids: {ids}"))))
         }
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::composition::Selection;
 use super::walk::{items, schema_at};
 use super::{Composition, Shape, example, listed};
-use crate::model::{Fault, FieldPath, split_api_version};
+use crate::model::{Code, Fault, FieldPath, split_api_version};
 use crate::schema::{Schema, Verdict};
 
 pub struct Product {
@@ -141,17 +141,17 @@ impl Product {
 
     pub(super) fn version_of(&self, object: &Value) -> Result<&Version, Fault> {
         if object["kind"] != self.kind.as_str() {
-            return Err(Fault::new("kind", "wrong_kind", format!("must be {}", self.kind)));
+            return Err(Fault::new("kind", Code::WrongKind, format!("must be {}", self.kind)));
         }
         let (group, name) = group_and_version(object);
         let (code, problem) = if group != self.group {
-            ("unknown_version", format!("{} is in the group {}", self.kind, self.group))
+            (Code::UnknownVersion, format!("{} is in the group {}", self.kind, self.group))
         } else if let Some(version) = self.versions.iter().find(|it| it.name == name) {
             return Ok(version);
         } else if self.unserved.iter().any(|it| it == name) {
-            ("unserved_version", format!("version {name} of {} is not served", self.kind))
+            (Code::UnservedVersion, format!("version {name} of {} is not served", self.kind))
         } else {
-            ("unknown_version", format!("{} has no version \"{name}\"", self.kind))
+            (Code::UnknownVersion, format!("{} has no version \"{name}\"", self.kind))
         };
         let served = listed(self.versions.iter().map(|it| format!("{}/{}", self.group, it.name)));
         Err(Fault::new("apiVersion", code, problem)
@@ -174,11 +174,12 @@ impl Product {
     fn needless_namespace(&self, object: &Value) -> Option<Fault> {
         object["metadata"]["namespace"].as_str().filter(|it| !self.namespaced && !it.is_empty())?;
         let message = format!("{} is cluster-scoped, so the namespace is ignored", self.kind);
-        Some(Fault::new("metadata.namespace", "ignored_namespace", message))
+        Some(Fault::new("metadata.namespace", Code::IgnoredNamespace, message))
     }
 
     fn deprecation(&self, version: &Version) -> Option<Fault> {
-        let warning = Fault::new("apiVersion", "deprecated_version", version.deprecation.as_ref()?);
+        let warning =
+            Fault::new("apiVersion", Code::DeprecatedVersion, version.deprecation.as_ref()?);
         let mut choices = [self.preferred()].into_iter().chain(&self.versions);
         Some(match choices.find(|it| it.deprecation.is_none()) {
             Some(current) => warning.with_hint(format!("use {}/{}", self.group, current.name)),

@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use super::walk::{entries, schema_at};
 use super::{Product, credentials};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 const OUR_DOMAIN: &str = "claimdesk.io";
 const SANDBOX_FAILURE: &str = "sandbox.claimdesk.io/fail";
@@ -127,7 +127,7 @@ fn judge_key(
             SANDBOX_FAILURE => "this key works only on the sandbox",
             _ => "keys under claimdesk.io are written only by the service",
         };
-        return Some(Fault::new(field, "reserved_key", message));
+        return Some(Fault::new(field, Code::ReservedKey, message));
     }
     let is_harmless = domain == HARMLESS_DOMAIN
         || key == FLUX_SUBSTITUTION && value.is_none_or(|it| it == "disabled");
@@ -148,7 +148,7 @@ fn judge_key(
 
 fn refused(field: FieldPath, effect: &str, setting: &str) -> Fault {
     let message = format!("{effect}, so a request may not set, change or remove it");
-    Fault::new(field, "refused_field", message)
+    Fault::new(field, Code::RefusedField, message)
         .with_hint(format!("the operator can allow it with `{setting}` under [allow]"))
 }
 

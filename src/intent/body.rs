@@ -27,7 +27,7 @@ pub fn faults<'a>(
         _ => fault,
     };
     let faults = product.check(&manifest, None).errors.into_iter();
-    faults.filter(|it| !it.code.contains("composition")).map(as_in_body).collect()
+    faults.filter(|it| !it.code.is_about_composition()).map(as_in_body).collect()
 }
 
 pub fn put(document: &mut Value, path: &FieldPath, value: Value) {

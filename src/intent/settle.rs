@@ -11,7 +11,7 @@ use super::subject::Subject;
 use super::text::Text;
 use super::{Form, Question, Reading, Setting, compositions, shown};
 use crate::catalog::{Product, schema_at};
-use crate::model::{Action, Fault, FieldPath, Step};
+use crate::model::{Action, Code, Fault, FieldPath, Step};
 
 struct Settlement<'a> {
     product: &'a Product,
@@ -223,12 +223,12 @@ impl Settlement<'_> {
         let within = fault.field.steps().iter().skip(1).cloned().collect();
         let schema = schema_at(self.product.spec_schema(), &within);
         let described = schema.and_then(|it| it["description"].as_str()).unwrap_or_default();
-        let message = match fault.code.as_str() {
-            "required" => format!("This is required. {described}"),
+        let message = match fault.code {
+            Code::Required => format!("This is required. {described}"),
             _ => format!("As it stands, this is refused: {}", fault.message),
         };
         // A rule about the whole may fail only for want of an answer.
-        if fault.code == "required" || !self.asks_about(&fault.field) {
+        if fault.code == Code::Required || !self.asks_about(&fault.field) {
             let options = self.offered(&fault.field);
             self.ask(Question::new(fault.field.clone(), message.trim()).offering(options));
         }

@@ -36,7 +36,7 @@ pub use update::{Difference, Update};
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, WatchState};
 use crate::health::Standards;
-use crate::model::{Changed, Fault, Problem, Request, ResourceId, Target};
+use crate::model::{Changed, Code, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
 use crate::policy::OwnerKey;
 use branch::Touched;
@@ -55,7 +55,7 @@ impl Inventory {
     pub fn plane(&self, name: Option<&str>) -> Result<&Arc<ControlPlane>, Fault> {
         let name = name.unwrap_or(&self.default_plane);
         self.planes.get(name).ok_or_else(|| {
-            Fault::new("controlPlane", "unknown_control_plane", "there is no such control plane")
+            Fault::new("controlPlane", Code::UnknownControlPlane, "there is no such control plane")
                 .suggesting(name, self.planes.keys().map(String::as_str))
         })
     }

@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use serde_saphyr::granit_parser::{Options, ScalarStyle, Scanner, StrInput, TokenType};
 
-use super::error::{Cause, ReadError};
+use super::error::ReadError;
 use super::source::Source;
+use crate::model::Code;
 
 /// Refuses the first place that the tools would stop at, in a text that is valid YAML.
 pub fn check(source: &Source) -> Result<(), ReadError> {
     let text = source.text.as_str();
     let refuse = |offset, what: &str| {
         let message = format!("kubectl and kustomize cannot read {what}");
-        Err(source.error(Cause::UnportableYaml, offset, message))
+        Err(source.error(Code::UnportableYaml, offset, message))
     };
     let mut options = Options::default();
     options.set_emit_comments(false);

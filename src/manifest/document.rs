@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::error::{Cause, ReadError};
+use super::error::ReadError;
 use super::node::{Form, Node, Style};
 use super::size::Size;
 use super::source::{Position, Source};
 use super::{dialect, json, scalar, yaml};
-use crate::model::{Fault, FieldPath, Step};
+use crate::model::{Code, Fault, FieldPath, Step};
 
 /// A group, a version and a kind, each as long as Kubernetes allows.
 const LONGEST_TYPE: usize = 253 + 1 + 63 + 63;
@@ -84,7 +84,7 @@ pub fn read_json(bytes: &[u8]) -> Result<Document, ReadError> {
         (_, Some(second)) => (second.span.start, "not valid JSON: more follows the first value"),
         (None, None) => (0, "not valid JSON: the input is empty"),
     };
-    Err(source.error(Cause::MalformedJson, offset, message))
+    Err(source.error(Code::MalformedJson, offset, message))
 }
 
 /// What begins with a brace is JSON, unless it only makes sense as YAML.
@@ -92,10 +92,10 @@ fn parse(source: &Source, most_values: usize) -> Result<(Vec<Node>, Syntax), Rea
     let as_yaml = || yaml::parse(source, most_values).map(|roots| (roots, Syntax::Yaml));
     let Some(inside) = source.text.trim_start().strip_prefix('{') else { return as_yaml() };
     match json::parse(source, most_values) {
-        Err(as_json) if as_json.is(Cause::MalformedJson) => as_yaml().map_err(|error| {
+        Err(as_json) if as_json.code() == Code::MalformedJson => as_yaml().map_err(|error| {
             let meant_json =
                 inside.trim_start().starts_with(['"', '/']) && !inside.contains("\n---");
-            if meant_json && error.is(Cause::MalformedYaml) { as_json } else { error }
+            if meant_json && error.code() == Code::MalformedYaml { as_json } else { error }
         }),
         result => result.map(|roots| (roots, Syntax::Json)),
     }
@@ -116,12 +116,12 @@ impl Document {
         let Some((written, value)) = self.unquoted(&fault.field) else { return fault };
         let read_as = scalar::type_name(value);
         let quoted = format!("\"{written}\"");
-        let message = match fault.code.as_str() {
-            "wrong_type" if fault.message.contains("string") => {
+        let message = match fault.code {
+            Code::WrongType if fault.message.contains("string") => {
                 format!("must be a string, but without quotes {written} is {read_as}")
             }
             // The message lists the choices, and one of them is this very text.
-            "invalid_value" if fault.message.contains(&quoted) => {
+            Code::InvalidValue if fault.message.contains(&quoted) => {
                 format!("{quoted} is allowed, but without quotes {written} is {read_as}")
             }
             _ => return fault,

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::MAX_DEPTH;
 use super::write::is_visible;
-use crate::model::{Fault, FieldPath, Problem, Step};
+use crate::model::{Code, Fault, FieldPath, Problem, Step};
 
 const SUBSTITUTE: &str = "kustomize.toolkit.fluxcd.io/substitute";
 
@@ -29,7 +29,7 @@ pub fn unwritable(object: &Value) -> Vec<Fault> {
     let is_consumed = |key: &str| KUSTOMIZE_ANNOTATIONS.iter().any(|own| key.starts_with(own));
     let consumed = annotations(object).filter(|(key, _)| is_consumed(key)).map(|(key, _)| {
         let message = "is an instruction to kustomize, and would not reach the cluster";
-        Fault::new(annotation_field(key), "unwritable_key", message).with_hint("leave it out")
+        Fault::new(annotation_field(key), Code::UnwritableKey, message).with_hint("leave it out")
     });
     hazards(object, refused).into_iter().chain(consumed).collect()
 }
@@ -91,7 +91,7 @@ fn hazards(object: &Value, refused: fn(char) -> bool) -> Vec<Fault> {
     let is_torn = |text: &str| text.starts_with('\t') && text.contains('\n');
     let torn = annotations(object).filter(|(_, text)| is_torn(text)).map(|(key, _)| {
         let message = "kustomize fails on an annotation of several lines that begins with a tab";
-        Fault::new(annotation_field(key), "unwritable_character", message)
+        Fault::new(annotation_field(key), Code::UnwritableCharacter, message)
             .with_hint("remove the tab")
     });
     search.faults.into_iter().chain(torn).collect()
@@ -117,12 +117,12 @@ impl Search {
         match value {
             Value::String(text) => self.text(text),
             Value::Number(number) if number.is_u64() && !number.is_i64() => self.report(
-                "unwritable_number",
+                Code::UnwritableNumber,
                 "Kubernetes would round an integer this large",
                 "write it as a string",
             ),
             Value::Array(_) | Value::Object(_) if self.path.len() >= MAX_DEPTH => self.report(
-                "too_deep",
+                Code::TooDeep,
                 format!("is nested deeper than the limit of {MAX_DEPTH}"),
                 "flatten it",
             ),
@@ -154,21 +154,29 @@ impl Search {
             _ => 1,
         };
         if key == "<<" {
-            self.report("unwritable_key", "kustomize drops a key named <<", "choose another key");
+            self.report(
+                Code::UnwritableKey,
+                "kustomize drops a key named <<",
+                "choose another key",
+            );
         } else if key.chars().map(escaped).sum::<usize>() > LONGEST_KEY {
             let message = format!("the key is longer than the limit of {LONGEST_KEY} characters");
-            self.report("unwritable_key", message, "choose a shorter key");
+            self.report(Code::UnwritableKey, message, "choose a shorter key");
         }
     }
 
     fn text(&mut self, text: &str) {
         if let Some(c) = text.chars().find(|c| (self.refused)(*c)) {
             let message = format!("holds the control character U+{:04X}", u32::from(c));
-            self.report("unwritable_character", message, "remove it, or encode the text in base64");
+            self.report(
+                Code::UnwritableCharacter,
+                message,
+                "remove it, or encode the text in base64",
+            );
         }
     }
 
-    fn report(&mut self, code: &str, message: impl Into<String>, hint: &str) {
+    fn report(&mut self, code: Code, message: impl Into<String>, hint: &str) {
         if self.faults.len() >= Problem::MOST_FAULTS {
             return;
         }

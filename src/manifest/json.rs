@@ -11,10 +11,11 @@ use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
 use super::MAX_DEPTH;
-use super::error::{Cause, ReadError};
+use super::error::ReadError;
 use super::node::{Entry, Form, Node, Style};
 use super::scalar;
 use super::source::Source;
+use crate::model::Code;
 
 /// Every value in the text: `jq` prints one after another, and kubectl reads that.
 pub fn parse(source: &Source, most_values: usize) -> Result<Vec<Node>, ReadError> {
@@ -87,7 +88,7 @@ fn syntax_error(source: &Source, part: &str, error: &serde_json::Error) -> ReadE
     let text = error.to_string();
     match text.rsplit_once(" at line ").map_or(text.as_str(), |(reason, _)| reason) {
         "recursion limit exceeded" => ReadError::too_deep(source, offset),
-        reason => source.error(Cause::MalformedJson, offset, format!("not valid JSON: {reason}")),
+        reason => source.error(Code::MalformedJson, offset, format!("not valid JSON: {reason}")),
     }
 }
 

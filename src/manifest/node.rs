@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::error::{Cause, ReadError};
+use super::error::ReadError;
 use super::source::Source;
-use crate::model::Step;
+use crate::model::{Code, Step};
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -78,7 +78,7 @@ impl Node {
         if let Some((first, again)) = neighbours.find(|(a, b)| a.key == b.key) {
             let line = source.position(first.key_span.start).line;
             let message = format!("duplicate key {:?}, first given on line {line}", first.key);
-            return Err(source.error(Cause::DuplicateKey, again.key_span.start, message));
+            return Err(source.error(Code::DuplicateKey, again.key_span.start, message));
         }
         Ok(Self { span, form: Form::Map { entries, by_key, flow } })
     }

@@ -8,7 +8,7 @@ use super::document::Document;
 use super::hazard;
 use super::node::{Entry, Form, Node, Style};
 use super::scalar::{self, Meaning};
-use crate::model::{Fault, FieldPath, Step};
+use crate::model::{Code, Fault, FieldPath, Step};
 
 /// How a document fares on its way through the tools.
 #[derive(Debug, Default)]
@@ -52,7 +52,7 @@ impl Rewrite {
                 format!("quote it: \"{written}\""),
             ),
         };
-        Fault::new(field.clone(), "ambiguous_value", message).with_hint(hint)
+        Fault::new(field.clone(), Code::AmbiguousValue, message).with_hint(hint)
     }
 }
 
@@ -103,7 +103,7 @@ impl Survey<'_> {
         let is_text = scalar::meaning(key) == Meaning::Text && scalar::timestamp(key).is_none();
         if *key_style == Style::Plain && !is_text {
             let message = format!("kubectl or kustomize does not read the key {key} as text");
-            self.report("ambiguous_key", message, format!("quote it: \"{key}\""));
+            self.report(Code::AmbiguousKey, message, format!("quote it: \"{key}\""));
         }
     }
 
@@ -125,12 +125,12 @@ impl Survey<'_> {
         for Entry { key, .. } in entries[..at].iter().filter(|own| merged.contains(&own.key)) {
             self.path.push(Step::Key(key.clone()));
             let message = "kubectl lets the << below override this key, and kustomize does not";
-            self.report("ambiguous_key", message, "put << first in its map");
+            self.report(Code::AmbiguousKey, message, "put << first in its map");
             self.path.pop();
         }
     }
 
-    fn report(&mut self, code: &str, message: impl Into<String>, hint: impl Into<String>) {
+    fn report(&mut self, code: Code, message: impl Into<String>, hint: impl Into<String>) {
         let field: FieldPath = self.path.iter().cloned().collect();
         self.found.faults.push(Fault::new(field, code, message).with_hint(hint));
     }

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use super::error::{Cause, ReadError};
+use super::error::ReadError;
+use crate::model::Code;
 
 const MAX_MEBIBYTES: usize = 64;
 
@@ -48,7 +49,7 @@ impl Source {
         // A NUL gives away UTF-16 without its mark, UTF-32 and files that are not text at all.
         match source.text.find('\0').or((!whole).then_some(source.text.len())) {
             Some(offset) => Err(source.error(
-                Cause::BadEncoding,
+                Code::BadEncoding,
                 offset,
                 "the text is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8",
             )),
@@ -63,7 +64,7 @@ impl Source {
         Position { line, column: self.text[starts[line - 1]..offset].chars().count() + 1 }
     }
 
-    pub fn error(&self, cause: Cause, offset: usize, message: impl Into<String>) -> ReadError {
+    pub fn error(&self, cause: Code, offset: usize, message: impl Into<String>) -> ReadError {
         ReadError::new(cause, message, Some(self.position(offset)))
     }
 }
@@ -72,7 +73,7 @@ impl Source {
 pub fn check_length(bytes: usize) -> Result<(), ReadError> {
     if bytes > MAX_MEBIBYTES << 20 {
         let message = format!("the input is larger than the limit of {MAX_MEBIBYTES} MiB");
-        return Err(ReadError::new(Cause::TooLarge, message, None));
+        return Err(ReadError::new(Code::TooLarge, message, None));
     }
     Ok(())
 }

@@ -12,10 +12,11 @@ use serde_saphyr::granit_parser::{
 };
 
 use super::MAX_DEPTH;
-use super::error::{Cause, ReadError};
+use super::error::ReadError;
 use super::node::{Entry, Form, Node, Style};
 use super::scalar::{self, Meaning};
 use super::source::Source;
+use crate::model::Code;
 
 /// What all the aliases of one input may expand to.
 const MAX_ALIASED_VALUES: usize = 50_000;
@@ -126,7 +127,7 @@ impl<'a> Reader<'a> {
                 "aliases expand beyond the limit of {MAX_ALIASED_VALUES} values \
                  or {MAX_ALIASED_MEBIBYTES} MiB"
             );
-            return Err(self.source.error(Cause::TooManyAliases, span.start, message));
+            return Err(self.source.error(Code::TooManyAliases, span.start, message));
         }
         self.check_count(span.start)?;
         Ok((Node { span, form: Form::Alias(node) }, size))
@@ -181,7 +182,7 @@ impl<'a> Reader<'a> {
         }
         if count(map) > MAX_MERGED_MAPS {
             let message = format!("<< merges more than the limit of {MAX_MERGED_MAPS} maps");
-            return Err(self.source.error(Cause::TooManyAliases, map.span.start, message));
+            return Err(self.source.error(Code::TooManyAliases, map.span.start, message));
         }
         Ok(())
     }
@@ -265,7 +266,7 @@ impl<'a> Reader<'a> {
     }
 
     fn malformed(&self, offset: usize, message: impl Into<String>) -> ReadError {
-        self.source.error(Cause::MalformedYaml, offset, message)
+        self.source.error(Code::MalformedYaml, offset, message)
     }
 }
 

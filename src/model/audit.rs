@@ -82,7 +82,7 @@ impl AuditEntry {
     pub fn refusal(action: AuditAction, by: Option<&Author>, problem: &Problem) -> Self {
         Self {
             outcome: Outcome::Refused,
-            code: Some(problem.code.clone()),
+            code: Some(problem.code.to_string()),
             resources: problem.resources.clone(),
             ..Self::new(action, by, &problem.detail)
         }

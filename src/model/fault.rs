@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Code;
+
 /// A fault in an input, or a warning about it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Fault {
@@ -11,7 +13,8 @@ pub struct Fault {
     #[schema(value_type = String)]
     pub field: FieldPath,
     /// A stable word for programs, such as `unknown_field`.
-    pub code: String,
+    #[schema(value_type = String)]
+    pub code: Code,
     /// What is wrong.
     pub message: String,
     /// How to mend it.
@@ -19,8 +22,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub fn new(field: impl Into<FieldPath>, code: &str, message: impl Into<String>) -> Self {
-        Self { field: field.into(), code: code.to_owned(), message: message.into(), hint: None }
+    pub fn new(field: impl Into<FieldPath>, code: Code, message: impl Into<String>) -> Self {
+        Self { field: field.into(), code, message: message.into(), hint: None }
     }
 
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {

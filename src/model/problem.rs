@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Fault, ResourceId};
+use super::{Code, Fault, ResourceId};
 
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{detail}")]
 pub struct Problem {
     pub kind: ProblemKind,
-    /// A stable word for programs.
-    pub code: String,
+    pub code: Code,
     pub detail: String,
     pub errors: Vec<Fault>,
     /// What was asked for, as far as that is known. It is for the audit log.
@@ -38,13 +37,13 @@ impl Problem {
     /// Nobody reads further, and a reply should not dwarf the body that it answers.
     pub const MOST_FAULTS: usize = 500;
 
-    pub fn new(kind: ProblemKind, code: &str, detail: impl Into<String>) -> Self {
+    pub fn new(kind: ProblemKind, code: Code, detail: impl Into<String>) -> Self {
         let (errors, resources) = Default::default();
-        Self { kind, code: code.to_owned(), detail: detail.into(), errors, resources }
+        Self { kind, code, detail: detail.into(), errors, resources }
     }
 
     /// A problem that is told by its faults.
-    pub fn of(kind: ProblemKind, code: &str, mut errors: Vec<Fault>) -> Self {
+    pub fn of(kind: ProblemKind, code: Code, mut errors: Vec<Fault>) -> Self {
         errors.truncate(Self::MOST_FAULTS);
         const FAULTS_IN_DETAIL: usize = 3;
         let mut told: Vec<_> = errors.iter().take(FAULTS_IN_DETAIL).map(Fault::to_string).collect();
@@ -56,36 +55,36 @@ impl Problem {
 
     /// A problem with a single fault, whose code it shares.
     pub fn about(kind: ProblemKind, fault: Fault) -> Self {
-        Self::of(kind, &fault.code.clone(), vec![fault])
+        Self::of(kind, fault.code, vec![fault])
     }
 
     pub fn invalid(errors: Vec<Fault>) -> Self {
-        Self::of(ProblemKind::Invalid, "invalid", errors)
+        Self::of(ProblemKind::Invalid, Code::Invalid, errors)
     }
 
     pub fn bad_parameter(name: &str, message: impl Into<String>) -> Self {
-        Self::about(ProblemKind::Unreadable, Fault::new(name, "bad_parameter", message))
+        Self::about(ProblemKind::Unreadable, Fault::new(name, Code::BadParameter, message))
     }
 
     pub fn unauthenticated(detail: impl Into<String>) -> Self {
-        Self::new(ProblemKind::Unauthenticated, "unauthenticated", detail)
+        Self::new(ProblemKind::Unauthenticated, Code::Unauthenticated, detail)
     }
 
     pub fn forbidden(detail: impl Into<String>) -> Self {
-        Self::new(ProblemKind::Forbidden, "forbidden", detail)
+        Self::new(ProblemKind::Forbidden, Code::Forbidden, detail)
     }
 
     pub fn not_found(detail: impl Into<String>) -> Self {
-        Self::new(ProblemKind::NotFound, "not_found", detail)
+        Self::new(ProblemKind::NotFound, Code::NotFound, detail)
     }
 
     pub fn unavailable(detail: impl Into<String>) -> Self {
-        Self::new(ProblemKind::Unavailable, "unavailable", detail)
+        Self::new(ProblemKind::Unavailable, Code::Unavailable, detail)
     }
 
     /// Whether the service's own submit, so refused, is only to be tried again.
     pub fn may_pass(&self) -> bool {
-        self.code == "change_pending"
+        self.code == Code::ChangePending
             || matches!(self.kind, ProblemKind::Unavailable | ProblemKind::Outdated)
     }
 
@@ -95,7 +94,7 @@ impl Problem {
             return self;
         }
         let errors = self.errors.into_iter().map(rewrite).collect();
-        Self { resources: self.resources, ..Self::of(self.kind, &self.code, errors) }
+        Self { resources: self.resources, ..Self::of(self.kind, self.code, errors) }
     }
 }
 

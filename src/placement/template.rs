@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::manifest::KUSTOMIZATION_FILES;
-use crate::model::{Fault, FieldPath, ResourceId};
+use crate::model::{Code, Fault, FieldPath, ResourceId};
 
 /// No namespace can be called this, since none begins with an underscore.
 const CLUSTER_FOLDER: &str = "_cluster";
@@ -54,7 +54,7 @@ impl PathTemplate {
             }
         }
         let unusable = |why: &str| {
-            Fault::new("metadata.name", "unusable_path", format!("makes a file name {why}"))
+            Fault::new("metadata.name", Code::UnusablePath, format!("makes a file name {why}"))
         };
         if path.split('/').any(|segment| segment.len() > LONGEST_SEGMENT) {
             return Err(unusable("longer than 255 characters"));
@@ -92,13 +92,13 @@ fn segment(field: &FieldPath, object: &Value) -> Result<String, Fault> {
         Some(scalar @ (Value::Number(_) | Value::Bool(_))) => scalar.to_string(),
         _ => {
             let message = "is required here, because it decides which file the manifest goes in";
-            return Err(Fault::new(field.clone(), "required", message));
+            return Err(Fault::new(field.clone(), Code::Required, message));
         }
     };
     if text.starts_with(|c: char| c.is_ascii_alphanumeric()) && text.chars().all(is_portable) {
         return Ok(text);
     }
-    Err(Fault::new(field.clone(), "unusable_path", "cannot be part of a file's path")
+    Err(Fault::new(field.clone(), Code::UnusablePath, "cannot be part of a file's path")
         .with_hint("begin with a letter or digit, and use only those, '-', '_' and '.'"))
 }
 
@@ -197,8 +197,8 @@ mod tests {
             let fault =
                 render("r/{region}/{name}.yaml", "a", &json!({"location": value})).unwrap_err();
             assert_eq!(
-                (fault.field.to_string().as_str(), fault.code.as_str()),
-                ("spec.location", "unusable_path")
+                (fault.field.to_string().as_str(), fault.code),
+                ("spec.location", Code::UnusablePath)
             );
         }
     }
@@ -207,7 +207,7 @@ mod tests {
     fn a_name_cannot_pose_as_a_kustomization() {
         assert_eq!(
             render("{name}.yaml", "kustomization", &json!({})).unwrap_err().code,
-            "unusable_path"
+            Code::UnusablePath
         );
     }
 

@@ -10,7 +10,7 @@ use super::proof::Goal;
 use super::{Planner, conflict, helm, patches, text};
 use crate::delivery::{Delivery, Kustomization, Origin, Renderer, Role, Way, path};
 use crate::inventory::{Manifest, Object};
-use crate::model::{Fault, Problem, ResourceId, Source, items};
+use crate::model::{Code, Fault, Problem, ResourceId, Source, items};
 
 /// Each may cost a run of a program.
 const MOST_PLACES: usize = 4;
@@ -153,14 +153,14 @@ impl Planner<'_> {
                     let message = format!(
                         "{id} belongs with those of {file}, but no values were found that add one there"
                     );
-                    conflict("overlay_conflict", message)
+                    conflict(Code::OverlayConflict, message)
                 };
                 self.first_proved(id, &Goal::Exists, additions)
-                    .map_err(|it| if it.code == "overlay_conflict" { no_room() } else { it })?
+                    .map_err(|it| if it.code == Code::OverlayConflict { no_room() } else { it })?
             }
             Err(_) => self.with_file(id, asked, file)?,
         };
-        let lost = || conflict("overlay_conflict", format!("nothing would render {id}"));
+        let lost = || conflict(Code::OverlayConflict, format!("nothing would render {id}"));
         let made = self.manifest(id).ok_or_else(lost)?;
         let mut wanted = made.value().clone();
         json_patch::merge(&mut wanted, asked);
@@ -174,7 +174,7 @@ impl Planner<'_> {
             // A folder is in the way by its first file, which may be anybody's.
             let obstacle = if obstacle.len() > file.len() { "such a folder" } else { obstacle };
             return Err(conflict(
-                "path_taken",
+                Code::PathTaken,
                 format!("{id} would go in {file}, but Git already has {obstacle}"),
             ));
         }
@@ -197,7 +197,7 @@ impl Planner<'_> {
                     "{} did not list {listed}/, so all else in that folder gets applied too",
                     lister.path
                 );
-                next.warnings.push(Fault::new("", "applies_folder", message));
+                next.warnings.push(Fault::new("", Code::AppliesFolder, message));
             }
         }
         Ok(next)

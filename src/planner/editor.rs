@@ -9,7 +9,7 @@ use super::conflict;
 use crate::delivery::{File, Kustomization, Role, Tree, path, references};
 use crate::git::Changes;
 use crate::manifest::{self, EditError};
-use crate::model::Problem;
+use crate::model::{Code, Problem};
 
 /// Git has no empty folders, and neither Argo CD nor Flux prunes a path that is missing.
 pub const PLACEHOLDER: &str = ".gitkeep";
@@ -152,5 +152,5 @@ pub fn edited_whole(text: &str, change: impl FnOnce(&mut Value)) -> Result<Strin
 }
 
 pub fn uneditable(file: &str, why: impl Display) -> Problem {
-    conflict("uneditable_file", format!("{file} cannot be edited safely: {why}"))
+    conflict(Code::UneditableFile, format!("{file} cannot be edited safely: {why}"))
 }

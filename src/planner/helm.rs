@@ -12,7 +12,7 @@ use super::proof::Goal;
 use super::values::Values;
 use super::{Planner, conflict};
 use crate::inventory::{Object, Snapshot};
-use crate::model::{FieldPath, Problem, ResourceId, Step};
+use crate::model::{Code, FieldPath, Problem, ResourceId, Step};
 
 /// For each field. Each costs a run of Helm.
 const MOST_GUESSES: usize = 8;
@@ -55,7 +55,7 @@ impl Planner<'_> {
             object = self.manifest(id).map_or(object, |it| it.object);
         }
         Err(conflict(
-            "overlay_conflict",
+            Code::OverlayConflict,
             format!(
                 "at most {MOST_FIELDS} fields of {id} can be changed at once, since a chart renders it"
             ),
@@ -75,7 +75,7 @@ pub fn refuse_actions(snapshot: &Snapshot, files: &Files) -> Result<(), Problem>
     };
     files.iter().find(runs).map_or(Ok(()), |(path, _)| {
         Err(conflict(
-            "uneditable_file",
+            Code::UneditableFile,
             format!("{path} is a Helm template, so it cannot take text with {ACTION}"),
         ))
     })

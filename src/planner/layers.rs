@@ -9,7 +9,7 @@ use super::{conflict, text};
 use crate::delivery::{Delivery, Way, path};
 use crate::inventory::{Object, Snapshot};
 use crate::manifest;
-use crate::model::{FieldPath, Problem};
+use crate::model::{Code, FieldPath, Problem};
 
 /// Each is sought in every patch. More than these go into a new patch instead.
 const MOST_FIELDS_IN_PLACE: usize = 1000;
@@ -32,7 +32,7 @@ pub fn edit_definition(
     let definition = snapshot.definition_of(delivery).filter(|it| !it.is_from_chart());
     let not_in_git = || {
         conflict(
-            "overlay_conflict",
+            Code::OverlayConflict,
             format!("{} is not defined where we can edit it", delivery.name),
         )
     };

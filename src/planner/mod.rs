@@ -23,7 +23,7 @@ use crate::git::Draft;
 use crate::inventory::{Inventory, Manifest, Snapshot};
 use crate::manifest::{self, is_same_object};
 use crate::model::{
-    Action, Change, Fault, FileChange, Problem, ProblemKind, ResourceId, Target, text,
+    Action, Change, Code, Fault, FileChange, Problem, ProblemKind, ResourceId, Target, text,
 };
 use editor::Files;
 
@@ -56,7 +56,7 @@ impl<'a> Planner<'a> {
         let id = &change.resource;
         let moved_on = |what| {
             conflict(
-                "changed_in_git",
+                Code::ChangedInGit,
                 format!("{what} has changed in Git since the request was made"),
             )
         };
@@ -141,6 +141,6 @@ fn file_change(old: Option<&str>, path: String, new: Option<String>) -> FileChan
     }
 }
 
-fn conflict(code: &str, message: String) -> Problem {
+fn conflict(code: Code, message: String) -> Problem {
     Problem::about(ProblemKind::Conflict, Fault::new("", code, message))
 }

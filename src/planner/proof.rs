@@ -10,7 +10,7 @@ use super::editor::{Files, changes};
 use super::{Planner, conflict};
 use crate::inventory::{Difference, Object, Obstacle, Snapshot, Update};
 use crate::manifest::{is_same_object, object_differences};
-use crate::model::{Fault, Problem, ProblemKind, ResourceId, Scope};
+use crate::model::{Code, Fault, Problem, ProblemKind, ResourceId, Scope};
 use crate::render;
 
 const MOST_NAMED: usize = 10;
@@ -49,9 +49,9 @@ impl Planner<'_> {
             }
         }
         let telling =
-            refusals.iter().position(|it| it.code == "affects_others").unwrap_or_default();
+            refusals.iter().position(|it| it.code == Code::AffectsOthers).unwrap_or_default();
         Err(refusals.into_iter().nth(telling).unwrap_or_else(|| {
-            conflict("overlay_conflict", format!("{id} has to be edited by hand: no file or value was found that decides this for it"))
+            conflict(Code::OverlayConflict, format!("{id} has to be edited by hand: no file or value was found that decides this for it"))
         }))
     }
 
@@ -143,12 +143,12 @@ impl Planner<'_> {
         let summary = format!("{when}{}", obstacle.summary(subject));
         let fault = match &obstacle.error {
             render::Error::Refused(words) if may_quote => {
-                Fault::new("", "cannot_render", format!("{summary}: {words}"))
+                Fault::new("", Code::CannotRender, format!("{summary}: {words}"))
             }
-            render::Error::Refused(_) => Fault::new("", "cannot_render", summary).with_hint(
+            render::Error::Refused(_) => Fault::new("", Code::CannotRender, summary).with_hint(
                 "the same plan gives the reason to somebody who may read every namespace",
             ),
-            _ => Fault::new("", "cannot_render", summary),
+            _ => Fault::new("", Code::CannotRender, summary),
         };
         Problem::about(ProblemKind::Conflict, fault)
     }
@@ -173,7 +173,7 @@ impl Planner<'_> {
         };
         let files = files.into_iter().take(MOST_NAMED).join(", ");
         conflict(
-            "overlay_conflict",
+            Code::OverlayConflict,
             format!(
                 "{id} has to be edited by hand, in one of {files}{or_more}: with our edit, {outcome}"
             ),
@@ -204,7 +204,7 @@ impl Planner<'_> {
         let hint = "they share a file; the platform team can give this environment an overlay or values of its own";
         Problem::about(
             ProblemKind::Conflict,
-            Fault::new("", "affects_others", message).with_hint(hint),
+            Fault::new("", Code::AffectsOthers, message).with_hint(hint),
         )
     }
 }
@@ -267,5 +267,5 @@ fn misplaced(id: &ResourceId, differences: &[Difference]) -> Problem {
         Some(it) => format!("{} would give {id} another name or namespace", it.environment()),
         None => format!("nothing would render {id} from where it is placed"),
     };
-    conflict("overlay_conflict", message)
+    conflict(Code::OverlayConflict, message)
 }

@@ -10,7 +10,7 @@ use super::layers::edit_definition;
 use crate::delivery::{self, Delivery, Release, Renderer, path};
 use crate::inventory::{Object, Snapshot};
 use crate::manifest;
-use crate::model::{FieldPath, Problem, Step};
+use crate::model::{Code, FieldPath, Problem, Step};
 
 pub struct Values<'a> {
     snapshot: &'a Snapshot,
@@ -97,7 +97,7 @@ impl<'a> Values<'a> {
         else {
             let release = self.object.environment();
             return Err(conflict(
-                "overlay_conflict",
+                Code::OverlayConflict,
                 format!("{release} has no values of its own in Git"),
             ));
         };

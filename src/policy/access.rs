@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::Patterns;
-use crate::model::{Caller, Principal, Problem, ProblemKind, Request, ResourceId, Scope};
+use crate::model::{Caller, Code, Principal, Problem, ProblemKind, Request, ResourceId, Scope};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -142,7 +142,7 @@ impl Access {
     pub fn require_reviewer(&self, caller: &Caller, request: &Request) -> Result<(), Problem> {
         if caller.actor.is_some() {
             let detail = "an agent cannot approve or reject; a person has to";
-            return Err(Problem::new(ProblemKind::Forbidden, "agent_cannot_review", detail));
+            return Err(Problem::new(ProblemKind::Forbidden, Code::AgentCannotReview, detail));
         }
         request.scopes().iter().try_for_each(|scope| self.require(caller, Right::Approve, scope))
     }
@@ -152,14 +152,14 @@ impl Access {
         if request.is_written_by(&caller.requester) {
             let detail =
                 "nobody approves their own request, their agent's, or one that they amended";
-            return Err(Problem::new(ProblemKind::Forbidden, "own_request", detail));
+            return Err(Problem::new(ProblemKind::Forbidden, Code::OwnRequest, detail));
         }
         let unmet: Vec<_> = request.progress.ruling.unmet().collect();
         let helps = unmet.iter().any(|it| it.is_met_by(&caller.requester));
         match unmet.first() {
             Some(first) if !helps && !request.is_approved_by(&caller.requester) => {
                 let detail = format!("the request needs {}", first.describe());
-                Err(Problem::new(ProblemKind::Forbidden, "wrong_group", detail))
+                Err(Problem::new(ProblemKind::Forbidden, Code::WrongGroup, detail))
             }
             _ => Ok(()),
         }

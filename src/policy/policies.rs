@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::case::{self, Case, Subject};
 use super::{Patterns, Prices, expiry};
 use crate::model::{
-    Action, Author, Fault, FieldPath, PolicyDecision, RequiredApproval, ResourceId,
+    Action, Author, Code, Fault, FieldPath, PolicyDecision, RequiredApproval, ResourceId,
 };
 use crate::schema::{Expression, Input};
 
@@ -171,8 +171,8 @@ impl Policy {
             ..Fault::new(self.field.clone(), code, format!("{message} (policy {})", self.name))
         };
         match self.effect {
-            Effect::Deny => add(&mut found.denials, fault("policy_denied")),
-            Effect::Warn => add(&mut found.warnings, fault("policy_warning")),
+            Effect::Deny => add(&mut found.denials, fault(Code::PolicyDenied)),
+            Effect::Warn => add(&mut found.warnings, fault(Code::PolicyWarning)),
             Effect::RequireApproval => {
                 ruling.demands.push(RequiredApproval::new(&self.name, self.group.clone(), message));
             }
@@ -182,7 +182,8 @@ impl Policy {
 
     fn failure(&self, why: &str) -> Fault {
         let message = format!("policy {} denies, because it cannot be evaluated: {why}", self.name);
-        Fault::new("", "policy_denied", message).with_hint("the platform team can mend the policy")
+        Fault::new("", Code::PolicyDenied, message)
+            .with_hint("the platform team can mend the policy")
     }
 }
 

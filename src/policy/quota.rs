@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Patterns;
-use crate::model::{Fault, ResourceId, Scope, to_cents};
+use crate::model::{Code, Fault, ResourceId, Scope, to_cents};
 
 /// Each team that it names gets the whole of it.
 #[derive(Debug, Clone, Deserialize)]
@@ -85,12 +85,12 @@ impl Quota {
         if let Some(most) = self.max_resources
             && after.resources() > most.max(before.resources())
         {
-            refuse("quota_exceeded", format!("{most} such resources"));
+            refuse(Code::QuotaExceeded, format!("{most} such resources"));
         }
         if let Some(most) = self.max_monthly_cost
             && after.monthly_cost() > most.max(before.monthly_cost())
         {
-            refuse("budget_exceeded", format!("{most:.2} a month in costs"));
+            refuse(Code::BudgetExceeded, format!("{most:.2} a month in costs"));
         }
         faults
     }

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use crate::manifest::{Difference, differences};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 /// The codes of the warnings that are about losing something.
-pub const RISKS: [&str; 4] = ["deletes", "deletes_data", "shrinks", "applies_folder"];
+pub const RISKS: [Code; 4] = [Code::Deletes, Code::DeletesData, Code::Shrinks, Code::AppliesFolder];
 
 /// From small to large. Instance types end in one of these, or in a multiple such as `2xlarge`.
 const SIZES: [&str; 7] = ["nano", "micro", "xsmall", "small", "medium", "large", "xlarge"];
@@ -26,7 +26,7 @@ pub fn shrinkage(old: &Value, new: &Value) -> Vec<Fault> {
             _ if amount(new)?.lt_in_kind(amount(old)?) => format!("goes down from {old} to {new}"),
             _ => return None,
         };
-        Some(Fault::new(field, "shrinks", message).within(&FieldPath::from("spec")))
+        Some(Fault::new(field, Code::Shrinks, message).within(&FieldPath::from("spec")))
     };
     differences(&old["spec"], &new["spec"]).into_iter().filter_map(warning).collect()
 }

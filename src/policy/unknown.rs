@@ -2,7 +2,7 @@
 
 use super::policies::Judgement;
 use super::{Case, Policies, Prices};
-use crate::model::{Author, Fault, FieldPath};
+use crate::model::{Author, Code, Fault, FieldPath};
 
 impl Policies {
     /// As [`Self::judge`]. What may be denied only because of an unknown field is given apart, as
@@ -31,7 +31,7 @@ impl Policies {
         let warning = |it: Fault| {
             Fault::new(
                 it.field,
-                "not_judged",
+                Code::NotJudged,
                 format!("cannot be judged while a value is unknown: {}", it.message),
             )
         };

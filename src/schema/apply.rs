@@ -8,8 +8,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value};
 
 use super::node::{ListType, Node};
-use super::report::{code, invalid};
-use crate::model::Fault;
+use super::report::invalid;
+use crate::model::{Code, Fault};
 
 /// One place in the three objects.
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub fn explain(fault: &mut Fault, manifest: &Value, effective: &Value) {
         (Some(Value::Object(_) | Value::Array(_)), Some(Value::Null)) => {
             ("turns it into null", "leave the field out instead, or keep something in it")
         }
-        (Some(_), None) if fault.code == code::REQUIRED => {
+        (Some(_), None) if fault.code == Code::Required => {
             ("removes it, and it is required", "keep something in it")
         }
         _ => return,

@@ -6,10 +6,10 @@ use serde_json::{Map, Value};
 use super::go::Pattern;
 use super::history::Before;
 use super::node::{Additional, Bound, Count, Kind, ListType, Node};
-use super::report::{Report, code};
+use super::report::Report;
 use super::structural::{self, Place};
 use super::{defaults, formats, rules, shape, values};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 pub fn root(open_api: &Value) -> Result<Node, Vec<Fault>> {
     let mut faults = Vec::new();
@@ -53,7 +53,7 @@ impl<'a> Keywords<'a> {
 
     /// `path` leads from this schema to the faulty keyword.
     pub fn refuse(&mut self, path: &str, message: impl Into<String>) {
-        self.faults.push(Fault::new(path, code::INVALID_SCHEMA, message).within(&self.at));
+        self.faults.push(Fault::new(path, Code::InvalidSchema, message).within(&self.at));
     }
 
     fn bound(&mut self, limit: &str, exclusive: &str) -> Option<Bound> {
@@ -181,7 +181,7 @@ fn check_defaults(node: &Node, at: &FieldPath, faults: &mut Vec<Fault>) {
     if let Some(default) = &node.default {
         let (at, mut report) = (at.key("default"), Report::default());
         shape::check(node, default, &at, &mut report);
-        report.errors.retain(|fault| fault.code == code::UNKNOWN_FIELD);
+        report.errors.retain(|fault| fault.code == Code::UnknownField);
         values::check(node, default, None, &at, &mut report);
         for before in [Some(Before::new(node, default)), None] {
             if report.errors.is_empty() {
@@ -189,7 +189,7 @@ fn check_defaults(node: &Node, at: &FieldPath, faults: &mut Vec<Fault>) {
             }
         }
         let errors = report.errors.into_iter();
-        faults.extend(errors.map(|fault| Fault { code: code::INVALID_SCHEMA.into(), ..fault }));
+        faults.extend(errors.map(|fault| Fault { code: Code::InvalidSchema, ..fault }));
     }
     if let Some(items) = &node.items {
         check_defaults(items, &at.key("items"), faults);

@@ -8,8 +8,8 @@ use super::compile;
 use super::go::time::Time;
 use super::names::{self, Syntax};
 use super::node::Node;
-use super::report::{Report, code, invalid, required};
-use crate::model::{Fault, FieldPath};
+use super::report::{Report, invalid, required};
+use crate::model::{Code, Fault, FieldPath};
 
 const MOST_ANNOTATION_BYTES: usize = 256 * 1024;
 
@@ -80,7 +80,7 @@ pub fn check_root(object: &Value, is_new: bool, report: &mut Report) {
     }
     for key in ["managedFields", "uid"].into_iter().filter(|key| !is_blank(&metadata[key])) {
         let message = "is kept by the cluster and cannot be applied";
-        report.error(Fault::new(at.key(key), code::FORBIDDEN, message).with_hint("remove it"));
+        report.error(Fault::new(at.key(key), Code::Forbidden, message).with_hint("remove it"));
     }
     let [name, prefix] = NEW_NAMES;
     check_metadata(metadata, [name, if is_new { prefix } else { ANY_NAMES[1] }], &at, report);
@@ -138,7 +138,7 @@ fn check_annotations(annotations: &Value, at: &FieldPath, report: &mut Report) {
     }
     if bytes > MOST_ANNOTATION_BYTES {
         let message = format!("must hold at most {MOST_ANNOTATION_BYTES} bytes, but hold {bytes}");
-        report.error(Fault::new(at.clone(), code::OUT_OF_RANGE, message));
+        report.error(Fault::new(at.clone(), Code::OutOfRange, message));
     }
 }
 

@@ -31,7 +31,7 @@ use self::history::Before;
 pub use self::names::{is_dns_label, is_dns_subdomain};
 use self::node::Node;
 use self::report::Report;
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 /// The `openAPIV3Schema` of one version of a CRD, ready to check objects.
 #[derive(Debug)]
@@ -79,7 +79,7 @@ impl Schema {
         };
         if let Some(excess) = excess {
             let message = format!("the defaults that it would get have {excess}");
-            report.error(Fault::new("", report::code::TOO_COMPLEX, message));
+            report.error(Fault::new("", Code::TooComplex, message));
             return report.into_verdict(effective);
         }
         let before = old.as_ref().map(|(_, live)| Before::new(&self.root, live));

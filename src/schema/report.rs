@@ -6,23 +6,7 @@ use serde_json::Value;
 
 use super::Verdict;
 use super::node::Kind;
-use crate::model::{Fault, FieldPath};
-
-/// The codes are public API: docs/validation.md lists them.
-pub mod code {
-    pub const UNKNOWN_FIELD: &str = "unknown_field";
-    pub const REQUIRED: &str = "required";
-    pub const WRONG_TYPE: &str = "wrong_type";
-    pub const INVALID_VALUE: &str = "invalid_value";
-    pub const OUT_OF_RANGE: &str = "out_of_range";
-    pub const DUPLICATE: &str = "duplicate";
-    pub const FORBIDDEN: &str = "forbidden";
-    pub const RULE_FAILED: &str = "rule_failed";
-    pub const RULE_TOO_COSTLY: &str = "rule_too_costly";
-    pub const RULE_NOT_EVALUATED: &str = "rule_not_evaluated";
-    pub const TOO_COMPLEX: &str = "too_complex";
-    pub const INVALID_SCHEMA: &str = "invalid_schema";
-}
+use crate::model::{Code, Fault, FieldPath};
 
 /// A long list of empty items could otherwise make millions.
 const MOST_FAULTS: usize = 1000;
@@ -47,7 +31,7 @@ impl Report {
 
     pub fn not_evaluated(&mut self, at: &FieldPath, message: String) {
         let hint = "the cluster will decide, so have a person review this change";
-        self.warn([Fault::new(at.clone(), code::RULE_NOT_EVALUATED, message).with_hint(hint)]);
+        self.warn([Fault::new(at.clone(), Code::RuleNotEvaluated, message).with_hint(hint)]);
     }
 
     /// For checks that were not made. They have room beyond the forgiven faults, since one of
@@ -70,17 +54,17 @@ impl Report {
         let mut is_new = |it: &Fault| seen.insert((it.field.clone(), it.message.clone()));
         let errors = self.errors.into_iter().filter(&mut is_new).collect();
         let warnings: Vec<_> = self.warnings.into_iter().filter(&mut is_new).collect();
-        let needs_review = warnings.iter().any(|it| it.code == code::RULE_NOT_EVALUATED);
+        let needs_review = warnings.iter().any(|it| it.code == Code::RuleNotEvaluated);
         Verdict { effective, errors, warnings, needs_review }
     }
 }
 
 pub fn required(at: FieldPath) -> Fault {
-    Fault::new(at, code::REQUIRED, "is required")
+    Fault::new(at, Code::Required, "is required")
 }
 
 pub fn invalid(at: &FieldPath, message: impl Into<String>) -> Fault {
-    Fault::new(at.clone(), code::INVALID_VALUE, message)
+    Fault::new(at.clone(), Code::InvalidValue, message)
 }
 
 /// Never shows the value: parsing has made `1.30` into 1.3, and a string may be a secret.
@@ -114,7 +98,7 @@ pub fn wrong_type(at: &FieldPath, wanted: Kind, value: &Value) -> Fault {
         _ => None,
     };
     let message = format!("must be {}, not {found}", wanted.in_words());
-    Fault { hint: hint.map(str::to_owned), ..Fault::new(at.clone(), code::WRONG_TYPE, message) }
+    Fault { hint: hint.map(str::to_owned), ..Fault::new(at.clone(), Code::WrongType, message) }
 }
 
 /// Joins words for a message, cutting a long list short.

@@ -8,8 +8,8 @@ use serde_json::{Map, Value};
 
 use super::metadata;
 use super::node::{Additional, Kind, ListType, Node};
-use super::report::{self, Report, code, listed};
-use crate::model::{Fault, FieldPath};
+use super::report::{self, Report, listed};
+use crate::model::{Code, Fault, FieldPath};
 
 pub fn check(node: &Node, value: &Value, at: &FieldPath, report: &mut Report) {
     walk(node, value, node.preserves_unknown_fields, at, report);
@@ -87,7 +87,7 @@ pub fn prune(node: &Node, value: &mut Value, open: bool) {
 
 fn unknown_field(node: &Node, key: &str, at: &FieldPath) -> Fault {
     let known = || node.properties.keys().map(String::as_str);
-    let fault = Fault::new(at.key(key), code::UNKNOWN_FIELD, "is not a known field")
+    let fault = Fault::new(at.key(key), Code::UnknownField, "is not a known field")
         .suggesting(key, known());
     if fault.hint.is_some() {
         return fault;
@@ -114,7 +114,7 @@ fn check_identities(node: &Node, items: &[Value], at: &FieldPath, report: &mut R
                 if wanted.is_none_or(|kind| kind.admits(item)) {
                     let message =
                         "cannot be applied: server-side apply takes only scalars in a set";
-                    report.error(Fault::new(at(), code::FORBIDDEN, message));
+                    report.error(Fault::new(at(), Code::Forbidden, message));
                 }
             }
             (list_type, _) => {
@@ -135,7 +135,7 @@ fn check_identities(node: &Node, items: &[Value], at: &FieldPath, report: &mut R
                         }
                         _ => format!("repeats item {first}"),
                     };
-                    report.error(Fault::new(at(), code::DUPLICATE, message));
+                    report.error(Fault::new(at(), Code::Duplicate, message));
                 }
             }
         }

@@ -7,8 +7,8 @@ use serde_json::{Map, Number, Value};
 use super::history::Before;
 use super::metadata;
 use super::node::{Bound, Count, Node, is_nearly_whole};
-use super::report::{self, Report, code, invalid, listed};
-use crate::model::{Fault, FieldPath};
+use super::report::{self, Report, invalid, listed};
+use crate::model::{Code, Fault, FieldPath};
 
 pub fn check(
     node: &Node,
@@ -120,7 +120,7 @@ fn check_count(
     };
     let unit = if limit == 1 { one } else { many };
     let message = format!("must have at {side} {limit} {unit}, but has {count}");
-    report.error(Fault::new(at.clone(), code::OUT_OF_RANGE, message));
+    report.error(Fault::new(at.clone(), Code::OutOfRange, message));
 }
 
 /// For an integer value the server cuts the fraction off a bound or a factor.
@@ -139,7 +139,7 @@ fn check_number(node: &Node, number: &Number, at: &FieldPath, report: &mut Repor
         if order == beyond || exclusive && order.is_eq() {
             let words = if exclusive { exclusive_words } else { inclusive_words };
             let message = format!("must be {words} {limit}");
-            report.error(Fault::new(at.clone(), code::OUT_OF_RANGE, message));
+            report.error(Fault::new(at.clone(), Code::OutOfRange, message));
         }
     }
 
@@ -191,7 +191,7 @@ fn check_combinations(
     let mut first_fault = |alternative: &Node| {
         let mut trial = Report::default();
         check(alternative, value, before, at, &mut trial);
-        let undecided = trial.warnings.into_iter().filter(|it| it.code == code::RULE_NOT_EVALUATED);
+        let undecided = trial.warnings.into_iter().filter(|it| it.code == Code::RuleNotEvaluated);
         report.warn(undecided);
         trial.errors.into_iter().next()
     };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::decisions::not_open;
 use super::quotas::WithinQuotas;
 use super::{Plan, Service, Shown, Submission};
-use crate::model::{Caller, Fault, Problem, ProblemKind, Request, RequestId};
+use crate::model::{Caller, Code, Fault, Problem, ProblemKind, Request, RequestId};
 use crate::store;
 
 impl Service {
@@ -45,7 +45,7 @@ impl Service {
             if submission.if_match.as_ref().is_some_and(|it| !it.allows(&request.revision.digest)) {
                 let fault = Fault::new(
                     "If-Match",
-                    "precondition_failed",
+                    Code::PreconditionFailed,
                     "is not the request's digest as it stands",
                 );
                 return Err(Problem::about(ProblemKind::Outdated, fault));
@@ -75,7 +75,7 @@ impl Service {
         }
         if members.iter().any(|it| it.progress.is_taken_over) {
             let detail = "somebody has pushed to its pull request, and we never overwrite that; go on there, or cancel";
-            return Err(Problem::new(ProblemKind::Conflict, "taken_over", detail));
+            return Err(Problem::new(ProblemKind::Conflict, Code::TakenOver, detail));
         }
         if members.is_empty() { Err(not_open(request)) } else { Ok(members) }
     }

@@ -9,7 +9,9 @@ use utoipa::ToSchema;
 
 use super::submission::check_reason;
 use super::{Service, Shown};
-use crate::model::{AuditAction, Caller, Fault, Phase, Problem, ProblemKind, Request, RequestId};
+use crate::model::{
+    AuditAction, Caller, Code, Fault, Phase, Problem, ProblemKind, Request, RequestId,
+};
 use crate::policy::Right;
 use crate::store;
 
@@ -63,8 +65,8 @@ impl Service {
             Fault::new("digest", code, message)
                 .with_hint("read the request, and send the digest that it shows")
         };
-        let digest = digest.ok_or_else(|| fault("required", "is required"))?;
-        let stale = fault("stale_digest", "is not that of the request as it stands");
+        let digest = digest.ok_or_else(|| fault(Code::Required, "is required"))?;
+        let stale = fault(Code::StaleDigest, "is not that of the request as it stands");
         let stale = Problem::about(ProblemKind::Conflict, stale);
         if digest != request.revision.digest {
             return Err(stale);
@@ -194,7 +196,7 @@ pub(super) fn not_open(request: &Request) -> Problem {
         }
         phase => format!("the request is {phase}, and no longer open"),
     };
-    Problem::new(ProblemKind::Conflict, "not_open", detail)
+    Problem::new(ProblemKind::Conflict, Code::NotOpen, detail)
 }
 
 #[derive(PartialEq)]

@@ -10,7 +10,8 @@ use super::Service;
 use crate::catalog::Product;
 use crate::inventory::Inventory;
 use crate::model::{
-    AuditAction, AuditEntry, Change, Fault, Phase, PolicyDecision, Problem, ProblemKind, Request,
+    AuditAction, AuditEntry, Change, Code, Fault, Phase, PolicyDecision, Problem, ProblemKind,
+    Request,
 };
 use crate::policy::{Case, Policies, Prices, Quota, Subject};
 use crate::store;
@@ -62,7 +63,7 @@ impl Service {
             Err(error) => {
                 let detail = format!("The policies and prices stay as they were: {error:#}");
                 tracing::error!("{detail}");
-                let problem = Problem::new(ProblemKind::Invalid, "bad_file", detail);
+                let problem = Problem::new(ProblemKind::Invalid, Code::BadFile, detail);
                 AuditEntry::refusal(AuditAction::LoadRules, None, &problem)
             }
         };
@@ -77,7 +78,7 @@ impl Service {
             let catalog = self.inventory.require_loaded(&change.resource.control_plane)?;
             let product = catalog.get(&change.resource.product).ok_or_else(|| {
                 let message = format!("{} is no longer in the catalog", change.resource.product);
-                Fault::new("product", "unknown_product", message)
+                Fault::new("product", Code::UnknownProduct, message)
             })?;
             let case = self.inventory.case(product, change);
             let (judgement, doubts) = rulebook.policies.judge_known(
@@ -96,7 +97,7 @@ impl Service {
 }
 
 pub(super) fn denial(faults: Vec<Fault>) -> Problem {
-    Problem::of(ProblemKind::Invalid, "policy_denied", faults)
+    Problem::of(ProblemKind::Invalid, Code::PolicyDenied, faults)
 }
 
 impl Inventory {

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::Service;
 use crate::catalog::Product;
 use crate::intent::{self, Draft, Setting};
-use crate::model::{Caller, Fault, Problem};
+use crate::model::{Caller, Code, Fault, Problem};
 use crate::policy::Right;
 
 const LONGEST_TEXT: usize = 1000;
@@ -32,11 +32,11 @@ impl Service {
     pub fn draft(&self, caller: &Caller, intent: &Intent) -> Result<Draft, Problem> {
         self.access.require_somewhere(caller, Right::Read)?;
         if intent.text.trim().is_empty() {
-            return Err(Fault::new("text", "required", "must say what is wanted").into());
+            return Err(Fault::new("text", Code::Required, "must say what is wanted").into());
         }
         if intent.text.chars().count() > LONGEST_TEXT {
             let message = format!("may have at most {LONGEST_TEXT} characters");
-            return Err(Fault::new("text", "too_long", message).into());
+            return Err(Fault::new("text", Code::TooLong, message).into());
         }
         // Forms send an empty string for a field that was left blank.
         let [namespace, name, control_plane] =

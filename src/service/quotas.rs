@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Service;
 use super::guardrails::Rulebook;
 use crate::inventory::Resource;
-use crate::model::{Action, Caller, Change, Fault, Problem, RequestId, ResourceId, Scope};
+use crate::model::{Action, Caller, Change, Code, Fault, Problem, RequestId, ResourceId, Scope};
 use crate::policy::{Quota, Right, Subject, Usage};
 use crate::store::{Pending, Precondition};
 
@@ -112,7 +112,7 @@ impl Service {
                 if let (Err(why), true) = (&monthly, may_grow && quota.max_monthly_cost.is_some()) {
                     let message = format!("{team} has a budget (quota {name}), and {why}");
                     faults.push(
-                        Fault::new("", "price_unknown", message)
+                        Fault::new("", Code::PriceUnknown, message)
                             .with_hint("ask the platform team for a price"),
                     );
                 }

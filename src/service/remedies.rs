@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Defaults, Service, Shown, Submission};
 use crate::inventory::Resource;
-use crate::model::{Caller, Fault, Fix, IfMatch, Problem, ProblemKind, Request, digest_of};
+use crate::model::{Caller, Code, Fault, Fix, IfMatch, Problem, ProblemKind, Request, digest_of};
 
 pub struct Remedy {
     pub fix: Fix,
@@ -46,10 +46,11 @@ impl Service {
     ) -> Result<Shown<Request>, Problem> {
         let Some(remedy) = self.remedy(resource).await? else {
             let detail = format!("no playbook has a fix for {} now", resource.id);
-            return Err(Problem::new(ProblemKind::Conflict, "no_fix", detail));
+            return Err(Problem::new(ProblemKind::Conflict, Code::NoFix, detail));
         };
         if remedy.digest() != digest {
-            let fault = Fault::new("digest", "stale_digest", "is not that of the fix as it stands");
+            let fault =
+                Fault::new("digest", Code::StaleDigest, "is not that of the fix as it stands");
             return Err(Problem::about(ProblemKind::Conflict, fault));
         }
         Ok(self.submit(caller, remedy.submission()?, None).await?.request)

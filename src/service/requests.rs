@@ -10,7 +10,7 @@ use super::quotas::WithinQuotas;
 use super::shares::size_of_request;
 use super::{Plan, Service, Shown, Submission};
 use crate::model::{
-    Caller, Fault, Obstacle, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId,
+    Caller, Code, Fault, Obstacle, Page, Paging, Phase, Problem, ProblemKind, Request, RequestId,
 };
 use crate::policy::Right;
 use crate::store::{self, IdempotencyKey, RequestFilter};
@@ -127,7 +127,7 @@ impl Service {
             }
             Some((id, _)) => {
                 let message = format!("was used for request {id}, which had another body");
-                let fault = Fault::new("Idempotency-Key", "idempotency_key_reused", message);
+                let fault = Fault::new("Idempotency-Key", Code::IdempotencyKeyReused, message);
                 Err(Problem::about(
                     ProblemKind::Invalid,
                     fault.with_hint("use a new key for a new request"),

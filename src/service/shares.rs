@@ -9,7 +9,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Service;
 use crate::manifest::Size;
-use crate::model::{Caller, Problem, ProblemKind, Request};
+use crate::model::{Caller, Code, Problem, ProblemKind, Request};
 
 /// Well below the ten connections to the database.
 const TURNS: usize = 4;
@@ -87,7 +87,7 @@ pub(super) fn size_of_request(request: &Request) -> Size {
 
 fn too_many(detail: String) -> Problem {
     let kind = ProblemKind::TooFast { retry_after: Duration::from_secs(5) };
-    Problem::new(kind, "rate_limited", detail)
+    Problem::new(kind, Code::RateLimited, detail)
 }
 
 /// So many permits for each caller. A caller who holds none is forgotten.

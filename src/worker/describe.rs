@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::catalog::looks_like_credential;
 use crate::manifest::{self, Difference};
 use crate::model::{
-    Action, Change, Diagnosis, Fault, Phase, PolicyDecision, Principal, Request, RequestId,
+    Action, Change, Code, Diagnosis, Fault, Phase, PolicyDecision, Principal, Request, RequestId,
     RequiredApproval, WhoActs,
 };
 use crate::policy::RISKS;
@@ -51,7 +51,7 @@ pub fn requests_named_in(commit_message: &str) -> Vec<RequestId> {
 pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     let revision = &request.revision;
     let (risks, remarks): (Vec<_>, Vec<_>) =
-        revision.warnings.iter().partition(|it| RISKS.contains(&it.code.as_str()));
+        revision.warnings.iter().partition(|it| RISKS.contains(&it.code));
     let listed =
         |faults: Vec<&Fault>| faults.iter().map(|it| format!("{it}\n")).collect::<String>();
     let mut asker = match &request.actor {
@@ -213,8 +213,9 @@ mod tests {
             ranges: Vec::new(),
             source: Default::default(),
         };
-        let warnings =
-            ["shrinks", "other"].map(|code| vec![Fault::new("", code, text); 10]).concat();
+        let warnings = [Code::Shrinks, Code::StaleView]
+            .map(|code| vec![Fault::new("", code, text); 10])
+            .concat();
         let revision = Revision { reason: Some(text.into()), warnings, ..Revision::default() };
         let target = Target { repository: "claims".into(), branch: "main".into() };
         Request::new(&caller, target, vec![change; changes], revision)

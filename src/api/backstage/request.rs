@@ -9,7 +9,7 @@ use super::entities::SYSTEM_KEY;
 use super::form::{Field, Reading};
 use crate::manifest::{MAX_DEPTH, Size};
 use crate::model::{
-    Action, Caller, Fault, FieldPath, Phase, Problem, Request, RequestId, ResourceId,
+    Action, Caller, Code, Fault, FieldPath, Phase, Problem, Request, RequestId, ResourceId,
 };
 use crate::service::{Defaults, Offer, Service, Submission};
 
@@ -106,12 +106,12 @@ fn take_removals(values: &mut Map<String, Value>, faults: &mut Vec<Fault>) -> Ve
         path.len() > Size::LONGEST_PATH || FieldPath::from(&**path).steps().len() > MAX_DEPTH
     };
     let (code, message) = match paths {
-        Err(_) => ("wrong_type", "must be a list of fields".to_owned()),
+        Err(_) => (Code::WrongType, "must be a list of fields".to_owned()),
         Ok(paths) if paths.len() > MOST_REMOVALS => {
-            ("too_long", format!("may name at most {MOST_REMOVALS} fields"))
+            (Code::TooLong, format!("may name at most {MOST_REMOVALS} fields"))
         }
         Ok(paths) if paths.iter().any(is_deep) => {
-            ("too_complex", "names a field whose path is too long or too deep".to_owned())
+            (Code::TooComplex, "names a field whose path is too long or too deep".to_owned())
         }
         Ok(paths) => return paths,
     };

@@ -16,7 +16,7 @@ use utoipa::IntoParams;
 use super::App;
 use super::connections::Connection;
 use crate::manifest::{self, Document, ReadError, Size};
-use crate::model::{Caller, Fault, FieldPath, Problem, ProblemKind, Step};
+use crate::model::{Caller, Code, Fault, FieldPath, Problem, ProblemKind, Step};
 use crate::service::{BodyShare, Defaults, Submission};
 
 const LARGEST: usize = 1 << 20;
@@ -76,11 +76,11 @@ async fn collect(body: axum::body::Body, on: Option<&Connection>) -> Result<Vec<
 }
 
 fn too_large() -> Problem {
-    Problem::new(ProblemKind::TooLarge, "too_large", "the body is larger than 1 MiB")
+    Problem::new(ProblemKind::TooLarge, Code::TooLarge, "the body is larger than 1 MiB")
 }
 
 fn incomplete(detail: impl Into<String>) -> Problem {
-    Problem::new(ProblemKind::Unreadable, "incomplete_body", detail)
+    Problem::new(ProblemKind::Unreadable, Code::IncompleteBody, detail)
 }
 
 /// What a manifest has no place for. A request body's own fields come first.
@@ -117,7 +117,7 @@ impl Body {
     fn weigh(&self, documents: &[Document]) -> Result<(), Problem> {
         let size: Size = documents.iter().map(|it| Size::of(&it.object)).sum();
         if let Some(excess) = size.excess() {
-            let fault = Fault::new("", "too_complex", format!("the body has {excess}"));
+            let fault = Fault::new("", Code::TooComplex, format!("the body has {excess}"));
             return Err(Problem::about(ProblemKind::Unreadable, fault));
         }
         // Blanks and comments are kept too.
@@ -134,7 +134,7 @@ impl Body {
         self.weigh(std::slice::from_ref(&document))?;
         serde_path_to_error::deserialize(document.object).map_err(|error| {
             let field = error.path().to_string();
-            Fault::new(field.trim_matches('.'), "invalid", error.inner().to_string()).into()
+            Fault::new(field.trim_matches('.'), Code::Invalid, error.inner().to_string()).into()
         })
     }
 
@@ -158,7 +158,7 @@ impl Body {
         match documents.is_empty() {
             true => Err(Problem::about(
                 ProblemKind::Unreadable,
-                fault("empty_body", "the body holds nothing"),
+                fault(Code::EmptyBody, "the body holds nothing"),
             )),
             false => self.weigh(&documents).map(|()| Documents(documents)),
         }

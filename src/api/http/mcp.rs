@@ -11,7 +11,7 @@ use url::Url;
 use super::App;
 use super::body::Body;
 use crate::api::mcp;
-use crate::model::{Caller, Problem, ProblemKind};
+use crate::model::{Caller, Code, Problem, ProblemKind};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
@@ -47,7 +47,7 @@ async fn pass_on(app: &App, request: Request) -> Result<Response, Problem> {
     let is_own = |origin: &HeaderValue| own.as_ref().is_ok_and(|own| origin == own);
     if !parts.headers.get_all(header::ORIGIN).iter().all(is_own) {
         let detail = "a page may call this only from the origin of public_url";
-        return Err(Problem::new(ProblemKind::Forbidden, "foreign_origin", detail));
+        return Err(Problem::new(ProblemKind::Forbidden, Code::ForeignOrigin, detail));
     }
     let caller = Caller::from_request_parts(&mut parts, app).await?;
     let mut message = String::new();

@@ -8,7 +8,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use serde_json::Value;
 
-use crate::model::{Fault, FieldPath, Problem, ProblemKind};
+use crate::model::{Code, Fault, FieldPath, Problem, ProblemKind};
 
 static DOCUMENT: LazyLock<Value> =
     LazyLock::new(|| serde_json::to_value(super::document()).unwrap_or_default());
@@ -28,7 +28,7 @@ pub async fn refuse_unknown(
         if let Some(name) = given.find(|name| known().all(|it| it != name)) {
             let fault = Fault::new(
                 FieldPath::root().key(&name),
-                "bad_parameter",
+                Code::BadParameter,
                 "is no parameter of this route",
             );
             return Err(Problem::about(ProblemKind::Unreadable, fault.suggesting(&name, known())));

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::model::{Fault, Problem, ProblemKind};
+use crate::model::{Code, Fault, Problem, ProblemKind};
 
 const PROBLEM_JSON: &str = "application/problem+json";
 const PAUSE_WHEN_UNAVAILABLE: Duration = Duration::from_secs(5);
@@ -24,7 +24,8 @@ pub struct ProblemBody {
     title: &'static str,
     status: u16,
     /// A stable word for programs, such as `name_taken`.
-    code: String,
+    #[schema(value_type = String)]
+    code: Code,
     detail: String,
     /// Every fault in the input.
     errors: Vec<Fault>,
@@ -49,7 +50,7 @@ impl IntoResponse for Problem {
             }
         };
         let mut response =
-            reply(status, self.code.clone(), self.detail.clone(), std::mem::take(&mut self.errors));
+            reply(status, self.code, self.detail.clone(), std::mem::take(&mut self.errors));
         response.extensions_mut().insert(self);
         let headers = response.headers_mut();
         if let Some(pause) = retry_after {
@@ -66,7 +67,7 @@ impl IntoResponse for Problem {
     }
 }
 
-fn reply(status: StatusCode, code: String, detail: String, errors: Vec<Fault>) -> Response {
+fn reply(status: StatusCode, code: Code, detail: String, errors: Vec<Fault>) -> Response {
     let title = status.canonical_reason().unwrap_or_default();
     let body =
         ProblemBody { r#type: "about:blank", title, status: status.as_u16(), code, detail, errors };
@@ -92,9 +93,8 @@ pub async fn make_uniform(request: Request, next: Next) -> Response {
 }
 
 async fn restate(response: Response) -> Response {
-    let plain = |status, code: &str, detail: &str| {
-        reply(status, code.to_owned(), detail.to_owned(), Vec::new())
-    };
+    let plain =
+        |status, code: Code, detail: &str| reply(status, code, detail.to_owned(), Vec::new());
     match response.status() {
         StatusCode::NOT_FOUND => {
             Problem::not_found("there is no such route; /docs lists them").into_response()
@@ -103,15 +103,15 @@ async fn restate(response: Response) -> Response {
             Problem::unavailable("the call took too long").into_response()
         }
         status @ StatusCode::METHOD_NOT_ALLOWED => {
-            plain(status, "method_not_allowed", "the route does not take this method")
+            plain(status, Code::MethodNotAllowed, "the route does not take this method")
         }
         status if status.is_server_error() => {
-            plain(status, "internal", "a fault of ours; the log has it under the x-request-id")
+            plain(status, Code::Internal, "a fault of ours; the log has it under the x-request-id")
         }
         status => {
             let text =
                 axum::body::to_bytes(response.into_body(), 1 << 16).await.unwrap_or_default();
-            plain(status, "bad_parameter", &String::from_utf8_lossy(&text))
+            plain(status, Code::BadParameter, &String::from_utf8_lossy(&text))
         }
     }
 }

@@ -15,7 +15,7 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 
 use super::connections::Connection;
 use super::{App, console};
-use crate::model::{Caller, Problem, ProblemKind};
+use crate::model::{Caller, Code, Problem, ProblemKind};
 
 /// Anybody can write `X-Forwarded-For`, so all the addresses that one peer names are limited too.
 const ADDRESSES_PER_PEER: u32 = 10;
@@ -130,7 +130,7 @@ impl<K: Hash + Eq + Clone> Rate<K> {
         }
         limiter.check_key(key).map_err(|until| {
             let retry_after = until.wait_time_from(limiter.clock().now());
-            Problem::new(ProblemKind::TooFast { retry_after }, "rate_limited", refusal)
+            Problem::new(ProblemKind::TooFast { retry_after }, Code::RateLimited, refusal)
         })
     }
 }

@@ -9,7 +9,7 @@ use super::requests::RequestStatus;
 use super::tool::Tool;
 use super::untrusted::{MarkedApproval, MarkedCost, MarkedFault, Name, Untrusted};
 use crate::manifest;
-use crate::model::{Action, AuditAction, Fault, Problem};
+use crate::model::{Action, AuditAction, Code, Fault, Problem};
 use crate::service::{Defaults, LONGEST_KEY, RequestBody, Submission, Submitted};
 
 /// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
@@ -122,8 +122,8 @@ impl Tool for SubmitRequest {
             let message = format!("must be one line of 1 to {LONGEST_KEY} bytes");
             return Err(Problem::bad_parameter("idempotencyKey", message));
         }
-        let as_argument = |fault: Fault| match fault.code.as_str() {
-            "idempotency_key_reused" => Fault { field: "idempotencyKey".into(), ..fault },
+        let as_argument = |fault: Fault| match fault.code {
+            Code::IdempotencyKeyReused => Fault { field: "idempotencyKey".into(), ..fault },
             _ => fault,
         };
         let submitted = session.service.submit(&session.caller, submission, Some(key)).await;

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use super::untrusted::{MarkedFault, Untrusted, without_unseen};
 use super::{Session, schema};
-use crate::model::{AuditAction, Fault, Paging, Problem, ProblemKind};
+use crate::model::{AuditAction, Code, Fault, Paging, Problem, ProblemKind};
 
 /// A tool is the type of its arguments, whose doc comment is the description that a model reads.
 pub trait Tool: DeserializeOwned + ToSchema + Send + 'static {
@@ -70,7 +70,7 @@ impl Entry {
 async fn run<T: Tool>(session: &Session, arguments: Value) -> Result<Value, Problem> {
     let tool: T = serde_path_to_error::deserialize(arguments).map_err(|error| {
         let field = error.path().to_string();
-        Fault::new(field.trim_matches('.'), "bad_argument", error.inner().to_string())
+        Fault::new(field.trim_matches('.'), Code::BadArgument, error.inner().to_string())
     })?;
     let mut result = json!(tool.call(session).await?);
     drop_nulls(&mut result);
@@ -89,7 +89,7 @@ fn drop_nulls(result: &mut Value) {
 fn refusal(Problem { kind, code, detail, mut errors, .. }: Problem) -> Value {
     const MOST_FAULTS: usize = 20;
     let is_against_rules = |it: &Fault| {
-        ["policy_denied", "quota_exceeded", "budget_exceeded"].contains(&it.code.as_str())
+        [Code::PolicyDenied, Code::QuotaExceeded, Code::BudgetExceeded].contains(&it.code)
     };
     let next = match kind {
         _ if errors.iter().any(is_against_rules) => {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::model::{Cost, Diagnosis, Fault, RequiredApproval, WhoActs};
+use crate::model::{Code, Cost, Diagnosis, Fault, RequiredApproval, WhoActs};
 
 const LONGEST: usize = 4000;
 const LONGEST_NAME: usize = 253;
@@ -68,7 +68,8 @@ impl<T: AsRef<str>> From<T> for Name {
 pub struct MarkedFault {
     /// Where it is, such as `spec.nodePools[0].minSize`. Empty for the input as a whole.
     field: Name,
-    code: String,
+    #[schema(value_type = String)]
+    code: Code,
     message: Untrusted,
     hint: Option<Untrusted>,
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::Code;
 
 const SELECTOR: &str = "spec.crossplane.compositionSelector";
 const REFERENCE: &str = "spec.crossplane.compositionRef";
@@ -46,7 +47,7 @@ fn a_name_a_single_match_or_the_default_decides() {
 fn no_match_lists_what_exists() {
     for object in [naming("queue"), selecting(json!({"provider": "azure"}))] {
         let errors = with_default("aws").check(&object, None).errors;
-        assert_eq!(errors[0].code, "composition_not_found");
+        assert_eq!(errors[0].code, Code::CompositionNotFound);
         assert_eq!(
             hint(&errors[0]),
             "these exist: aws [provider=aws], aws-hipaa [compliance=hipaa, provider=aws], gcp [provider=gcp]"
@@ -72,7 +73,7 @@ fn without_a_default_the_example_names_a_composition() {
 fn any_selector_turns_the_default_off_until_it_is_pinned() {
     let product = with_default("aws");
     for mut object in [selecting(json!({"provider": "aws"})), selecting(json!({}))] {
-        assert_eq!(product.check(&object, None).errors[0].code, "ambiguous_composition");
+        assert_eq!(product.check(&object, None).errors[0].code, Code::AmbiguousComposition);
         product.settle_composition(&mut object);
         assert_picks(product.check(&object, None), Some("aws"), &[]);
     }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::Code;
 
 fn shop(pins: &[(&str, &str)]) -> Catalog {
     let aliases = pins.iter().map(|(word, id)| (word.to_string(), id.to_string())).collect();
@@ -23,7 +24,7 @@ fn a_product_answers_to_all_its_names_in_any_case() {
 #[test]
 fn a_shared_word_is_ambiguous_until_it_is_pinned() {
     let fault = shop(&[]).resolve("database").unwrap_err();
-    assert_eq!(fault.code, "ambiguous_product");
+    assert_eq!(fault.code, Code::AmbiguousProduct);
     assert!(hint(&fault).ends_with("database.aws.example.com, database.gcp.example.com"));
     let pinned = shop(&[("Database", "database.gcp.example.com")]);
     assert_eq!(pinned.resolve("database").unwrap().id, "database.gcp.example.com");
@@ -33,7 +34,7 @@ fn a_shared_word_is_ambiguous_until_it_is_pinned() {
 fn a_pin_to_a_missing_product_never_reaches_another() {
     let shop = shop(&[("cache", "cache.example.org")]);
     assert_eq!(shop.broken().len(), 1);
-    assert_eq!(shop.resolve("cache").unwrap_err().code, "unknown_product");
+    assert_eq!(shop.resolve("cache").unwrap_err().code, Code::UnknownProduct);
 }
 
 #[test]

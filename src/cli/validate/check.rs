@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::policies::Matter;
 use crate::catalog::{Broken, Catalog, Definition, Options, Product, Shape};
 use crate::manifest::{self, Document, Rewrite};
-use crate::model::{Fault, FieldPath, text};
+use crate::model::{Code, Fault, FieldPath, text};
 
 pub struct Checker {
     catalog: Catalog,
@@ -101,7 +101,7 @@ impl Checker {
         let is_unknown = |it: &Fault| {
             matter.unknown.iter().any(|field| {
                 it.field.is_within(field)
-                    || (it.code == "rule_failed" && field.is_within(&it.field))
+                    || (it.code == Code::RuleFailed && field.is_within(&it.field))
             })
         };
         errors.retain(|it| !is_unknown(it));
@@ -125,7 +125,7 @@ impl Checker {
             let message =
                 "was printed from a cluster, and is checked without what the cluster added";
             let hint = "remove status, uid, resourceVersion and the like before committing it";
-            warnings.push(Fault::new("metadata", "server_fields", message).with_hint(hint));
+            warnings.push(Fault::new("metadata", Code::ServerFields, message).with_hint(hint));
         }
         Findings { identity, errors, warnings }
     }
@@ -150,7 +150,7 @@ impl Checker {
         let meant = self.catalog.products().find(|product| is_meant(product))?;
         let message = format!("no product has the apiVersion \"{api_version}\"");
         let hint = format!("did you mean \"{}\"?", meant.api_version());
-        Some(Fault::new("apiVersion", "unknown_product", message).with_hint(hint))
+        Some(Fault::new("apiVersion", Code::UnknownProduct, message).with_hint(hint))
     }
 }
 
@@ -194,10 +194,10 @@ fn as_manifest(object: &Value) -> Cow<'_, Value> {
 fn untyped(object: &Value) -> Option<Fault> {
     let Some(fields) = object.as_object() else {
         let message = "a manifest is a map with apiVersion, kind and metadata";
-        return Some(Fault::new(FieldPath::root(), "not_a_manifest", message));
+        return Some(Fault::new(FieldPath::root(), Code::NotAManifest, message));
     };
     let missing = ["apiVersion", "kind"].into_iter().find(|key| text(&object[key]).is_empty())?;
-    let fault = Fault::new(missing, "required", "is required in every manifest");
+    let fault = Fault::new(missing, Code::Required, "is required in every manifest");
     Some(match fields.keys().find(|key| key.eq_ignore_ascii_case(missing) && *key != missing) {
         Some(written) => fault.with_hint(format!("write \"{missing}\", not \"{written}\"")),
         None => fault,

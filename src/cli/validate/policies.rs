@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::app::rulebook::Sources;
 use crate::catalog::Product;
 use crate::inventory::Object;
-use crate::model::{Author, Fault, FieldPath, Principal, RequiredApproval, ResourceId};
+use crate::model::{Author, Code, Fault, FieldPath, Principal, RequiredApproval, ResourceId};
 use crate::policy::{Case, OwnerKey, Subject};
 use crate::service::Rulebook;
 
@@ -153,7 +153,9 @@ impl Court {
             |it: &RequiredApproval| self.approver.as_ref().is_some_and(|who| it.is_met_by(who));
         let unmet = judgement.ruling.demands.into_iter().chain(doubt).filter(|it| !is_met(it));
         errors.extend(
-            unmet.map(|it| Fault::new("", "approval_required", format!("needs {}", it.describe()))),
+            unmet.map(|it| {
+                Fault::new("", Code::ApprovalRequired, format!("needs {}", it.describe()))
+            }),
         );
     }
 }

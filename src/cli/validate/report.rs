@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::catalog::Broken;
 use crate::manifest::{Document, Position, ReadError};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -80,7 +80,7 @@ impl Entry {
     pub fn unchecked(file: &str) -> Self {
         let fault = Fault::new(
             "",
-            "unchecked_file",
+            Code::UncheckedFile,
             "is a link, or not named like YAML or JSON, and so cannot be checked",
         );
         Self::faulty(file.to_owned(), Located { fault, position: Position::START })

@@ -13,7 +13,7 @@ use super::report::Entry;
 use crate::delivery::{Kustomization, path, placeholders};
 use crate::inventory::{Failure, Object, Snapshot};
 use crate::manifest::{self, Document};
-use crate::model::Fault;
+use crate::model::{Code, Fault};
 use crate::render;
 
 pub struct Run<'a> {
@@ -171,7 +171,7 @@ impl<'a> Run<'a> {
         }
         let fault = Fault::new(
             "",
-            "cannot_render",
+            Code::CannotRender,
             format!("{} does not render: {}", failure.subject(), failure.error),
         );
         let file = shown(file);
@@ -222,6 +222,6 @@ fn has_actions(bytes: &[u8]) -> bool {
 }
 
 fn repeated(first: &str) -> Fault {
-    Fault::new("metadata.name", "duplicate_manifest", format!("is also defined at {first}"))
+    Fault::new("metadata.name", Code::DuplicateManifest, format!("is also defined at {first}"))
         .with_hint("if the two are synced together, kustomize fails and Argo CD applies only one")
 }

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use super::{Dice, corpus, document, objects};
 use crate::manifest::{read, read_json, read_portable, strip_server_fields};
-use crate::model::Fault;
+use crate::model::{Code, Fault};
 
 const CLEAN: &str = "kind: Cache\nspec:\n  note: |\n    café\n    🚀\n  size: 2\n";
 
@@ -76,9 +76,9 @@ fn bad_input_is_refused_by_name_and_place() {
     assert_eq!(refusal("{\"a\": 1\n \"b\": 2}"), "malformed_json 2:2");
     assert_eq!(refusal(b"a: 1\nb: caf\xE9\n"), "bad_encoding 2:7");
     assert_eq!(refusal(b"a\0:\0"), "bad_encoding 1:2");
-    assert_eq!(read(&vec![b' '; (64 << 20) + 1]).unwrap_err().code(), "too_large");
+    assert_eq!(read(&vec![b' '; (64 << 20) + 1]).unwrap_err().code(), Code::TooLarge);
     for text in ["", "a: 1", "{} {}", "{\"a\": 1,}", "\"\\ud83d\"", "1e999"] {
-        assert_eq!(read_json(text.as_bytes()).unwrap_err().code(), "malformed_json", "{text}");
+        assert_eq!(read_json(text.as_bytes()).unwrap_err().code(), Code::MalformedJson, "{text}");
     }
 }
 
@@ -101,9 +101,9 @@ fn nesting_stops_at_64() {
     assert!(read(brackets(64).as_bytes()).is_ok() && read(dashes(64).as_bytes()).is_ok());
     assert!(read_json(brackets(64).as_bytes()).is_ok());
     for depth in [65, 200, 200_000] {
-        assert_eq!(read(brackets(depth).as_bytes()).unwrap_err().code(), "too_deep");
-        assert_eq!(read(dashes(depth).as_bytes()).unwrap_err().code(), "too_deep");
-        assert_eq!(read_json(brackets(depth).as_bytes()).unwrap_err().code(), "too_deep");
+        assert_eq!(read(brackets(depth).as_bytes()).unwrap_err().code(), Code::TooDeep);
+        assert_eq!(read(dashes(depth).as_bytes()).unwrap_err().code(), Code::TooDeep);
+        assert_eq!(read_json(brackets(depth).as_bytes()).unwrap_err().code(), Code::TooDeep);
     }
     assert_eq!(refusal(format!("a: &a {}\nb: [*a]", brackets(63))), "too_deep 2:5");
 }
@@ -116,7 +116,7 @@ fn aliases_cannot_blow_up_an_input() {
     let spread = format!("---\na0: &a0 x\n{}", (1..5).map(level).collect::<String>()).repeat(20);
     let merges = format!("<<: [{}]", "{<<: {}},".repeat(33));
     for text in [laughs, long, spread, merges] {
-        assert_eq!(read(text.as_bytes()).unwrap_err().code(), "too_many_aliases");
+        assert_eq!(read(text.as_bytes()).unwrap_err().code(), Code::TooManyAliases);
     }
 }
 
@@ -147,7 +147,7 @@ fn a_field_is_found_at_its_key_or_its_nearest_ancestor() {
 
 #[test]
 fn missing_quotes_are_explained_with_the_text_as_written() {
-    let not_text = Fault::new("v", "wrong_type", "must be a string, not a number");
+    let not_text = Fault::new("v", Code::WrongType, "must be a string, not a number");
     for (text, written) in [
         ("v: 1.30 # next", "1.30"),
         ("v: no", "no"),
@@ -159,10 +159,10 @@ fn missing_quotes_are_explained_with_the_text_as_written() {
         assert_eq!(explained.hint, Some(format!("quote it: \"{written}\"")), "{text}");
         assert!(explained.message.contains(&format!("without quotes {written} is")), "{text}");
     }
-    let no_choice = Fault::new("v", "invalid_value", r#"must be one of "1.30", "1.31""#);
+    let no_choice = Fault::new("v", Code::InvalidValue, r#"must be one of "1.30", "1.31""#);
     assert_eq!(document("v: 1.30").explain(no_choice.clone()).hint.unwrap(), "quote it: \"1.30\"");
     assert_eq!(document("v: 1.29").explain(no_choice.clone()), no_choice);
-    let not_whole = Fault::new("v", "wrong_type", "must be an integer, not a fraction");
+    let not_whole = Fault::new("v", Code::WrongType, "must be an integer, not a fraction");
     assert_eq!(document("v: 1.5").explain(not_whole.clone()), not_whole);
     assert_eq!(document("v: [1]").explain(not_text.clone()), not_text);
 }

@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use super::{Dice, document};
 use crate::manifest::{invites_substitution, read_portable, unwritable, write};
+use crate::model::Code;
 
 fn shuffled(value: &Value, dice: &mut Dice) -> Value {
     match value {
@@ -85,11 +86,11 @@ fn what_cannot_survive_is_refused_with_its_field() {
             r#"d["\u0000"] unwritable_character"#,
         ]
     );
-    assert_eq!(unwritable(&json!({long: 1}))[0].code, "unwritable_key");
+    assert_eq!(unwritable(&json!({long: 1}))[0].code, Code::UnwritableKey);
     let local = json!({"metadata": {"annotations": {"config.kubernetes.io/local-config": "true"}}});
-    assert_eq!(unwritable(&local)[0].code, "unwritable_key");
+    assert_eq!(unwritable(&local)[0].code, Code::UnwritableKey);
     assert_eq!(unwritable(&deep), []);
-    assert_eq!(unwritable(&json!([deep]))[0].code, "too_deep");
+    assert_eq!(unwritable(&json!([deep]))[0].code, Code::TooDeep);
 }
 
 #[test]

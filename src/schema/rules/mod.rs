@@ -13,8 +13,8 @@ pub use self::rule::{Rule, read};
 use super::cel::{Halt, Meter, Val};
 use super::history::Before;
 use super::node::Node;
-use super::report::{Report, code};
-use crate::model::{Fault, FieldPath};
+use super::report::Report;
+use crate::model::{Code, Fault, FieldPath};
 
 const LONGEST_MESSAGE: usize = 5 * 1024;
 
@@ -125,7 +125,7 @@ impl Walk<'_> {
             Halt::Error(_) if self.faulty.contains(at) => {}
             Halt::Error(why) => {
                 let text = format!("makes the rule {source} end in an error: {why}");
-                let fault = Fault::new(at.clone(), code::RULE_FAILED, text);
+                let fault = Fault::new(at.clone(), Code::RuleFailed, text);
                 self.report.error(Fault { hint: message.clone(), ..fault });
             }
             Halt::Unsupported(what) => {
@@ -139,7 +139,7 @@ impl Walk<'_> {
                     "makes the rule {source} exceed the limit of {rule} CEL steps, \
                      or all rules together that of {all}"
                 );
-                let fault = Fault::new(at.clone(), code::RULE_TOO_COSTLY, text);
+                let fault = Fault::new(at.clone(), Code::RuleTooCostly, text);
                 self.report.error(fault.with_hint("use shorter lists or strings"));
             }
         }

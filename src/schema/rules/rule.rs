@@ -2,12 +2,11 @@
 
 use serde::Deserialize;
 
-use crate::model::FieldPath;
+use crate::model::{Code, FieldPath};
 use crate::schema::cel::Program;
 use crate::schema::compile::Keywords;
 use crate::schema::go::regex;
 use crate::schema::node::Node;
-use crate::schema::report::code;
 
 const KEYWORD: &str = "x-kubernetes-validations";
 
@@ -19,7 +18,7 @@ pub struct Rule {
     pub message: Option<String>,
     pub message_program: Option<Program>,
     /// The code of a failure, from `reason`.
-    pub code: &'static str,
+    pub code: Code,
     /// Where a failure is reported, seen from `self`.
     pub field: FieldPath,
     pub has_optional_old_self: bool,
@@ -63,10 +62,10 @@ fn compile(written: Written, node: &Node) -> Result<Rule, Refusal> {
             .map(|source| program("messageExpression", &source))
             .transpose()?,
         code: match written.reason.as_deref() {
-            None | Some("FieldValueInvalid") => code::RULE_FAILED,
-            Some("FieldValueForbidden") => code::FORBIDDEN,
-            Some("FieldValueRequired") => code::REQUIRED,
-            Some("FieldValueDuplicate") => code::DUPLICATE,
+            None | Some("FieldValueInvalid") => Code::RuleFailed,
+            Some("FieldValueForbidden") => Code::Forbidden,
+            Some("FieldValueRequired") => Code::Required,
+            Some("FieldValueDuplicate") => Code::Duplicate,
             Some(_) => return Err(("reason", "is not one that Kubernetes knows".to_owned())),
         },
         field: field_path(&written.field_path.unwrap_or_default(), node)

@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 
 use super::{compile, create, lines};
+use crate::model::Code;
 use crate::schema::Verdict;
 
 fn schema_with(rules: Value) -> String {
@@ -14,8 +15,8 @@ fn run(rule: &str, spec: Value) -> Verdict {
     create(&schema_with(json!([{"rule": rule}])), spec)
 }
 
-fn codes(verdict: &Verdict) -> Vec<&str> {
-    verdict.errors.iter().chain(&verdict.warnings).map(|fault| &*fault.code).collect()
+fn codes(verdict: &Verdict) -> Vec<Code> {
+    verdict.errors.iter().chain(&verdict.warnings).map(|fault| fault.code).collect()
 }
 
 #[test]
@@ -49,7 +50,7 @@ fn a_rule_that_ends_in_an_error_is_an_error() {
 fn rules_still_run_beside_other_faults_but_do_not_repeat_them() {
     let rules = json!([{"rule": "self.min > 1"}, {"rule": "self.text == 'a'"}]);
     let verdict = create(&schema_with(rules), json!({"min": "two", "text": "b"}));
-    assert_eq!(codes(&verdict), ["wrong_type", "rule_failed"]);
+    assert_eq!(codes(&verdict), [Code::WrongType, Code::RuleFailed]);
     assert!(verdict.errors[1].message.ends_with("self.text == 'a'"));
 }
 
@@ -57,7 +58,7 @@ fn rules_still_run_beside_other_faults_but_do_not_repeat_them() {
 fn a_rule_that_we_cannot_evaluate_needs_a_review() {
     for rule in ["self.min.isPrime()", "self.text == '' || math.abs(self.min) > 0"] {
         let verdict = run(rule, json!({"min": 1}));
-        assert_eq!(codes(&verdict), ["rule_not_evaluated"], "{rule}");
+        assert_eq!(codes(&verdict), [Code::RuleNotEvaluated], "{rule}");
         assert!(verdict.needs_review && verdict.errors.is_empty());
     }
     assert!(!run("self.min.isPrime() || self.min == 1", json!({"min": 1})).needs_review);
@@ -75,7 +76,7 @@ fn endless_work_is_refused_by_name() {
     ];
     for rule in rules {
         let verdict = run(&rule, json!({"list": vec![0; 200], "text": "a".repeat(1000)}));
-        assert_eq!(codes(&verdict), ["rule_too_costly"], "{rule}");
+        assert_eq!(codes(&verdict), [Code::RuleTooCostly], "{rule}");
         assert!(verdict.errors[0].message.contains("1000000 CEL steps"));
     }
 }
@@ -85,7 +86,7 @@ fn the_steps_of_all_rules_are_limited_together() {
     let rules = |count| json!(vec![json!({"rule": "self.text.contains('a')"}); count]);
     let spec = json!({"text": "a".repeat(900_000)});
     assert!(create(&schema_with(rules(100)), spec.clone()).errors.is_empty());
-    assert_eq!(codes(&create(&schema_with(rules(120)), spec)), ["rule_too_costly"]);
+    assert_eq!(codes(&create(&schema_with(rules(120)), spec)), [Code::RuleTooCostly]);
 }
 
 #[test]
@@ -119,5 +120,5 @@ fn the_list_extension_works() {
     for rule in rules {
         assert!(codes(&run(rule, json!({"list": [3, 1, 3, 2]}))).is_empty(), "{rule}");
     }
-    assert_eq!(codes(&run("self.list.slice(0, 1) == []", json!({"list": []}))), ["rule_failed"]);
+    assert_eq!(codes(&run("self.list.slice(0, 1) == []", json!({"list": []}))), [Code::RuleFailed]);
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::manifest::Size;
-use crate::model::{Fault, Problem};
+use crate::model::{Code, Fault, Problem};
 
 #[derive(Default)]
 pub(super) struct Budget {
@@ -50,6 +50,6 @@ impl Budget {
     pub fn exhaustion(&self) -> Option<Fault> {
         let excess = self.planned.get().excess()?;
         let message = format!("the manifests before this one have {excess}");
-        Some(Fault::new("", "too_complex", message).with_hint("make several requests"))
+        Some(Fault::new("", Code::TooComplex, message).with_hint("make several requests"))
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::budget::Budget;
 use crate::catalog::Product;
 use crate::manifest::{self, Size};
-use crate::model::{Change, Fault, FieldPath, Step};
+use crate::model::{Change, Code, Fault, FieldPath, Step};
 use crate::service::submission::ChangeInput;
 
 const MOST_PATCH_OPERATIONS: usize = 100;
@@ -19,7 +19,7 @@ pub fn created(
 ) -> Result<Value, Fault> {
     let body = &input.body;
     if body.patch.is_some() {
-        let fault = Fault::new("patch", "unknown_field", "is only for an update");
+        let fault = Fault::new("patch", Code::UnknownField, "is only for an update");
         return Err(fault.with_hint("set \"action\" to \"update\""));
     }
     let mut object = input.manifest.clone().unwrap_or_else(|| {
@@ -76,7 +76,11 @@ pub(super) fn updated(
     check_growth(old, &object)?;
     for field in ["kind", "metadata.name", "metadata.namespace"].map(FieldPath::from) {
         if field.find(&object) != field.find(old) {
-            return Err(Fault::new("patch", "identity_changed", format!("may not change {field}")));
+            return Err(Fault::new(
+                "patch",
+                Code::IdentityChanged,
+                format!("may not change {field}"),
+            ));
         }
     }
     finish(&mut object, input, product)?;
@@ -104,7 +108,7 @@ fn finish(object: &mut Value, input: &ChangeInput, product: &Product) -> Result<
         let field = product.region_field.as_ref().ok_or_else(|| {
             Fault::new(
                 "regions",
-                "no_region_field",
+                Code::NoRegionField,
                 format!("{} has no field for a region", product.kind),
             )
             .with_hint("its XRD can name one in the annotation claimdesk.io/region-field")
@@ -144,13 +148,13 @@ fn apply_patch(
     if patch.len() > MOST_PATCH_OPERATIONS {
         return Err(Fault::new(
             "patch",
-            "too_long",
+            Code::TooLong,
             format!("may have at most {MOST_PATCH_OPERATIONS} operations"),
         ));
     }
     for (index, operation) in patch.iter().enumerate() {
         let fault = |message: String| {
-            Fault::new(FieldPath::from("patch").index(index), "patch_failed", message)
+            Fault::new(FieldPath::from("patch").index(index), Code::PatchFailed, message)
         };
         // Each "copy" can double the size or the depth, so it is paid for before it is made.
         let written = match operation {
@@ -168,7 +172,7 @@ fn apply_patch(
             .map_err(|error| fault(format!("{}: {}", error.path, error.kind)))?;
     }
     if object.to_string().len() > LARGEST_MANIFEST {
-        return Err(Fault::new("patch", "patch_failed", "makes the manifest larger than 1 MiB"));
+        return Err(Fault::new("patch", Code::PatchFailed, "makes the manifest larger than 1 MiB"));
     }
     Ok(())
 }
@@ -178,7 +182,7 @@ fn check_growth(old: &Value, new: &Value) -> Result<(), Fault> {
     let size = Size::of(new);
     match size.excess().filter(|_| size.weight() > Size::of(old).weight()) {
         Some(excess) => {
-            Err(Fault::new("", "too_complex", format!("the manifest would have {excess}")))
+            Err(Fault::new("", Code::TooComplex, format!("the manifest would have {excess}")))
         }
         None => Ok(()),
     }

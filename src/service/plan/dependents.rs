@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::catalog::Catalog;
 use crate::cluster::ControlPlane;
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Fault, ObjectRef, ResourceId, Scope, product_id};
+use crate::model::{Action, Change, Code, Fault, ObjectRef, ResourceId, Scope, product_id};
 
 const USAGES: [&str; 3] = [
     "usage.protection.crossplane.io",
@@ -41,7 +41,7 @@ impl Inventory {
         let removal =
             Removal { inventory: self, plane, catalog, change, beside, going: self.with_parts(id) };
         let fault = |who| {
-            Fault::new("metadata.name", "in_use", format!("{id} is in use by {who}"))
+            Fault::new("metadata.name", Code::InUse, format!("{id} is in use by {who}"))
                 .with_hint("delete or change that first, or in the same request")
         };
         removal.usages(&readable).into_iter().chain(removal.users(&readable)).map(fault).collect()

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use crate::inventory::{Inventory, Manifest};
-use crate::model::{Fault, Problem, ProblemKind, ResourceId, Target};
+use crate::model::{Code, Fault, Problem, ProblemKind, ResourceId, Target};
 
 /// Manifests that `is_visible` refuses are as good as absent.
 pub(super) fn only_manifest(
@@ -19,7 +19,8 @@ pub(super) fn only_manifest(
     let fault = |code, message| Fault::new("metadata.name", code, message);
     if count > 1 && !found.is_empty() {
         let places = found.iter().map(|it| it.object.origin()).join(", ");
-        let fault = fault("ambiguous_manifest", format!("{id} is in Git more than once: {places}"));
+        let fault =
+            fault(Code::AmbiguousManifest, format!("{id} is in Git more than once: {places}"));
         let hint = "if they are for different clusters, [[deliveries]] can say which is this one's";
         return Err(Problem::about(ProblemKind::Conflict, fault.with_hint(hint)));
     }
@@ -35,7 +36,7 @@ pub(super) fn only_manifest(
         });
         Problem::about(
             ProblemKind::NotFound,
-            Fault { hint, ..fault("not_found", format!("Git has no manifest of {id}")) },
+            Fault { hint, ..fault(Code::NotFound, format!("Git has no manifest of {id}")) },
         )
     })
 }
@@ -56,6 +57,10 @@ pub(super) fn unreadable_holder(
                     id.namespace.as_ref().is_some_and(|it| text.contains(it) || path.contains(it));
                 is_there && text.contains(id.kind()) && text.contains(&id.name)
             })?;
-        Some(Fault::new("", "unreadable_file", format!("{path} does not parse, and may hold {id}")))
+        Some(Fault::new(
+            "",
+            Code::UnreadableFile,
+            format!("{path} does not parse, and may hold {id}"),
+        ))
     })
 }

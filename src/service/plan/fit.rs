@@ -5,7 +5,7 @@ use super::{existing, ranges, unknown};
 use crate::cluster::{NamespaceState, WatchState};
 use crate::git::Draft;
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Fault, Problem, ProblemKind, Request, Scope, Target};
+use crate::model::{Action, Change, Code, Fault, Problem, ProblemKind, Request, Scope, Target};
 use crate::planner::{Planner, Reader};
 use crate::policy::Access;
 
@@ -86,7 +86,7 @@ impl Inventory {
         let mut doubt = |what: &str, why: &str| {
             warnings.push(Fault::new(
                 "",
-                "stale_view",
+                Code::StaleView,
                 format!("{what} may be out of date: {why}"),
             ));
         };
@@ -105,7 +105,7 @@ impl Inventory {
             WatchState::NotServed if is_deletion => {}
             WatchState::NotServed => {
                 let message = format!("{} is not installed on {}", id.product, id.control_plane);
-                problems.push(Fault::new("product", "not_installed", message).into());
+                problems.push(Fault::new("product", Code::NotInstalled, message).into());
             }
             WatchState::Loading | WatchState::Unreadable(_) => {
                 let why = watch_state.trouble().unwrap_or_default();
@@ -123,9 +123,9 @@ impl Inventory {
                 NamespaceState::Usable => {}
                 NamespaceState::Missing if self.brings_namespace(target, change, namespace) => {}
                 NamespaceState::Missing => problems
-                    .push(fault("namespace_missing", "does not exist on the cluster").into()),
+                    .push(fault(Code::NamespaceMissing, "does not exist on the cluster").into()),
                 NamespaceState::Terminating => {
-                    problems.push(fault("namespace_terminating", "is being deleted").into())
+                    problems.push(fault(Code::NamespaceTerminating, "is being deleted").into())
                 }
                 NamespaceState::Unknown(why) => doubt("what we know of the namespaces", &why),
             }
@@ -146,8 +146,11 @@ impl Inventory {
             None => live.map(|_| "on the cluster, though not in Git".to_owned()),
         };
         problems.extend(holder.map(|holder| {
-            let fault =
-                Fault::new("metadata.name", "name_taken", format!("{id} already exists {holder}"));
+            let fault = Fault::new(
+                "metadata.name",
+                Code::NameTaken,
+                format!("{id} already exists {holder}"),
+            );
             Problem::about(ProblemKind::Conflict, fault.with_hint("choose another name"))
         }));
         problems

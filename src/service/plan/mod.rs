@@ -21,7 +21,7 @@ use super::quotas::Ledger;
 use super::submission::{ChangeInput, Part};
 use super::{Service, Shown, Submission};
 use crate::model::{
-    Caller, Change, Cost, Fault, FieldPath, FileChange, IfMatch, PolicyDecision, Problem,
+    Caller, Change, Code, Cost, Fault, FieldPath, FileChange, IfMatch, PolicyDecision, Problem,
     ProblemKind, RequestId, RequiredApproval, Scope, Target, digest_of,
 };
 use crate::planner::{Planner, Reader};
@@ -243,7 +243,7 @@ impl Service {
         let Some(first) = planned.first() else { return Ok(()) };
         if let Some(other) = planned.iter().find(|it| it.target != first.target) {
             let message = "belongs in another repository or branch than the first change";
-            let fault = Fault::new("", "several_repositories", message)
+            let fault = Fault::new("", Code::SeveralRepositories, message)
                 .with_hint("make it a request of its own");
             return Err(other.input.point_at_input(fault, None).into());
         }
@@ -281,11 +281,11 @@ impl Service {
     async fn held(&self, caller: &Caller, planned: &Planned, hold: Hold) -> Problem {
         let Planned { change, input, .. } = planned;
         let (holder, code, held) = match hold {
-            Hold::Path(holder) => (holder, "path_taken", format!("the file {}", change.path)),
+            Hold::Path(holder) => (holder, Code::PathTaken, format!("the file {}", change.path)),
             Hold::Name(holder) if change.old.is_none() => {
-                (holder, "name_taken", change.resource.to_string())
+                (holder, Code::NameTaken, change.resource.to_string())
             }
-            Hold::Name(holder) => (holder, "change_pending", change.resource.to_string()),
+            Hold::Name(holder) => (holder, Code::ChangePending, change.resource.to_string()),
         };
         let by = match self.request(caller, holder).await {
             Ok(request) if request.phase.is_open() => format!("the open request {holder}"),
@@ -305,12 +305,12 @@ impl Service {
         let fault = |code, message| Some(Fault::new(field.clone(), code, message));
         match self.request(caller, id).await {
             Ok(request) if request.phase.is_abandoned() => Ok(fault(
-                "dependency_ended",
+                Code::DependencyEnded,
                 format!("request {id} is {}, and will not be ready", request.phase),
             )),
             Ok(_) => Ok(None),
             Err(problem) if problem.kind == ProblemKind::NotFound => {
-                Ok(fault("unknown_request", problem.detail))
+                Ok(fault(Code::UnknownRequest, problem.detail))
             }
             Err(problem) => Err(problem),
         }
@@ -326,7 +326,11 @@ fn clash<'a>(planned: &Planned, mut earlier: impl Iterator<Item = &'a Planned>) 
             true => own.resource.to_string(),
             false => same_new_file.then(|| format!("the file {}", own.path))?,
         };
-        Some(Fault::new("metadata.name", "duplicate", format!("{twice} is in this request twice")))
+        Some(Fault::new(
+            "metadata.name",
+            Code::Duplicate,
+            format!("{twice} is in this request twice"),
+        ))
     })
 }
 
@@ -338,7 +342,7 @@ impl Planned {
             Some(_) => format!("{resource} has changed in Git since you read it"),
             None => format!("{resource} is to be created, so it has no version yet"),
         };
-        let fault = Fault::new("If-Match", "precondition_failed", message);
+        let fault = Fault::new("If-Match", Code::PreconditionFailed, message);
         Some(Problem::about(
             ProblemKind::Outdated,
             fault.with_hint("read the resource again, and send its ETag"),

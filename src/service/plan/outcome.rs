@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{Plan, PlannedPart};
 use crate::model::{
-    Caller, Change, Cost, Fault, Phase, PolicyDecision, Problem, ProblemKind, Request, Revision,
-    Target,
+    Caller, Change, Code, Cost, Fault, Phase, PolicyDecision, Problem, ProblemKind, Request,
+    Revision, Target,
 };
 
 const NOTHING_TO_DO: &str = "Git already says this";
@@ -60,7 +60,7 @@ impl Plan {
         let Some(it) = foremost else { return Ok(()) };
         let changes = self.parts.iter().flat_map(|part| &part.changes);
         let resources = changes.map(|it| it.change.resource.clone()).collect();
-        Err(Problem { resources, ..Problem::of(it.kind, &it.code, self.errors()) })
+        Err(Problem { resources, ..Problem::of(it.kind, it.code, self.errors()) })
     }
 
     /// The request to store, followed by its children if it has regions.
@@ -118,7 +118,7 @@ impl Plan {
         for (part, mut request) in self.parts.iter().zip(requests) {
             if part.changes.iter().any(|it| it.target != request.target) {
                 let message = "the change now belongs in another repository or branch";
-                return Err(Fault::new("", "not_amendable", message).into());
+                return Err(Fault::new("", Code::NotAmendable, message).into());
             }
             let reason = self.reason.clone().or_else(|| request.revision.reason.clone());
             let revision = part.revision(Revision { reason, ..request.revision.clone() });

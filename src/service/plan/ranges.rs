@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::catalog::Product;
 use crate::inventory::Inventory;
-use crate::model::{Change, Fault, FieldPath, RequestId, ResourceId, Scope, overlap};
+use crate::model::{Change, Code, Fault, FieldPath, RequestId, ResourceId, Scope, overlap};
 use crate::store::RangeHold;
 
 /// A free range is sought in the private block that the wanted one lies in.
@@ -53,7 +53,7 @@ pub fn claim(
         let Some(range) = range else {
             return Some(Fault::new(
                 field,
-                "invalid_range",
+                Code::InvalidRange,
                 "must be an address range, such as 10.20.0.0/16",
             ));
         };
@@ -71,7 +71,8 @@ pub fn claim(
             |free| format!("the next free range is {free}"),
         );
         Some(
-            Fault::new(field, "range_overlap", format!("{range} overlaps {whose}")).with_hint(hint),
+            Fault::new(field, Code::RangeOverlap, format!("{range} overlaps {whose}"))
+                .with_hint(hint),
         )
     };
     let faults = wanted.into_iter().filter_map(fault).collect();

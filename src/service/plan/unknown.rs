@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::catalog::{Product, Review};
 use crate::inventory::Object;
 use crate::manifest::{self, differences, invites_substitution};
-use crate::model::{Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath};
 
 /// As [`Product::check`], without what an unknown field may be the cause of.
 pub fn check(product: &Product, new: &Value, old: Option<&Value>, unknown: &[FieldPath]) -> Review {
@@ -30,7 +30,7 @@ pub fn guard(new: &mut Value, existing: Option<&Object>) -> Vec<Fault> {
     let mut faults = Vec::from_iter(overwritten.map(|it| {
         Fault::new(
             it.clone(),
-            "unknown_value",
+            Code::UnknownValue,
             "comes from a Secret or another source that we cannot read, so it is left alone",
         )
         .with_hint("change it where it is set")
@@ -48,7 +48,7 @@ pub fn guard(new: &mut Value, existing: Option<&Object>) -> Vec<Fault> {
         // Where Flux is known to substitute, the planner writes `$$` for each `$`.
         _ if existing.is_some_and(|it| it.has_substitution() || it.is_from_chart()) => {}
         Some(field) if keeps_variables => faults.push(
-            Fault::new(field, "unknown_value", "holds ${ or $$, as its manifest does, and no delivery tells whether Flux substitutes those")
+            Fault::new(field, Code::UnknownValue, "holds ${ or $$, as its manifest does, and no delivery tells whether Flux substitutes those")
                 .with_hint("the platform team can describe the folder under [[deliveries]]"),
         ),
         Some(_) => manifest::shield_from_substitution(new),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{ChangeInput, Part, RequestBody, Submission, check_size};
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Fault, FieldPath, Phase, Problem, Request};
+use crate::model::{Action, Change, Code, Fault, FieldPath, Phase, Problem, Request};
 use crate::service::shares::size_of_request;
 
 impl Submission {
@@ -112,18 +112,22 @@ impl ChangeInput {
     }
 
     fn unclear(&self) -> Fault {
-        Fault::new(self.at.clone(), "ambiguous_change", "does not say which one change it amends")
-            .with_hint("give its product, namespace and name, and give each change once")
+        Fault::new(
+            self.at.clone(),
+            Code::AmbiguousChange,
+            "does not say which one change it amends",
+        )
+        .with_hint("give its product, namespace and name, and give each change once")
     }
 
     fn stray(&self) -> Fault {
         let message = "is no open change of this request; its action and its resources are fixed";
-        Fault::new(self.at.clone(), "not_amendable", message).with_hint(START_OVER)
+        Fault::new(self.at.clone(), Code::NotAmendable, message).with_hint(START_OVER)
     }
 }
 
 const START_OVER: &str = "cancel the request and make a new one";
 
 fn fixed(field: FieldPath) -> Fault {
-    Fault::new(field, "not_amendable", "cannot be amended").with_hint(START_OVER)
+    Fault::new(field, Code::NotAmendable, "cannot be amended").with_hint(START_OVER)
 }

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use crate::catalog::CompositionChoice;
-use crate::model::{Action, Fault, FieldPath, Problem, Step};
+use crate::model::{Action, Code, Fault, FieldPath, Problem, Step};
 use crate::policy::Ttl;
 
 /// A request: one change, or several in `changes`.
@@ -158,7 +158,7 @@ pub(super) fn find<'a>(map: &'a Option<Map<String, Value>>, steps: &[Step]) -> O
 }
 
 pub(super) fn ttl(text: &str, field: FieldPath) -> Result<Ttl, Fault> {
-    text.trim().parse().map_err(|why: &str| Fault::new(field, "invalid_ttl", why))
+    text.trim().parse().map_err(|why: &str| Fault::new(field, Code::InvalidTtl, why))
 }
 
 /// Takes an object's fields one by one. Those that nobody asks for are unknown.
@@ -172,7 +172,7 @@ struct Fields<'a> {
 impl<'a> Fields<'a> {
     fn new(object: &'a Value, at: &'a FieldPath, faults: &'a mut Vec<Fault>) -> Self {
         if !object.is_object() {
-            faults.push(Fault::new(at.clone(), "wrong_type", "must be an object"));
+            faults.push(Fault::new(at.clone(), Code::WrongType, "must be an object"));
         }
         Self { object, at, known: Vec::new(), faults }
     }
@@ -183,7 +183,7 @@ impl<'a> Fields<'a> {
         Option::<T>::deserialize(&self.object[key]).unwrap_or_else(|_| {
             self.faults.push(Fault::new(
                 self.at.key(key),
-                "wrong_type",
+                Code::WrongType,
                 format!("must be {expected}"),
             ));
             None
@@ -218,7 +218,7 @@ impl<'a> Fields<'a> {
             "create" => return Some(Action::Create),
             "update" => return Some(Action::Update),
             "delete" => return Some(Action::Delete),
-            _ => fault("unknown_action", "must be create, update or delete")
+            _ => fault(Code::UnknownAction, "must be create, update or delete")
                 .suggesting(&word, ["create", "update", "delete"]),
         });
         None
@@ -232,7 +232,7 @@ impl<'a> Fields<'a> {
         let keys = self.object.as_object().into_iter().flat_map(Map::keys);
         let room = Problem::MOST_FAULTS.saturating_sub(self.faults.len());
         for key in keys.filter(|key| !self.known.contains(&key.as_str())).take(room) {
-            let fault = Fault::new(self.at.key(key), "unknown_field", "is not a field here");
+            let fault = Fault::new(self.at.key(key), Code::UnknownField, "is not a field here");
             self.faults.push(fault.suggesting(key, self.known.iter().copied()));
         }
     }

@@ -10,7 +10,8 @@ pub use body::RequestBody;
 
 use crate::manifest::Size;
 use crate::model::{
-    Action, Author, Change, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId, digest_of,
+    Action, Author, Change, Code, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId,
+    digest_of,
 };
 use crate::{catalog, manifest};
 use body::RegionBody;
@@ -177,11 +178,11 @@ impl Part {
             let at = FieldPath::from("regions").index(index);
             let earlier = &regions[..index];
             if region.region.is_empty() {
-                faults.push(Fault::new(at.key("region"), "required", "is required"));
+                faults.push(Fault::new(at.key("region"), Code::Required, "is required"));
             } else if earlier.iter().any(|it| it.region == region.region) {
                 faults.push(Fault::new(
                     at.clone(),
-                    "duplicate",
+                    Code::Duplicate,
                     "names a region for the second time",
                 ));
             }
@@ -219,7 +220,7 @@ impl Part {
         let after = after.unwrap_or_default();
         if after.len() > MOST_CHANGES {
             let message = format!("may name at most {MOST_CHANGES} requests");
-            return faults.push(Fault::new(at.key("after"), "too_many_changes", message));
+            return faults.push(Fault::new(at.key("after"), Code::TooManyChanges, message));
         }
         for (index, word) in after.iter().enumerate() {
             let field = at.key("after").index(index);
@@ -228,7 +229,7 @@ impl Part {
                 (None, Ok(id)) => self.after.push((field, id)),
                 (None, Err(_)) => {
                     let message = "is neither a request's id nor an earlier region of this request";
-                    faults.push(Fault::new(field, "unknown_request", message));
+                    faults.push(Fault::new(field, Code::UnknownRequest, message));
                 }
             }
         }
@@ -290,10 +291,10 @@ impl ChangeInput {
 fn check_count(field: &str, count: usize) -> Result<(), Problem> {
     let fault = match count {
         1..=MOST_CHANGES => return Ok(()),
-        0 => Fault::new(field, "required", "the request asks for nothing"),
+        0 => Fault::new(field, Code::Required, "the request asks for nothing"),
         _ => Fault::new(
             field,
-            "too_many_changes",
+            Code::TooManyChanges,
             format!("a request holds at most {MOST_CHANGES} changes"),
         ),
     };
@@ -315,7 +316,7 @@ fn check_size(size: Size) -> Result<Size, Fault> {
     size.excess().map_or(Ok(size), |excess| {
         let message =
             format!("with what its parts share repeated for each, the request has {excess}");
-        Err(Fault::new("", "too_complex", message))
+        Err(Fault::new("", Code::TooComplex, message))
     })
 }
 
@@ -331,7 +332,7 @@ fn check_size_for_regions(body: &Value) -> Result<(), Problem> {
     }
     let fault = Fault::new(
         "regions",
-        "too_large",
+        Code::TooLarge,
         "make a request of more than 1 MiB, with the body repeated for each",
     );
     Err(Problem::about(ProblemKind::Invalid, fault))
@@ -342,11 +343,11 @@ pub(super) fn check_reason(reason: &str) -> Result<(), Fault> {
     if reason.chars().count() > LONGEST_REASON {
         return Err(Fault::new(
             "reason",
-            "too_long",
+            Code::TooLong,
             format!("may have at most {LONGEST_REASON} characters"),
         ));
     }
     catalog::looks_like_credential(reason).map_or(Ok(()), |what| {
-        Err(Fault::new("reason", "credential", format!("seems to hold a credential: {what}")))
+        Err(Fault::new("reason", Code::Credential, format!("seems to hold a credential: {what}")))
     })
 }

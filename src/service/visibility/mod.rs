@@ -14,7 +14,7 @@ pub use parts::Part;
 use super::{Plan, Service};
 use crate::health::{self, Audience};
 use crate::inventory::{Manifest, Object, Resource};
-use crate::model::{Caller, Change, Fault, Problem, Request, ResourceId, Scope, Target};
+use crate::model::{Caller, Change, Code, Fault, Problem, Request, ResourceId, Scope, Target};
 use crate::policy::Right;
 
 /// What has been filtered for a caller. Only this module makes one, and the use cases give the
@@ -134,7 +134,7 @@ impl Viewer<'_> {
 
 fn is_fit_for(warning: &Fault, changes: &[Change]) -> bool {
     let path = warning.message.split_once(" does not parse").map(|(path, _)| path);
-    let path = path.filter(|_| warning.code == "unreadable_file");
+    let path = path.filter(|_| warning.code == Code::UnreadableFile);
     path.is_none_or(|path| changes.iter().any(|it| is_in_folder_of(path, &it.resource)))
 }
 

@@ -32,7 +32,7 @@ async fn in_review(store: &Store, name: &str, number: u64) -> Request {
     let (progress, digest) = (&mut request.progress, request.revision.digest.clone());
     progress.approval = Some(Approval { by: "admin".into(), at: model::now(), digest });
     progress.proposal = serde_json::from_value(
-        json!({"branch": name, "head": name, "earlier": [], "file_versions": {"k.yaml": "1"}}),
+        json!({"branch": name, "head": name, "earlier": [], "footing": {"k.yaml": "1"}}),
     )
     .unwrap();
     progress.pull_request =

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Field, Shape, is_hollow};
-use crate::model::{Fault, FieldPath, Step};
+use crate::model::{Code, Fault, FieldPath, Step};
 
 impl Field<'_> {
     /// The fields that can be taken out of a manifest, but for the keys of maps.
@@ -25,7 +25,7 @@ impl Field<'_> {
         let refusal = |code, why: &str| Fault::new("remove", code, format!("{path} {why}"));
         let unknown = || {
             let known = self.removable(&"spec".into());
-            refusal("unknown_field", "is no field that can be removed")
+            refusal(Code::UnknownField, "is no field that can be removed")
                 .suggesting(path, known.iter().map(String::as_str))
         };
         let parsed = FieldPath::from(path.trim());
@@ -49,7 +49,7 @@ impl Field<'_> {
         }
         match place.is_null() {
             true => Ok(()),
-            false => Err(refusal("duplicate", "cannot be both set and removed")),
+            false => Err(refusal(Code::Duplicate, "cannot be both set and removed")),
         }
     }
 

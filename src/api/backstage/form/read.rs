@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Field, Member, Shape, is_hollow};
 use crate::manifest::{self, Size};
-use crate::model::{Fault, FieldPath, Problem};
+use crate::model::{Code, Fault, FieldPath, Problem};
 
 /// What is gathered over all the fields of one form.
 #[derive(Default)]
@@ -85,9 +85,11 @@ fn read_group(
     let (mut fields, mut is_used) = (Map::new(), false);
     match rest.and_then(|it| read_yaml(given.shift_remove(it)?.as_str()?, at, reading)) {
         Some(Value::Object(others)) => given.extend(others),
-        Some(_) => {
-            reading.faults.push(Fault::new(at.clone(), "wrong_type", "its other fields need keys"))
-        }
+        Some(_) => reading.faults.push(Fault::new(
+            at.clone(),
+            Code::WrongType,
+            "its other fields need keys",
+        )),
         None => {}
     }
     for Member { key, input, field } in members {
@@ -118,11 +120,15 @@ fn read_yaml(text: &str, at: &FieldPath, reading: &mut Reading) -> Option<Value>
             reading.embedded = sizes.fold(reading.embedded, |sum, it| sum + it);
             let mut values = documents.into_iter().map(|it| it.object).filter(|it| !it.is_null());
             match (values.next(), values.next()) {
-                _ if let Some(excess) = reading.embedded.excess() => {
-                    Fault::new(at.clone(), "too_complex", format!("the form's YAML has {excess}"))
-                }
+                _ if let Some(excess) = reading.embedded.excess() => Fault::new(
+                    at.clone(),
+                    Code::TooComplex,
+                    format!("the form's YAML has {excess}"),
+                ),
                 (only, None) => return only,
-                _ => Fault::new(at.clone(), "malformed_yaml", "holds more than one YAML document"),
+                _ => {
+                    Fault::new(at.clone(), Code::MalformedYaml, "holds more than one YAML document")
+                }
             }
         }
         Err(error) => Fault::new(at.clone(), error.code(), error.to_string()),

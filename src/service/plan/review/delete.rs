@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Review, required};
 use crate::inventory::Manifest;
-use crate::model::{Change, Cost, Fault, PolicyDecision, Problem, ResourceId};
+use crate::model::{Change, Code, Cost, Fault, PolicyDecision, Problem, ResourceId};
 use crate::service::plan::Planned;
 
 impl Review<'_> {
@@ -14,25 +14,25 @@ impl Review<'_> {
             Some(name) if *name == id.name => None,
             Some(_) => Some(Fault::new(
                 "confirm",
-                "confirmation_mismatch",
+                Code::ConfirmationMismatch,
                 "is not the name of the resource",
             )),
             None => Some(required("confirm").with_hint("repeat the name in it")),
         };
         let needless = body.content_fields().chain(self.input.manifest.as_ref().map(|_| "spec"));
-        let needless = needless.map(|it| Fault::new(it, "unknown_field", "is not for a delete"));
+        let needless = needless.map(|it| Fault::new(it, Code::UnknownField, "is not for a delete"));
         self.faults.extend(unconfirmed.into_iter().chain(needless));
 
         let Manifest { target, object } = self.existing(&id)?;
         let risk = match self.product.holds_data {
             true => Fault::new(
                 "",
-                "deletes_data",
+                Code::DeletesData,
                 format!("{id} holds data, which may be lost for good"),
             ),
             false => Fault::new(
                 "",
-                "deletes",
+                Code::Deletes,
                 format!("{id} is deleted, with all that it is composed of"),
             ),
         };

@@ -15,7 +15,7 @@ use super::{Planned, existing};
 use crate::catalog::Product;
 use crate::cluster::ControlPlane;
 use crate::inventory::Manifest;
-use crate::model::{Action, Author, Caller, Fault, Problem, ProblemKind, ResourceId};
+use crate::model::{Action, Author, Caller, Code, Fault, Problem, ProblemKind, ResourceId};
 use crate::policy::Right;
 use crate::schema;
 use crate::service::submission::ChangeInput;
@@ -121,7 +121,7 @@ impl Review<'_> {
         let is_named = self.faults.is_empty();
         let action = self.input.body.action.unwrap_or_default();
         if action != Action::Delete && self.input.body.confirm.is_some() {
-            let fault = Fault::new("confirm", "unknown_field", "is only for a delete");
+            let fault = Fault::new("confirm", Code::UnknownField, "is only for a delete");
             self.faults.push(fault.with_hint("set \"action\" to \"delete\""));
         }
         let mut planned = match action {
@@ -175,7 +175,11 @@ impl Review<'_> {
             (false, true) => None,
             (false, false) => {
                 let message = format!("{} is cluster-scoped, so it is left out", product.kind);
-                self.warnings.push(Fault::new("metadata.namespace", "ignored_namespace", message));
+                self.warnings.push(Fault::new(
+                    "metadata.namespace",
+                    Code::IgnoredNamespace,
+                    message,
+                ));
                 None
             }
         };
@@ -195,13 +199,16 @@ impl Review<'_> {
     ) -> Option<String> {
         self.faults.push(match name {
             Value::String(name) if is_valid(name) => return Some(name.clone()),
-            Value::String(_) => {
-                Fault::new(field, "invalid_name", "is not a name that Kubernetes allows").with_hint(
-                    "use at most 63 lower-case letters, digits and '-', with no '-' at either end",
-                )
-            }
+            Value::String(_) => Fault::new(
+                field,
+                Code::InvalidName,
+                "is not a name that Kubernetes allows",
+            )
+            .with_hint(
+                "use at most 63 lower-case letters, digits and '-', with no '-' at either end",
+            ),
             Value::Null => required(field),
-            _ => Fault::new(field, "wrong_type", "must be a string"),
+            _ => Fault::new(field, Code::WrongType, "must be a string"),
         });
         None
     }
@@ -226,5 +233,5 @@ impl Review<'_> {
 }
 
 fn required(field: &str) -> Fault {
-    Fault::new(field, "required", "is required")
+    Fault::new(field, Code::Required, "is required")
 }

@@ -7,7 +7,7 @@ use crate::catalog::Allowances;
 use crate::inventory::Manifest;
 use crate::manifest;
 use crate::model::{
-    Change, Cost, Fault, Health, PolicyDecision, Problem, ProblemKind, ResourceId, Target,
+    Change, Code, Cost, Fault, Health, PolicyDecision, Problem, ProblemKind, ResourceId, Target,
 };
 use crate::placement::PathValues;
 use crate::planner::Placed;
@@ -142,7 +142,7 @@ impl Review<'_> {
         }
         let before = old.and_then(|old| inventory.owner_key.read(old));
         let assigned = inventory.owner_key.read(new).filter(|group| Some(*group) != before);
-        let is_refused = self.faults.iter().any(|fault| fault.code == "reserved_key");
+        let is_refused = self.faults.iter().any(|fault| fault.code == Code::ReservedKey);
         if assigned.is_some_and(|group| !self.caller.requester.belongs_to(group))
             && !is_refused
             && !access.allows(self.caller, Right::Admin, &scope)
@@ -161,7 +161,7 @@ impl Review<'_> {
             let there = ResourceId { namespace: Some(namespace), ..id.clone() };
             if !self.service.access.allows(self.caller, Right::Request, &there.scope(None)) {
                 let message = "points into a namespace where you may not make requests";
-                self.faults.push(Fault::new(field, "foreign_namespace", message));
+                self.faults.push(Fault::new(field, Code::ForeignNamespace, message));
             }
         }
     }
@@ -174,7 +174,7 @@ impl Review<'_> {
     ) -> Result<(Target, Placed), Problem> {
         let placement = self.service.inventory.placements.for_new(id).ok_or_else(|| {
             let message = format!("no placement says where {id} goes in Git");
-            Fault::new("product", "no_placement", message)
+            Fault::new("product", Code::NoPlacement, message)
                 .with_hint("the platform team can add one to the configuration")
         })?;
         let region_field = self.product.region_field.as_ref();
