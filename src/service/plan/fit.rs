@@ -6,7 +6,7 @@ use crate::cluster::{NamespaceState, WatchState};
 use crate::git::Draft;
 use crate::inventory::Inventory;
 use crate::model::{Action, Change, Code, Fault, Problem, ProblemKind, Request, Scope, Target};
-use crate::planner::{Planner, Reader};
+use crate::planner::edit::{BranchEdit, Reader};
 use crate::policy::Access;
 
 impl Inventory {
@@ -52,7 +52,7 @@ impl Inventory {
         let sees =
             |scope: &Scope| changes.iter().all(|it| access.shares_readers(&it.scope(), scope));
         let reader = Reader { sees: &sees, sees_all: false };
-        let mut planner = Planner::new(self, &request.target, &reader)?;
+        let mut planner = BranchEdit::new(self, &request.target, &reader)?;
         changes.iter().try_for_each(|it| planner.apply(it))?;
         let (draft, warnings) = planner.finish(&changes)?;
         // An approval covers only the warnings that its revision had.
@@ -68,7 +68,7 @@ impl Inventory {
     /// The delivery may be one that only the change brings about, as with an ApplicationSet.
     fn brings_namespace(&self, target: &Target, change: &Change, namespace: &str) -> bool {
         let reader = Reader { sees: &|_| false, sees_all: false };
-        Planner::new(self, target, &reader).is_ok_and(|mut planner| {
+        BranchEdit::new(self, target, &reader).is_ok_and(|mut planner| {
             planner.makes_namespace(namespace)
                 || (planner.apply(change).is_ok() && planner.makes_namespace(namespace))
         })

@@ -24,7 +24,7 @@ use crate::model::{
     Caller, Change, Code, Cost, Fault, FieldPath, FileChange, IfMatch, PolicyDecision, Problem,
     ProblemKind, RequestId, RequiredApproval, Scope, Target, digest_of,
 };
-use crate::planner::{Planner, Reader};
+use crate::planner::edit::{BranchEdit, Reader};
 use crate::policy::Right;
 use crate::store::Hold;
 use budget::Budget;
@@ -266,11 +266,11 @@ impl Service {
         &self,
         caller: &Caller,
         target: &Target,
-        work: impl FnOnce(Planner) -> Result<T, Problem>,
+        work: impl FnOnce(BranchEdit) -> Result<T, Problem>,
     ) -> Result<T, Problem> {
         let viewer = self.viewer(caller);
         let (sees, sees_all) = (|scope: &Scope| viewer.sees(scope), viewer.sees_all_of(target));
-        work(Planner::new(&self.inventory, target, &Reader { sees: &sees, sees_all })?)
+        work(BranchEdit::new(&self.inventory, target, &Reader { sees: &sees, sees_all })?)
     }
 
     async fn is_open_expiry(&self, caller: &Caller, id: RequestId) -> bool {

@@ -10,7 +10,7 @@ use crate::model::{
     Change, Code, Cost, Fault, Health, PolicyDecision, Problem, ProblemKind, ResourceId, Target,
 };
 use crate::placement::PathValues;
-use crate::planner::Placed;
+use crate::planner::edit::Placed;
 use crate::policy::{self, Right};
 use crate::service::Service;
 use crate::service::plan::ranges::{self, Claim};

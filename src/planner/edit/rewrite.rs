@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Planner;
+use super::BranchEdit;
 use super::editor::{Editor, Files};
 use super::fields::{assign_all, assignments};
 use super::helm::is_literal;
@@ -20,7 +20,7 @@ const MOST_EDITS: usize = 8;
 
 type Edits<'a> = Box<dyn Iterator<Item = Result<Files, Problem>> + 'a>;
 
-impl Planner<'_> {
+impl BranchEdit<'_> {
     pub(super) fn update(
         &mut self,
         id: &ResourceId,

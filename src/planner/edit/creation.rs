@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::editor::{Editor, Files};
 use super::proof::Goal;
-use super::{Planner, conflict, helm, patches, text};
+use super::{BranchEdit, conflict, helm, patches, text};
 use crate::delivery::{Delivery, Kustomization, Origin, Renderer, Role, Way, path};
 use crate::inventory::{Manifest, Object};
 use crate::model::{Code, Fault, Problem, ResourceId, Source, items};
@@ -22,7 +22,7 @@ pub struct Placed {
     pub source: Source,
 }
 
-impl Planner<'_> {
+impl BranchEdit<'_> {
     /// `path` is the placement's. Where it `may_move` and no known delivery would apply it there, it
     /// goes to one that serves its namespace.
     pub fn place(&self, id: &ResourceId, asked: &Value, path: String, may_move: bool) -> Placed {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::editor::{Files, changes};
-use super::{Planner, conflict};
+use super::{BranchEdit, conflict};
 use crate::inventory::{Difference, Object, Obstacle, Snapshot, Update};
 use crate::manifest::{is_same_object, object_differences};
 use crate::model::{Code, Fault, Problem, ProblemKind, ResourceId, Scope};
@@ -29,7 +29,7 @@ pub enum Goal<'a> {
     Goes(&'a Arc<Object>),
 }
 
-impl Planner<'_> {
+impl BranchEdit<'_> {
     /// Takes the first of the edits that can be proved. Otherwise tells why the likeliest could not.
     pub(super) fn first_proved(
         &self,

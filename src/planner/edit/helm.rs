@@ -10,7 +10,7 @@ use super::editor::Files;
 use super::fields::{Assignment, assignments};
 use super::proof::Goal;
 use super::values::Values;
-use super::{Planner, conflict};
+use super::{BranchEdit, conflict};
 use crate::inventory::{Object, Snapshot};
 use crate::model::{Code, FieldPath, Problem, ResourceId, Step};
 
@@ -23,7 +23,7 @@ const ACTION: &str = "{{";
 static REFERENCE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?:\.[A-Za-z_]\w*)+").ok());
 
-impl Planner<'_> {
+impl BranchEdit<'_> {
     pub(super) fn update_values(
         &mut self,
         id: &ResourceId,
