@@ -1,11 +1,11 @@
 //! Reads an `openAPIV3Schema` into [`Node`]s.
 
-use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::go::Pattern;
 use super::history::Before;
-use super::node::{Additional, Bound, Count, Kind, ListType, Node};
+use super::keywords::Keywords;
+use super::node::{Additional, Kind, ListType, Node};
 use super::report::Report;
 use super::structural::{self, Place};
 use super::{defaults, formats, rules, shape, values};
@@ -18,75 +18,6 @@ pub fn root(open_api: &Value) -> Result<Node, Vec<Fault>> {
         check_defaults(&root, &FieldPath::root(), &mut faults);
     }
     if faults.is_empty() { Ok(root) } else { Err(faults) }
-}
-
-/// A schema of our own, which need not be one that a CRD could have.
-pub fn trusted(schema: &Value) -> Node {
-    read(schema, FieldPath::root(), Place::Field, &mut Vec::new())
-}
-
-/// The keywords of one schema, and where to report what is wrong with them.
-pub struct Keywords<'a> {
-    schema: &'a Value,
-    at: FieldPath,
-    faults: &'a mut Vec<Fault>,
-}
-
-impl<'a> Keywords<'a> {
-    /// As in Go, `null` is the same as absent.
-    pub fn raw(&self, keyword: &str) -> Option<&'a Value> {
-        self.schema.get(keyword).filter(|value| !value.is_null())
-    }
-
-    pub fn get<T: DeserializeOwned>(&mut self, keyword: &str) -> Option<T> {
-        let read = T::deserialize(self.raw(keyword)?);
-        read.map_err(|error| self.refuse(keyword, error.to_string())).ok()
-    }
-
-    pub fn flag(&mut self, keyword: &str) -> bool {
-        self.get(keyword).unwrap_or(false)
-    }
-
-    pub fn text(&mut self, keyword: &str) -> Option<String> {
-        self.get(keyword).filter(|text: &String| !text.is_empty())
-    }
-
-    /// `path` leads from this schema to the faulty keyword.
-    pub fn refuse(&mut self, path: &str, message: impl Into<String>) {
-        self.faults.push(Fault::new(path, Code::InvalidSchema, message).within(&self.at));
-    }
-
-    fn bound(&mut self, limit: &str, exclusive: &str) -> Option<Bound> {
-        let exclusive = self.flag(exclusive);
-        self.get(limit).map(|limit| Bound { limit, exclusive })
-    }
-
-    fn count(&mut self, min: &str, max: &str) -> Count {
-        Count { min: self.get(min), max: self.get(max) }
-    }
-
-    fn child(&mut self, keyword: &str, place: Place) -> Option<Box<Node>> {
-        Some(Box::new(read(self.raw(keyword)?, self.at.key(keyword), place, self.faults)))
-    }
-
-    fn alternatives(&mut self, keyword: &str) -> Vec<Node> {
-        let schemas: Vec<Value> = self.get(keyword).unwrap_or_default();
-        let place = match structural::spells_int_or_string(keyword, &schemas) {
-            true => Place::Field,
-            false => Place::Nested,
-        };
-        let at = |index| self.at.key(keyword).index(index);
-        let schemas = schemas.iter().enumerate();
-        schemas.map(|(index, schema)| read(schema, at(index), place, self.faults)).collect()
-    }
-
-    fn properties(&mut self) -> Option<&'a Map<String, Value>> {
-        let properties = self.raw("properties")?.as_object();
-        if properties.is_none() {
-            self.refuse("properties", "must be an object");
-        }
-        properties
-    }
 }
 
 fn read(schema: &Value, at: FieldPath, place: Place, faults: &mut Vec<Fault>) -> Node {
@@ -162,18 +93,32 @@ fn read_children(node: &mut Node, keywords: &mut Keywords, place: Place) {
         let at = keywords.at.key("properties").key(name);
         node.properties.insert(name.clone(), read(schema, at, beneath, keywords.faults));
     }
-    node.items = keywords.child("items", beneath);
+    node.items = read_child(keywords, "items", beneath);
     node.additional = match keywords.raw("additionalProperties") {
         Some(Value::Bool(true)) => Additional::Allowed,
         Some(Value::Bool(false)) => Additional::Forbidden,
-        _ => keywords
-            .child("additionalProperties", beneath)
+        _ => read_child(keywords, "additionalProperties", beneath)
             .map_or(Additional::Unset, Additional::Schema),
     };
-    node.all_of = keywords.alternatives("allOf");
-    node.any_of = keywords.alternatives("anyOf");
-    node.one_of = keywords.alternatives("oneOf");
-    node.not = keywords.child("not", Place::Nested);
+    node.all_of = read_alternatives(keywords, "allOf");
+    node.any_of = read_alternatives(keywords, "anyOf");
+    node.one_of = read_alternatives(keywords, "oneOf");
+    node.not = read_child(keywords, "not", Place::Nested);
+}
+
+fn read_child(keywords: &mut Keywords, keyword: &str, place: Place) -> Option<Box<Node>> {
+    Some(Box::new(read(keywords.raw(keyword)?, keywords.at.key(keyword), place, keywords.faults)))
+}
+
+fn read_alternatives(keywords: &mut Keywords, keyword: &str) -> Vec<Node> {
+    let schemas: Vec<Value> = keywords.get(keyword).unwrap_or_default();
+    let place = match structural::spells_int_or_string(keyword, &schemas) {
+        true => Place::Field,
+        false => Place::Nested,
+    };
+    let at = |index| keywords.at.key(keyword).index(index);
+    let schemas = schemas.iter().enumerate();
+    schemas.map(|(index, schema)| read(schema, at(index), place, keywords.faults)).collect()
 }
 
 /// A default must be valid as it stands. The server does not look beneath `additionalProperties`.

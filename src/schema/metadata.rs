@@ -1,13 +1,9 @@
 //! `apiVersion`, `kind` and `metadata`, which every resource has whatever its schema says.
 
-use std::sync::LazyLock;
+use serde_json::{Map, Value};
 
-use serde_json::{Map, Value, json};
-
-use super::compile;
 use super::go::time::Time;
 use super::names::{self, Syntax};
-use super::node::Node;
 use super::report::{Report, invalid, required};
 use crate::model::{Code, Fault, FieldPath};
 
@@ -28,49 +24,6 @@ const ANY_NAMES: [Syntax; 2] = [
     },
     Syntax { admits: |text| !text.contains(['/', '%']), in_words: "a name without '/' and '%'" },
 ];
-
-static IMPLICIT_FIELDS: LazyLock<Node> = LazyLock::new(|| {
-    let [text, integer, boolean] = ["string", "integer", "boolean"].map(|it| json!({"type": it}));
-    let text_map = json!({"type": "object", "additionalProperties": text});
-    let owner = json!({"type": "object", "properties": {
-        "apiVersion": text, "kind": text, "name": text, "uid": text,
-        "controller": boolean, "blockOwnerDeletion": boolean,
-    }});
-    resource_with(json!({"type": "object", "properties": {
-        "name": text, "generateName": text, "namespace": text,
-        "labels": text_map, "annotations": text_map,
-        "finalizers": {"type": "array", "items": text, "x-kubernetes-list-type": "set"},
-        "ownerReferences": {
-            "type": "array", "items": owner,
-            "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["uid"],
-        },
-        "uid": text, "resourceVersion": text, "selfLink": text, "generation": integer,
-        "creationTimestamp": text, "deletionTimestamp": text, "deletionGracePeriodSeconds": integer,
-        "managedFields": {"type": "array", "x-kubernetes-preserve-unknown-fields": true},
-    }}))
-});
-
-static FIELDS_SEEN_BY_RULES: LazyLock<Node> = LazyLock::new(|| {
-    let text = json!({"type": "string"});
-    resource_with(json!({"type": "object", "properties": {"name": text, "generateName": text}}))
-});
-
-fn resource_with(metadata: Value) -> Node {
-    let text = json!({"type": "string"});
-    compile::trusted(
-        &json!({"properties": {"apiVersion": text, "kind": text, "metadata": metadata}}),
-    )
-}
-
-/// What a CEL rule may read of `key`, if it is one of the three.
-pub fn field_seen_by_rules(key: &str) -> Option<&'static Node> {
-    FIELDS_SEEN_BY_RULES.properties.get(key)
-}
-
-/// The shape of `key`, if it is one of the three.
-pub fn implicit_field(key: &str) -> Option<&'static Node> {
-    IMPLICIT_FIELDS.properties.get(key)
-}
 
 /// A missing namespace is no fault: the tool that applies the manifest supplies one.
 pub fn check_root(object: &Value, is_new: bool, report: &mut Report) {

@@ -12,6 +12,8 @@ mod defaults;
 mod formats;
 mod go;
 mod history;
+mod implicit;
+mod keywords;
 mod metadata;
 mod names;
 mod node;
@@ -21,89 +23,11 @@ mod shape;
 mod structural;
 #[cfg(test)]
 mod tests;
+mod validator;
 mod values;
-
-use serde_json::Value;
 
 pub use self::cel::{Expression, Input};
 pub use self::go::Pattern;
-use self::history::Before;
 pub use self::names::{is_dns_label, is_dns_subdomain};
-use self::node::Node;
-use self::report::Report;
-use crate::model::{Code, Fault, FieldPath};
-
-/// The `openAPIV3Schema` of one version of a CRD, ready to check objects.
-#[derive(Debug)]
-pub struct Schema {
-    root: Node,
-    keeps_status: bool,
-}
-
-/// What the API server would make of an object.
-#[derive(Debug)]
-pub struct Verdict {
-    /// The object as it would be stored: with defaults, without `status`.
-    pub effective: Value,
-    pub errors: Vec<Fault>,
-    pub warnings: Vec<Fault>,
-    /// Some check could not be made here, so a person should look. The warnings say which.
-    pub needs_review: bool,
-}
-
-impl Schema {
-    /// Fails only for reasons that the API server shares. Fields are paths into the schema.
-    pub fn compile(open_api: &Value) -> Result<Self, Vec<Fault>> {
-        compile::root(open_api).map(|root| Self { root, keeps_status: false })
-    }
-
-    /// In a CRD without the status subresource, `status` is a field like any other.
-    pub fn keeping_status(self, keeps_status: bool) -> Self {
-        Self { keeps_status, ..self }
-    }
-
-    /// Checks a whole manifest. `old` is the one that it replaces, if any.
-    pub fn check(&self, object: &Value, old: Option<&Value>) -> Verdict {
-        let (at, mut report) = (FieldPath::root(), Report::default());
-        let manifest = defaults::with_plain_numbers(object);
-        shape::check(&self.root, &manifest, &at, &mut report);
-
-        let old = old.map(|old| {
-            let mut live = self.defaulted(old);
-            shape::prune(&self.root, &mut live, self.root.preserves_unknown_fields);
-            (defaults::with_plain_numbers(old), live)
-        });
-        let (effective, excess) = match &old {
-            Some((old, live)) => self.filled(&apply::update(&self.root, old, live, &manifest)),
-            None => self.filled(&manifest),
-        };
-        if let Some(excess) = excess {
-            let message = format!("the defaults that it would get have {excess}");
-            report.error(Fault::new("", Code::TooComplex, message));
-            return report.into_verdict(effective);
-        }
-        let before = old.as_ref().map(|(_, live)| Before::new(&self.root, live));
-        metadata::check_root(&effective, old.is_none(), &mut report);
-        values::check(&self.root, &effective, before, &at, &mut report);
-        for fault in report.errors.iter_mut().filter(|_| old.is_some()) {
-            apply::explain(fault, &manifest, &effective);
-        }
-        rules::check(&self.root, &effective, before, &at, &mut report);
-        report.into_verdict(effective)
-    }
-
-    /// The object as it would be stored: with defaults, without `status`.
-    pub fn defaulted(&self, object: &Value) -> Value {
-        self.filled(object).0
-    }
-
-    /// With what was too much, if it has not got all its defaults.
-    fn filled(&self, object: &Value) -> (Value, Option<String>) {
-        let mut object = defaults::with_plain_numbers(object);
-        let excess = defaults::fill(&self.root, &mut object).err();
-        if let Some(fields) = object.as_object_mut().filter(|_| !self.keeps_status) {
-            fields.shift_remove("status");
-        }
-        (object, excess)
-    }
-}
+pub use self::report::Verdict;
+pub use self::validator::Schema;

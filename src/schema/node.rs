@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::cel::Program;
 use super::go::Pattern;
 use super::names::Syntax;
-use super::rules::Rule;
+use crate::model::{Code, FieldPath};
 
 /// The schema of one value.
 #[derive(Debug, Default)]
@@ -80,6 +81,21 @@ impl Node {
             }
         }
     }
+}
+
+/// One entry of `x-kubernetes-validations`.
+#[derive(Debug)]
+pub struct Rule {
+    /// On one line, for messages.
+    pub source: String,
+    pub program: Program,
+    pub message: Option<String>,
+    pub message_program: Option<Program>,
+    /// The code of a failure, from `reason`.
+    pub code: Code,
+    /// Where a failure is reported, seen from `self`.
+    pub field: FieldPath,
+    pub has_optional_old_self: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]

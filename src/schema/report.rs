@@ -4,12 +4,22 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::Verdict;
 use super::node::Kind;
 use crate::model::{Code, Fault, FieldPath};
 
 /// A long list of empty items could otherwise make millions.
 const MOST_FAULTS: usize = 1000;
+
+/// What the API server would make of an object.
+#[derive(Debug)]
+pub struct Verdict {
+    /// The object as it would be stored: with defaults, without `status`.
+    pub effective: Value,
+    pub errors: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    /// Some check could not be made here, so a person should look. The warnings say which.
+    pub needs_review: bool,
+}
 
 #[derive(Debug, Default)]
 pub struct Report {

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
-use super::metadata;
+use super::implicit;
 use super::node::{Additional, Kind, ListType, Node};
 use super::report::{self, Report, listed};
 use crate::model::{Code, Fault, FieldPath};
@@ -51,7 +51,7 @@ fn check_fields(
         if report.is_full() {
             return;
         }
-        let implicit = node.is_resource.then(|| metadata::implicit_field(key)).flatten();
+        let implicit = node.is_resource.then(|| implicit::field(key)).flatten();
         match (implicit.or_else(|| node.field(key)), &node.additional) {
             (Some(field), _) => check(field, value, &at.key(key), report),
             // `additionalProperties: true` keeps the keys, but no field of an object beneath them.
@@ -66,7 +66,7 @@ fn check_fields(
 pub fn prune(node: &Node, value: &mut Value, open: bool) {
     match (value, node.items.as_deref()) {
         (Value::Object(fields), _) => fields.retain(|key, value| match node.field(key) {
-            _ if node.is_resource && metadata::implicit_field(key).is_some() => true,
+            _ if node.is_resource && implicit::field(key).is_some() => true,
             Some(field) => {
                 prune(field, value, field.preserves_unknown_fields);
                 field.nullable || !value.is_null()

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::compile::Keywords;
+use super::keywords::Keywords;
 use super::node::{Additional, Kind, ListType, Node};
 
 const UNSUPPORTED: [&str; 6] =

@@ -19,10 +19,10 @@ pub struct Input(Val);
 impl Expression {
     /// Unlike an XRD's rule, it has no API server to be left to, so what we lack is refused here.
     pub fn compile(source: &str, variables: &[&str]) -> Result<Self, String> {
-        let program = syntax::compile(source, variables, None)?;
-        match program.lacks {
+        let compiled = syntax::compile(source, variables, None)?;
+        match compiled.lacks {
             Some(what) => Err(format!("{what} is not known")),
-            None => Ok(Self(program.expr)),
+            None => Ok(Self(compiled.expr)),
         }
     }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Halt, Outcome, error};
+use super::error::{Halt, error};
 use crate::schema::go::Pattern;
 
 const BYTES_PER_STEP: usize = 10;
@@ -28,12 +28,12 @@ impl Meter {
         self.in_expression = 0;
     }
 
-    pub(super) fn steps(&mut self, steps: usize) -> Outcome<()> {
+    pub(super) fn steps(&mut self, steps: usize) -> Result<(), Halt> {
         self.bytes(steps.saturating_mul(BYTES_PER_STEP))
     }
 
     /// Call this before reading or making that many bytes.
-    pub(super) fn bytes(&mut self, bytes: usize) -> Outcome<()> {
+    pub(super) fn bytes(&mut self, bytes: usize) -> Result<(), Halt> {
         self.in_all = self.in_all.saturating_add(bytes);
         self.in_expression = self.in_expression.saturating_add(bytes);
         let is_spent = self.in_expression / BYTES_PER_STEP > Self::STEPS_PER_RULE
@@ -42,7 +42,7 @@ impl Meter {
     }
 
     /// A pattern that is not a literal of the rule.
-    pub(super) fn pattern(&mut self, source: &str) -> Outcome<Arc<Pattern>> {
+    pub(super) fn pattern(&mut self, source: &str) -> Result<Arc<Pattern>, Halt> {
         self.bytes(source.len())?;
         if let Some(pattern) = self.patterns.get(source) {
             return Ok(pattern.clone());

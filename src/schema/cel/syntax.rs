@@ -5,9 +5,8 @@ use std::sync::Arc;
 use ::cel::common::ast::{self, CallExpr, EntryExpr, IdedExpr, LiteralValue, operators};
 
 use super::library::{self, Function};
-use super::{Program, Val, convert};
+use super::value::Val;
 use crate::schema::go::Pattern;
-use crate::schema::node::{Kind, Node};
 
 /// cel-go's limits.
 const MOST_CHARACTERS: usize = 100_000;
@@ -103,10 +102,30 @@ pub enum LoopKind {
     OptFlatMap,
 }
 
+/// The declared type of a value, as far as the type check needs it.
+pub trait Type {
+    /// Whether selecting a member that it lacks is an error at compile time.
+    fn is_object(&self) -> bool;
+
+    /// `name` is as the expression spells it.
+    fn member(&self, name: &str) -> Option<&dyn Type>;
+}
+
+pub struct Compiled {
+    pub expr: Expr,
+    pub uses_old_self: bool,
+    /// The first thing in it that we cannot evaluate.
+    pub lacks: Option<String>,
+}
+
 type Lowered<T = Expr> = Result<T, String>;
 
-/// With `node`, the first two variables are `self` and `oldSelf`, and that is their schema.
-pub fn compile(source: &str, variables: &[&str], node: Option<&Node>) -> Lowered<Program> {
+/// With `self_type`, the first two variables are `self` and `oldSelf`.
+pub fn compile(
+    source: &str,
+    variables: &[&str],
+    self_type: Option<&dyn Type>,
+) -> Lowered<Compiled> {
     if source.chars().count() > MOST_CHARACTERS {
         return Err(format!("it is longer than {MOST_CHARACTERS} characters"));
     }
@@ -121,14 +140,14 @@ pub fn compile(source: &str, variables: &[&str], node: Option<&Node>) -> Lowered
             None => found.to_string(),
         })?;
         let mut lowering =
-            Lowering { node, scope: variables.to_vec(), uses_old_self: false, lacks: None };
+            Lowering { self_type, scope: variables.to_vec(), uses_old_self: false, lacks: None };
         let expr = lowering.lower(&tree)?;
-        Ok(Program { expr, uses_old_self: lowering.uses_old_self, lacks: lowering.lacks })
+        Ok(Compiled { expr, uses_old_self: lowering.uses_old_self, lacks: lowering.lacks })
     })
 }
 
 struct Lowering<'a> {
-    node: Option<&'a Node>,
+    self_type: Option<&'a dyn Type>,
     scope: Vec<&'a str>,
     uses_old_self: bool,
     lacks: Option<String>,
@@ -141,7 +160,7 @@ impl<'a> Lowering<'a> {
                 return Ok(self.unsupported(format!("the type {name}"), []));
             }
             let known = TYPES.into_iter().find(|known| *known == name);
-            let unknown = || match self.node {
+            let unknown = || match self.self_type {
                 Some(_) => format!("{name} is not declared; a field is written self.{name}"),
                 None => format!("{name} is not declared; there are {}", self.scope.join(", ")),
             };
@@ -189,9 +208,9 @@ impl<'a> Lowering<'a> {
 
     fn select(&mut self, select: &'a ast::SelectExpr, access: Access) -> Lowered {
         let of = self.lower(&select.operand)?;
-        if let Some(node) = self.schema_of(&of)
-            && node.kind == Some(Kind::Object)
-            && field_of(node, &select.field).is_none()
+        if let Some(holder) = self.type_of(&of)
+            && holder.is_object()
+            && holder.member(&select.field).is_none()
         {
             return Err(format!("the schema has no field {}", select.field));
         }
@@ -199,12 +218,12 @@ impl<'a> Lowering<'a> {
         Ok(Expr::Member { of: Box::new(of), key, access })
     }
 
-    /// The schema of a plain path such as `self.a.b`. This is all the type checking that we do.
-    fn schema_of(&self, expr: &Expr) -> Option<&'a Node> {
+    /// The type of a plain path such as `self.a.b`. This is all the type checking that we do.
+    fn type_of(&self, expr: &Expr) -> Option<&'a dyn Type> {
         match expr {
-            Expr::Variable(0 | 1) => self.node,
+            Expr::Variable(0 | 1) => self.self_type,
             Expr::Member { of, key, .. } => match &**key {
-                Expr::Literal(Val::Text(name)) => field_of(self.schema_of(of)?, name),
+                Expr::Literal(Val::Text(name)) => self.type_of(of)?.member(name),
                 _ => None,
             },
             _ => None,
@@ -313,14 +332,6 @@ fn loop_kind(method: &str, arguments: usize) -> Option<(LoopKind, usize)> {
         ("optFlatMap", 2) => (LoopKind::OptFlatMap, 1),
         _ => return None,
     })
-}
-
-fn field_of<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
-    match node.entries() {
-        Some(entries) => Some(entries),
-        _ if name.contains("__") => convert::visible_field(node, &convert::unescape(name)),
-        _ => convert::visible_field(node, name),
-    }
 }
 
 fn literal(value: &LiteralValue) -> Val {

@@ -9,11 +9,15 @@ use ipnet::IpNet;
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::library::Quantity;
-use super::{Meter, Outcome, convert, error};
+use super::error::{Halt, error};
+use super::escaping::unescape;
+use super::meter::Meter;
+use super::quantity::Quantity;
 use crate::schema::go::Pattern;
 use crate::schema::go::time::Time;
 use crate::schema::go::url::Url;
+
+pub type Outcome<T = Val> = Result<T, Halt>;
 
 /// Cheap to clone.
 #[derive(Debug, Clone)]
@@ -85,7 +89,7 @@ impl Map {
     pub fn find(&self, key: &Val) -> Outcome<Option<Val>> {
         let key = match key {
             Val::Text(name) if self.origin == Origin::Properties && name.contains("__") => {
-                Some(Key::Text(convert::unescape(name).into()))
+                Some(Key::Text(unescape(name).into()))
             }
             _ => key.key(),
         };

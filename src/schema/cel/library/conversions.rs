@@ -1,6 +1,7 @@
 //! `int()`, `string()` and their like.
 
-use super::{Answer, Library, overflow};
+use super::function::{Answer, Library};
+use crate::schema::cel::error::overflow;
 use crate::schema::cel::{Halt, Meter, Val, error};
 use crate::schema::go::regex;
 

@@ -1,6 +1,6 @@
 //! Kubernetes' named formats: `format.dns1123Label().validate(self.name)`.
 
-use super::{Answer, Library};
+use super::function::{Answer, Library};
 use crate::schema::cel::{Meter, Val};
 use crate::schema::{formats, names};
 

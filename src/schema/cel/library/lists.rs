@@ -2,7 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::{Answer, Library, find};
+use super::function::{Answer, Function, Library};
+use super::membership::{any, contains};
+use super::{operators, time};
 use crate::schema::cel::{Meter, Outcome, Val, error};
 
 pub const LIBRARY: Library = Library {
@@ -10,6 +12,9 @@ pub const LIBRARY: Library = Library {
             lists.range sets.contains sets.equivalent sets.intersects",
     call,
 };
+
+/// The libraries that overload `+`.
+static WITH_ADDITION: [Library; 2] = [operators::LIBRARY, time::LIBRARY];
 
 fn call(name: &str, args: &[Val], meter: &mut Meter) -> Answer {
     use Val::{Bool, Int, List};
@@ -52,18 +57,6 @@ fn call(name: &str, args: &[Val], meter: &mut Meter) -> Answer {
     }))
 }
 
-fn any<T>(
-    items: impl IntoIterator<Item = T>,
-    test: impl FnMut(T) -> Outcome<bool>,
-) -> Outcome<bool> {
-    items.into_iter().map(test).find(|it| *it != Ok(false)).unwrap_or(Ok(false))
-}
-
-pub fn contains(items: &[Val], wanted: &Val, meter: &mut Meter) -> Outcome<bool> {
-    meter.steps(items.len())?;
-    any(items, |item| item.equals(wanted, meter))
-}
-
 fn includes(all: &[Val], some: &[Val], meter: &mut Meter) -> Outcome<bool> {
     Ok(!any(some, |item| Ok(!contains(all, item, meter)?))?)
 }
@@ -93,7 +86,8 @@ fn extreme(items: &[Val], side: Ordering, meter: &mut Meter) -> Outcome {
 }
 
 fn sum(items: &[Val], meter: &mut Meter) -> Outcome {
-    let (Some(add), [first, rest @ ..]) = (find("_+_"), items) else { return Ok(Val::Int(0)) };
+    let add = Function::find("_+_", &WITH_ADDITION);
+    let (Some(add), [first, rest @ ..]) = (add, items) else { return Ok(Val::Int(0)) };
     rest.iter().try_fold(first.read()?, |sum, item| add.call(&[sum, item.read()?], meter))
 }
 

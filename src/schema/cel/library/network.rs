@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ipnet::IpNet;
 
-use super::{Answer, Library};
+use super::function::{Answer, Library};
 use crate::schema::cel::value::Map;
 use crate::schema::cel::{Meter, Outcome, Val, error};
 use crate::schema::go::url::Url;

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Answer, Library, lists, overflow};
+use super::function::{Answer, Library};
+use super::membership;
+use crate::schema::cel::error::overflow;
 use crate::schema::cel::value::Order;
 use crate::schema::cel::{Meter, Outcome, Val, error};
 
@@ -21,7 +23,7 @@ fn call(name: &str, args: &[Val], meter: &mut Meter) -> Answer {
         ("!_", [Bool(flag)]) => Bool(!flag),
         ("-_", [Int(number)]) => Int(number.checked_neg().ok_or_else(overflow)?),
         ("-_", [Double(number)]) => Double(-number),
-        ("@in", [item, List(items, _)]) => Bool(lists::contains(items, item, meter)?),
+        ("@in", [item, List(items, _)]) => Bool(membership::contains(items, item, meter)?),
         ("@in", [key, Map(map)]) => Bool(map.find(key)?.is_some()),
         ("size", [Text(text)]) => Val::count(text.chars().count()),
         ("size", [Bytes(bytes)]) => Val::count(bytes.len()),

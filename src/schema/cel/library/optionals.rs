@@ -1,7 +1,7 @@
 //! Optional values. `or`, `orValue` and `optMap` do not evaluate all their arguments, so they are
 //! part of the syntax.
 
-use super::{Answer, Library};
+use super::function::{Answer, Library};
 use crate::schema::cel::value::{Order, Origin};
 use crate::schema::cel::{Meter, Val, error};
 

@@ -1,6 +1,7 @@
 //! `matches`, and Kubernetes' `find` and `findAll`.
 
-use super::{Answer, Library, strings};
+use super::function::{Answer, Library};
+use super::strings;
 use crate::schema::cel::{Halt, Meter, Val};
 
 pub const LIBRARY: Library = Library { names: "matches find findAll", call };

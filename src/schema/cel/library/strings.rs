@@ -1,6 +1,7 @@
 //! The string functions of CEL and of its `strings` extension. Positions count characters.
 
-use super::{Answer, Library, printf};
+use super::function::{Answer, Library};
+use super::printf;
 use crate::schema::cel::{Meter, Outcome, Val, error};
 
 pub const LIBRARY: Library = Library {

@@ -4,7 +4,8 @@ use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Answer, Library, overflow};
+use super::function::{Answer, Library};
+use crate::schema::cel::error::overflow;
 use crate::schema::cel::{Halt, Meter, Outcome, Val, error};
 use crate::schema::go::time::{self, Time};
 

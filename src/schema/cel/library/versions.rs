@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use semver::Version;
 
-use super::{Answer, Library, comparison};
+use super::comparison::comparison;
+use super::function::{Answer, Library};
 use crate::schema::cel::{Meter, Val, error};
 
 pub const LIBRARY: Library =

@@ -6,34 +6,10 @@ use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
-use super::value::{Key, Map, Order, Origin, Val};
-use crate::schema::go::{regex, time};
-use crate::schema::metadata;
+use crate::schema::cel::{Key, Map, Order, Origin, Type, Val, needs_escaping, unescape};
+use crate::schema::go::time;
+use crate::schema::implicit;
 use crate::schema::node::{Kind, ListType, Node};
-
-const RESERVED: [&str; 21] = [
-    "true",
-    "false",
-    "null",
-    "in",
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "for",
-    "function",
-    "if",
-    "import",
-    "let",
-    "loop",
-    "package",
-    "namespace",
-    "return",
-    "var",
-    "void",
-    "while",
-];
 
 /// The server checks `format: byte` with the standard alphabet, then decodes it with this one.
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -41,21 +17,34 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
 );
 
-impl Val {
-    pub fn of(node: &Node, value: &Value) -> Self {
-        let typed = match (node.kind, value) {
-            (_, Value::Null) => node.nullable.then_some(Self::Null),
-            (None, _) => Some(Self::Opaque(Arc::new(value.clone()))),
-            (Some(Kind::Boolean), _) => value.as_bool().map(Self::Bool),
-            (Some(Kind::IntOrString), Value::String(text)) => Some(Self::text(text.as_str())),
-            (Some(Kind::Integer | Kind::IntOrString), _) => value.as_i64().map(Self::Int),
-            (Some(Kind::Number), _) => value.as_f64().map(Self::Double),
-            (Some(Kind::String), _) => value.as_str().and_then(|it| text(node, it)),
-            (Some(Kind::Array), _) => value.as_array().and_then(|it| list(node, it)),
-            (Some(Kind::Object), _) => value.as_object().map(|it| map(node, it)),
-        };
-        typed.unwrap_or(Self::Unreadable)
+impl Type for Node {
+    fn is_object(&self) -> bool {
+        self.kind == Some(Kind::Object)
     }
+
+    fn member(&self, name: &str) -> Option<&dyn Type> {
+        let member = match self.entries() {
+            Some(entries) => entries,
+            None if name.contains("__") => visible_field(self, &unescape(name))?,
+            None => visible_field(self, name)?,
+        };
+        Some(member)
+    }
+}
+
+pub fn to_cel(node: &Node, value: &Value) -> Val {
+    let typed = match (node.kind, value) {
+        (_, Value::Null) => node.nullable.then_some(Val::Null),
+        (None, _) => Some(Val::Opaque(Arc::new(value.clone()))),
+        (Some(Kind::Boolean), _) => value.as_bool().map(Val::Bool),
+        (Some(Kind::IntOrString), Value::String(text)) => Some(Val::text(text.as_str())),
+        (Some(Kind::Integer | Kind::IntOrString), _) => value.as_i64().map(Val::Int),
+        (Some(Kind::Number), _) => value.as_f64().map(Val::Double),
+        (Some(Kind::String), _) => value.as_str().and_then(|it| text(node, it)),
+        (Some(Kind::Array), _) => value.as_array().and_then(|it| list(node, it)),
+        (Some(Kind::Object), _) => value.as_object().map(|it| map(node, it)),
+    };
+    typed.unwrap_or(Val::Unreadable)
 }
 
 fn text(node: &Node, text: &str) -> Option<Val> {
@@ -79,14 +68,14 @@ fn list(node: &Node, items: &[Value]) -> Option<Val> {
         }
     };
     let schema = node.items.as_deref()?;
-    Some(Val::List(items.iter().map(|item| Val::of(schema, item)).collect(), order))
+    Some(Val::List(items.iter().map(|item| to_cel(schema, item)).collect(), order))
 }
 
 fn map(node: &Node, fields: &serde_json::Map<String, Value>) -> Val {
     let entries = fields.iter().map(|(key, value)| {
         let name: Arc<str> = key.as_str().into();
         let value = match visible_field(node, key) {
-            Some(field) => Val::of(field, value),
+            Some(field) => to_cel(field, value),
             None => Val::Opaque(Arc::new(value.clone())),
         };
         (Key::Text(name.clone()), (Val::Text(name), value))
@@ -96,7 +85,7 @@ fn map(node: &Node, fields: &serde_json::Map<String, Value>) -> Val {
 }
 
 /// Of a resource's metadata a rule sees only the names, unless the schema declares all of those.
-pub fn visible_field<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
+fn visible_field<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
     let declares_names = || {
         let metadata = node.properties.get("metadata");
         ["apiVersion", "kind"].iter().all(|key| node.properties.contains_key(*key))
@@ -105,25 +94,5 @@ pub fn visible_field<'a>(node: &'a Node, key: &str) -> Option<&'a Node> {
             })
     };
     let is_implicit = node.is_resource && !declares_names();
-    is_implicit.then(|| metadata::field_seen_by_rules(key)).flatten().or_else(|| node.field(key))
-}
-
-fn needs_escaping(name: &str) -> bool {
-    RESERVED.contains(&name) || name.contains(['.', '-', '/']) || name.contains("__")
-}
-
-/// The property that a rule means by `x__dash__y` or `__namespace__`.
-pub fn unescape(name: &str) -> String {
-    let unescaped = regex!("__([^_]+)__").replace_all(name, |found: &::regex::Captures| {
-        match &found[1] {
-            "underscores" => "__",
-            "dot" => ".",
-            "dash" => "-",
-            "slash" => "/",
-            word if RESERVED.contains(&word) => word,
-            _ => &found[0],
-        }
-        .to_owned()
-    });
-    unescaped.into_owned()
+    is_implicit.then(|| implicit::field_seen_by_rules(key)).flatten().or_else(|| node.field(key))
 }

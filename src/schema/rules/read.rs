@@ -1,28 +1,14 @@
-//! One entry of `x-kubernetes-validations`.
+//! Reads the entries of `x-kubernetes-validations`.
 
 use serde::Deserialize;
 
 use crate::model::{Code, FieldPath};
 use crate::schema::cel::Program;
-use crate::schema::compile::Keywords;
 use crate::schema::go::regex;
-use crate::schema::node::Node;
+use crate::schema::keywords::Keywords;
+use crate::schema::node::{Node, Rule};
 
 const KEYWORD: &str = "x-kubernetes-validations";
-
-#[derive(Debug)]
-pub struct Rule {
-    /// On one line, for messages.
-    pub source: String,
-    pub program: Program,
-    pub message: Option<String>,
-    pub message_program: Option<Program>,
-    /// The code of a failure, from `reason`.
-    pub code: Code,
-    /// Where a failure is reported, seen from `self`.
-    pub field: FieldPath,
-    pub has_optional_old_self: bool,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -1,0 +1,19 @@
+//! The ways in which an evaluation ends without a value.
+
+/// Why an expression has no value.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Halt {
+    /// It fails on the API server too. The text never holds a value from the object.
+    Error(String),
+    /// The API server may well have an answer, but we lack what is named here.
+    Unsupported(String),
+    OutOfSteps,
+}
+
+pub fn error(message: impl Into<String>) -> Halt {
+    Halt::Error(message.into())
+}
+
+pub fn overflow() -> Halt {
+    error("a result is out of range")
+}
