@@ -7,10 +7,27 @@ use serde_json::Value;
 
 use super::composition::Published;
 use super::definition::{self, Offer};
-use super::{Broken, Catalog, Definition, Options, product, xcrd};
+use super::lookup::{Broken, Catalog};
+use super::{product, xcrd};
 
 const CONFIGURATION: &str = "configuration";
 const EVERY_CRD: &str = "*";
+
+/// An XRD, a Composition or a CRD. Other kinds are ignored.
+#[derive(Debug, Clone)]
+pub struct Definition {
+    /// The file or cluster object that it was read from.
+    pub origin: String,
+    pub object: Value,
+}
+
+#[derive(Debug, Default, Clone)]
+pub struct Options {
+    /// Names of CRDs to offer directly. `*` means every one that no XRD defines.
+    pub crds: Vec<String>,
+    /// Words pinned to product ids.
+    pub aliases: BTreeMap<String, String>,
+}
 
 impl Catalog {
     /// `unreadable` lists what the source could not even parse, to be reported with the rest.

@@ -7,11 +7,13 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::definition::{Object, parse};
-use super::walk::{entries, fields_under, keys_upward};
-use super::{Product, Review, listed};
+use super::machinery::Shape;
+use super::review::Review;
+use super::typed::{Object, parse};
+use super::walk::{entries, keys_upward};
+use super::wording::listed;
 use crate::model::{Code, Fault, FieldPath};
 
 const REFERENCE: &str = "compositionRef";
@@ -38,6 +40,16 @@ pub struct CompositionChoice {
     pub name: Option<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: BTreeMap<String, String>,
+}
+
+impl CompositionChoice {
+    pub(super) fn write(&self, shape: Shape, object: &mut Value) {
+        let reference = self.name.as_ref().map(|name| json!({"name": name}));
+        let selector = (!self.labels.is_empty()).then(|| json!({"matchLabels": self.labels}));
+        for (key, value) in [(REFERENCE, reference), (SELECTOR, selector)] {
+            shape.write_machinery(object, key, value);
+        }
+    }
 }
 
 /// A Composition as the catalog's source holds it.
@@ -109,6 +121,92 @@ impl Selection {
         Self { usable, enforced, default, is_known: !published.is_empty() }
     }
 
+    pub fn example_choice(&self) -> Option<CompositionChoice> {
+        let no_choice = Written { reference: None, selector: None };
+        self.pick(&no_choice, &FieldPath::root()).err()?;
+        let name = self.usable.first()?.name.clone();
+        Some(CompositionChoice { name: Some(name), labels: Labels::new() })
+    }
+
+    pub fn chosen(&self, shape: Shape, object: &Value) -> Option<&Composition> {
+        let name = self.pick(&Written::of(shape, object), &FieldPath::root()).ok()??;
+        self.usable.iter().find(|it| it.name == name)
+    }
+
+    pub fn pin_default(&self, shape: Shape, object: &mut Value) {
+        let written = Written::of(shape, object);
+        let is_open = written.reference.is_none() && self.enforced.is_none();
+        let matching = self.matching(&written);
+        if is_open
+            && written.selector.is_some()
+            && matching.len() > 1
+            && let Some(default) = matching.iter().find(|it| it.default)
+        {
+            shape.write_machinery(object, REFERENCE, Some(json!({"name": default.name})));
+        }
+    }
+
+    pub fn review(&self, shape: Shape, object: &Value, old: Option<&Value>, review: &mut Review) {
+        let at = shape.machinery_path();
+        // A choice that the schema refused, or that is in the wrong place, says nothing yet.
+        let is_choice =
+            |fault: &Fault| keys_upward(&fault.field).any(|it| matches!(it, REFERENCE | SELECTOR));
+        if review.errors.iter().any(is_choice) {
+            return;
+        }
+        let written = Written::of(shape, object);
+        let before = old.map(|old| Written::of(shape, old));
+        let is_unchanged = before.as_ref() == Some(&written);
+        match self.pick(&written, &at) {
+            Ok(name) => review.composition = name,
+            // The pick was made long ago, and must not stand in the way of other changes.
+            Err(fault) if is_unchanged && fault.code == Code::AmbiguousComposition => {}
+            Err(fault) if is_unchanged => review.warnings.push(fault),
+            Err(fault) => review.errors.push(fault),
+        }
+
+        if let Some(enforced) = &self.enforced {
+            let message =
+                format!("the Composition \"{enforced}\" is enforced, whatever a request chooses");
+            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionEnforced, message));
+        } else if let Some(before) = before.filter(|_| !is_unchanged) {
+            self.review_new_choice(shape, &written, &before, review);
+        } else if let Some(named) =
+            self.usable.iter().find(|it| Some(&*it.name) == written.reference)
+            && !written.selects(named)
+        {
+            let message =
+                format!("the selector is ignored, because \"{}\" is chosen by name", named.name);
+            review.warnings.push(Fault::new(
+                at.key(SELECTOR),
+                Code::CompositionSelectorIgnored,
+                message,
+            ));
+        }
+    }
+
+    fn review_new_choice(
+        &self,
+        shape: Shape,
+        written: &Written,
+        before: &Written,
+        review: &mut Review,
+    ) {
+        let at = shape.machinery_path();
+        let current = self.pick(before, &at).ok().flatten();
+        if written.reference.is_none() || written.reference == before.reference {
+            let message = "a selector or default counts only when a resource is created; \
+                           do not expect this one to change its Composition";
+            let warning = Fault::new(at.key(SELECTOR), Code::CompositionSelectorIgnored, message);
+            review.warnings.push(warning.with_hint("to switch, choose a Composition by name"));
+            review.composition = current;
+        } else if written.reference != current.as_deref() {
+            let message = "on a switch of Composition, Crossplane deletes every resource that the \
+                           new one does not compose";
+            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionChanged, message));
+        }
+    }
+
     fn matching(&self, written: &Written) -> Vec<&Composition> {
         self.usable.iter().filter(|it| written.selects(it)).collect()
     }
@@ -159,138 +257,20 @@ impl Selection {
     }
 }
 
-impl Written<'_> {
-    fn selects(&self, composition: &Composition) -> bool {
-        let mut wanted = self.selector.iter().flatten();
-        wanted.all(|(key, value)| composition.labels.get(*key).is_some_and(|it| it == value))
-    }
-}
-
-impl Product {
-    /// The choice that the example needs, if it is not valid without one.
-    pub fn example_composition(&self) -> Option<CompositionChoice> {
-        let no_choice = Written { reference: None, selector: None };
-        self.selection.pick(&no_choice, &FieldPath::root()).err()?;
-        let name = self.compositions.first()?.name.clone();
-        Some(CompositionChoice { name: Some(name), labels: Labels::new() })
-    }
-
-    /// The Composition that Crossplane uses for the object, where that can be told.
-    pub fn composition_of(&self, object: &Value) -> Option<&Composition> {
-        let name = self.selection.pick(&self.written_choice(object), &FieldPath::root()).ok()??;
-        self.compositions.iter().find(|it| it.name == name)
-    }
-
-    /// Writes a choice where this shape keeps it, in place of any earlier one.
-    pub fn choose_composition(&self, object: &mut Value, choice: &CompositionChoice) {
-        let reference = choice.name.as_ref().map(|name| json!({"name": name}));
-        let selector = (!choice.labels.is_empty()).then(|| json!({"matchLabels": choice.labels}));
-        for (key, value) in [(REFERENCE, reference), (SELECTOR, selector)] {
-            self.write_machinery(object, key, value);
-        }
-    }
-
-    /// Pins the default by name when the selector matches it among others, since Crossplane would
-    /// pick at random. Call it on new objects only: a live one has its Composition already, and
-    /// pinning another would rebuild it.
-    pub fn settle_composition(&self, object: &mut Value) {
-        let written = self.written_choice(object);
-        let is_open = written.reference.is_none() && self.selection.enforced.is_none();
-        let matching = self.selection.matching(&written);
-        if is_open
-            && written.selector.is_some()
-            && matching.len() > 1
-            && let Some(default) = matching.iter().find(|it| it.default)
-        {
-            self.write_machinery(object, REFERENCE, Some(json!({"name": default.name})));
-        }
-    }
-
-    pub(super) fn review_composition(
-        &self,
-        object: &Value,
-        old: Option<&Value>,
-        review: &mut Review,
-    ) {
-        let at = self.shape.machinery_path();
-        // A choice that the schema refused, or that is in the wrong place, says nothing yet.
-        let is_choice =
-            |fault: &Fault| keys_upward(&fault.field).any(|it| matches!(it, REFERENCE | SELECTOR));
-        if review.errors.iter().any(is_choice) {
-            return;
-        }
-        let written = self.written_choice(object);
-        let before = old.map(|old| self.written_choice(old));
-        let is_unchanged = before.as_ref() == Some(&written);
-        match self.selection.pick(&written, &at) {
-            Ok(name) => review.composition = name,
-            // The pick was made long ago, and must not stand in the way of other changes.
-            Err(fault) if is_unchanged && fault.code == Code::AmbiguousComposition => {}
-            Err(fault) if is_unchanged => review.warnings.push(fault),
-            Err(fault) => review.errors.push(fault),
-        }
-
-        if let Some(enforced) = &self.selection.enforced {
-            let message =
-                format!("the Composition \"{enforced}\" is enforced, whatever a request chooses");
-            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionEnforced, message));
-        } else if let Some(before) = before.filter(|_| !is_unchanged) {
-            self.review_new_choice(&written, &before, review);
-        } else if let Some(named) =
-            self.compositions.iter().find(|it| Some(&*it.name) == written.reference)
-            && !written.selects(named)
-        {
-            let message =
-                format!("the selector is ignored, because \"{}\" is chosen by name", named.name);
-            review.warnings.push(Fault::new(
-                at.key(SELECTOR),
-                Code::CompositionSelectorIgnored,
-                message,
-            ));
-        }
-    }
-
-    fn review_new_choice(&self, written: &Written, before: &Written, review: &mut Review) {
-        let at = self.shape.machinery_path();
-        let current = self.selection.pick(before, &at).ok().flatten();
-        if written.reference.is_none() || written.reference == before.reference {
-            let message = "a selector or default counts only when a resource is created; \
-                           do not expect this one to change its Composition";
-            let warning = Fault::new(at.key(SELECTOR), Code::CompositionSelectorIgnored, message);
-            review.warnings.push(warning.with_hint("to switch, choose a Composition by name"));
-            review.composition = current;
-        } else if written.reference != current.as_deref() {
-            let message = "on a switch of Composition, Crossplane deletes every resource that the \
-                           new one does not compose";
-            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionChanged, message));
-        }
-    }
-
-    fn written_choice<'a>(&self, object: &'a Value) -> Written<'a> {
-        let machinery = self.shape.machinery_path().find(object).unwrap_or(&Value::Null);
+impl<'a> Written<'a> {
+    fn of(shape: Shape, object: &'a Value) -> Self {
+        let machinery = shape.machinery_path().find(object).unwrap_or(&Value::Null);
         let labels = entries(&machinery[SELECTOR]["matchLabels"]);
         let labels = labels.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)));
-        Written {
+        Self {
             reference: machinery[REFERENCE]["name"].as_str(),
             selector: machinery[SELECTOR].is_object().then(|| labels.collect()),
         }
     }
 
-    fn write_machinery(&self, object: &mut Value, key: &str, value: Option<Value>) {
-        let is_present = self.shape.machinery_path().key(key).find(object).is_some();
-        if (is_present || value.is_some())
-            && let Some(fields) = self.machinery_mut(object)
-        {
-            match value {
-                Some(value) => fields.insert(key.to_owned(), value),
-                None => fields.shift_remove(key),
-            };
-        }
-    }
-
-    fn machinery_mut<'a>(&self, object: &'a mut Value) -> Option<&'a mut Map<String, Value>> {
-        let spec = fields_under(object.as_object_mut()?, "spec")?;
-        if self.shape.nests_machinery() { fields_under(spec, "crossplane") } else { Some(spec) }
+    fn selects(&self, composition: &Composition) -> bool {
+        let mut wanted = self.selector.iter().flatten();
+        wanted.all(|(key, value)| composition.labels.get(*key).is_some_and(|it| it == value))
     }
 }
 

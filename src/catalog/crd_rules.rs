@@ -8,7 +8,7 @@ use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::{
 };
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use super::listed;
+use super::wording::listed;
 use crate::schema::{is_dns_label, is_dns_subdomain};
 
 const APPROVAL: &str = "api-approved.kubernetes.io";

@@ -10,7 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
-use super::Allowances;
+use super::allowances::Allowances;
 use super::walk::{Trail, entries, search};
 use crate::model::{Code, Fault, FieldPath};
 

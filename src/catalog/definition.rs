@@ -14,9 +14,12 @@ use serde_json::Value;
 use super::annotations::Annotations;
 use super::composition::{Published, Selection};
 use super::crd_rules::{self, check_own_name, ensure};
-use super::product::Version;
+use super::machinery::Shape;
+use super::product::{Product, Version};
+use super::typed::{Object, parse};
 use super::walk::items;
-use super::{Product, Shape, listed, xcrd};
+use super::wording::listed;
+use super::xcrd;
 use crate::model::Fault;
 use crate::schema::Schema;
 
@@ -26,12 +29,6 @@ pub struct Offer {
     pub composite: Option<Product>,
     /// Faults in our annotations. They leave the product usable.
     pub remarks: Vec<Fault>,
-}
-
-#[derive(Deserialize)]
-pub struct Object<Spec> {
-    pub metadata: ObjectMeta,
-    pub spec: Spec,
 }
 
 #[derive(Deserialize)]
@@ -61,11 +58,6 @@ struct Named {
 struct XrdVersion {
     name: String,
     referenceable: bool,
-}
-
-/// Reads typed data, naming the field that does not fit.
-pub fn parse<'a, T: Deserialize<'a>>(object: &'a Value) -> Result<T, String> {
-    serde_path_to_error::deserialize(object).map_err(|error| error.to_string())
 }
 
 pub fn from_xrd(xrd: &Value, compositions: &[Published]) -> Result<Offer, String> {

@@ -1,10 +1,10 @@
 //! The fields that Crossplane adds to a spec, and where each shape keeps them.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::Review;
-use super::walk::{entries, items};
+use super::review::Review;
+use super::walk::{entries, fields_under, items};
 use crate::model::{Code, Fault, FieldPath};
 
 /// The fields that steer the choice of a Composition. Every shape but `Plain` has them.
@@ -40,6 +40,24 @@ impl Shape {
 
     pub(super) fn machinery_path(self) -> FieldPath {
         if self.nests_machinery() { "spec.crossplane" } else { "spec" }.into()
+    }
+
+    /// `None` removes the field.
+    pub(super) fn write_machinery(self, object: &mut Value, key: &str, value: Option<Value>) {
+        let is_present = self.machinery_path().key(key).find(object).is_some();
+        if (is_present || value.is_some())
+            && let Some(fields) = self.machinery_mut(object)
+        {
+            match value {
+                Some(value) => fields.insert(key.to_owned(), value),
+                None => fields.shift_remove(key),
+            };
+        }
+    }
+
+    fn machinery_mut<'a>(self, object: &'a mut Value) -> Option<&'a mut Map<String, Value>> {
+        let spec = fields_under(object.as_object_mut()?, "spec")?;
+        if self.nests_machinery() { fields_under(spec, "crossplane") } else { Some(spec) }
     }
 
     pub fn is_machinery(self, spec_field: &str) -> bool {

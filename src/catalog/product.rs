@@ -5,9 +5,12 @@ use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use super::composition::Selection;
+use super::composition::{Composition, CompositionChoice, Selection};
+use super::example;
+use super::machinery::Shape;
+use super::review::Review;
 use super::walk::{items, schema_at};
-use super::{Composition, Shape, example, listed};
+use super::wording::listed;
 use crate::model::{Code, Fault, FieldPath, split_api_version};
 use crate::schema::{Schema, Verdict};
 
@@ -50,19 +53,6 @@ pub struct Version {
     pub(super) open_api: Value,
 }
 
-/// What the API server and Crossplane would make of an object.
-#[derive(Debug, Clone, Default)]
-pub struct Review {
-    /// The object with its defaults.
-    pub effective: Value,
-    pub errors: Vec<Fault>,
-    pub warnings: Vec<Fault>,
-    /// Some rule could not be evaluated, so a person must look.
-    pub needs_review: bool,
-    /// The Composition that Crossplane will use, where that can be told.
-    pub composition: Option<String>,
-}
-
 impl Product {
     /// The `group/version` to write when the caller names none, and to watch.
     pub fn api_version(&self) -> String {
@@ -92,6 +82,28 @@ impl Product {
             example::spec(frame, open_api, |object| schema.check(object, None).errors)
         };
         self.example.get_or_init(search).clone()
+    }
+
+    /// The choice that the example needs, if it is not valid without one.
+    pub fn example_composition(&self) -> Option<CompositionChoice> {
+        self.selection.example_choice()
+    }
+
+    /// The Composition that Crossplane uses for the object, where that can be told.
+    pub fn composition_of(&self, object: &Value) -> Option<&Composition> {
+        self.selection.chosen(self.shape, object)
+    }
+
+    /// Writes a choice where this shape keeps it, in place of any earlier one.
+    pub fn choose_composition(&self, object: &mut Value, choice: &CompositionChoice) {
+        choice.write(self.shape, object);
+    }
+
+    /// Pins the default by name when the selector matches it among others, since Crossplane would
+    /// pick at random. Call it on new objects only: a live one has its Composition already, and
+    /// pinning another would rebuild it.
+    pub fn settle_composition(&self, object: &mut Value) {
+        self.selection.pin_default(self.shape, object);
     }
 
     pub fn defaulted(&self, object: &Value) -> Value {
@@ -124,7 +136,7 @@ impl Product {
         review.warnings.extend(self.needless_namespace(object));
         review.warnings.extend(self.deprecation(version));
         self.shape.point_out_misplaced(object, &version.open_api, &mut review);
-        self.review_composition(object, old.as_ref(), &mut review);
+        self.selection.review(self.shape, object, old.as_ref(), &mut review);
         review
     }
 

@@ -4,8 +4,8 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use wildmatch::WildMatch;
 
+use super::allowances::Allowances;
 use super::walk::{entries, schema_at};
 use super::{Product, credentials};
 use crate::model::{Code, Fault, FieldPath};
@@ -40,23 +40,6 @@ const STEERING_DOMAINS: [(&str, &str); 8] = [
 ];
 /// Read only by `crossplane render`, on the author's own machine.
 const HARMLESS_DOMAIN: &str = "render.crossplane.io";
-
-/// What the operator lets requests set after all. `*` and `?` are wildcards.
-#[derive(Debug, Default, Clone)]
-pub struct Allowances {
-    /// Field paths, such as `spec.resourceRef`.
-    pub fields: Vec<String>,
-    /// Keys of annotations and labels.
-    pub annotations: Vec<String>,
-    /// The control plane is the sandbox, which takes `sandbox.claimdesk.io/fail`.
-    pub sandbox: bool,
-}
-
-impl Allowances {
-    pub(super) fn allows_field(&self, field: &FieldPath) -> bool {
-        matches_any(&self.fields, &field.to_string())
-    }
-}
 
 impl Product {
     /// Our own refusals. What `old` has stays allowed as it is, but may be neither changed nor
@@ -131,7 +114,7 @@ fn judge_key(
     }
     let is_harmless = domain == HARMLESS_DOMAIN
         || key == FLUX_SUBSTITUTION && value.is_none_or(|it| it == "disabled");
-    if is_harmless || matches_any(&allowed.annotations, key) {
+    if is_harmless || allowed.allows_key(key) {
         return None;
     }
     let tool = match (section, key) {
@@ -150,10 +133,6 @@ fn refused(field: FieldPath, effect: &str, setting: &str) -> Fault {
     let message = format!("{effect}, so a request may not set, change or remove it");
     Fault::new(field, Code::RefusedField, message)
         .with_hint(format!("the operator can allow it with `{setting}` under [allow]"))
-}
-
-fn matches_any(patterns: &[String], text: &str) -> bool {
-    patterns.iter().any(|pattern| WildMatch::new(pattern).matches(text))
 }
 
 fn is_blank(value: &Value) -> bool {

@@ -4,7 +4,7 @@ use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde_json::Value;
 
-use super::values::count;
+use super::limits::count;
 
 /// What the CEL libraries test for: a range, an address, a URL, a quantity, a duration, a version.
 pub const COMMON_FORMS: [&str; 6] =

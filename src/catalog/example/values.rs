@@ -2,11 +2,10 @@
 
 use serde_json::{Map, Value, json};
 
+use super::limits::{MOST_VALUES, count};
 use super::text;
 use crate::catalog::walk::{entries, items};
 
-/// How many values one call may make up, whatever `minItems` asks for.
-const MOST_VALUES: usize = 2000;
 const MOST_CHOICES: usize = 8;
 
 /// Values for the field called `name`, the likeliest first.
@@ -163,8 +162,4 @@ fn has_type(schema: &Value, value: &Value) -> bool {
         Some("object") => value.is_object(),
         _ => true,
     }
-}
-
-pub fn count(bound: &Value) -> Option<usize> {
-    bound.as_u64().map(|it| it.min(MOST_VALUES as u64) as usize)
 }

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::model::Fault;
 
 const SHAPES: [Shape; 4] =
     [Shape::Claim, Shape::LegacyComposite, Shape::NamespacedComposite, Shape::ClusterComposite];
