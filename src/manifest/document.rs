@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use super::error::ReadError;
 use super::node::{Form, Node, Style};
+use super::position::Position;
 use super::size::Size;
-use super::source::{Position, Source};
+use super::source::Source;
 use super::{dialect, json, scalar, yaml};
 use crate::model::{Code, Fault, FieldPath, Step};
 

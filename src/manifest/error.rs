@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::MAX_DEPTH;
-use super::source::{Position, Source};
+use super::position::Position;
 use crate::model::Code;
 
 /// An input that is not YAML or JSON, or is beyond a limit.
@@ -17,16 +16,6 @@ pub struct ReadError {
 impl ReadError {
     pub(super) fn new(code: Code, message: impl Into<String>, position: Option<Position>) -> Self {
         Self { message: message.into(), position, code }
-    }
-
-    pub(super) fn too_deep(source: &Source, offset: usize) -> Self {
-        let message = format!("maps and lists are nested deeper than the limit of {MAX_DEPTH}");
-        source.error(Code::TooDeep, offset, message)
-    }
-
-    pub(super) fn too_many_values(source: &Source, offset: usize, most: usize) -> Self {
-        let message = format!("there are more than the limit of {most} values");
-        source.error(Code::TooComplex, offset, message)
     }
 
     pub fn code(&self) -> Code {

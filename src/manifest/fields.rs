@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::edit::same;
+use super::scalar;
 use crate::model::FieldPath;
 
 /// Null stands for a field that is absent.
@@ -39,6 +39,20 @@ pub fn object_differences<'a>(old: &'a Value, new: &'a Value) -> Vec<Difference<
         _ => true,
     });
     found
+}
+
+/// Equality as the cluster sees it, where `1.0` is `1`.
+pub fn same(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => scalar::canonical(a) == scalar::canonical(b),
+        (Value::Array(a), Value::Array(b)) => {
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+        }
+        _ => a == b,
+    }
 }
 
 fn compare<'a>(field: FieldPath, old: &'a Value, new: &'a Value, found: &mut Vec<Difference<'a>>) {

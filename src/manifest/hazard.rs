@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::MAX_DEPTH;
+use super::size::MAX_DEPTH;
 use super::write::is_visible;
 use crate::model::{Code, Fault, FieldPath, Problem, Step};
 

@@ -10,10 +10,10 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
-use super::MAX_DEPTH;
 use super::error::ReadError;
 use super::node::{Entry, Form, Node, Style};
 use super::scalar;
+use super::size::MAX_DEPTH;
 use super::source::Source;
 use crate::model::Code;
 
@@ -25,7 +25,7 @@ pub fn parse(source: &Source, most_values: usize) -> Result<Vec<Node>, ReadError
         let Count(values) = root.map_err(|error| syntax_error(source, &source.text, &error))?;
         total += values;
         if total > most_values {
-            return Err(ReadError::too_many_values(source, roots.byte_offset(), most_values));
+            return Err(source.too_many_values(roots.byte_offset(), most_values));
         }
     }
     Deserializer::from_str(&source.text)
@@ -40,7 +40,7 @@ fn node(source: &Source, raw: &RawValue, depth: usize) -> Result<Node, ReadError
     let span = span_of(source, raw.get());
     let form = match raw.get().as_bytes().first() {
         Some(b'{' | b'[') if depth >= MAX_DEPTH => {
-            return Err(ReadError::too_deep(source, span.start));
+            return Err(source.too_deep(span.start));
         }
         Some(b'{') => {
             let Members(members) = open(source, raw)?;
@@ -87,7 +87,7 @@ fn syntax_error(source: &Source, part: &str, error: &serde_json::Error) -> ReadE
         + error.column().saturating_sub(1);
     let text = error.to_string();
     match text.rsplit_once(" at line ").map_or(text.as_str(), |(reason, _)| reason) {
-        "recursion limit exceeded" => ReadError::too_deep(source, offset),
+        "recursion limit exceeded" => source.too_deep(offset),
         reason => source.error(Code::MalformedJson, offset, format!("not valid JSON: {reason}")),
     }
 }

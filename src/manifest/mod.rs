@@ -10,16 +10,20 @@ mod document;
 mod edit;
 mod error;
 mod fields;
+mod file_names;
 mod hazard;
 mod json;
 mod live;
 mod node;
 mod portability;
+mod position;
 mod scalar;
 mod settings;
 mod size;
 mod skim;
 mod source;
+#[cfg(test)]
+mod tests;
 mod write;
 mod yaml;
 
@@ -28,23 +32,15 @@ pub use document::{Document, read, read_embedded, read_json, read_portable, read
 pub use edit::{EditError, edit, remove};
 pub use error::ReadError;
 pub use fields::{Difference, carry_over, differences, is_same_object, object_differences};
+pub use file_names::KUSTOMIZATION_FILES;
 pub use hazard::{
     invites_substitution, is_shielded, shield_from_substitution, unshielded, unwritable,
 };
 pub use live::{is_live, strip_server_fields};
 pub use portability::Rewrite;
+pub use position::Position;
 pub use settings::{read_items, settings};
-pub use size::Size;
+pub use size::{MAX_DEPTH, Size};
 pub use skim::is_plain_data;
-pub use source::{Position, check_length};
+pub use source::check_length;
 pub use write::write;
-
-/// The file names that kustomize reads as a folder's kustomization.
-pub const KUSTOMIZATION_FILES: [&str; 3] =
-    ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
-/// How many maps and lists may lie inside one another.
-pub const MAX_DEPTH: usize = 64;
-
-#[cfg(test)]
-mod tests;

@@ -6,6 +6,9 @@ use std::ops::Add;
 
 use serde_json::Value;
 
+/// How many maps and lists may lie inside one another.
+pub const MAX_DEPTH: usize = 64;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Size {
     /// Scalars, lists and maps.
@@ -68,8 +71,8 @@ impl Size {
         } else if flattened > Self::MOST_FLATTENED_MEBIBYTES << 20 {
             let most = Self::MOST_FLATTENED_MEBIBYTES;
             format!("more than the limit of {most} MiB, with each value's path counted")
-        } else if depth > super::MAX_DEPTH {
-            format!("maps and lists nested deeper than the limit of {}", super::MAX_DEPTH)
+        } else if depth > MAX_DEPTH {
+            format!("maps and lists nested deeper than the limit of {MAX_DEPTH}")
         } else {
             return None;
         })

@@ -1,31 +1,13 @@
 //! From bytes to text, and from an offset in the text to a line and a column.
 
-use std::fmt;
 use std::sync::OnceLock;
 
-use serde::Serialize;
-
 use super::error::ReadError;
+use super::position::Position;
+use super::size::MAX_DEPTH;
 use crate::model::Code;
 
 const MAX_MEBIBYTES: usize = 64;
-
-/// A place in a file as an editor shows it: both count from 1, and columns count characters.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Position {
-    pub line: usize,
-    pub column: usize,
-}
-
-impl Position {
-    pub const START: Self = Self { line: 1, column: 1 };
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.line, self.column)
-    }
-}
 
 /// The text of one input, without its byte-order mark.
 #[derive(Debug)]
@@ -66,6 +48,16 @@ impl Source {
 
     pub fn error(&self, cause: Code, offset: usize, message: impl Into<String>) -> ReadError {
         ReadError::new(cause, message, Some(self.position(offset)))
+    }
+
+    pub fn too_deep(&self, offset: usize) -> ReadError {
+        let message = format!("maps and lists are nested deeper than the limit of {MAX_DEPTH}");
+        self.error(Code::TooDeep, offset, message)
+    }
+
+    pub fn too_many_values(&self, offset: usize, most: usize) -> ReadError {
+        let message = format!("there are more than the limit of {most} values");
+        self.error(Code::TooComplex, offset, message)
     }
 }
 

@@ -11,10 +11,10 @@ use serde_saphyr::granit_parser::{
     ErrorKind, Event, Options, Parser, ScalarStyle, ScanError, StrInput, StructureStyle, Tag,
 };
 
-use super::MAX_DEPTH;
 use super::error::ReadError;
 use super::node::{Entry, Form, Node, Style};
 use super::scalar::{self, Meaning};
+use super::size::MAX_DEPTH;
 use super::source::Source;
 use crate::model::Code;
 
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
                 let size = Size { values: 1, bytes: value.len(), depth: 0 };
                 (self.scalar(value, style_of(style, tag.is_some()), tag.as_deref(), span)?, size)
             }
-            _ if depth >= MAX_DEPTH => return Err(ReadError::too_deep(self.source, span.start)),
+            _ if depth >= MAX_DEPTH => return Err(self.source.too_deep(span.start)),
             Event::SequenceStart { style, .. } => {
                 self.list(span.start, style == StructureStyle::Flow, depth + 1)?
             }
@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
             return Err(self.malformed(span.start, "an alias stands inside the value it names"));
         };
         if depth + size.depth > MAX_DEPTH {
-            return Err(ReadError::too_deep(self.source, span.start));
+            return Err(self.source.too_deep(span.start));
         }
         self.aliased.hold(size);
         if self.aliased.values > MAX_ALIASED_VALUES
@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
 
     fn check_count(&self, offset: usize) -> Result<(), ReadError> {
         match self.written + self.aliased.values > self.most_values {
-            true => Err(ReadError::too_many_values(self.source, offset, self.most_values)),
+            true => Err(self.source.too_many_values(offset, self.most_values)),
             false => Ok(()),
         }
     }
@@ -256,7 +256,7 @@ impl<'a> Reader<'a> {
     fn syntax_error(&self, error: &ScanError) -> ReadError {
         let offset = error.marker().byte_offset().unwrap_or_default();
         match error.kind() {
-            ErrorKind::RecursionLimitExceeded => ReadError::too_deep(self.source, offset),
+            ErrorKind::RecursionLimitExceeded => self.source.too_deep(offset),
             kind => {
                 let cause = likely_cause(&self.source.text, offset);
                 let cause = cause.map_or_else(|| kind.to_string(), str::to_owned);

@@ -8,8 +8,8 @@ use similar::{Algorithm, capture_diff_slices};
 
 use super::lines::Lines;
 use super::members::{self, Hunk};
-use super::same;
 use crate::manifest::document::{Document, Syntax};
+use crate::manifest::fields::same;
 use crate::manifest::node::{Entry, Form, Node, Style};
 use crate::manifest::write::{self, Layout};
 

@@ -5,7 +5,8 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::editor::Editor;
-use super::{EditError, holds, position_of};
+use super::error::EditError;
+use super::matching::{holds, position_of};
 use crate::manifest::document::{Document, read, read_packed};
 use crate::model::Step;
 
