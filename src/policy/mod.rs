@@ -3,6 +3,7 @@
 mod access;
 mod case;
 mod expiry;
+mod expression;
 mod owner;
 mod patterns;
 mod policies;

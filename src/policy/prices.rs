@@ -4,7 +4,7 @@ use anyhow::{anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::read::expression;
+use super::expression::expression;
 use super::{Case, Patterns, Subject};
 use crate::delivery::placeholders;
 use crate::manifest;

@@ -4,9 +4,10 @@ use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::expression::expression;
 use super::policies::{Effect, OWNER_CHANGE, Policies, Policy, Reach, VARIABLES};
 use crate::manifest;
-use crate::schema::{self, Expression};
+use crate::schema;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -81,12 +82,4 @@ fn read(object: Value) -> anyhow::Result<Policy> {
         field: it.field.as_str().into(),
         params: (&it.params).into(),
     })
-}
-
-pub(super) fn expression(
-    key: &str,
-    source: &str,
-    variables: &[&str],
-) -> anyhow::Result<Expression> {
-    Expression::compile(source, variables).map_err(|why| anyhow!("{key}: is not valid CEL: {why}"))
 }
