@@ -5,10 +5,10 @@ use json_patch::PatchOperation;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::assign::set;
+use super::case::Case;
 use super::replace::Replace;
-use super::{Case, Playbook};
-use crate::catalog;
-use crate::model::{Diagnosis, FieldPath, Step};
+use crate::model::FieldPath;
 
 /// One way to change the resource, a companion, or both.
 #[derive(Debug, Default, Deserialize)]
@@ -104,28 +104,6 @@ impl Remedy {
     }
 }
 
-/// Sets a field that the manifest may so far have left to a default, as `effective` shows it.
-pub fn set(manifest: &mut Value, effective: &Value, field: &FieldPath, value: Value) {
-    let (mut own, mut defaulted) = (manifest, effective);
-    for step in field.steps() {
-        (own, defaulted) = match step {
-            Step::Key(key) if own.is_object() || own.is_null() => (&mut own[key], &defaulted[key]),
-            Step::Index(at) if defaulted.get(at).is_some() => {
-                if own.get(at).is_none() {
-                    own.clone_from(defaulted);
-                }
-                (&mut own[at], &defaulted[at])
-            }
-            _ => return,
-        };
-        // An object that is written loses the default that it had as a whole.
-        if own.is_null() {
-            own.clone_from(defaulted);
-        }
-    }
-    *own = value;
-}
-
 /// It fails, rather than change the wrong thing, if it is submitted after Git has moved on.
 fn update(case: &Case, new: &Value) -> Value {
     let operations = json_patch::diff(case.manifest, new).0;
@@ -172,21 +150,4 @@ fn filled(template: &Value, case: &Case, effective: &Value) -> Option<Value> {
         result += rest;
     }
     Some(result.into())
-}
-
-/// The request's reason, which its pull request shows.
-pub fn evidence(playbook: &Playbook, case: &Case) -> String {
-    let Diagnosis { summary, cause, resource, message, .. } = case.diagnosis;
-    let quoted = |text: &str, length| match catalog::looks_like_credential(text) {
-        Some(_) => "(left out, since it seems to hold a credential)".to_owned(),
-        None => text.chars().take(length).collect::<String>(),
-    };
-    format!(
-        "Playbook {}: {}\n\n{} is not well ({cause}): {}\n\n{resource} says: {}",
-        playbook.name,
-        quoted(&playbook.summary, 500),
-        case.id,
-        quoted(summary, 600),
-        quoted(message, 2000),
-    )
 }

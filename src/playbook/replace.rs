@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Case;
-use super::remedy::set;
+use super::assign::set;
 use crate::catalog;
 use crate::model::FieldPath;
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::catalog::{Catalog, Definition, Options};
 use crate::health::Rules;
-use crate::model::{Phase, Request, Revision, Target, WhoActs};
+use crate::model::{Diagnosis, Phase, Request, ResourceId, Revision, Target, WhoActs};
 
 fn playbooks(text: &str) -> anyhow::Result<Playbooks> {
     Playbooks::new(&[("own.yaml".to_owned(), text.into())], &Rules::new(&[])?)
