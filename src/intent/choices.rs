@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::fields::Field;
 use super::labels::{self, Label};
-use super::text::{Role, Span, Text};
+use super::reading::{Form, Reading};
+use super::text::{Span, Text};
+use super::word::Role;
 use super::words::{self, DELETING, UPDATING};
-use super::{Form, Reading};
 
 /// Fields whose values describe the whole resource, so that "a large cache" needs no label.
 const QUALITIES: &str = "size environment stage tier class plan engine provider os zone region";

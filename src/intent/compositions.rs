@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::text::{Role, Text};
-use super::{Form, Question, Reading, regions};
+use super::question::Question;
+use super::reading::{Form, Reading};
+use super::regions;
+use super::text::Text;
+use super::word::Role;
 use crate::catalog::{Composition, Product};
 use crate::model::FieldPath;
 

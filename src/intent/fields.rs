@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::amounts::Unit;
 use super::text::Text;
+use super::unit::Unit;
 use super::words;
 use crate::catalog::Product;
 use crate::model::{FieldPath, Step};

@@ -1,7 +1,8 @@
 //! The words beside a value that name its field.
 
 use super::fields::Field;
-use super::text::{Role, Span, Text};
+use super::text::{Span, Text};
+use super::word::Role;
 use super::{amounts, words};
 
 /// What may stand between a label and the value that follows it.

@@ -1,9 +1,10 @@
 //! What the resource is called, and its namespace.
 
+use super::reading::{Form, Reading};
 use super::subject::Subject;
-use super::text::{Role, Span, Text};
+use super::text::{Span, Text};
+use super::word::Role;
 use super::words::{self, HEDGES, PREPOSITIONS};
-use super::{Form, Reading};
 use crate::model::Action;
 
 /// Words that stand where a name would, and leave it open.

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use heck::ToSnakeCase;
 
+use super::question::Question;
+use super::setting::Setting;
 use super::text::{Span, Text};
-use super::{Question, Setting, words};
+use super::words;
 use crate::catalog::Product;
 
 /// Endings of kinds that people leave out.

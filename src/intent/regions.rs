@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::fields::Field;
-use super::text::{Role, Text};
-use super::{Form, Reading};
+use super::reading::{Form, Reading};
+use super::text::Text;
+use super::word::Role;
 
 static NAMINGS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
     let way = "(?:(?:north|south)(?:east|west)?|east|west|central)";

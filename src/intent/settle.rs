@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::body::{self, add_required, put};
+use super::compositions;
 use super::fields::Field;
+use super::question::{Question, shown};
+use super::reading::{Form, Reading};
+use super::setting::Setting;
 use super::stance::Stance;
 use super::subject::Subject;
 use super::text::Text;
-use super::{Form, Question, Reading, Setting, compositions, shown};
 use crate::catalog::{Product, schema_at};
 use crate::model::{Action, Code, Fault, FieldPath, Step};
 

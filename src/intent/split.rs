@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::amounts::Unit;
-use super::text::{Role, Word};
+use super::unit::Unit;
+use super::word::{Role, Word};
 use super::words;
 
 fn pattern(text: &str) -> Regex {

@@ -1,8 +1,10 @@
 //! Whether the words around a value ask for it, deny it or leave it open.
 
-use super::text::{Role, Span, Text, Word};
+use super::amounts;
+use super::reading::{Form, Reading};
+use super::text::{Span, Text};
+use super::word::{Role, Word};
 use super::words::{AFTERTHOUGHTS, ARTICLES, COPULAS, EXCLUSIONS, HEDGES, PREPOSITIONS};
-use super::{Form, Reading, amounts};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {

@@ -1,13 +1,17 @@
 //! The one product that a sentence is about, and what is to be done with it.
 
+use super::amounts;
 use super::fields::Field;
 use super::products::{self, Mention};
+use super::question::Question;
+use super::reading::{Form, Reading};
+use super::setting::Setting;
 use super::stance::{self, Stance};
-use super::text::{Role, Span, Text, Word};
+use super::text::{Span, Text};
+use super::word::{Role, Word};
 use super::words::{
     ARTICLES, ASKING, CONJUNCTIONS, CREATING, DEFINITE, DELETING, PREPOSITIONS, UPDATING,
 };
-use super::{Form, Question, Reading, Setting, amounts};
 use crate::catalog::Product;
 use crate::model::Action;
 

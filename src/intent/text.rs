@@ -6,68 +6,10 @@ use std::ops::Range;
 use heck::ToTitleCase;
 
 use super::split;
-use super::words::{self, AFTERTHOUGHTS, HEDGES, LONGEST_SYNONYM, MEANINGS, NEGATIONS};
+use super::word::{Role, Word};
+use super::words::{self, LONGEST_SYNONYM, MEANINGS};
 
 pub type Span = Range<usize>;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    #[default]
-    Free,
-    /// It names a field, and may do so for several values, as in "2 to 5 spot nodes".
-    Label,
-    Value,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Word {
-    pub written: String,
-    /// In lower case, and one for all synonyms.
-    pub meaning: String,
-    pub squashed: String,
-    /// Punctuation parts the clauses.
-    pub clause: usize,
-    /// It stands in quotes or after "named", and so is no English.
-    pub is_quoted: bool,
-    /// It stands after `=` or `:`.
-    pub is_assigned: bool,
-    pub role: Role,
-}
-
-impl Word {
-    pub fn is(&self, list: &str) -> bool {
-        !self.is_quoted && words::has(list, &self.meaning)
-    }
-
-    pub fn is_filler(&self) -> bool {
-        !self.is_quoted && words::is_filler(&self.meaning)
-    }
-
-    pub fn is_negation(&self) -> bool {
-        self.role == Role::Free && (self.is(NEGATIONS) || self.meaning.ends_with("n't"))
-    }
-
-    /// It means something, and nobody knows what.
-    pub fn is_unknown(&self) -> bool {
-        let steers = self.is_negation() || self.is(HEDGES) || self.is(AFTERTHOUGHTS);
-        self.role == Role::Free && !self.is_filler() && !steers
-    }
-
-    /// Whether it is written as only an id, an address or the like is.
-    pub fn is_literal(&self) -> bool {
-        let is_marked = self.written.contains(|c: char| c.is_ascii_digit() || "./:_@-".contains(c));
-        self.is_quoted || is_marked
-    }
-
-    pub fn is_participle(&self) -> bool {
-        self.meaning.ends_with("ing") || self.meaning.ends_with("ed")
-    }
-
-    /// The form in which it is compared with the words of a field's name.
-    pub fn term(&self) -> &str {
-        if self.is("named called") { "name" } else { words::singular(&self.meaning) }
-    }
-}
 
 pub struct Text {
     pub words: Vec<Word>,

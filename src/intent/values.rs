@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
-use super::amounts::{self, Amount, Unit};
+use super::amounts::{self, Amount};
 use super::fields::Field;
 use super::labels::{self, Label};
+use super::reading::{Form, Reading};
 use super::subject::Subject;
-use super::text::{Role, Span, Text, Word};
-use super::{Form, Reading};
+use super::text::{Span, Text};
+use super::unit::Unit;
+use super::word::{Role, Word};
 use crate::model::Action;
 
 /// A value that fits more fields than this is not worth a question about each.

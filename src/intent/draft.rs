@@ -1,0 +1,64 @@
+//! Runs the readers over a sentence, and makes a draft of what they find.
+
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::fields::Field;
+use super::question::Question;
+use super::setting::Setting;
+use super::text::Text;
+use super::word::Role;
+use super::{choices, compositions, names, regions, settle, stance, subject, values};
+use crate::model::Action;
+
+#[derive(Debug, Default, Serialize, ToSchema)]
+pub struct Draft {
+    /// A request body with what the text says for certain. Null when it names no one product.
+    #[schema(value_type = Option<Object>)]
+    pub request: Option<Value>,
+    /// What is missing, in doubt or not allowed.
+    pub questions: Vec<Question>,
+    /// The words that were not used, but for those such as "a" and "please".
+    pub ignored: Vec<String>,
+}
+
+impl Draft {
+    fn without_request(question: Question, text: &Text) -> Self {
+        Self { request: None, questions: vec![question], ignored: text.unused() }
+    }
+}
+
+pub fn draft(sentence: &str, setting: &Setting) -> Draft {
+    let mut text = Text::read(sentence);
+    let mut readings = names::namespaces(&mut text);
+    let subject = match subject::find(&mut text, setting) {
+        Ok(subject) => subject,
+        Err(question) => return Draft::without_request(question, &text),
+    };
+    let product = subject.product;
+    let fields = Field::all_of(product);
+
+    if subject.action != Action::Delete {
+        readings.extend(regions::read(&mut text, &fields));
+        readings.extend(compositions::read(&mut text, product, setting.products));
+        readings.extend(choices::flags(&mut text, &fields));
+        readings.extend(choices::listed_values(&mut text, &fields));
+        readings.extend(values::read(&mut text, &fields, &subject));
+        readings.extend(choices::topics(&mut text, &fields));
+    }
+    readings.extend(names::of_resource(&mut text, &subject));
+    if let Some(question) = subject.doubt(&text) {
+        return Draft::without_request(question, &Text::read(sentence));
+    }
+    if subject.action == Action::Update {
+        subject.keep_new_values(&mut text, &mut readings);
+    }
+
+    let judged = readings.into_iter().map(|it| (stance::toward(&it, &text, &subject.span), it));
+    let (request, questions) = settle::request(judged.collect(), &text, &subject, &fields, setting);
+    for span in subject.other_mentions {
+        text.mark(span, Role::Label);
+    }
+    Draft { request: Some(request), questions, ignored: text.unused() }
+}
