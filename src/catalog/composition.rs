@@ -95,7 +95,7 @@ pub struct Selection {
 
 /// The choice written in an object. An empty selector differs from none: it turns off the default.
 #[derive(PartialEq)]
-struct Written<'a> {
+struct WrittenChoice<'a> {
     reference: Option<&'a str>,
     selector: Option<BTreeMap<&'a str, &'a str>>,
 }
@@ -122,19 +122,19 @@ impl Selection {
     }
 
     pub fn example_choice(&self) -> Option<CompositionChoice> {
-        let no_choice = Written { reference: None, selector: None };
+        let no_choice = WrittenChoice { reference: None, selector: None };
         self.pick(&no_choice, &FieldPath::root()).err()?;
         let name = self.usable.first()?.name.clone();
         Some(CompositionChoice { name: Some(name), labels: Labels::new() })
     }
 
     pub fn chosen(&self, shape: Shape, object: &Value) -> Option<&Composition> {
-        let name = self.pick(&Written::of(shape, object), &FieldPath::root()).ok()??;
+        let name = self.pick(&WrittenChoice::of(shape, object), &FieldPath::root()).ok()??;
         self.usable.iter().find(|it| it.name == name)
     }
 
     pub fn pin_default(&self, shape: Shape, object: &mut Value) {
-        let written = Written::of(shape, object);
+        let written = WrittenChoice::of(shape, object);
         let is_open = written.reference.is_none() && self.enforced.is_none();
         let matching = self.matching(&written);
         if is_open
@@ -154,8 +154,8 @@ impl Selection {
         if review.errors.iter().any(is_choice) {
             return;
         }
-        let written = Written::of(shape, object);
-        let before = old.map(|old| Written::of(shape, old));
+        let written = WrittenChoice::of(shape, object);
+        let before = old.map(|old| WrittenChoice::of(shape, old));
         let is_unchanged = before.as_ref() == Some(&written);
         match self.pick(&written, &at) {
             Ok(name) => review.composition = name,
@@ -188,8 +188,8 @@ impl Selection {
     fn review_new_choice(
         &self,
         shape: Shape,
-        written: &Written,
-        before: &Written,
+        written: &WrittenChoice,
+        before: &WrittenChoice,
         review: &mut Review,
     ) {
         let at = shape.machinery_path();
@@ -207,12 +207,12 @@ impl Selection {
         }
     }
 
-    fn matching(&self, written: &Written) -> Vec<&Composition> {
+    fn matching(&self, written: &WrittenChoice) -> Vec<&Composition> {
         self.usable.iter().filter(|it| written.selects(it)).collect()
     }
 
     /// The Composition of a new object. `None` when the source does not tell.
-    fn pick(&self, written: &Written, at: &FieldPath) -> Result<Option<String>, Fault> {
+    fn pick(&self, written: &WrittenChoice, at: &FieldPath) -> Result<Option<String>, Fault> {
         let default = self.default.as_deref().filter(|_| written.selector.is_none());
         let named = match (self.enforced.as_deref(), written.reference, default) {
             (Some(name), ..) => Some((name, "the enforced Composition", at.key(REFERENCE))),
@@ -257,7 +257,7 @@ impl Selection {
     }
 }
 
-impl<'a> Written<'a> {
+impl<'a> WrittenChoice<'a> {
     fn of(shape: Shape, object: &'a Value) -> Self {
         let machinery = shape.machinery_path().find(object).unwrap_or(&Value::Null);
         let labels = entries(&machinery[SELECTOR]["matchLabels"]);

@@ -11,7 +11,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::allowances::Allowances;
-use super::walk::{Trail, entries, search};
+use super::walk::{Cursor, entries, search};
 use crate::model::{Code, Fault, FieldPath};
 
 static FORMS: LazyLock<[(&str, Regex); 11]> = LazyLock::new(|| {
@@ -70,8 +70,8 @@ fn recognise(text: &[u8]) -> Option<&'static str> {
 /// A fault for each credential that `old` does not already hold. None repeats the value.
 pub(super) fn find(object: &Value, old: &Value, allowed: &Allowances) -> Vec<Fault> {
     // By value, not by path, so that moving an item in a list is not taken for a new credential.
-    let committed: HashSet<_> = sightings(old, allowed).map(|it| it.text).collect();
-    let fault = |Sighting { field, kind, .. }| {
+    let committed: HashSet<_> = findings(old, allowed).map(|found| found.text).collect();
+    let fault = |Finding { field, kind, .. }| {
         Fault::new(
             field,
             Code::Credential,
@@ -79,20 +79,20 @@ pub(super) fn find(object: &Value, old: &Value, allowed: &Allowances) -> Vec<Fau
         )
         .with_hint("keep it in a Secret and refer to that")
     };
-    sightings(object, allowed).filter(|it| !committed.contains(it.text)).map(fault).collect()
+    findings(object, allowed).filter(|found| !committed.contains(found.text)).map(fault).collect()
 }
 
-struct Sighting<'a> {
+struct Finding<'a> {
     field: FieldPath,
     text: &'a str,
     kind: &'static str,
 }
 
-fn sightings<'a>(object: &'a Value, allowed: &Allowances) -> impl Iterator<Item = Sighting<'a>> {
-    let found = search(object, |trail, value| {
+fn findings<'a>(object: &'a Value, allowed: &Allowances) -> impl Iterator<Item = Finding<'a>> {
+    let found = search(object, |cursor, value| {
         let (text, kind) = match value.as_str() {
             Some(text) => {
-                let by_name = || is_password(trail, text) && !allowed.allows_field(&trail.path());
+                let by_name = || is_password(cursor, text) && !allowed.allows_field(&cursor.path());
                 (text, looks_like_credential(text).or_else(|| by_name().then_some("a password"))?)
             }
             // A key is reported at its parent, because its own path would repeat it.
@@ -100,15 +100,15 @@ fn sightings<'a>(object: &'a Value, allowed: &Allowances) -> impl Iterator<Item 
                 entries(value).find_map(|(key, _)| Some((&**key, looks_like_credential(key)?)))?
             }
         };
-        Some(Sighting { field: trail.path(), text, kind })
+        Some(Finding { field: cursor.path(), text, kind })
     });
     found.into_iter()
 }
 
-fn is_password(trail: &Trail, text: &str) -> bool {
-    let (name, parent) = match trail.names() {
+fn is_password(cursor: &Cursor, text: &str) -> bool {
+    let (name, parent) = match cursor.names() {
         // An environment variable or a Helm parameter carries its name beside its value.
-        ("value", parent) => (trail.holder()["name"].as_str().unwrap_or_default(), parent),
+        ("value", parent) => (cursor.holder()["name"].as_str().unwrap_or_default(), parent),
         names => names,
     };
     // `secretKeys: {password: db-pass}` names a key within a Secret.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Product;
-use super::walk::{Trail, search};
+use super::walk::{Cursor, search};
 use crate::model::FieldPath;
 use crate::schema::is_dns_label;
 
@@ -17,16 +17,16 @@ impl Product {
     pub fn referenced_namespaces(&self, object: &Value) -> Vec<(FieldPath, String)> {
         let own = object["metadata"]["namespace"].as_str().filter(|_| self.namespaced);
         let spec = FieldPath::from("spec");
-        search(object, |trail, value| {
+        search(object, |cursor, value| {
             let name = value.as_str().filter(|it| is_dns_label(it) && Some(*it) != own)?;
-            let field = names_namespace(trail).then(|| trail.path())?;
+            let field = names_namespace(cursor).then(|| cursor.path())?;
             field.steps().starts_with(spec.steps()).then(|| (field, name.to_owned()))
         })
     }
 }
 
-fn names_namespace(trail: &Trail) -> bool {
-    let (key, parent) = trail.names();
+fn names_namespace(cursor: &Cursor) -> bool {
+    let (key, parent) = cursor.names();
     let key = key.strip_suffix('s').unwrap_or(key);
     // Clouds have namespaces of their own, such as S3's `bucketNamespace`.
     let is_cloud_setting = matches!(parent, "forProvider" | "initProvider");

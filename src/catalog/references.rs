@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::namespaces::FREE_TEXT;
-use super::walk::{Trail, keys_upward, search};
+use super::walk::{Cursor, keys_upward, search};
 use super::{Catalog, Product};
 use crate::model::{FieldPath, ResourceId};
 
@@ -19,14 +19,14 @@ impl Product {
         id: &ResourceId,
     ) -> Option<FieldPath> {
         let is_target = |word: &str| target.words().any(|it| it.eq_ignore_ascii_case(word));
-        let found = search(object, |trail, value| {
-            let field = (*value == *id.name).then(|| trail.path())?;
-            let there = trail.holder()["namespace"].as_str().or(namespace);
+        let found = search(object, |cursor, value| {
+            let field = (*value == *id.name).then(|| cursor.path())?;
+            let there = cursor.holder()["namespace"].as_str().or(namespace);
             let is_meant = match &self.references {
                 Some(declared) => declared.iter().any(|(path, product)| {
                     keys_upward(path).eq(keys_upward(&field)) && is_target(product)
                 }),
-                None => product_word(trail).is_some_and(is_target),
+                None => product_word(cursor).is_some_and(is_target),
             };
             let is_there = id.namespace.is_none() || id.namespace.as_deref() == there;
             (is_meant && is_there && keys_upward(&field).last() == Some("spec")).then_some(field)
@@ -41,21 +41,21 @@ impl Product {
         id: &ResourceId,
         catalog: &Catalog,
     ) -> Vec<ResourceId> {
-        search(&object["spec"], |trail, value| {
+        search(&object["spec"], |cursor, value| {
             let name = value.as_str()?;
             let word = match &self.references {
                 Some(declared) => {
-                    let field = trail.path();
+                    let field = cursor.path();
                     let is_here = |path| keys_upward(path).eq(keys_upward(&field).chain(["spec"]));
                     declared.iter().find(|(path, _)| is_here(path))?.1.as_str()
                 }
-                None => product_word(trail)?,
+                None => product_word(cursor)?,
             };
             let is_meant = |it: &&Arc<Product>| it.words().any(|it| it.eq_ignore_ascii_case(word));
             // Where several groups have the kind, it is most likely our own group's.
             let target =
                 catalog.kinds().filter(is_meant).min_by_key(|it| it.group != self.group)?;
-            let there = trail.holder()["namespace"].as_str().or(id.namespace.as_deref());
+            let there = cursor.holder()["namespace"].as_str().or(id.namespace.as_deref());
             Some(ResourceId {
                 control_plane: id.control_plane.clone(),
                 product: target.id.clone(),
@@ -68,15 +68,15 @@ impl Product {
 
 /// Schemas do not mark references, so they are told by their shape: `{kind, name}`,
 /// `network: {name}` or `networkRef`. A bare `database: x` is too often a setting.
-fn product_word<'a>(trail: &Trail<'a>) -> Option<&'a str> {
+fn product_word<'a>(cursor: &Cursor<'a>) -> Option<&'a str> {
     let without_ref = |key: &'a str| {
         let stem = ["Ref", "Refs"].into_iter().find_map(|it| key.strip_suffix(it))?;
         Some(stem.strip_suffix("Id").unwrap_or(stem))
     };
-    match trail.names() {
+    match cursor.names() {
         (_, parent) if FREE_TEXT.contains(&parent) => None,
         ("name", parent) => {
-            trail.holder()["kind"].as_str().or(without_ref(parent)).or(Some(parent))
+            cursor.holder()["kind"].as_str().or(without_ref(parent)).or(Some(parent))
         }
         (key, _) => without_ref(key),
     }

@@ -18,61 +18,65 @@ pub fn schema_below<'a>(schema: &'a Value, step: &Step) -> Option<&'a Value> {
     below.is_object().then_some(below)
 }
 
-/// The way to a value. Unlike a [`FieldPath`] it costs nothing to extend, however long its keys.
-pub struct Trail<'a> {
+/// Where a search stands. Unlike a [`FieldPath`] it costs nothing to extend, however long its keys.
+pub struct Cursor<'a> {
     /// Each step, with the object or list that it is taken in.
-    hops: Vec<(Hop<'a>, &'a Value)>,
+    segments: Vec<(Segment<'a>, &'a Value)>,
 }
 
-enum Hop<'a> {
+enum Segment<'a> {
     Key(&'a str),
     Index(usize),
 }
 
-impl<'a> Trail<'a> {
+impl<'a> Cursor<'a> {
     /// The name of the field that the value is in, and of the field that holds that one.
     pub fn names(&self) -> (&'a str, &'a str) {
-        let mut keys = self.hops.iter().rev().filter_map(|(hop, _)| match hop {
-            Hop::Key(key) => Some(*key),
-            Hop::Index(_) => None,
+        let mut keys = self.segments.iter().rev().filter_map(|(segment, _)| match segment {
+            Segment::Key(key) => Some(*key),
+            Segment::Index(_) => None,
         });
         (keys.next().unwrap_or_default(), keys.next().unwrap_or_default())
     }
 
     pub fn holder(&self) -> &'a Value {
-        self.hops.last().map_or(&Value::Null, |(_, holder)| holder)
+        self.segments.last().map_or(&Value::Null, |(_, holder)| holder)
     }
 
     /// An absurdly long path is cut to an ancestor's, or many of them could fill the memory.
     pub fn path(&self) -> FieldPath {
         let mut bytes_left = 1024_usize;
-        let step = |(hop, _): &(Hop, _)| match *hop {
-            Hop::Key(key) => {
+        let step = |(segment, _): &(Segment, _)| match *segment {
+            Segment::Key(key) => {
                 bytes_left = bytes_left.checked_sub(key.len())?;
                 Some(Step::Key(key.to_owned()))
             }
-            Hop::Index(index) => Some(Step::Index(index)),
+            Segment::Index(index) => Some(Step::Index(index)),
         };
-        self.hops.iter().map_while(step).collect()
+        self.segments.iter().map_while(step).collect()
     }
 
     fn descend(&mut self, value: &'a Value, visit: &mut impl FnMut(&Self, &'a Value)) {
         visit(self, value);
-        let fields = entries(value).map(|(key, it)| (Hop::Key(key), it));
-        for (hop, below) in
-            fields.chain(items(value).enumerate().map(|(at, it)| (Hop::Index(at), it)))
+        let fields = entries(value).map(|(key, it)| (Segment::Key(key), it));
+        for (segment, below) in
+            fields.chain(items(value).enumerate().map(|(at, it)| (Segment::Index(at), it)))
         {
-            self.hops.push((hop, value));
+            self.segments.push((segment, value));
             self.descend(below, visit);
-            self.hops.pop();
+            self.segments.pop();
         }
     }
 }
 
 /// What `find` makes of each value in a document, parents first.
-pub fn search<'a, T>(root: &'a Value, find: impl Fn(&Trail<'a>, &'a Value) -> Option<T>) -> Vec<T> {
+pub fn search<'a, T>(
+    root: &'a Value,
+    find: impl Fn(&Cursor<'a>, &'a Value) -> Option<T>,
+) -> Vec<T> {
     let mut found = Vec::new();
-    Trail { hops: Vec::new() }.descend(root, &mut |trail, value| found.extend(find(trail, value)));
+    Cursor { segments: Vec::new() }
+        .descend(root, &mut |cursor, value| found.extend(find(cursor, value)));
     found
 }
 
@@ -103,8 +107,8 @@ pub fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// Each string in the spec whose field has a name that is wanted, be it in a list.
 pub fn texts_in_spec(object: &Value, is_wanted: impl Fn(&str) -> bool) -> Vec<(FieldPath, &str)> {
-    search(object, |trail, value| {
-        let text = value.as_str().filter(|_| is_wanted(trail.names().0))?;
-        Some((trail.path(), text)).filter(|(field, _)| keys_upward(field).last() == Some("spec"))
+    search(object, |cursor, value| {
+        let text = value.as_str().filter(|_| is_wanted(cursor.names().0))?;
+        Some((cursor.path(), text)).filter(|(field, _)| keys_upward(field).last() == Some("spec"))
     })
 }

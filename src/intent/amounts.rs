@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::text::{Span, Text};
 use super::unit::Unit;
+use super::vocabulary::NUMBERS;
 use super::word::{Role, Word};
-use super::words::NUMBERS;
 
 #[derive(Debug)]
 pub struct Amount {

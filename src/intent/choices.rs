@@ -4,28 +4,28 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::candidate::{Candidate, Form};
 use super::fields::Field;
 use super::labels::{self, Label};
-use super::reading::{Form, Reading};
 use super::text::{Span, Text};
+use super::vocabulary::{self, DELETING, UPDATING};
 use super::word::Role;
-use super::words::{self, DELETING, UPDATING};
 
 /// Fields whose values describe the whole resource, so that "a large cache" needs no label.
 const QUALITIES: &str = "size environment stage tier class plan engine provider os zone region";
 
-pub fn flags(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
+pub fn flags(text: &mut Text, fields: &[Field]) -> Vec<Candidate> {
     let mut found: Vec<(Span, &Field)> = Vec::new();
     for field in fields.iter().filter(|it| it.is_flag()) {
         let mut name = field.own.clone();
-        name.retain(|it| !words::has("enable enabled is use", it));
+        name.retain(|it| !vocabulary::has("enable enabled is use", it));
         let name = if name.is_empty() { &field.parents } else { &name };
         let mut spans = spans_of(text, name);
         spans.extend(text.find(field.key).into_iter().filter(|_| field.head().is_some()));
         spans.dedup();
         found.extend(spans.into_iter().map(|span| (span, field)));
     }
-    let mut readings = Vec::new();
+    let mut candidates = Vec::new();
     for (name, field) in &found {
         let rivals = || found.iter().filter(|(other, _)| overlap(other, name));
         if rivals().any(|(other, _)| other.len() > name.len()) {
@@ -37,7 +37,7 @@ pub fn flags(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
         let (span, said) = with_switch(text, &label.span);
         // "for metrics" tells what the resource is for.
         let is_purpose = text.previous(&span).is_some_and(|it| it.is("for of"));
-        readings.push(Reading {
+        candidates.push(Candidate {
             field: field.path.clone(),
             value: said.unwrap_or(true).into(),
             form: if said.is_some() { Form::Plain } else { Form::Flag },
@@ -45,8 +45,8 @@ pub fn flags(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
             span,
         });
     }
-    readings.iter().for_each(|it| text.mark(it.span.clone(), Role::Value));
-    readings
+    candidates.iter().for_each(|it| text.mark(it.span.clone(), Role::Value));
+    candidates
 }
 
 /// Takes in the "off" of "versioning is off".
@@ -67,7 +67,7 @@ fn with_switch(text: &Text, name: &Span) -> (Span, Option<bool>) {
     }
 }
 
-pub fn listed_values(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
+pub fn listed_values(text: &mut Text, fields: &[Field]) -> Vec<Candidate> {
     // The longest first, so that `active-passive` is not read as `active`.
     let mut found: BTreeMap<_, Vec<(&Field, &Value)>> = BTreeMap::new();
     for field in fields {
@@ -79,7 +79,7 @@ pub fn listed_values(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
             }
         }
     }
-    let mut readings = Vec::new();
+    let mut candidates = Vec::new();
     for ((_, start, end), meanings) in found {
         let span = start..end;
         if text.words[span.clone()].iter().any(|it| it.role == Role::Value) {
@@ -98,10 +98,10 @@ pub fn listed_values(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
             labels::best(labelled.filter(|(it, label)| !is_everyday || label.is_telling(it)));
         let is_distinctive = word.is_literal() || span.len() > 1;
         for (field, label) in &best {
-            let is_quality = field.parents.is_empty() && words::has(QUALITIES, field.key);
+            let is_quality = field.parents.is_empty() && vocabulary::has(QUALITIES, field.key);
             let is_named = label.score(field) > 0;
             let values = meanings.iter().filter(|(it, _)| it.path == field.path);
-            readings.extend(values.map(|(_, value)| Reading {
+            candidates.extend(values.map(|(_, value)| Candidate {
                 field: field.path.clone(),
                 value: (*value).clone(),
                 span: label.span.clone(),
@@ -112,12 +112,12 @@ pub fn listed_values(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
             text.mark(span.clone(), Role::Value);
         }
     }
-    readings
+    candidates
 }
 
 /// Fields that are denied without a value, as in "no backups".
-pub fn topics(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
-    let mut readings = Vec::new();
+pub fn topics(text: &mut Text, fields: &[Field]) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
     for at in 0..text.words.len() {
         let span = at..at + 1;
         let word = &text.words[at];
@@ -133,7 +133,7 @@ pub fn topics(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
                 |it: &&Value| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case("none"));
             let zero = (field.schema["minimum"].as_f64() == Some(0.0)).then(|| 0.into());
             let nothing = field.choices().iter().find(is_none).cloned().or(zero);
-            readings.push(Reading {
+            candidates.push(Candidate {
                 field: field.path.clone(),
                 is_sure: named.len() == 1 && nothing.is_some(),
                 value: nothing.unwrap_or_default(),
@@ -145,7 +145,7 @@ pub fn topics(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
             text.mark(span, Role::Value);
         }
     }
-    readings
+    candidates
 }
 
 fn spans_of(text: &Text, terms: &[String]) -> Vec<Span> {

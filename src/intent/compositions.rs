@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::candidate::{Candidate, Form};
 use super::question::Question;
-use super::reading::{Form, Reading};
 use super::regions;
 use super::text::Text;
 use super::word::Role;
@@ -14,7 +14,7 @@ use crate::catalog::{Composition, Product};
 use crate::model::FieldPath;
 
 /// The labels of other products count too: a "HIPAA bucket" that cannot be had needs a question.
-pub fn read(text: &mut Text, product: &Product, all: &[Arc<Product>]) -> Vec<Reading> {
+pub fn read(text: &mut Text, product: &Product, all: &[Arc<Product>]) -> Vec<Candidate> {
     let own = labels_of(product);
     let schema = product.spec_schema().to_string();
     let is_own_word = |value: &str| {
@@ -23,7 +23,7 @@ pub fn read(text: &mut Text, product: &Product, all: &[Arc<Product>]) -> Vec<Rea
     let foreign: BTreeSet<_> = all.iter().flat_map(|it| labels_of(it)).collect();
     let foreign = foreign.into_iter().filter(|(_, it)| !own.is_empty() && !is_own_word(it));
 
-    let mut readings = Vec::new();
+    let mut candidates = Vec::new();
     for (key, value) in own.iter().copied().chain(foreign) {
         let is_word = value.contains(char::is_alphabetic) && !matches!(value, "true" | "false");
         for span in text.find(value).into_iter().filter(|_| is_word) {
@@ -32,21 +32,21 @@ pub fn read(text: &mut Text, product: &Product, all: &[Arc<Product>]) -> Vec<Rea
             }
             let field = FieldPath::from("composition.labels").key(key);
             let form = if regions::is_cloud(value) { Form::Plain } else { Form::Adjective };
-            readings.push(Reading { field, value: value.into(), span, form, is_sure: true });
+            candidates.push(Candidate { field, value: value.into(), span, form, is_sure: true });
         }
     }
     // A label that is also a field's value, such as a size, is left for that field to read too.
-    readings.iter().for_each(|it| text.mark(it.span.clone(), Role::Label));
+    candidates.iter().for_each(|it| text.mark(it.span.clone(), Role::Label));
 
     for at in 1..text.words.len() {
         let span = at - 1..at + 1;
         if text.words[at].is("compliant") && text.words[at - 1].is_unknown() {
             text.mark(span.clone(), Role::Value);
             let (field, value) = ("composition".into(), Value::Null);
-            readings.push(Reading { field, value, span, form: Form::Plain, is_sure: false });
+            candidates.push(Candidate { field, value, span, form: Form::Plain, is_sure: false });
         }
     }
-    readings
+    candidates
 }
 
 fn labels_of(product: &Product) -> BTreeSet<(&str, &str)> {

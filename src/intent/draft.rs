@@ -9,7 +9,7 @@ use super::question::Question;
 use super::setting::Setting;
 use super::text::Text;
 use super::word::Role;
-use super::{choices, compositions, names, regions, settle, stance, subject, values};
+use super::{choices, compositions, names, polarity, regions, resolve, subject, values};
 use crate::model::Action;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
@@ -31,7 +31,7 @@ impl Draft {
 
 pub fn draft(sentence: &str, setting: &Setting) -> Draft {
     let mut text = Text::read(sentence);
-    let mut readings = names::namespaces(&mut text);
+    let mut candidates = names::namespaces(&mut text);
     let subject = match subject::find(&mut text, setting) {
         Ok(subject) => subject,
         Err(question) => return Draft::without_request(question, &text),
@@ -40,23 +40,24 @@ pub fn draft(sentence: &str, setting: &Setting) -> Draft {
     let fields = Field::all_of(product);
 
     if subject.action != Action::Delete {
-        readings.extend(regions::read(&mut text, &fields));
-        readings.extend(compositions::read(&mut text, product, setting.products));
-        readings.extend(choices::flags(&mut text, &fields));
-        readings.extend(choices::listed_values(&mut text, &fields));
-        readings.extend(values::read(&mut text, &fields, &subject));
-        readings.extend(choices::topics(&mut text, &fields));
+        candidates.extend(regions::read(&mut text, &fields));
+        candidates.extend(compositions::read(&mut text, product, setting.products));
+        candidates.extend(choices::flags(&mut text, &fields));
+        candidates.extend(choices::listed_values(&mut text, &fields));
+        candidates.extend(values::read(&mut text, &fields, &subject));
+        candidates.extend(choices::topics(&mut text, &fields));
     }
-    readings.extend(names::of_resource(&mut text, &subject));
+    candidates.extend(names::of_resource(&mut text, &subject));
     if let Some(question) = subject.doubt(&text) {
         return Draft::without_request(question, &Text::read(sentence));
     }
     if subject.action == Action::Update {
-        subject.keep_new_values(&mut text, &mut readings);
+        subject.keep_new_values(&mut text, &mut candidates);
     }
 
-    let judged = readings.into_iter().map(|it| (stance::toward(&it, &text, &subject.span), it));
-    let (request, questions) = settle::request(judged.collect(), &text, &subject, &fields, setting);
+    let judged = candidates.into_iter().map(|it| (polarity::of(&it, &text, &subject.span), it));
+    let (request, questions) =
+        resolve::request(judged.collect(), &text, &subject, &fields, setting);
     for span in subject.other_mentions {
         text.mark(span, Role::Label);
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::text::Text;
 use super::unit::Unit;
-use super::words;
+use super::vocabulary;
 use crate::catalog::Product;
 use crate::model::{FieldPath, Step};
 
@@ -106,7 +106,7 @@ impl<'a> Field<'a> {
     pub fn head(&self) -> Option<&str> {
         let last = self.own.len().saturating_sub(1);
         let tells = |&(at, term): &(usize, &String)| {
-            !words::has(VAGUE, term) && (at < last || !words::has(VAGUE_ENDINGS, term))
+            !vocabulary::has(VAGUE, term) && (at < last || !vocabulary::has(VAGUE_ENDINGS, term))
         };
         self.own.iter().enumerate().find(tells).map(|(_, term)| term.as_str())
     }

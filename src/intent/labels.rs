@@ -3,7 +3,7 @@
 use super::fields::Field;
 use super::text::{Span, Text};
 use super::word::Role;
-use super::{amounts, words};
+use super::{amounts, vocabulary};
 
 /// What may stand between a label and the value that follows it.
 const LINKS: &str = "of for to is are be at as after from the set named called";
@@ -65,7 +65,7 @@ impl Label {
         let is_key =
             written.eq_ignore_ascii_case(field.key) && field.key.contains(char::is_uppercase);
         let is_path = written.contains('.')
-            && format!(".{}", words::squashed(&field.path.to_string().replace("[0]", "")))
+            && format!(".{}", vocabulary::squashed(&field.path.to_string().replace("[0]", "")))
                 .ends_with(&format!(".{written}"));
         if is_key || is_path {
             (self.is_exact, self.own) = (true, field.own.clone());
@@ -84,7 +84,7 @@ impl Label {
         for term in terms {
             if !field.is_called(&term) {
                 self.parents += 1;
-            } else if !self.own.contains(&term) && !words::has("after in of for", &term) {
+            } else if !self.own.contains(&term) && !vocabulary::has("after in of for", &term) {
                 self.own.push(term);
             }
         }

@@ -1,23 +1,23 @@
 //! What the resource is called, and its namespace.
 
-use super::reading::{Form, Reading};
+use super::candidate::{Candidate, Form};
 use super::subject::Subject;
 use super::text::{Span, Text};
+use super::vocabulary::{self, HEDGES, PREPOSITIONS};
 use super::word::Role;
-use super::words::{self, HEDGES, PREPOSITIONS};
 use crate::model::Action;
 
 /// Words that stand where a name would, and leave it open.
 const NO_NAMES: &str = "any usual own other different right correct team current something \
     anything whatever whichever";
 
-fn reading(field: &str, value: &str, span: Span, is_sure: bool) -> Reading {
-    Reading { field: field.into(), value: value.into(), span, form: Form::Plain, is_sure }
+fn candidate(field: &str, value: &str, span: Span, is_sure: bool) -> Candidate {
+    Candidate { field: field.into(), value: value.into(), span, form: Form::Plain, is_sure }
 }
 
 /// "in the payments namespace" and "namespace payments".
-pub fn namespaces(text: &mut Text) -> Vec<Reading> {
-    let mut readings = Vec::new();
+pub fn namespaces(text: &mut Text) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
     for at in 0..text.words.len() {
         if !text.words[at].is("namespace") {
             continue;
@@ -39,15 +39,20 @@ pub fn namespaces(text: &mut Text) -> Vec<Reading> {
         if let Some(name) = named {
             let span = name.min(at)..name.max(at) + 1;
             let is_sure = !text.words[name].is(HEDGES) && !text.words[name].is(NO_NAMES);
-            readings.push(reading("namespace", &text.words[name].written, span.clone(), is_sure));
+            candidates.push(candidate(
+                "namespace",
+                &text.words[name].written,
+                span.clone(),
+                is_sure,
+            ));
             text.mark(span, Role::Value);
         }
     }
-    readings
+    candidates
 }
 
-pub fn of_resource(text: &mut Text, subject: &Subject) -> Vec<Reading> {
-    let mut readings = Vec::new();
+pub fn of_resource(text: &mut Text, subject: &Subject) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
     for at in 0..text.words.len() {
         let (word, alone) = (&text.words[at], at..at + 1);
         if !word.is_unknown() || word.is("name call") {
@@ -61,7 +66,7 @@ pub fn of_resource(text: &mut Text, subject: &Subject) -> Vec<Reading> {
                 // "for the app called shop" names the app.
                 let bearer = text.previous(&(cue..at)).filter(|it| it.is_unknown());
                 let goes_on = text.next(&alone).is_some_and(|it| it.is_unknown() || it.is("like"));
-                let is_vague = words::has(NO_NAMES, &word.meaning);
+                let is_vague = vocabulary::has(NO_NAMES, &word.meaning);
                 (cue..at + 1, bearer.is_none() && !goes_on && !is_vague)
             }
             None if follows_product && !subject.is_indefinite => {
@@ -74,13 +79,13 @@ pub fn of_resource(text: &mut Text, subject: &Subject) -> Vec<Reading> {
             None => continue,
         };
         match word.written.split_once('/') {
-            Some((namespace, name)) => readings.extend([
-                reading("namespace", namespace, span.clone(), is_sure),
-                reading("name", name, span.clone(), is_sure),
+            Some((namespace, name)) => candidates.extend([
+                candidate("namespace", namespace, span.clone(), is_sure),
+                candidate("name", name, span.clone(), is_sure),
             ]),
-            None => readings.push(reading("name", &word.written, span.clone(), is_sure)),
+            None => candidates.push(candidate("name", &word.written, span.clone(), is_sure)),
         }
         text.mark(span, Role::Value);
     }
-    readings
+    candidates
 }

@@ -7,7 +7,7 @@ use heck::ToSnakeCase;
 use super::question::Question;
 use super::setting::Setting;
 use super::text::{Span, Text};
-use super::words;
+use super::vocabulary;
 use crate::catalog::Product;
 
 /// Endings of kinds that people leave out.
@@ -68,7 +68,7 @@ fn short_names(product: &Product) -> Vec<String> {
         names.iter().flat_map(|it| vendors().filter_map(|vendor| it.strip_prefix(vendor)));
     let mut names = [unbranded.map(str::to_owned).collect(), names.clone()].concat();
     // "Regional" is no name for a RegionalCluster.
-    names.retain(|it| it.len() > 2 && !it.ends_with("al") && !words::is_filler(it));
+    names.retain(|it| it.len() > 2 && !it.ends_with("al") && !vocabulary::is_filler(it));
     names
 }
 
@@ -89,7 +89,7 @@ pub fn nearest(text: &Text, setting: &Setting) -> Question {
             let slips = word.meaning.chars().count().min(10) / 4;
             names
                 .iter()
-                .any(|it| strsim::osa_distance(&words::squashed(it), &word.meaning) <= slips)
+                .any(|it| strsim::osa_distance(&vocabulary::squashed(it), &word.meaning) <= slips)
         })
     };
     let all = || setting.products.iter().map(|it| &**it);

@@ -4,20 +4,20 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::candidate::{Candidate, Form};
 use super::fields::Field;
-use super::reading::{Form, Reading};
 use super::text::Text;
 use super::word::Role;
 
 static NAMINGS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
-    let way = "(?:(?:north|south)(?:east|west)?|east|west|central)";
+    let direction = "(?:(?:north|south)(?:east|west)?|east|west|central)";
     let continent = "(?:us|europe|asia|australia|africa|me|northamerica|southamerica)";
     let land = "(?:us|uk|uae|europe|asia|india|japan|korea|canada|brazil|france|germany|norway|\
                 sweden|poland|italy|spain|australia|switzerland|southafrica)";
     [
-        ("aws", format!(r"^(?:us|eu|ap|sa|ca|me|af|il|mx|cn)(?:-gov)?-{way}-\d$")),
-        ("gcp", format!(r"^{continent}-{way}\d\d?$")),
-        ("azure", format!(r"^(?:{way}+{land}|{land}{way}+)\d?$")),
+        ("aws", format!(r"^(?:us|eu|ap|sa|ca|me|af|il|mx|cn)(?:-gov)?-{direction}-\d$")),
+        ("gcp", format!(r"^{continent}-{direction}\d\d?$")),
+        ("azure", format!(r"^(?:{direction}+{land}|{land}{direction}+)\d?$")),
     ]
     .map(|(cloud, naming)| (cloud, Regex::new(&naming).expect("a constant pattern")))
 });
@@ -30,9 +30,9 @@ pub fn is_cloud(word: &str) -> bool {
     NAMINGS.iter().any(|(cloud, _)| *cloud == word)
 }
 
-pub fn read(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
+pub fn read(text: &mut Text, fields: &[Field]) -> Vec<Candidate> {
     let Some(field) = fields.iter().find(|it| it.is_region) else { return Vec::new() };
-    let mut readings = Vec::new();
+    let mut candidates = Vec::new();
     for at in 0..text.words.len() {
         let word = &text.words[at];
         let follows_name = text.previous(&(at..at + 1)).is_some_and(|it| it.term() == "name");
@@ -45,7 +45,7 @@ pub fn read(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
             && before.next().is_some_and(|it| it.is_unknown() && !it.is_literal());
         let is_labelled = text.previous(&(at..at + 1)).is_some_and(|it| it.is("region location"));
         let span = at - usize::from(is_labelled)..at + 1;
-        readings.push(Reading {
+        candidates.push(Candidate {
             field: field.path.clone(),
             value: word.meaning.clone().into(),
             span: span.clone(),
@@ -54,5 +54,5 @@ pub fn read(text: &mut Text, fields: &[Field]) -> Vec<Reading> {
         });
         text.mark(span, Role::Value);
     }
-    readings
+    candidates
 }

@@ -1,6 +1,6 @@
 //! Finding products by a few words.
 
-use super::words;
+use super::vocabulary;
 use crate::catalog::Product;
 
 const MOST_KEYWORDS: usize = 20;
@@ -8,9 +8,10 @@ const MOST_KEYWORDS: usize = 20;
 pub fn keywords(query: &str) -> Vec<String> {
     let query = query.to_lowercase();
     let all = query.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-    let telling =
-        all.filter(|it| !words::has(words::ARTICLES, it) && !words::has(words::PREPOSITIONS, it));
-    telling.take(MOST_KEYWORDS).map(|it| words::singular(it).to_owned()).collect()
+    let telling = all.filter(|it| {
+        !vocabulary::has(vocabulary::ARTICLES, it) && !vocabulary::has(vocabulary::PREPOSITIONS, it)
+    });
+    telling.take(MOST_KEYWORDS).map(|it| vocabulary::singular(it).to_owned()).collect()
 }
 
 /// Each keyword counts, and twice where it is in a name.

@@ -1,21 +1,22 @@
 //! The one product that a sentence is about, and what is to be done with it.
 
 use super::amounts;
+use super::candidate::{Candidate, Form};
 use super::fields::Field;
+use super::polarity::{self, Polarity};
 use super::products::{self, Mention};
 use super::question::Question;
-use super::reading::{Form, Reading};
 use super::setting::Setting;
-use super::stance::{self, Stance};
 use super::text::{Span, Text};
-use super::word::{Role, Word};
-use super::words::{
+use super::vocabulary::{
     ARTICLES, ASKING, CONJUNCTIONS, CREATING, DEFINITE, DELETING, PREPOSITIONS, UPDATING,
 };
+use super::word::{Role, Word};
 use crate::catalog::Product;
 use crate::model::Action;
 
-const NO_DEED: &str = "The text does not ask to create, update or delete a resource. Which is it?";
+const NO_ACTION: &str =
+    "The text does not ask to create, update or delete a resource. Which is it?";
 const NEW_OR_NOT: &str = "Is this about a new resource, or about one that exists?";
 
 pub struct Subject<'a> {
@@ -34,13 +35,14 @@ pub struct Subject<'a> {
 
 pub fn find<'a>(text: &mut Text, setting: &Setting<'a>) -> Result<Subject<'a>, Question> {
     let mentions = products::mentions(text, setting);
-    let is_wanted = |it: &&Mention| stance::before(text, &it.span, Form::Plain) != Stance::Unwanted;
+    let is_wanted =
+        |it: &&Mention| polarity::before(text, &it.span, Form::Plain) != Polarity::Negated;
     let wanted: Vec<_> = mentions.iter().filter(is_wanted).collect();
     let main = wanted.iter().find(|it| !is_subordinate(text, &it.span));
     let Some(&first) = main.or(wanted.first()) else {
         return Err(products::nearest(text, setting));
     };
-    let (product, maker) = one_of(first, text)?;
+    let (product, vendor) = one_of(first, text)?;
 
     // "Postgres cluster" is one thing, and "a cache and a bucket" are two.
     let fields = Field::all_of(product);
@@ -69,7 +71,7 @@ pub fn find<'a>(text: &mut Text, setting: &Setting<'a>) -> Result<Subject<'a>, Q
     }
     let span = first.span.start..spans.iter().map(|it| it.end).max().unwrap_or(first.span.end);
     other_mentions.extend(spans.iter().cloned());
-    spans.into_iter().chain(maker).for_each(|it| text.mark(it, Role::Value));
+    spans.into_iter().chain(vendor).for_each(|it| text.mark(it, Role::Value));
 
     let opener = phrase_before(text, &span).last().map_or(span.start, |it| *it);
     let article = text.previous(&(opener..span.end)).filter(|it| it.is(ARTICLES));
@@ -93,7 +95,8 @@ fn one_of<'a>(mention: &Mention<'a>, text: &Text) -> Result<(&'a Product, Option
     }
     let mut named = mention.products.iter().filter_map(|product| {
         let mut spans = text.find(product.group.split('.').next()?).into_iter();
-        let span = spans.find(|it| stance::before(text, it, Form::Plain) == Stance::Wanted)?;
+        let span =
+            spans.find(|it| polarity::before(text, it, Form::Plain) == Polarity::Affirmed)?;
         Some((*product, Some(span)))
     });
     named.next().filter(|_| named.next().is_none()).ok_or_else(|| {
@@ -145,18 +148,18 @@ fn action(
     // The last one, since "I want to delete" is about deleting.
     let verb = earlier.iter().rposition(is_verb);
     let opens_question = text.words.first().is_some_and(|it| it.is(ASKING));
-    let is_other_deed =
+    let is_other_action =
         text.before(noun.start).any(|it| text.words[it].is(ASKING) && !text.words[it].is_filler());
     let is_denied = verb.is_some_and(|at| text.before(at).any(|it| text.words[it].is_negation()));
-    if opens_question || is_other_deed || is_denied {
-        return Err(which_action(NO_DEED));
+    if opens_question || is_other_action || is_denied {
+        return Err(which_action(NO_ACTION));
     }
     let action = match verb.map(|at| &text.words[at]) {
         Some(verb) if verb.is(UPDATING) => Action::Update,
         Some(verb) if verb.is(DELETING) && is_main => Action::Delete,
         // "remove the standby from the database" deletes no database.
         Some(verb) if verb.is("remove drop add") && !is_main => return Ok(Action::Update),
-        Some(verb) if verb.is(DELETING) => return Err(which_action(NO_DEED)),
+        Some(verb) if verb.is(DELETING) => return Err(which_action(NO_ACTION)),
         _ if !is_main => {
             return Err(Question::new(
                 "product",
@@ -223,8 +226,8 @@ impl Subject<'_> {
     }
 
     /// In "upgrade the production database in eu-west-1 to 17", only 17 is a new value.
-    pub fn keep_new_values(&self, text: &mut Text, readings: &mut Vec<Reading>) {
-        let is_new = |it: &Reading| {
+    pub fn keep_new_values(&self, text: &mut Text, candidates: &mut Vec<Candidate>) {
+        let is_new = |it: &Candidate| {
             let words = || text.words[it.span.clone()].iter();
             let mut before = text.before(it.span.start).map(|at| &text.words[at]);
             let opener = before.find(|it| !it.is("a an the be use have"));
@@ -236,11 +239,11 @@ impl Subject<'_> {
             let is_name = it.field.steps()[0].is_among(&["name", "namespace"]);
             is_name || is_set || is_turned || is_switched && it.form.is_switch()
         };
-        let (new, old): (Vec<_>, Vec<_>) = readings.drain(..).partition(is_new);
-        for reading in old {
-            text.words[reading.span].iter_mut().for_each(|word| word.role = Role::Free);
+        let (new, old): (Vec<_>, Vec<_>) = candidates.drain(..).partition(is_new);
+        for candidate in old {
+            text.words[candidate.span].iter_mut().for_each(|word| word.role = Role::Free);
         }
         new.iter().for_each(|it| text.mark(it.span.clone(), Role::Value));
-        *readings = new;
+        *candidates = new;
     }
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use heck::ToTitleCase;
 
-use super::split;
+use super::tokenize;
+use super::vocabulary::{self, LONGEST_SYNONYM, MEANINGS};
 use super::word::{Role, Word};
-use super::words::{self, LONGEST_SYNONYM, MEANINGS};
 
 pub type Span = Range<usize>;
 
@@ -17,7 +17,7 @@ pub struct Text {
 
 impl Text {
     pub fn read(sentence: &str) -> Self {
-        let mut text = Self { words: split::words_of(sentence) };
+        let mut text = Self { words: tokenize::words_of(sentence) };
         text.join_synonyms();
         text
     }
@@ -39,7 +39,7 @@ impl Text {
             };
             if let Some((end, meaning)) = (start + 1..=longest).rev().find_map(meaning_up_to) {
                 self.words[start].written = self.quote(&(start..end));
-                self.words[start].squashed = words::squashed(&self.words[start].written);
+                self.words[start].squashed = vocabulary::squashed(&self.words[start].written);
                 self.words[start].meaning = meaning.to_owned();
                 self.words.drain(start + 1..end);
             }
@@ -49,7 +49,7 @@ impl Text {
 
     /// Where `phrase` stands in words that are no value yet, however it is spaced or hyphenated.
     pub fn find(&self, phrase: &str) -> Vec<Span> {
-        let wanted = words::squashed(phrase);
+        let wanted = vocabulary::squashed(phrase);
         let lower = phrase.to_lowercase();
         let meant = MEANINGS.get(&*lower).copied().unwrap_or(&lower);
         let span_from = |start: usize| {

@@ -1,6 +1,6 @@
 //! Units of size and of time.
 
-use super::words;
+use super::vocabulary;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Unit {
@@ -15,7 +15,7 @@ impl Unit {
 
     pub fn called(word: &str) -> Option<Self> {
         let seconds = |count: u32| Self::Time(Some(count.into()));
-        Some(match words::singular(word) {
+        Some(match vocabulary::singular(word) {
             "mb" | "mib" | "mi" | "megabyte" => Self::Size(1.0),
             "gb" | "gib" | "gi" | "gig" | "gigabyte" => Self::GIBIBYTE,
             "tb" | "tib" | "ti" | "terabyte" => Self::Size(1024.0 * 1024.0),

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::amounts::{self, Amount};
+use super::candidate::{Candidate, Form};
 use super::fields::Field;
 use super::labels::{self, Label};
-use super::reading::{Form, Reading};
 use super::subject::Subject;
 use super::text::{Span, Text};
 use super::unit::Unit;
@@ -15,8 +15,8 @@ use crate::model::Action;
 /// A value that fits more fields than this is not worth a question about each.
 const MOST_CANDIDATES: usize = 3;
 
-pub fn read(text: &mut Text, fields: &[Field], subject: &Subject) -> Vec<Reading> {
-    let mut readings: Vec<Reading> = Vec::new();
+pub fn read(text: &mut Text, fields: &[Field], subject: &Subject) -> Vec<Candidate> {
+    let mut candidates: Vec<Candidate> = Vec::new();
     for at in 0..text.words.len() {
         let word = &text.words[at];
         // In an update, "from 2 to 5" is a change and no range.
@@ -25,7 +25,7 @@ pub fn read(text: &mut Text, fields: &[Field], subject: &Subject) -> Vec<Reading
             continue;
         }
         let span = amount.as_ref().map_or(at..at + 1, |it| it.span.clone());
-        let mut found = Vec::from_iter(next_of_list(text, at, fields, readings.last()));
+        let mut found = Vec::from_iter(next_of_list(text, at, fields, candidates.last()));
         if found.is_empty() {
             found = match &amount {
                 Some(amount) => of_amount(text, amount, fields, &span),
@@ -40,7 +40,7 @@ pub fn read(text: &mut Text, fields: &[Field], subject: &Subject) -> Vec<Reading
             text.mark(distant.span.start..link.start, Role::Label);
             let is_sure =
                 distant.is_sure && !text.previous(&distant.span).is_some_and(Word::is_unknown);
-            found = vec![Reading { span: span.clone(), is_sure, ..distant.clone() }];
+            found = vec![Candidate { span: span.clone(), is_sure, ..distant.clone() }];
         }
         if span.len() == 1
             && !found.iter().any(|it| it.is_sure)
@@ -57,10 +57,10 @@ pub fn read(text: &mut Text, fields: &[Field], subject: &Subject) -> Vec<Reading
                 }
             }
             text.mark(span, Role::Value);
-            readings.extend(found);
+            candidates.extend(found);
         }
     }
-    readings
+    candidates
 }
 
 /// The second of "ports 80 and 443".
@@ -68,8 +68,8 @@ fn next_of_list(
     text: &Text,
     at: usize,
     fields: &[Field],
-    last: Option<&Reading>,
-) -> Option<Reading> {
+    last: Option<&Candidate>,
+) -> Option<Candidate> {
     let last = last?;
     let between = text.words.get(last.span.end..at).filter(|it| it.iter().all(|it| it.is("and")));
     let field =
@@ -80,11 +80,11 @@ fn next_of_list(
         _ => field.recognises(&word.written).then(|| word.written.clone())?.into(),
     };
     let is_labelled = text.next(&(at..at + 1)).is_some_and(|it| it.is_unknown());
-    (!is_labelled).then(|| Reading { value, span: at..at + 1, ..last.clone() })
+    (!is_labelled).then(|| Candidate { value, span: at..at + 1, ..last.clone() })
 }
 
 /// `anchor` is where to look for its label.
-fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> Vec<Reading> {
+fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> Vec<Candidate> {
     let span = &amount.span;
     let unit_of = |it: &Field| if it.is_quantity() { Some(Unit::GIBIBYTE) } else { it.unit };
     let is_size = amount.unit.is_some_and(Unit::is_size);
@@ -115,7 +115,7 @@ fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> V
         best.retain(|(field, label)| label.is_telling(field));
     }
 
-    let reading = |(field, label): &(&Field, Label), number: f64, is_sure: bool| {
+    let candidate = |(field, label): &(&Field, Label), number: f64, is_sure: bool| {
         let converted = match (amount.unit, unit_of(field)) {
             (Some(said), Some(own)) => said.convert(number, own),
             (None, None) => Some(number),
@@ -141,7 +141,7 @@ fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> V
                 .previous(&label.span)
                 .is_some_and(|it| it.is("that which it") || it.role == Role::Value);
         let is_sure = is_sure && !value.is_null() && !is_about_whole;
-        Reading {
+        Candidate {
             field: field.path.clone(),
             value,
             span: label.span.clone(),
@@ -152,7 +152,7 @@ fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> V
     let end = |term| best.iter().find(|(field, _)| field.is_called(term));
     match (amount.upper, end("min"), end("max")) {
         (Some(upper), Some(min), Some(max)) if best.len() == 2 => {
-            vec![reading(min, amount.number, true), reading(max, upper, true)]
+            vec![candidate(min, amount.number, true), candidate(max, upper, true)]
         }
         (upper, ..) => {
             let is_sure = |(field, label): &(&Field, Label)| {
@@ -161,21 +161,21 @@ fn of_amount(text: &Text, amount: &Amount, fields: &[Field], anchor: &Span) -> V
                     && upper.is_none()
                     && (label.is_telling(field) || is_size && is_placed)
             };
-            best.iter().map(|it| reading(it, amount.number, is_sure(it))).collect()
+            best.iter().map(|it| candidate(it, amount.number, is_sure(it))).collect()
         }
     }
 }
 
 /// A time that no field claims may be how long the resource is wanted. That deletes it in the end,
 /// so it is only ever asked.
-fn lifetime(amount: &Amount) -> Option<Reading> {
+fn lifetime(amount: &Amount) -> Option<Candidate> {
     let unit = amount.unit.filter(|it| !it.is_size())?;
     let hours =
         unit.convert(amount.number, Unit::Time(Some(3600.0))).filter(|it| it.fract() == 0.0);
     let value =
         hours.map(|it| if it % 24.0 == 0.0 { format!("{}d", it / 24.0) } else { format!("{it}h") });
     let span = amount.span.clone();
-    Some(Reading {
+    Some(Candidate {
         field: "ttl".into(),
         value: value.into(),
         span,
@@ -184,7 +184,7 @@ fn lifetime(amount: &Amount) -> Option<Reading> {
     })
 }
 
-fn of_literal(text: &Text, at: usize, fields: &[Field]) -> Vec<Reading> {
+fn of_literal(text: &Text, at: usize, fields: &[Field]) -> Vec<Candidate> {
     let (word, span) = (&text.words[at], at..at + 1);
     let is_marked = word.is_literal() || word.is_assigned;
     let recognises = |field: &Field| word.is_literal() && field.recognises(&word.written);
@@ -202,18 +202,18 @@ fn of_literal(text: &Text, at: usize, fields: &[Field]) -> Vec<Reading> {
     if best.iter().filter(|it| is_meant(it)).count() == 1 {
         best.retain(is_meant);
     }
-    let reading = |it @ (field, label): &(&Field, Label)| Reading {
+    let candidate = |it @ (field, label): &(&Field, Label)| Candidate {
         field: field.path.clone(),
         value: word.written.clone().into(),
         span: label.span.clone(),
         form: Form::Plain,
         is_sure: best.len() == 1 && is_meant(it),
     };
-    best.iter().map(reading).collect()
+    best.iter().map(candidate).collect()
 }
 
 /// The number in "Postgres 16", in "version 1.34" or in "upgrade it to 17".
-fn version(text: &Text, at: usize, fields: &[Field], subject: &Subject) -> Option<Reading> {
+fn version(text: &Text, at: usize, fields: &[Field], subject: &Subject) -> Option<Candidate> {
     let written = &text.words[at].written;
     let is_dotted = written.split('.').all(|part| part.parse::<u16>().is_ok());
     let before = text.before(at).next().filter(|_| is_dotted)?;
@@ -229,7 +229,7 @@ fn version(text: &Text, at: usize, fields: &[Field], subject: &Subject) -> Optio
     let mut nearest = versions().filter(|it| Some(it.path.steps().len()) == depth);
     let field = nearest.next()?;
     let span: Span = at - usize::from(is_labelled)..at + 1;
-    Some(Reading {
+    Some(Candidate {
         field: field.path.clone(),
         value: if field.is_number() { written.parse().ok()? } else { written.clone().into() },
         span,

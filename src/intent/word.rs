@@ -1,6 +1,6 @@
 //! One word of a sentence, and what it has been taken for.
 
-use super::words::{self, AFTERTHOUGHTS, HEDGES, NEGATIONS};
+use super::vocabulary::{self, AFTERTHOUGHTS, HEDGES, NEGATIONS};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -28,11 +28,11 @@ pub struct Word {
 
 impl Word {
     pub fn is(&self, list: &str) -> bool {
-        !self.is_quoted && words::has(list, &self.meaning)
+        !self.is_quoted && vocabulary::has(list, &self.meaning)
     }
 
     pub fn is_filler(&self) -> bool {
-        !self.is_quoted && words::is_filler(&self.meaning)
+        !self.is_quoted && vocabulary::is_filler(&self.meaning)
     }
 
     pub fn is_negation(&self) -> bool {
@@ -57,6 +57,6 @@ impl Word {
 
     /// The form in which it is compared with the words of a field's name.
     pub fn term(&self) -> &str {
-        if self.is("named called") { "name" } else { words::singular(&self.meaning) }
+        if self.is("named called") { "name" } else { vocabulary::singular(&self.meaning) }
     }
 }

@@ -105,7 +105,8 @@ fn parse(source: &Source, most_values: usize) -> Result<(Vec<Node>, Syntax), Rea
 impl Document {
     /// Where a field's key was written, or its nearest ancestor's when it is absent.
     pub fn position(&self, field: &FieldPath) -> Position {
-        let offset = self.trail(field).last().map_or(self.root.span.start, |(offset, _)| offset);
+        let offset =
+            self.nodes_along(field).last().map_or(self.root.span.start, |(offset, _)| offset);
         self.source.position(offset)
     }
 
@@ -132,7 +133,7 @@ impl Document {
 
     /// The spelling and the value of a field, if it is a number or a boolean without quotes.
     fn unquoted(&self, field: &FieldPath) -> Option<(&str, &Value)> {
-        let (_, node) = self.trail(field).nth(field.steps().len().checked_sub(1)?)?;
+        let (_, node) = self.nodes_along(field).nth(field.steps().len().checked_sub(1)?)?;
         match node.target() {
             Node { span, form: Form::Scalar { value, style: Style::Plain } }
                 if value.is_number() || value.is_boolean() =>
@@ -144,7 +145,7 @@ impl Document {
     }
 
     /// The nodes on the way to a field, as far as they exist.
-    fn trail(&self, field: &FieldPath) -> impl Iterator<Item = (usize, &Node)> {
+    fn nodes_along(&self, field: &FieldPath) -> impl Iterator<Item = (usize, &Node)> {
         field.steps().iter().scan(&self.root, |node, step| {
             let (offset, child) = node.child(step)?;
             *node = child;

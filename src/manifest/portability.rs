@@ -60,19 +60,19 @@ impl Document {
     /// Matters only for text that goes to Git as it stands: [`write`](super::write()) avoids it all.
     pub fn portability(&self) -> Portability {
         let found = Portability { faults: hazard::unsyncable(&self.object), rewrites: Vec::new() };
-        let mut survey = Survey { document: self, path: Vec::new(), found };
-        survey.node(&self.root);
-        survey.found
+        let mut checker = Checker { document: self, path: Vec::new(), found };
+        checker.node(&self.root);
+        checker.found
     }
 }
 
-struct Survey<'a> {
+struct Checker<'a> {
     document: &'a Document,
     path: Vec<Step>,
     found: Portability,
 }
 
-impl Survey<'_> {
+impl Checker<'_> {
     fn node(&mut self, node: &Node) {
         let Node { span, form } = node.target();
         match form {

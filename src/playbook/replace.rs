@@ -61,10 +61,10 @@ impl Replace {
         let region = case.product.region_field.as_ref().and_then(|it| it.find(effective)?.as_str());
         let listed = region.and_then(|it| self.with_in_region.get(it)).unwrap_or(&self.with);
         let untried = listed.iter().position(|it| it == faulty).map_or(0, |at| at + 1);
-        let Some(ladders) = self.next.as_ref().filter(|_| listed.is_empty()) else {
+        let Some(sequences) = self.next.as_ref().filter(|_| listed.is_empty()) else {
             return listed[untried..].to_vec();
         };
-        ladders.iter().find_map(|ladder| following(ladder, faulty)).unwrap_or_else(|| {
+        sequences.iter().find_map(|sequence| following(sequence, faulty)).unwrap_or_else(|| {
             let choices = case.product.choices(case.manifest, field);
             choices.skip_while(|it| *it != faulty).skip(1).map(str::to_owned).collect()
         })
@@ -92,12 +92,12 @@ fn at_fault<'a>(case: &Case, held: &'a [(FieldPath, &'a str)]) -> Option<&'a (Fi
     })
 }
 
-fn following(ladder: &[String], value: &str) -> Option<Vec<String>> {
-    ladder.iter().enumerate().find_map(|(at, rung)| {
-        let kept = match rung.split_once('*') {
+fn following(sequence: &[String], value: &str) -> Option<Vec<String>> {
+    sequence.iter().enumerate().find_map(|(at, entry)| {
+        let kept = match entry.split_once('*') {
             Some((before, after)) => value.strip_prefix(before)?.strip_suffix(after)?,
-            None => (rung == value).then_some("")?,
+            None => (entry == value).then_some("")?,
         };
-        Some(ladder[at + 1..].iter().map(|it| it.replacen('*', kept, 1)).collect())
+        Some(sequence[at + 1..].iter().map(|it| it.replacen('*', kept, 1)).collect())
     })
 }

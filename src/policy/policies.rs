@@ -23,7 +23,7 @@ pub struct Policies(pub(super) Vec<Policy>);
 #[derive(Debug)]
 pub(super) struct Policy {
     pub name: String,
-    pub reach: Reach,
+    pub scope: Match,
     pub when: Option<Expression>,
     pub effect: Effect,
     pub group: Option<String>,
@@ -43,9 +43,10 @@ pub(super) enum Effect {
     AutoMerge,
 }
 
+/// The changes that a policy applies to.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default, rename_all = "camelCase")]
-pub(super) struct Reach {
+pub(super) struct Match {
     control_planes: Patterns,
     products: Patterns,
     namespaces: Patterns,
@@ -92,28 +93,28 @@ impl Policies {
 
     /// Whether any of them is for some control planes only.
     pub fn tell_control_planes_apart(&self) -> bool {
-        self.0.iter().any(|it| !it.reach.control_planes.lists("*"))
+        self.0.iter().any(|policy| !policy.scope.control_planes.lists("*"))
     }
 
-    /// Each author has to be allowed the change, so that nobody can lend their standing to another.
+    /// Each author has to be allowed the change, so that nobody can lend their rights to another.
     pub fn judge(&self, case: &Case, prices: &Prices, authors: &[Author]) -> Judgement {
         let mut judgement = Judgement::default();
-        let mut rulings: Vec<_> =
+        let mut decisions: Vec<_> =
             authors.iter().map(|who| self.apply(case, prices, who, &mut judgement)).collect();
         if expiry::comes_sooner(case) {
             let deletion = Case { old: case.new.clone(), new: None };
             let mut later = Judgement::default();
             for who in authors {
                 let demands = self.apply(&deletion, prices, who, &mut later).demands;
-                rulings.extend(
+                decisions.extend(
                     (!demands.is_empty()).then_some(PolicyDecision { demands, auto_merge: None }),
                 );
             }
             judgement.denials.extend(later.denials.into_iter().map(expiry::blame));
             judgement.failures.extend(later.failures.into_iter().map(expiry::blame));
         }
-        rulings.extend(owner_change(case));
-        Judgement { ruling: PolicyDecision::of_all(rulings), ..judgement }
+        decisions.extend(owner_change(case));
+        Judgement { ruling: PolicyDecision::of_all(decisions), ..judgement }
     }
 
     fn apply(
@@ -123,19 +124,20 @@ impl Policies {
         who: &Author,
         found: &mut Judgement,
     ) -> PolicyDecision {
-        let mut ruling = PolicyDecision::default();
-        let Some(subject) = case.subject() else { return ruling };
+        let mut decision = PolicyDecision::default();
+        let Some(subject) = case.subject() else { return decision };
         let mut facts = None;
-        for policy in self.0.iter().filter(|it| it.reach.covers(subject.id, case.action())) {
+        for policy in self.0.iter().filter(|policy| policy.scope.covers(subject.id, case.action()))
+        {
             let facts = facts.get_or_insert_with(|| inputs(case, subject, prices, who));
             let inputs = [&facts[..], std::slice::from_ref(&policy.params)].concat();
             match policy.when.as_ref().map_or(Ok(true), |it| it.test(&inputs)) {
                 Ok(false) => {}
-                Ok(true) => policy.take_effect(&inputs, found, &mut ruling),
+                Ok(true) => policy.take_effect(&inputs, found, &mut decision),
                 Err(why) => add(&mut found.failures, policy.failure(&why)),
             }
         }
-        ruling
+        decision
     }
 }
 
@@ -161,7 +163,7 @@ fn add(faults: &mut Vec<Fault>, fault: Fault) {
 }
 
 impl Policy {
-    fn take_effect(&self, inputs: &[Input], found: &mut Judgement, ruling: &mut PolicyDecision) {
+    fn take_effect(&self, inputs: &[Input], found: &mut Judgement, decision: &mut PolicyDecision) {
         let computed = self.message_expression.as_ref().and_then(|it| it.text(inputs).ok());
         let message = computed.filter(|it| !it.trim().is_empty());
         let message: String =
@@ -174,9 +176,13 @@ impl Policy {
             Effect::Deny => add(&mut found.denials, fault(Code::PolicyDenied)),
             Effect::Warn => add(&mut found.warnings, fault(Code::PolicyWarning)),
             Effect::RequireApproval => {
-                ruling.demands.push(RequiredApproval::new(&self.name, self.group.clone(), message));
+                decision.demands.push(RequiredApproval::new(
+                    &self.name,
+                    self.group.clone(),
+                    message,
+                ));
             }
-            Effect::AutoMerge => _ = ruling.auto_merge.get_or_insert_with(|| self.name.clone()),
+            Effect::AutoMerge => _ = decision.auto_merge.get_or_insert_with(|| self.name.clone()),
         }
     }
 
@@ -187,7 +193,7 @@ impl Policy {
     }
 }
 
-impl Reach {
+impl Match {
     fn covers(&self, id: &ResourceId, action: Action) -> bool {
         self.control_planes.matches(&id.control_plane)
             && self.products.matches_product(&id.product)

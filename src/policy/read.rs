@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::expression::expression;
-use super::policies::{Effect, OWNER_CHANGE, Policies, Policy, Reach, VARIABLES};
+use super::policies::{Effect, Match, OWNER_CHANGE, Policies, Policy, VARIABLES};
 use crate::manifest;
 use crate::schema;
 
@@ -14,7 +14,7 @@ use crate::schema;
 struct Written {
     name: String,
     #[serde(default, rename = "match")]
-    reach: Reach,
+    scope: Match,
     when: Option<String>,
     effect: Effect,
     group: Option<String>,
@@ -72,7 +72,7 @@ fn read(object: Value) -> anyhow::Result<Policy> {
     };
     Ok(Policy {
         name: it.name,
-        reach: it.reach,
+        scope: it.scope,
         when: compile("when", it.when)?,
         effect: it.effect,
         group: it.group,

@@ -20,12 +20,12 @@ impl Policies {
         }
         let unchanged =
             case.old.as_ref().map(|old| Case { old: Some(old.clone()), new: Some(old.clone()) });
-        let standing = unchanged
+        let existing = unchanged
             .map(|it| self.judge(&it, prices, authors).denials_beside(&[]))
             .unwrap_or_default();
         let doubts = judgement.withdraw(|it| {
             unknown.iter().any(|field| {
-                it.field.is_within(field) || (field.is_within(&it.field) && standing.contains(it))
+                it.field.is_within(field) || (field.is_within(&it.field) && existing.contains(it))
             })
         });
         let warning = |it: Fault| {

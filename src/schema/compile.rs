@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::go::Pattern;
-use super::history::Before;
+use super::history::OldValue;
 use super::keywords::Keywords;
 use super::node::{Additional, Kind, ListType, Node};
 use super::report::Report;
@@ -128,7 +128,7 @@ fn check_defaults(node: &Node, at: &FieldPath, faults: &mut Vec<Fault>) {
         shape::check(node, default, &at, &mut report);
         report.errors.retain(|fault| fault.code == Code::UnknownField);
         values::check(node, default, None, &at, &mut report);
-        for before in [Some(Before::new(node, default)), None] {
+        for before in [Some(OldValue::new(node, default)), None] {
             if report.errors.is_empty() {
                 rules::check(node, default, before, &at, &mut report);
             }

@@ -8,12 +8,12 @@ use super::node::{ListType, Node};
 
 /// The value that stood in this place before the update.
 #[derive(Clone, Copy)]
-pub struct Before<'a> {
+pub struct OldValue<'a> {
     node: &'a Node,
     pub value: &'a Value,
 }
 
-impl<'a> Before<'a> {
+impl<'a> OldValue<'a> {
     pub fn new(node: &'a Node, value: &'a Value) -> Self {
         Self { node, value }
     }

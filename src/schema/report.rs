@@ -52,7 +52,7 @@ impl Report {
     }
 
     /// Turns the errors from index `first` on into warnings. Kubernetes calls this ratcheting.
-    pub fn forgive_from(&mut self, first: usize) {
+    pub fn ratchet_from(&mut self, first: usize) {
         let hint = "the cluster lets this stand until the value is changed";
         let room = MOST_FAULTS.saturating_sub(self.warnings.len());
         self.warnings

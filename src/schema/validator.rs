@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::history::Before;
+use super::history::OldValue;
 use super::node::Node;
 use super::report::{Report, Verdict};
 use super::{apply, compile, defaults, metadata, rules, shape, values};
@@ -46,7 +46,7 @@ impl Schema {
             report.error(Fault::new("", Code::TooComplex, message));
             return report.into_verdict(effective);
         }
-        let before = old.as_ref().map(|(_, live)| Before::new(&self.root, live));
+        let before = old.as_ref().map(|(_, live)| OldValue::new(&self.root, live));
         metadata::check_root(&effective, old.is_none(), &mut report);
         values::check(&self.root, &effective, before, &at, &mut report);
         for fault in report.errors.iter_mut().filter(|_| old.is_some()) {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use serde_json::{Map, Number, Value};
 
-use super::history::Before;
+use super::history::OldValue;
 use super::metadata;
 use super::node::{Bound, Count, Node, is_nearly_whole};
 use super::report::{self, Report, invalid, listed};
@@ -13,7 +13,7 @@ use crate::model::{Code, Fault, FieldPath};
 pub fn check(
     node: &Node,
     value: &Value,
-    before: Option<Before>,
+    before: Option<OldValue>,
     at: &FieldPath,
     report: &mut Report,
 ) {
@@ -42,21 +42,21 @@ pub fn check(
 fn check_child(
     node: &Node,
     value: &Value,
-    before: Option<Before>,
+    before: Option<OldValue>,
     at: &FieldPath,
     report: &mut Report,
 ) {
     let first = report.errors.len();
     check(node, value, before, at, report);
     if report.errors.len() > first && before.is_some_and(|it| it.is_same_as(value)) {
-        report.forgive_from(first);
+        report.ratchet_from(first);
     }
 }
 
 fn check_fields(
     node: &Node,
     fields: &Map<String, Value>,
-    before: Option<Before>,
+    before: Option<OldValue>,
     at: &FieldPath,
     report: &mut Report,
 ) {
@@ -79,13 +79,13 @@ fn check_fields(
 fn check_items(
     node: &Node,
     items: &[Value],
-    before: Option<Before>,
+    before: Option<OldValue>,
     at: &FieldPath,
     report: &mut Report,
 ) {
     check_count(node.item_count, items.len(), ("item", "items"), at, report);
     let Some(schema) = &node.items else { return };
-    let predecessor = Before::items(before);
+    let predecessor = OldValue::items(before);
     for (index, item) in items.iter().enumerate() {
         check_child(schema, item, predecessor(item), &at.index(index), report);
     }
@@ -181,7 +181,7 @@ fn check_choice(node: &Node, value: &Value, at: &FieldPath, report: &mut Report)
 fn check_combinations(
     node: &Node,
     value: &Value,
-    before: Option<Before>,
+    before: Option<OldValue>,
     at: &FieldPath,
     report: &mut Report,
 ) {

@@ -64,14 +64,17 @@ pub fn candidates(schema: &Value, name: &str, nth: usize) -> Vec<String> {
         && let Ok(tree) = regex_syntax::parse(pattern)
     {
         // What follows a repeated part adds to the length, so aim lower and lower.
-        let spelled = (0..=least.max(1)).rev().take(64).map(|it| Speller::spell(&tree, nth, it));
-        found.extend(spelled.filter(fits).take(1));
+        let samples = (0..=least.max(1))
+            .rev()
+            .take(64)
+            .map(|length| PatternSampler::sample(&tree, nth, length));
+        found.extend(samples.filter(fits).take(1));
     }
     if found.is_empty() { vec![plain] } else { found }
 }
 
 /// Writes one string that a pattern matches, by fixed choices.
-struct Speller {
+struct PatternSampler {
     text: String,
     nth: usize,
     /// Optional parts are repeated until the text is this long.
@@ -79,11 +82,11 @@ struct Speller {
     steps_left: usize,
 }
 
-impl Speller {
-    fn spell(tree: &Hir, nth: usize, length: usize) -> String {
-        let mut speller = Self { text: String::new(), nth, length, steps_left: 4 * LONGEST };
-        speller.write(tree);
-        speller.text
+impl PatternSampler {
+    fn sample(tree: &Hir, nth: usize, length: usize) -> String {
+        let mut sampler = Self { text: String::new(), nth, length, steps_left: 4 * LONGEST };
+        sampler.write(tree);
+        sampler.text
     }
 
     fn write(&mut self, tree: &Hir) {

@@ -10,13 +10,13 @@ const MOST_CHOICES: usize = 8;
 
 /// Values for the field called `name`, the likeliest first.
 pub fn candidates(schema: &Value, name: &str) -> Vec<Value> {
-    Maker { left: MOST_VALUES }.candidates(schema, name, 0)
+    Generator { left: MOST_VALUES }.candidates(schema, name, 0)
 }
 
 /// The candidates, and others that a rule with these literals might want.
 pub fn alternatives(schema: &Value, name: &str, literals: &[String]) -> Vec<Value> {
-    let mut maker = Maker { left: MOST_VALUES };
-    let mut found = maker.candidates(schema, name, 0);
+    let mut generator = Generator { left: MOST_VALUES };
+    let mut found = generator.candidates(schema, name, 0);
     let literals = literals.iter().take(MOST_CHOICES);
     match schema["type"].as_str() {
         _ if schema["enum"].is_array() => {}
@@ -31,23 +31,23 @@ pub fn alternatives(schema: &Value, name: &str, literals: &[String]) -> Vec<Valu
             found.push(number(schema, 1));
             found.extend(schema.get("maximum").cloned());
         }
-        Some("array") => found.extend((2..=3).map(|length| maker.list(schema, name, length))),
+        Some("array") => found.extend((2..=3).map(|length| generator.list(schema, name, length))),
         Some("object") => {
             let optional = entries(&schema["properties"]).take(MOST_CHOICES);
             let with_one_more = optional.map(|(extra, _)| json!({"required": [extra]}));
-            found.extend(with_one_more.map(|it| maker.object(&merged(schema, &it), 0)));
-            found.push(maker.object(&merged(schema, &json!({"minProperties": 1})), 0));
+            found.extend(with_one_more.map(|demand| generator.object(&merged(schema, &demand), 0)));
+            found.push(generator.object(&merged(schema, &json!({"minProperties": 1})), 0));
         }
         _ => {}
     }
     found
 }
 
-struct Maker {
+struct Generator {
     left: usize,
 }
 
-impl Maker {
+impl Generator {
     /// `nth` tells the items of a list apart, since they may have to be unique.
     fn candidates(&mut self, schema: &Value, name: &str, nth: usize) -> Vec<Value> {
         let stated = [&schema["example"], &schema["default"]].into_iter();
@@ -57,7 +57,7 @@ impl Maker {
         let schema = items(&schema["allOf"]).fold(schema.clone(), |all, part| merged(&all, part));
         let branches = items(&schema["oneOf"]).chain(items(&schema["anyOf"])).take(MOST_CHOICES);
         for branch in branches.chain([&Value::Null]) {
-            found.extend(self.made_up(&merged(&schema, branch), name, nth));
+            found.extend(self.generate(&merged(&schema, branch), name, nth));
         }
         found
     }
@@ -66,7 +66,7 @@ impl Maker {
         self.candidates(schema, name, nth).into_iter().next().unwrap_or_default()
     }
 
-    fn made_up(&mut self, schema: &Value, name: &str, nth: usize) -> Vec<Value> {
+    fn generate(&mut self, schema: &Value, name: &str, nth: usize) -> Vec<Value> {
         let Some(left) = self.left.checked_sub(1) else { return Vec::new() };
         self.left = left;
         if let Some(choices) = schema["enum"].as_array() {

@@ -3,7 +3,7 @@ use similar::{DiffTag, TextDiff};
 
 use super::{EditError, edit};
 use crate::manifest::node::Form;
-use crate::manifest::tests::{Dice, corpus, document, objects};
+use crate::manifest::tests::{Generator, corpus, document, objects};
 use crate::manifest::write::Layout;
 use crate::manifest::{Document, read, write};
 use crate::model::{FieldPath, Step};
@@ -166,22 +166,22 @@ fn the_document_must_be_there_exactly_once() {
 }
 
 /// Sets, adds or removes one value somewhere, and gives the path of all that this may touch.
-fn mutate(object: &mut Value, dice: &mut Dice) -> (FieldPath, bool) {
+fn mutate(object: &mut Value, generator: &mut Generator) -> (FieldPath, bool) {
     let (mut path, mut value) = (FieldPath::root(), object);
     loop {
         let size = value.as_array().map(Vec::len).or(value.as_object().map(|map| map.len()));
         let Some(size @ 1..) = size else {
-            *value = dice.value(2);
+            *value = generator.value(2);
             return (path, false);
         };
-        let (at, action) = (dice.below(size), dice.below(8));
+        let (at, action) = (generator.below(size), generator.below(8));
         let key = value.as_object().and_then(|map| map.keys().nth(at).cloned());
         let child = key.as_ref().map_or_else(|| path.index(at), |key| path.key(key));
         match (action, value) {
             (0, Value::Array(items)) => {
-                items.insert(dice.below(size + 1), json!({"added": dice.value(2)}))
+                items.insert(generator.below(size + 1), json!({"added": generator.value(2)}))
             }
-            (0, Value::Object(map)) => _ = map.insert(format!("added{size}"), dice.value(2)),
+            (0, Value::Object(map)) => _ = map.insert(format!("added{size}"), generator.value(2)),
             (1, Value::Array(items)) => {
                 items.remove(at);
                 return (if size == 1 { path } else { child }, false);
@@ -227,13 +227,13 @@ fn lines_concerned(document: &Document, path: &FieldPath, grown: bool) -> Vec<us
 #[test]
 fn in_public_examples_only_the_lines_concerned_change() {
     let Some(files) = corpus("examples") else { return };
-    let mut dice = Dice::new(4);
+    let mut generator = Generator::new(4);
     for (file, text) in &files {
         let documents = read(text.as_bytes()).unwrap();
         for _ in 0..10 {
-            let target = dice.below(documents.len());
+            let target = generator.below(documents.len());
             let (document, mut expected) = (&documents[target], objects(text));
-            let (path, grown) = mutate(&mut expected[target], &mut dice);
+            let (path, grown) = mutate(&mut expected[target], &mut generator);
             let edited = edit(text, &document.object, &expected[target])
                 .unwrap_or_else(|error| panic!("{file:?} at {path}: {error}"));
             assert_eq!(objects(&edited), expected, "{file:?} at {path}");
@@ -253,11 +253,11 @@ fn in_public_examples_only_the_lines_concerned_change() {
 
 #[test]
 fn any_number_of_changes_can_be_made_at_once_in_any_style() {
-    let mut dice = Dice::new(5);
+    let mut generator = Generator::new(5);
     for _ in 0..1_000 {
-        let old = json!({"kind": "A", "spec": {"a": dice.value(4), "b": dice.value(4)}});
+        let old = json!({"kind": "A", "spec": {"a": generator.value(4), "b": generator.value(4)}});
         let mut new = old.clone();
-        (0..=dice.below(6)).for_each(|_| _ = mutate(&mut new["spec"], &mut dice));
+        (0..=generator.below(6)).for_each(|_| _ = mutate(&mut new["spec"], &mut generator));
         let wide = Layout { map_step: 4, list_step: 0, text_blocks: false };
         let commented = format!("kind: A\n{}\n", wide.entry("spec", &old["spec"], 0))
             .replace('\n', " # why\r\n\r\n      # note\r\n");
@@ -273,18 +273,18 @@ fn any_number_of_changes_can_be_made_at_once_in_any_style() {
 #[test]
 fn odd_yaml_is_edited_correctly_or_refused() {
     let base = "a: b\nl:\n- é\n-\n- k: !!str\n  ? j\n  : >\n   w\nf: [p: 1, {q, r: }, &s ]\nm: &m\n  e:\nu: *m\n";
-    let mut dice = Dice::new(6);
+    let mut generator = Generator::new(6);
     let mut edited = 0;
     for _ in 0..10_000 {
-        let (before, after) = base.split_at(base.floor_char_boundary(dice.below(base.len())));
-        let text = format!("{before}{}{after}", dice.text());
+        let (before, after) = base.split_at(base.floor_char_boundary(generator.below(base.len())));
+        let text = format!("{before}{}{after}", generator.text());
         let Some(old) =
             read(text.as_bytes()).ok().filter(|all| all.len() == 1).and_then(|mut all| all.pop())
         else {
             continue;
         };
         let mut new = old.object.clone();
-        mutate(&mut new, &mut dice);
+        mutate(&mut new, &mut generator);
         if let Ok(result) = edit(&text, &old.object, &new) {
             assert_eq!(objects(&result), [new], "{text}");
             edited += 1;

@@ -28,9 +28,9 @@ const AWKWARD: &[&str] = &[
 ];
 
 /// A seeded source of awkward data.
-pub struct Dice(pub ChaCha8Rng);
+pub struct Generator(pub ChaCha8Rng);
 
-impl Dice {
+impl Generator {
     pub fn new(seed: u64) -> Self {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Dice, corpus, document, objects};
+use super::{Generator, corpus, document, objects};
 use crate::manifest::{read, read_json, read_portable, strip_server_fields};
 use crate::model::{Code, Fault};
 
@@ -122,10 +122,10 @@ fn aliases_cannot_blow_up_an_input() {
 
 #[test]
 fn no_text_makes_the_reader_panic() {
-    let mut dice = Dice::new(1);
+    let mut generator = Generator::new(1);
     let mut readable = 0;
     for _ in 0..20_000 {
-        let text = dice.text() + &dice.text() + &dice.text();
+        let text = generator.text() + &generator.text() + &generator.text();
         for document in read_portable(text.as_bytes()).into_iter().flatten() {
             document.portability();
             readable += 1;

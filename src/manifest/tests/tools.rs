@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{Dice, corpus, document, objects};
+use super::{Generator, corpus, document, objects};
 use crate::manifest::{read_portable, unwritable, write};
 use crate::needs;
 
@@ -60,17 +60,17 @@ fn what_we_write_survives_both_tools() {
     let Some(tools) = Tools::find() else { return };
     let rounds = if needs::full_run() { 50 } else { 1 };
     for seed in 0..rounds {
-        let mut dice = Dice::new(seed);
+        let mut generator = Generator::new(seed);
         let mut sample = |number: usize| {
             let mut object = document(HEAD).object;
             object["metadata"]["name"] = format!("sample-{number:03}").into();
             // Annotations take a way of their own through kustomize.
-            let notes = (0..20).map(|key| (format!("k{key}"), dice.text()));
+            let notes = (0..20).map(|key| (format!("k{key}"), generator.text()));
             let passes = |(_, text): &(_, String)| {
                 unwritable(&json!({"metadata": {"annotations": {"k": text}}})).is_empty()
             };
             object["metadata"]["annotations"] = notes.filter(passes).collect();
-            object["spec"] = (0..30).map(|key| (format!("k{key}"), dice.value(3))).collect();
+            object["spec"] = (0..30).map(|key| (format!("k{key}"), generator.value(3))).collect();
             object
         };
         let samples: Vec<_> = (0..60).map(&mut sample).collect();
@@ -93,9 +93,11 @@ fn unquoted_scalars_get_the_type_that_each_tool_gives_them() {
         ["2026-01-01 10:00:00", "!!str 1", "!!int '1'", "!!binary aGk=", "!x 1"].map(Into::into),
     );
     let pieces = ["0", "0", "1", "7", "9", "_", ".", "e", "E", "+", "-", "x", "o", "b", "F"];
-    let mut dice = Dice::new(3);
+    let mut generator = Generator::new(3);
     for _ in 0..5_000 {
-        scalars.push((0..=dice.below(5)).map(|_| pieces[dice.below(pieces.len())]).collect());
+        scalars.push(
+            (0..=generator.below(5)).map(|_| pieces[generator.below(pieces.len())]).collect(),
+        );
     }
     scalars.retain(|scalar| scalar != "-");
     let items: String = scalars.iter().map(|scalar| format!("- {scalar}\n")).collect();

@@ -1,16 +1,17 @@
 use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
-use super::{Dice, document};
+use super::{Generator, document};
 use crate::manifest::{invites_substitution, read_portable, unwritable, write};
 use crate::model::Code;
 
-fn shuffled(value: &Value, dice: &mut Dice) -> Value {
+fn shuffled(value: &Value, generator: &mut Generator) -> Value {
     match value {
-        Value::Array(items) => items.iter().map(|item| shuffled(item, dice)).collect(),
+        Value::Array(items) => items.iter().map(|item| shuffled(item, generator)).collect(),
         Value::Object(map) => {
-            let mut entries: Vec<_> = map.iter().map(|(k, v)| (k, shuffled(v, dice))).collect();
-            entries.shuffle(&mut dice.0);
+            let mut entries: Vec<_> =
+                map.iter().map(|(k, v)| (k, shuffled(v, generator))).collect();
+            entries.shuffle(&mut generator.0);
             entries.into_iter().collect()
         }
         _ => value.clone(),
@@ -52,18 +53,18 @@ spec:
   version: 1.2.3
   window: "12:30"
 "#;
-    assert_eq!(write(&shuffled(&document(text).object, &mut Dice::new(1))), text);
+    assert_eq!(write(&shuffled(&document(text).object, &mut Generator::new(1))), text);
 }
 
 #[test]
 fn any_accepted_spec_reads_back_equal_and_has_one_spelling() {
-    let mut dice = Dice::new(2);
+    let mut generator = Generator::new(2);
     for _ in 0..5_000 {
-        let object = json!({"kind": "A", "spec": dice.value(4)});
+        let object = json!({"kind": "A", "spec": generator.value(4)});
         let text = write(&object);
         let found = document(&text);
         assert_eq!(found.object, object, "{text}");
-        assert_eq!(write(&shuffled(&object, &mut dice)), text);
+        assert_eq!(write(&shuffled(&object, &mut generator)), text);
         assert!(read_portable(text.as_bytes()).is_ok(), "{text}");
         let portability = found.portability();
         assert!(portability.faults.is_empty() && portability.rewrites.is_empty(), "{text}");

@@ -2,18 +2,18 @@
 
 /// Why an expression has no value.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Halt {
+pub enum EvalError {
     /// It fails on the API server too. The text never holds a value from the object.
-    Error(String),
+    Failed(String),
     /// The API server may well have an answer, but we lack what is named here.
     Unsupported(String),
     OutOfSteps,
 }
 
-pub fn error(message: impl Into<String>) -> Halt {
-    Halt::Error(message.into())
+pub fn error(message: impl Into<String>) -> EvalError {
+    EvalError::Failed(message.into())
 }
 
-pub fn overflow() -> Halt {
+pub fn overflow() -> EvalError {
     error("a result is out of range")
 }

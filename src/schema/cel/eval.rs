@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::syntax::{Access, Element, Expr, Loop, LoopKind};
 use super::value::{Key, Map};
-use super::{Halt, Meter, Outcome, Val, error, library};
+use super::{EvalError, Meter, Outcome, Val, error, library};
 
-/// What the server's expansion of a loop costs for each turn, and for each item that it collects.
-const STEPS_PER_TURN: usize = 3;
+/// What the server's expansion of a loop costs for each iteration, and for each item that it collects.
+const STEPS_PER_ITERATION: usize = 3;
 const STEPS_PER_COLLECTED_ITEM: usize = 9;
 
 pub struct Evaluator<'a> {
@@ -15,8 +15,8 @@ pub struct Evaluator<'a> {
     meter: &'a mut Meter,
 }
 
-/// The index or key of one turn of a loop, and its value.
-type Turn = (Val, Val);
+/// The index or key of one iteration of a loop, and its value.
+type Iteration = (Val, Val);
 
 impl<'a> Evaluator<'a> {
     pub fn new(variables: Vec<Val>, meter: &'a mut Meter) -> Self {
@@ -48,7 +48,7 @@ impl<'a> Evaluator<'a> {
                 function.call(&args, self.meter)
             }
             Expr::Loop(looping) => self.looping(looping),
-            Expr::Unsupported(what) => Err(Halt::Unsupported(what.clone())),
+            Expr::Unsupported(what) => Err(EvalError::Unsupported(what.clone())),
         })
     }
 
@@ -126,8 +126,9 @@ impl<'a> Evaluator<'a> {
         }
         match self.eval(&looping.range)? {
             Val::List(items, _) => {
-                let turns = items.iter().enumerate().map(|(at, it)| (Val::count(at), it.clone()));
-                self.run(looping, turns)
+                let iterations =
+                    items.iter().enumerate().map(|(at, it)| (Val::count(at), it.clone()));
+                self.run(looping, iterations)
             }
             Val::Map(map) if looping.has_two_variables => {
                 self.run(looping, map.entries.values().cloned())
@@ -139,10 +140,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn run(&mut self, looping: &Loop, turns: impl Iterator<Item = Turn>) -> Outcome {
-        let results = turns.filter_map(|turn| {
-            let result = self.turn(looping, &turn).transpose()?;
-            Some(result.map(|result| (turn, result)))
+    fn run(&mut self, looping: &Loop, iterations: impl Iterator<Item = Iteration>) -> Outcome {
+        let results = iterations.filter_map(|iteration| {
+            let result = self.iteration(looping, &iteration).transpose()?;
+            Some(result.map(|result| (iteration, result)))
         });
         if let LoopKind::All | LoopKind::Exists = looping.kind {
             let truths = results.map(|result| truth(result?.1));
@@ -170,9 +171,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The value of the body, or `None` if the loop's condition skips this turn.
-    fn turn(&mut self, looping: &Loop, (key, value): &Turn) -> Outcome<Option<Val>> {
-        self.meter.steps(STEPS_PER_TURN)?;
+    /// The value of the body, or `None` if the loop's condition skips this iteration.
+    fn iteration(&mut self, looping: &Loop, (key, value): &Iteration) -> Outcome<Option<Val>> {
+        self.meter.steps(STEPS_PER_ITERATION)?;
         let key = looping.has_two_variables.then(|| key.clone());
         self.within(key.into_iter().chain([value.clone()]), |this| match &looping.condition {
             Some(condition) if !this.test(condition)? => Ok(None),
@@ -216,10 +217,10 @@ fn decide(decisive: bool, operands: impl Iterator<Item = Outcome<bool>>) -> Outc
     for operand in operands {
         match operand {
             Ok(value) if value == decisive => return Ok(Val::Bool(decisive)),
-            Err(Halt::OutOfSteps) => return Err(Halt::OutOfSteps),
+            Err(EvalError::OutOfSteps) => return Err(EvalError::OutOfSteps),
             // What we could not evaluate might have been decisive, so it outranks an error.
-            Err(halt @ Halt::Unsupported(_)) => outcome = Err(halt),
-            Err(halt) if outcome.is_ok() => outcome = Err(halt),
+            Err(failure @ EvalError::Unsupported(_)) => outcome = Err(failure),
+            Err(failure) if outcome.is_ok() => outcome = Err(failure),
             _ => {}
         }
     }
@@ -227,7 +228,7 @@ fn decide(decisive: bool, operands: impl Iterator<Item = Outcome<bool>>) -> Outc
 }
 
 /// The items for which the body was true.
-fn holding(results: Vec<(Turn, Val)>) -> Outcome<Vec<Val>> {
+fn holding(results: Vec<(Iteration, Val)>) -> Outcome<Vec<Val>> {
     let kept = |((_, item), result)| truth(result).map(|it| it.then_some(item)).transpose();
     results.into_iter().filter_map(kept).collect()
 }
@@ -239,6 +240,6 @@ fn truth(value: Val) -> Outcome<bool> {
     }
 }
 
-fn mismatch(wanted: &str, found: &Val) -> Halt {
+fn mismatch(wanted: &str, found: &Val) -> EvalError {
     error(format!("{wanted} is needed where there is a value of type {}", found.type_name()))
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::eval::Evaluator;
 use super::syntax::{self, Expr};
 use super::value::{Key, Map};
-use super::{Halt, Meter, Val};
+use super::{EvalError, Meter, Val};
 
 #[derive(Debug)]
 pub struct Expression(Expr);
@@ -51,11 +51,15 @@ impl Expression {
 
     fn run(&self, inputs: &[Input]) -> Result<Val, String> {
         let variables = inputs.iter().map(|it| it.0.clone()).collect();
-        Evaluator::new(variables, &mut Meter::default()).eval(&self.0).map_err(|halt| match halt {
-            Halt::Error(why) => why,
-            Halt::Unsupported(what) => format!("it needs {what}"),
-            Halt::OutOfSteps => format!("it takes more than {} steps", Meter::STEPS_PER_RULE),
-        })
+        Evaluator::new(variables, &mut Meter::default()).eval(&self.0).map_err(
+            |error| match error {
+                EvalError::Failed(why) => why,
+                EvalError::Unsupported(what) => format!("it needs {what}"),
+                EvalError::OutOfSteps => {
+                    format!("it takes more than {} steps", Meter::STEPS_PER_RULE)
+                }
+            },
+        )
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::error::{Halt, error};
+use super::error::{EvalError, error};
 use crate::schema::go::Pattern;
 
 const BYTES_PER_STEP: usize = 10;
@@ -28,28 +28,28 @@ impl Meter {
         self.in_expression = 0;
     }
 
-    pub(super) fn steps(&mut self, steps: usize) -> Result<(), Halt> {
+    pub(super) fn steps(&mut self, steps: usize) -> Result<(), EvalError> {
         self.bytes(steps.saturating_mul(BYTES_PER_STEP))
     }
 
     /// Call this before reading or making that many bytes.
-    pub(super) fn bytes(&mut self, bytes: usize) -> Result<(), Halt> {
+    pub(super) fn bytes(&mut self, bytes: usize) -> Result<(), EvalError> {
         self.in_all = self.in_all.saturating_add(bytes);
         self.in_expression = self.in_expression.saturating_add(bytes);
         let is_spent = self.in_expression / BYTES_PER_STEP > Self::STEPS_PER_RULE
             || self.in_all / BYTES_PER_STEP > Self::STEPS_PER_OBJECT;
-        if is_spent { Err(Halt::OutOfSteps) } else { Ok(()) }
+        if is_spent { Err(EvalError::OutOfSteps) } else { Ok(()) }
     }
 
     /// A pattern that is not a literal of the rule.
-    pub(super) fn pattern(&mut self, source: &str) -> Result<Arc<Pattern>, Halt> {
+    pub(super) fn pattern(&mut self, source: &str) -> Result<Arc<Pattern>, EvalError> {
         self.bytes(source.len())?;
         if let Some(pattern) = self.patterns.get(source) {
             return Ok(pattern.clone());
         }
         if self.patterns.len() == MOST_SUPPLIED_PATTERNS {
             let what = format!("more than {MOST_SUPPLIED_PATTERNS} computed patterns");
-            return Err(Halt::Unsupported(what));
+            return Err(EvalError::Unsupported(what));
         }
         let pattern = Pattern::new(source).map_err(|why| error(format!("bad pattern: {why}")))?;
         let pattern = Arc::new(pattern.kept_small());

@@ -14,7 +14,7 @@ mod quantity;
 mod syntax;
 mod value;
 
-pub use self::error::Halt;
+pub use self::error::EvalError;
 use self::error::error;
 pub use self::escaping::{needs_escaping, unescape};
 pub use self::expression::{Expression, Input};

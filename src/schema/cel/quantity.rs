@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::error::{Halt, error};
+use super::error::{EvalError, error};
 use crate::schema::go::regex;
 
 const NANO: i32 = -9;
@@ -16,8 +16,8 @@ pub struct Quantity {
     scale: Option<i32>,
 }
 
-fn too_large() -> Halt {
-    Halt::Unsupported("a quantity of more than 29 digits".to_owned())
+fn too_large() -> EvalError {
+    EvalError::Unsupported("a quantity of more than 29 digits".to_owned())
 }
 
 impl Quantity {
@@ -37,7 +37,7 @@ impl Quantity {
         self.nanos.cmp(&other.nanos)
     }
 
-    pub fn parse(text: &str) -> Result<Self, Halt> {
+    pub fn parse(text: &str) -> Result<Self, EvalError> {
         let malformed = || error("a string is not a quantity");
         let syntax =
             regex!(r"^([+-]?)0*([0-9]*)\.?([0-9]*)([KMGTPE]i|[numkMGTPE]?|[eE][+-]?[0-9]+)$");
@@ -73,7 +73,7 @@ impl Quantity {
         })
     }
 
-    pub fn plus(self, other: Self) -> Result<Self, Halt> {
+    pub fn plus(self, other: Self) -> Result<Self, EvalError> {
         let nanos = self.nanos.checked_add(other.nanos).filter(|it| *it != i128::MIN);
         let scale = self.scale.zip(other.scale).map(|(a, b)| match (self.nanos, other.nanos) {
             (_, 0) => a,

@@ -9,7 +9,7 @@ use ipnet::IpNet;
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::error::{Halt, error};
+use super::error::{EvalError, error};
 use super::escaping::unescape;
 use super::meter::Meter;
 use super::quantity::Quantity;
@@ -17,7 +17,7 @@ use crate::schema::go::Pattern;
 use crate::schema::go::time::Time;
 use crate::schema::go::url::Url;
 
-pub type Outcome<T = Val> = Result<T, Halt>;
+pub type Outcome<T = Val> = Result<T, EvalError>;
 
 /// Cheap to clone.
 #[derive(Debug, Clone)]

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::convert::to_cel;
 use crate::model::{Code, Fault, FieldPath};
-use crate::schema::cel::{Halt, Meter, Val};
-use crate::schema::history::Before;
+use crate::schema::cel::{EvalError, Meter, Val};
+use crate::schema::history::OldValue;
 use crate::schema::node::{Node, Rule};
 use crate::schema::report::Report;
 
@@ -20,7 +20,7 @@ const LONGEST_MESSAGE: usize = 5 * 1024;
 pub fn check(
     node: &Node,
     value: &Value,
-    before: Option<Before>,
+    before: Option<OldValue>,
     at: &FieldPath,
     report: &mut Report,
 ) {
@@ -35,14 +35,14 @@ pub fn check(
 #[derive(Clone, Copy)]
 struct Site<'a> {
     value: &'a Value,
-    before: Option<Before<'a>>,
+    before: Option<OldValue<'a>>,
     at: &'a FieldPath,
     /// Whether it, or something that holds it, is as it was.
     is_unchanged: bool,
 }
 
 impl<'a> Site<'a> {
-    fn child(self, value: &'a Value, before: Option<Before<'a>>, at: &'a FieldPath) -> Self {
+    fn child(self, value: &'a Value, before: Option<OldValue<'a>>, at: &'a FieldPath) -> Self {
         let is_unchanged = self.is_unchanged || before.is_some_and(|it| it.is_same_as(value));
         Self { value, before, at, is_unchanged }
     }
@@ -74,7 +74,7 @@ impl Walk<'_> {
                 }
             }
             (Value::Array(items), Some(schema)) if schema.holds_rules => {
-                let predecessor = Before::items(site.before);
+                let predecessor = OldValue::items(site.before);
                 for (index, item) in items.iter().enumerate() {
                     self.visit(schema, site.child(item, predecessor(item), &site.at.index(index)));
                 }
@@ -96,7 +96,7 @@ impl Walk<'_> {
             match rule.program.run(&this, seen, &mut self.meter) {
                 Ok(Val::Bool(true)) => {}
                 Ok(_) => self.report_failure(rule, &this, old.as_ref(), site),
-                Err(halt) => self.report_halt(rule, halt, site.at),
+                Err(error) => self.report_error(rule, error, site.at),
             }
         }
     }
@@ -114,23 +114,28 @@ impl Walk<'_> {
         let first = self.report.errors.len();
         self.report.error(Fault::new(rule.field.clone(), rule.code, message).within(site.at));
         if site.is_unchanged && !rule.program.uses_old_self {
-            self.report.forgive_from(first);
+            self.report.ratchet_from(first);
         }
     }
 
-    fn report_halt(&mut self, Rule { source, message, .. }: &Rule, halt: Halt, at: &FieldPath) {
-        match halt {
-            Halt::Error(_) if self.faulty.contains(at) => {}
-            Halt::Error(why) => {
+    fn report_error(
+        &mut self,
+        Rule { source, message, .. }: &Rule,
+        error: EvalError,
+        at: &FieldPath,
+    ) {
+        match error {
+            EvalError::Failed(_) if self.faulty.contains(at) => {}
+            EvalError::Failed(why) => {
                 let text = format!("makes the rule {source} end in an error: {why}");
                 let fault = Fault::new(at.clone(), Code::RuleFailed, text);
                 self.report.error(Fault { hint: message.clone(), ..fault });
             }
-            Halt::Unsupported(what) => {
+            EvalError::Unsupported(what) => {
                 let text = format!("the rule {source} was not evaluated, since it uses {what}");
                 self.report.not_evaluated(at, text);
             }
-            Halt::OutOfSteps => {
+            EvalError::OutOfSteps => {
                 self.is_out_of_steps = true;
                 let (rule, all) = (Meter::STEPS_PER_RULE, Meter::STEPS_PER_OBJECT);
                 let text = format!(

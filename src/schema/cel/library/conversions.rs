@@ -2,7 +2,7 @@
 
 use super::function::{Answer, Library};
 use crate::schema::cel::error::overflow;
-use crate::schema::cel::{Halt, Meter, Val, error};
+use crate::schema::cel::{EvalError, Meter, Val, error};
 use crate::schema::go::regex;
 
 pub const LIBRARY: Library = Library { names: "bool bytes double dyn int string type uint", call };
@@ -22,7 +22,7 @@ fn call(name: &str, args: &[Val], _: &mut Meter) -> Answer {
         },
         ("bytes", Text(text)) => Bytes(text.as_bytes().into()),
         ("double", Text(text)) if text.contains(['x', 'X']) && text.contains(['p', 'P']) => {
-            return Err(Halt::Unsupported("hexadecimal fractions".to_owned()));
+            return Err(EvalError::Unsupported("hexadecimal fractions".to_owned()));
         }
         ("double", Text(text)) => Double(parse_double(text).ok_or_else(unreadable)?),
         ("double", _) => return Ok(value.as_double().map(Double)),

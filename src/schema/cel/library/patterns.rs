@@ -2,7 +2,7 @@
 
 use super::function::{Answer, Library};
 use super::strings;
-use crate::schema::cel::{Halt, Meter, Val};
+use crate::schema::cel::{EvalError, Meter, Val};
 
 pub const LIBRARY: Library = Library { names: "matches find findAll", call };
 
@@ -15,7 +15,7 @@ fn call(name: &str, args: &[Val], meter: &mut Meter) -> Answer {
     meter
         .steps((text.len() + 1).div_ceil(10).saturating_mul(pattern.source().len().div_ceil(4)))?;
     let regex =
-        pattern.regex().ok_or_else(|| Halt::Unsupported("so large a pattern".to_owned()))?;
+        pattern.regex().ok_or_else(|| EvalError::Unsupported("so large a pattern".to_owned()))?;
     let most = match (name, rest) {
         ("matches", []) => return Ok(Some(Val::Bool(regex.is_match(text)))),
         ("find", []) => return Ok(Some(Val::text(regex.find(text).map_or("", |it| it.as_str())))),

@@ -1,7 +1,7 @@
 //! `"%s has %d nodes".format([...])`, which messages use.
 
 use super::conversions::spell;
-use crate::schema::cel::{Halt, Meter, Outcome, Val, error};
+use crate::schema::cel::{EvalError, Meter, Outcome, Val, error};
 use crate::schema::go::regex;
 
 const DEFAULT_PRECISION: u8 = 6;
@@ -18,7 +18,8 @@ pub fn format(template: &str, values: &[Val], meter: &mut Meter) -> Outcome<Stri
         }
         let value = values.next().ok_or_else(|| error("format has too few arguments"))?;
         let precision = clause.get(1).map_or(Ok(DEFAULT_PRECISION), |it| it.as_str().parse());
-        let precision = precision.map_err(|_| Halt::Unsupported("such a precision".to_owned()))?;
+        let precision =
+            precision.map_err(|_| EvalError::Unsupported("such a precision".to_owned()))?;
         let text = fill(&clause[2], precision.into(), value, meter)?;
         meter.bytes(text.len())?;
         out.push_str(&text);
@@ -45,7 +46,7 @@ fn fill(verb: &str, precision: usize, value: &Val, meter: &mut Meter) -> Outcome
         ("X", ..) => fill("x", precision, value, meter)?.to_uppercase(),
         ("f", Val::Double(it), _) if it.is_finite() => grouped(&format!("{it:.precision$}")),
         ("f" | "e", Val::Double(_) | Val::Text(_), _) => {
-            return Err(Halt::Unsupported(format!("%{verb} for this value")));
+            return Err(EvalError::Unsupported(format!("%{verb} for this value")));
         }
         _ => return Err(error(format!("format cannot print a {} so", value.type_name()))),
     })

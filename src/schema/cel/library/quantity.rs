@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::comparison::comparison;
 use super::function::{Answer, Library};
 use crate::schema::cel::quantity::Quantity;
-use crate::schema::cel::{Halt, Meter, Val, error};
+use crate::schema::cel::{EvalError, Meter, Val, error};
 
 pub const LIBRARY: Library = Library {
     names: "quantity isQuantity sign isInteger asInteger asApproximateFloat add sub \
@@ -18,7 +18,7 @@ fn call(name: &str, args: &[Val], _: &mut Meter) -> Answer {
     Ok(Some(match (name, args) {
         ("quantity", [Val::Text(text)]) => wrap(Quantity::parse(text)?),
         ("isQuantity", [Val::Text(text)]) => {
-            Val::Bool(!matches!(Quantity::parse(text), Err(Halt::Error(_))))
+            Val::Bool(!matches!(Quantity::parse(text), Err(EvalError::Failed(_))))
         }
         ("sign", [Val::Quantity(quantity)]) => Val::Int(quantity.sign()),
         ("isInteger", [Val::Quantity(quantity)]) => Val::Bool(quantity.as_integer().is_some()),

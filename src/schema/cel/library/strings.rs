@@ -67,7 +67,7 @@ fn index_of(text: &str, part: &str, from: i64) -> Outcome<i64> {
         _ if part.is_empty() => Ok(from),
         Ok(start) => Ok(position(text, text[start..].find(part).map(|at| start + at))),
         Err(_) if from > 0 => Ok(-1),
-        Err(halt) => Err(halt),
+        Err(error) => Err(error),
     }
 }
 
@@ -78,7 +78,7 @@ fn last_index_of(text: &str, part: &str, from: i64) -> Outcome<i64> {
             let end = text.floor_char_boundary(start + part.len());
             Ok(position(text, text[..end].rfind(part)))
         }
-        Err(halt) if from < 0 => Err(halt),
+        Err(error) if from < 0 => Err(error),
         _ => Ok(-1),
     }
 }

@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::function::{Answer, Library};
 use crate::schema::cel::error::overflow;
-use crate::schema::cel::{Halt, Meter, Outcome, Val, error};
+use crate::schema::cel::{EvalError, Meter, Outcome, Val, error};
 use crate::schema::go::time::{self, Time};
 
 pub const LIBRARY: Library = Library {
@@ -61,7 +61,8 @@ fn later(time: Time, span: SignedDuration) -> Outcome {
 
 /// `zone` is an offset such as `-08:00` or a name such as `Europe/Paris`.
 fn in_zone(time: Time, zone: &str) -> Outcome<DateTime> {
-    let unknown = || Halt::Unsupported("a time zone that this machine does not know".to_owned());
+    let unknown =
+        || EvalError::Unsupported("a time zone that this machine does not know".to_owned());
     let offset = match zone.split_once(':') {
         Some((hours, minutes)) => {
             let parts = hours.parse::<i16>().ok().zip(minutes.parse::<i16>().ok());

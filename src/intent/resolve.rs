@@ -1,22 +1,22 @@
-//! From readings to a request body, and to the questions that are left.
+//! From candidate values to a request body, and to the questions that are left.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
 use super::body::{self, add_required, put};
+use super::candidate::{Candidate, Form};
 use super::compositions;
 use super::fields::Field;
+use super::polarity::Polarity;
 use super::question::{Question, shown};
-use super::reading::{Form, Reading};
 use super::setting::Setting;
-use super::stance::Stance;
 use super::subject::Subject;
 use super::text::Text;
 use crate::catalog::{Product, schema_at};
 use crate::model::{Action, Code, Fault, FieldPath, Step};
 
-struct Settlement<'a> {
+struct Resolver<'a> {
     product: &'a Product,
     fields: &'a [Field<'a>],
     values: BTreeMap<FieldPath, Value>,
@@ -25,7 +25,7 @@ struct Settlement<'a> {
 }
 
 pub fn request(
-    judged: Vec<(Stance, Reading)>,
+    judged: Vec<(Polarity, Candidate)>,
     text: &Text,
     subject: &Subject,
     fields: &[Field],
@@ -33,50 +33,54 @@ pub fn request(
 ) -> (Value, Vec<Question>) {
     let (product, action) = (subject.product, subject.action);
     let (values, regions, questions) = Default::default();
-    let mut it = Settlement { product, fields, values, regions, questions };
+    let mut resolver = Resolver { product, fields, values, regions, questions };
     let mut by_field: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (stance, reading) in judged {
-        by_field.entry(reading.field.clone()).or_default().push((stance, reading));
+    for (polarity, candidate) in judged {
+        by_field.entry(candidate.field.clone()).or_default().push((polarity, candidate));
     }
-    by_field.iter().for_each(|(field, said)| it.weigh(field, said, text, action));
+    by_field.iter().for_each(|(field, said)| resolver.weigh(field, said, text, action));
 
     let needs_namespace = product.namespaced && !(setting.has_default_namespace)(product);
-    it.complete("name", setting.name, Some("What is it called?"));
-    it.complete("namespace", setting.namespace, needs_namespace.then_some("In which namespace?"));
+    resolver.complete("name", setting.name, Some("What is it called?"));
+    resolver.complete(
+        "namespace",
+        setting.namespace,
+        needs_namespace.then_some("In which namespace?"),
+    );
     if !product.namespaced {
-        it.values.remove(&"namespace".into());
+        resolver.values.remove(&"namespace".into());
     }
-    let composition = it.composition(action);
-    it.validate(action);
+    let composition = resolver.composition(action);
+    resolver.validate(action);
     if subject.is_counted {
-        it.ask(Question::new(
+        resolver.ask(Question::new(
             "changes",
             "The text asks for several. This draft is for one: copy it for each.",
         ));
     }
 
     let mut request = json!({"action": action, "product": product.id});
-    it.values.iter().for_each(|(field, value)| put(&mut request, field, value.clone()));
+    resolver.values.iter().for_each(|(field, value)| put(&mut request, field, value.clone()));
     match action {
         Action::Create => add_required(&mut request["spec"], product.spec_schema()),
         Action::Update
             if request["spec"].is_null()
                 && composition.is_none()
-                && !it.asks_about(&"spec".into()) =>
+                && !resolver.asks_about(&"spec".into()) =>
         {
-            it.ask(Question::new("spec", "Which field is to change, and to what?"));
+            resolver.ask(Question::new("spec", "Which field is to change, and to what?"));
         }
         Action::Update => {}
         Action::Delete => {
-            it.ask(Question::new("confirm", "To delete it, give its name once more."))
+            resolver.ask(Question::new("confirm", "To delete it, give its name once more."))
         }
     }
-    let regions = (!it.regions.is_empty()).then_some(it.regions);
+    let regions = (!resolver.regions.is_empty()).then_some(resolver.regions);
     json_patch::merge(&mut request, &json!({"composition": composition, "regions": regions}));
-    (request, it.questions)
+    (request, resolver.questions)
 }
 
-impl Settlement<'_> {
+impl Resolver<'_> {
     fn field(&self, path: &FieldPath) -> Option<&Field<'_>> {
         self.fields.iter().find(|it| it.path == *path)
     }
@@ -107,31 +111,38 @@ impl Settlement<'_> {
     }
 
     /// Takes a value if all that is said of its field agrees.
-    fn weigh(&mut self, path: &FieldPath, said: &[(Stance, Reading)], text: &Text, action: Action) {
-        let (mut wanted, mut unwanted, mut open) = (Vec::new(), Vec::new(), Vec::new());
-        for (stance, Reading { value, form, .. }) in said {
-            let (list, value) = match (stance, form, value.as_bool()) {
-                (Stance::Unwanted, _, Some(flag)) => (&mut wanted, Value::Bool(!flag)),
-                (Stance::Unwanted, Form::Topic, _) => (&mut wanted, value.clone()),
-                (Stance::Unwanted, ..) => (&mut unwanted, value.clone()),
-                (Stance::Open, ..) | (_, Form::Topic, _) => (&mut open, value.clone()),
-                (Stance::Wanted, ..) => (&mut wanted, value.clone()),
+    fn weigh(
+        &mut self,
+        path: &FieldPath,
+        said: &[(Polarity, Candidate)],
+        text: &Text,
+        action: Action,
+    ) {
+        let (mut affirmed, mut negated, mut uncertain) = (Vec::new(), Vec::new(), Vec::new());
+        for (polarity, Candidate { value, form, .. }) in said {
+            let (list, value) = match (polarity, form, value.as_bool()) {
+                (Polarity::Negated, _, Some(flag)) => (&mut affirmed, Value::Bool(!flag)),
+                (Polarity::Negated, Form::Topic, _) => (&mut affirmed, value.clone()),
+                (Polarity::Negated, ..) => (&mut negated, value.clone()),
+                (Polarity::Uncertain, ..) | (_, Form::Topic, _) => (&mut uncertain, value.clone()),
+                (Polarity::Affirmed, ..) => (&mut affirmed, value.clone()),
             };
             if !list.contains(&value) {
                 list.push(value);
             }
         }
         let is = |test: fn(&Field) -> bool| self.field(path).is_some_and(test);
-        let is_clear =
-            open.is_empty() && !wanted.is_empty() && !wanted.iter().any(|it| unwanted.contains(it));
+        let is_clear = uncertain.is_empty()
+            && !affirmed.is_empty()
+            && !affirmed.iter().any(|it| negated.contains(it));
         let quotes: Vec<_> =
             said.iter().map(|(_, it)| format!("\"{}\"", text.quote(&it.span))).collect();
         let quotes = quotes.join(" and ");
 
         let message = if action == Action::Update && is(|it| it.is_list || it.is_in_list()) {
             format!("An update replaces a whole list. What is all of it to be, with {quotes}?")
-        } else if is_clear && (wanted.len() == 1 || is(|it| it.is_list)) {
-            let value = if is(|it| it.is_list) { wanted.into() } else { wanted.remove(0) };
+        } else if is_clear && (affirmed.len() == 1 || is(|it| it.is_list)) {
+            let value = if is(|it| it.is_list) { affirmed.into() } else { affirmed.remove(0) };
             self.values.insert(path.clone(), value);
             return;
         } else if is_clear
@@ -139,23 +150,23 @@ impl Settlement<'_> {
             && is(|it| it.is_region)
             && are_listed(said, text)
         {
-            self.regions = wanted;
+            self.regions = affirmed;
             return;
         } else if *path == "composition".into() {
             let message = format!("No way of building it is marked as {quotes}. Which will do?");
             return self.ask(compositions::question(message, &self.product.compositions));
         } else if *path == "ttl".into() {
             format!("Is {quotes} how long it is wanted, so that it is deleted then?")
-        } else if wanted.is_empty() && open.is_empty() {
+        } else if affirmed.is_empty() && uncertain.is_empty() {
             format!("The text rules out {quotes}. What is it to be instead?")
         } else {
             format!("The text is not clear about this, in {quotes}. What is it to be?")
         };
         let mut options = self.offered(path);
         if options.is_empty() {
-            options.extend(wanted.iter().chain(&open).filter(|it| !it.is_null()).map(shown));
+            options.extend(affirmed.iter().chain(&uncertain).filter(|it| !it.is_null()).map(shown));
         }
-        options.retain(|option| unwanted.iter().all(|it| shown(it) != *option));
+        options.retain(|option| negated.iter().all(|it| shown(it) != *option));
         self.ask(Question::new(path.clone(), message).offering(options));
     }
 
@@ -244,8 +255,9 @@ impl Settlement<'_> {
 }
 
 /// "eu-west-1, eu-west-2 and us-east-1", with nothing else between them.
-fn are_listed(said: &[(Stance, Reading)], text: &Text) -> bool {
-    let gap = |pair: &[(Stance, Reading)]| text.words.get(pair[0].1.span.end..pair[1].1.span.start);
+fn are_listed(said: &[(Polarity, Candidate)], text: &Text) -> bool {
+    let gap =
+        |pair: &[(Polarity, Candidate)]| text.words.get(pair[0].1.span.end..pair[1].1.span.start);
     let gaps: Option<Vec<_>> = said.windows(2).map(gap).collect();
     gaps.is_some_and(|gaps| {
         gaps.iter().all(|gap| gap.iter().all(|it| it.is("and in")))

@@ -7,7 +7,7 @@ use crate::model::FieldPath;
 
 /// What some words would mean, if they are meant.
 #[derive(Debug, Clone)]
-pub struct Reading {
+pub struct Candidate {
     pub field: FieldPath,
     pub value: Value,
     /// The value's words, and those that name its field.

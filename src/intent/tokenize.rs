@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::unit::Unit;
+use super::vocabulary;
 use super::word::{Role, Word};
-use super::words;
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a constant pattern")
@@ -37,19 +37,19 @@ pub fn words_of(sentence: &str) -> Vec<Word> {
         .replace('—', ",")
         .replace(['\u{feff}', '\u{200b}'], "");
     let plain = SPACED_RANGE.replace_all(&plain, "$1 to $2");
-    let mut reader = Reader::default();
-    PIECES.find_iter(&plain).for_each(|piece| reader.take(piece.as_str()));
-    reader.words
+    let mut tokenizer = Tokenizer::default();
+    PIECES.find_iter(&plain).for_each(|piece| tokenizer.take(piece.as_str()));
+    tokenizer.words
 }
 
 #[derive(Default)]
-struct Reader {
+struct Tokenizer {
     words: Vec<Word>,
     clause: usize,
     is_assigning: bool,
 }
 
-impl Reader {
+impl Tokenizer {
     fn take(&mut self, piece: &str) {
         let unquoted =
             ['"', '`', '\''].iter().find_map(|&it| piece.strip_prefix(it)?.strip_suffix(it));
@@ -59,8 +59,8 @@ impl Reader {
         let word = piece.trim_end_matches(['.', ':', '\'']);
         let lower = word.to_lowercase();
         let is_name = self.words.last().filter(|it| it.clause == self.clause).is_some_and(|it| {
-            it.is("named called") && !words::has("after as like the", &lower)
-                || it.is("name") && !words::is_filler(&lower)
+            it.is("named called") && !vocabulary::has("after as like the", &lower)
+                || it.is("name") && !vocabulary::is_filler(&lower)
         });
         if word == "=" {
             self.is_assigning = true;
@@ -88,7 +88,7 @@ impl Reader {
         self.words.push(Word {
             written: written.to_owned(),
             meaning: written.to_lowercase(),
-            squashed: words::squashed(written),
+            squashed: vocabulary::squashed(written),
             clause: self.clause,
             is_quoted,
             is_assigned: std::mem::take(&mut self.is_assigning),

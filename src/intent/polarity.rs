@@ -1,71 +1,75 @@
 //! Whether the words around a value ask for it, deny it or leave it open.
 
 use super::amounts;
-use super::reading::{Form, Reading};
+use super::candidate::{Candidate, Form};
 use super::text::{Span, Text};
+use super::vocabulary::{AFTERTHOUGHTS, ARTICLES, COPULAS, EXCLUSIONS, HEDGES, PREPOSITIONS};
 use super::word::{Role, Word};
-use super::words::{AFTERTHOUGHTS, ARTICLES, COPULAS, EXCLUSIONS, HEDGES, PREPOSITIONS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Stance {
-    Wanted,
-    Unwanted,
-    Open,
+pub enum Polarity {
+    Affirmed,
+    Negated,
+    Uncertain,
 }
 
-pub fn toward(reading: &Reading, text: &Text, product: &Span) -> Stance {
-    match before(text, &reading.span, reading.form) {
-        _ if is_about_something_else(reading, text, product) => Stance::Open,
-        Stance::Wanted if !reading.is_sure || is_taken_back(text, &reading.span) => Stance::Open,
-        Stance::Wanted if follows_unknown(text, &reading.span) => Stance::Open,
-        Stance::Unwanted if !reading.is_sure && reading.form.is_switch() => Stance::Open,
-        stance => stance,
+pub fn of(candidate: &Candidate, text: &Text, product: &Span) -> Polarity {
+    match before(text, &candidate.span, candidate.form) {
+        _ if is_about_something_else(candidate, text, product) => Polarity::Uncertain,
+        Polarity::Affirmed if !candidate.is_sure || is_taken_back(text, &candidate.span) => {
+            Polarity::Uncertain
+        }
+        Polarity::Affirmed if follows_unknown(text, &candidate.span) => Polarity::Uncertain,
+        Polarity::Negated if !candidate.is_sure && candidate.form.is_switch() => {
+            Polarity::Uncertain
+        }
+        polarity => polarity,
     }
 }
 
 /// What the words before a span make of it. A negation bears for certain only on the first thing
 /// after it, and on what "or" joins to that.
-pub fn before(text: &Text, span: &Span, form: Form) -> Stance {
+pub fn before(text: &Text, span: &Span, form: Form) -> Polarity {
     let has_new_phrase = text.words[span.start].is(PREPOSITIONS);
-    let mut way = Way { has_new_phrase, ..Way::default() };
+    let mut gap = Gap { has_new_phrase, ..Gap::default() };
     let mut clause = text.words[span.start].clause;
     for at in (0..span.start).rev() {
         let word = &text.words[at];
         if word.clause != clause {
             // Only a bare item of a list looks over its comma.
-            if way.has_new_phrase || word.role == Role::Free {
+            if gap.has_new_phrase || word.role == Role::Free {
                 break;
             }
-            (way.has_comma, clause) = (true, word.clause);
+            (gap.has_comma, clause) = (true, word.clause);
         }
         if word.role != Role::Free {
-            if way.has_new_phrase {
+            if gap.has_new_phrase {
                 break;
             }
-            way.has_other_value = true;
+            gap.has_other_value = true;
         } else if word.is_negation() {
-            return way.negated_by(text, at, form);
-        } else if word.is("but then") || word.is("from") && way.has_new_phrase {
+            return gap.negated_by(text, at, form);
+        } else if word.is("but then") || word.is("from") && gap.has_new_phrase {
             break;
-        } else if word.is(HEDGES) && !way.has_comma {
-            let reaches = !way.has_other_value || word.is("maybe perhaps if unless either whether");
-            return if reaches { Stance::Open } else { way.unnegated() };
+        } else if word.is(HEDGES) && !gap.has_comma {
+            let reaches = !gap.has_other_value || word.is("maybe perhaps if unless either whether");
+            return if reaches { Polarity::Uncertain } else { gap.unnegated() };
         } else if word.is("or") {
-            way.has_or |= !way.has_other_value && !way.has_unknown;
+            gap.has_or |= !gap.has_other_value && !gap.has_unknown;
         } else if word.is("and") {
-            way.has_and = true;
+            gap.has_and = true;
         } else if word.is(PREPOSITIONS) {
-            way.has_new_phrase |= !way.has_other_value && !way.has_or;
+            gap.has_new_phrase |= !gap.has_other_value && !gap.has_or;
         } else if !word.is_filler() {
-            way.has_unknown = true;
+            gap.has_unknown = true;
         }
     }
-    way.unnegated()
+    gap.unnegated()
 }
 
 /// What lies between a value and the word that may bear on it.
 #[derive(Default)]
-struct Way {
+struct Gap {
     has_other_value: bool,
     has_unknown: bool,
     has_new_phrase: bool,
@@ -74,12 +78,12 @@ struct Way {
     has_and: bool,
 }
 
-impl Way {
-    fn unnegated(&self) -> Stance {
-        if self.has_or { Stance::Open } else { Stance::Wanted }
+impl Gap {
+    fn unnegated(&self) -> Polarity {
+        if self.has_or { Polarity::Uncertain } else { Polarity::Affirmed }
     }
 
-    fn negated_by(&self, text: &Text, at: usize, form: Form) -> Stance {
+    fn negated_by(&self, text: &Text, at: usize, form: Form) -> Polarity {
         let negation = &text.words[at];
         let is_direct = !self.has_other_value && !self.has_unknown;
         // "can't live without"
@@ -88,15 +92,19 @@ impl Way {
         let is_switch = form.is_switch();
         let lacks_something = negation.is("no without") && !is_switch;
         if earlier.any(Word::is_negation) && !self.has_comma {
-            Stance::Open
+            Polarity::Uncertain
         } else if self.has_comma {
-            if is_switch || negation.is(EXCLUSIONS) { Stance::Open } else { self.unnegated() }
+            if is_switch || negation.is(EXCLUSIONS) {
+                Polarity::Uncertain
+            } else {
+                self.unnegated()
+            }
         } else if is_direct || self.has_or && !self.has_unknown && !self.has_and {
-            Stance::Unwanted
+            Polarity::Negated
         } else if negation.is("non") || lacks_something && self.has_and && form == Form::Amount {
             self.unnegated()
         } else {
-            Stance::Open
+            Polarity::Uncertain
         }
     }
 }
@@ -146,14 +154,14 @@ fn follows_unknown(text: &Text, span: &Span) -> bool {
 }
 
 /// "for large files",  "8 GB of memory", "log retention of 7 days".
-fn is_about_something_else(reading: &Reading, text: &Text, product: &Span) -> bool {
-    let span = &reading.span;
+fn is_about_something_else(candidate: &Candidate, text: &Text, product: &Span) -> bool {
+    let span = &candidate.span;
     let run = text.after(span.end - 1).take_while(|&it| {
         let word = &text.words[it];
         word.role != Role::Free || word.is_unknown()
     });
     let describes_product = run.clone().any(|it| product.contains(&it));
-    match reading.form {
+    match candidate.form {
         Form::Adjective | Form::Flag | Form::Topic => {
             !describes_product && run.last().is_some_and(|it| text.words[it].is_unknown())
         }
