@@ -8,6 +8,7 @@ mod dialect;
 mod diff;
 mod document;
 mod edit;
+mod encoding;
 mod error;
 mod fields;
 mod file_names;

@@ -7,16 +7,17 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::granit_parser::{Event, Parser};
 
+use super::encoding::decode_text;
+
 /// True only if it parses, and no document has a `kind` at its top.
 pub fn is_plain_data(bytes: &[u8]) -> bool {
-    let Ok(text) = str::from_utf8(bytes) else { return false };
-    let text = text.trim_start_matches('\u{FEFF}');
+    let Ok(text) = decode_text(bytes) else { return false };
     let as_json: Result<BTreeSet<_>, _> =
-        serde_json::Deserializer::from_str(text).into_iter::<HasKind>().collect();
+        serde_json::Deserializer::from_str(&text).into_iter::<HasKind>().collect();
     match as_json {
         Ok(found) => !found.contains(&HasKind(true)),
         // The YAML parser looks ahead through all of a collection that opens the text.
-        Err(_) => !text.trim_start().starts_with(['{', '[']) && is_plain_yaml(text),
+        Err(_) => !text.trim_start().starts_with(['{', '[']) && is_plain_yaml(&text),
     }
 }
 
