@@ -7,7 +7,8 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
-use super::{Tree, given, path};
+use super::settings::given;
+use super::{Tree, path};
 use crate::model::items;
 
 const MOST_APPLICATIONS: usize = 10_000;

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::discovery::Candidate;
+use super::candidate::Candidate;
+use super::renderer::{Release, Renderer, Values, kustomize};
+use super::settings::{given, picked};
+use super::spec::Delivery;
 use super::witness::Lookup;
-use super::{
-    Address, Delivery, Directory, Release, Renderer, Tree, Values, given, kustomize, path, picked,
-};
+use super::{Address, Directory, Tree, path};
 use crate::manifest;
 use crate::model::{FieldPath, items};
 

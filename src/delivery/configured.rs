@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{
-    Delivery, Directory, Origin, Release, Renderer, Tree, Values, Variables, kustomize, path,
-    picked,
-};
+use super::renderer::{Release, Renderer, Values, kustomize};
+use super::settings::picked;
+use super::spec::{Delivery, Origin};
+use super::{Directory, Tree, Variables, path};
 use crate::schema::is_dns_label;
 
 #[derive(Debug, Clone, Deserialize)]

@@ -3,7 +3,8 @@
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::{File, Kustomization, Tree, given, path};
+use super::settings::given;
+use super::{File, Kustomization, Tree, path};
 
 const ARGO_SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 /// What Flux leaves out of its copy of a repository.

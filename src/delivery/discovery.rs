@@ -4,41 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use serde_json::Value;
 
+use super::candidate::Candidate;
+use super::context::{Context, Found};
+use super::settings::given;
+use super::spec::{Delivery, Origin};
 use super::witness::{APPLICATION_SET, Lookup, Witnesses, witnesses};
-use super::{Address, Configured, Delivery, Likeness, Origin, Tree, given, path};
-use crate::model::{FieldPath, items};
-
-/// What is known of a branch's deliveries from outside it.
-#[derive(Debug, Clone, Default)]
-pub struct Context {
-    pub url: String,
-    pub branch: String,
-    pub configured: Vec<Configured>,
-    /// By control plane.
-    pub shown: BTreeMap<String, Shown>,
-}
-
-/// The objects of [`KINDS`](super::KINDS) that a control plane has.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Shown {
-    pub objects: Vec<Arc<Value>>,
-    /// The names of the ConfigMaps that we could look for.
-    pub config_maps: BTreeSet<String>,
-}
-
-/// A rendered object of the branch that is of one of [`KINDS`](super::KINDS).
-pub struct Found<'a> {
-    pub object: &'a Value,
-    pub namespace: Option<&'a str>,
-    pub delivery: Option<&'a Delivery>,
-    /// What renders it.
-    pub root: &'a str,
-    /// Its file, or the overlay that it comes through.
-    pub home: &'a str,
-    pub has_unknown_fields: bool,
-}
+use super::{Address, Likeness, Tree, path};
+use crate::model::items;
 
 #[derive(Debug, Default)]
 pub struct Deliveries {
@@ -47,18 +20,6 @@ pub struct Deliveries {
     pub config_maps: BTreeSet<String>,
     /// Each ApplicationSet that we cannot expand, and why.
     pub unexpanded: BTreeMap<String, String>,
-}
-
-/// A delivery, before we know whether it is of this branch.
-pub(super) struct Candidate {
-    pub delivery: Delivery,
-    pub url: Option<String>,
-    /// None for the default branch.
-    pub revision: Option<String>,
-    /// It applies to the cluster that the tool runs on.
-    pub is_local: bool,
-    pub patches: Option<FieldPath>,
-    pub values: Option<FieldPath>,
 }
 
 impl Deliveries {

@@ -3,9 +3,12 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::discovery::Candidate;
+use super::candidate::Candidate;
+use super::renderer::{Release, Renderer, Values, kustomize};
+use super::settings::{given, picked};
+use super::spec::Delivery;
 use super::witness::{Data, Lookup};
-use super::{Delivery, Release, Renderer, Values, Variables, given, kustomize, path, picked};
+use super::{Variables, path};
 use crate::manifest;
 use crate::model::items;
 

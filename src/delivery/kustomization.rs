@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Tree, given, path};
+use super::path;
+use super::settings::given;
 use crate::manifest::KUSTOMIZATION_FILES;
-
-/// Bounds a walk where kustomizations include each other by very many ways.
-const MOST_STEPS: usize = 100_000;
 
 /// What a kustomization names a path as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,14 +61,6 @@ pub struct Reference<'a> {
     /// What stands before the path, such as a generator's `key=`.
     pub key: &'a str,
     pub written: &'a str,
-}
-
-/// One way by which a kustomization comes to a file.
-#[derive(Debug, Clone)]
-pub struct Way {
-    /// From the innermost.
-    pub kustomizations: Vec<Arc<Kustomization>>,
-    pub file: String,
 }
 
 pub fn references(object: &Value) -> Vec<Reference<'_>> {
@@ -170,44 +160,5 @@ impl Kustomization {
 
     pub fn named(&self, role: Role) -> impl Iterator<Item = &str> {
         self.references.iter().filter(move |(_, it)| *it == role).map(|(path, _)| path.as_str())
-    }
-}
-
-impl Way {
-    /// Every way from these files and folders down to a file.
-    pub fn all(tree: &Tree, nodes: impl IntoIterator<Item = String>) -> Vec<Self> {
-        let start = |file| Self { kustomizations: Vec::new(), file };
-        let (mut pending, mut ways) = (Vec::from_iter(nodes.into_iter().map(start)), Vec::new());
-        for _ in 0..MOST_STEPS {
-            let Some(Self { mut kustomizations, file }) = pending.pop() else { break };
-            let Some(file) = tree.resolve(&file) else { continue };
-            match tree.kustomization(&file) {
-                None => ways.push(Self { kustomizations, file }),
-                Some(next) if kustomizations.iter().any(|it| it.path == next.path) => {}
-                Some(next) => {
-                    kustomizations.insert(0, next.clone());
-                    let inner = next.named(Role::Resource).chain(next.named(Role::Component));
-                    pending.extend(inner.map(|it| Self {
-                        kustomizations: kustomizations.clone(),
-                        file: it.to_owned(),
-                    }));
-                }
-            }
-        }
-        ways
-    }
-
-    /// The namespace that its kustomizations set. The outermost wins.
-    pub fn namespace(&self) -> Option<&str> {
-        self.kustomizations.iter().rev().find_map(|it| it.namespace())
-    }
-
-    /// A name with the prefixes and suffixes of its kustomizations.
-    pub fn name(&self, written: &str) -> String {
-        self.kustomizations.iter().fold(written.to_owned(), |name, it| {
-            let [prefix, suffix] =
-                ["namePrefix", "nameSuffix"].map(|key| given(&it.object[key]).unwrap_or(""));
-            format!("{prefix}{name}{suffix}")
-        })
     }
 }

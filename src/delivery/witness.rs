@@ -8,8 +8,11 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use serde_json::Value;
 
-use super::discovery::{Candidate, Context, Found};
-use super::{Definition, Origin, Tree, application_set, argo, flux, given, path};
+use super::candidate::Candidate;
+use super::context::{Context, Found};
+use super::settings::given;
+use super::spec::{Definition, Origin};
+use super::{Tree, application_set, argo, flux, path};
 use crate::model::kind_of;
 
 const KUSTOMIZATION: &str = "kustomization.kustomize.toolkit.fluxcd.io";

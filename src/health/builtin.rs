@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Condition;
-use super::object::text;
+use super::scalars::text;
 use crate::model::ObjectRef;
 
 const PLAIN_GROUPS: [&str; 4] = ["", "policy", "autoscaling", "batch"];

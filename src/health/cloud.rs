@@ -3,22 +3,20 @@
 //! Many fields differ for good, because a cloud writes them its own way. So only a mismatch that
 //! came with a change of the spec is waited for.
 
-use std::collections::BTreeMap;
-
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Node, Object, Tree};
+use super::Object;
 use crate::catalog::looks_like_credential;
-use crate::model::{Baseline, FieldPath, digest_of};
+use crate::model::{FieldPath, digest_of};
 
 #[derive(Debug, Default)]
 pub struct Cloud {
     pub mismatches: Vec<Mismatch>,
     /// Whether it is a managed resource whose provider has reported anything.
-    has_reported: bool,
+    pub(super) has_reported: bool,
     /// Its `managementPolicies` leave out `Update`, so Synced is true whatever differs.
     pub(super) is_never_updated: bool,
 }
@@ -37,39 +35,6 @@ pub struct Mismatch {
     /// Set when we saw it come with a change of the spec.
     #[serde(skip)]
     pub(super) awaited_since: Option<Timestamp>,
-}
-
-impl Tree {
-    /// What differs in each managed resource now, and so is none of a later update's business.
-    pub fn baselines(&self) -> impl Iterator<Item = (String, Baseline)> {
-        let reporting =
-            self.nodes.iter().filter_map(Node::object).filter(|it| it.cloud.has_reported);
-        reporting.map(|it| {
-            let settled = it.cloud.mismatches.iter().filter(|it| it.awaited_since.is_none());
-            (
-                it.id.key(),
-                Baseline {
-                    generation: it.generation,
-                    mismatches: settled.map(|it| it.mark.clone()).collect(),
-                },
-            )
-        })
-    }
-
-    /// The mismatches that changes since the baselines have brought.
-    pub(super) fn mismatches_since<'a>(
-        &'a self,
-        baselines: &'a BTreeMap<String, Baseline>,
-    ) -> impl Iterator<Item = (&'a Object, &'a Mismatch)> {
-        self.nodes.iter().filter_map(Node::object).flat_map(|object| {
-            let baseline =
-                baselines.get(&object.id.key()).filter(|it| it.generation != object.generation);
-            let is_new = move |it: &&Mismatch| {
-                baseline.is_some_and(|before| !before.mismatches.contains(&it.mark))
-            };
-            object.cloud.mismatches.iter().filter(is_new).map(|it| (&**object, it))
-        })
-    }
 }
 
 impl Cloud {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::object::{text, time};
+use super::scalars::{text, time};
 
 /// False is an error for these, whatever the message.
 const MUST_HOLD: [&str; 6] =

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::object::time;
 use super::references::reference;
-use super::{Found, Judge, Object, Objects, Standards, Tree, Warning, assess_deliverer};
+use super::scalars::time;
+use super::standards::Standards;
+use super::{Found, Judge, Object, Objects, Tree, Warning, assess_deliverer};
 use crate::model::{Health, ObjectRef};
 
 pub struct Dump<'a> {

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use super::cloud::Cloud;
 use super::condition::{Condition, is_behind};
-use super::{builtin, connection, references};
+use super::connection_details::Outlets;
+use super::scalars::{text, time};
+use super::{builtin, references};
 use crate::model::ObjectRef;
 
 /// What stands in for `Ready` on packages, definitions and other controllers' kinds.
@@ -38,7 +40,7 @@ pub struct Object {
     pub parts: Box<[ObjectRef]>,
     pub(super) wrapped: Option<Box<Wrapped>>,
     pub(super) binding: Option<Box<references::Binding>>,
-    pub(super) outlets: connection::Outlets,
+    pub(super) outlets: Outlets,
     /// The earliest time since which it is known not to have been ready.
     pub(super) unready_since: Timestamp,
     /// The same for reporting an error. None while it reports none.
@@ -105,7 +107,7 @@ impl Object {
             parts: references::parts(object),
             wrapped: Wrapped::read(object, &id, before, now).map(Box::new),
             binding: references::Binding::read(object).map(Box::new),
-            outlets: connection::Outlets::read(object, &id),
+            outlets: Outlets::read(object, &id),
             id: Arc::new(id),
             uid,
             conditions: conditions.into(),
@@ -170,13 +172,4 @@ impl Wrapped {
         let copy = copy.filter(|it| it["kind"].is_string() && !wrapped.is_secret());
         Some(Self { copy: copy.map(|it| Arc::new(Object::read(it, before, now))), id: wrapped })
     }
-}
-
-/// A string that is not empty.
-pub(super) fn text(value: &Value) -> Option<String> {
-    value.as_str().filter(|it| !it.is_empty()).map(str::to_owned)
-}
-
-pub(super) fn time(value: &Value) -> Option<Timestamp> {
-    value.as_str()?.parse().ok()
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::first_difference;
-use super::object::text;
+use super::scalars::text;
 use crate::model::ObjectRef;
 
 /// A claim and its composite each have their own.

@@ -1,13 +1,14 @@
 //! A resource and all that it is made of.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use super::cloud::Mismatch;
 use super::{Object, Warning};
-use crate::model::{Health, ObjectRef, Status};
+use crate::model::{Baseline, Health, ObjectRef, Status};
 
 const DEEPEST: usize = 32;
 const MOST_WARNINGS: usize = 10;
@@ -170,6 +171,37 @@ impl Tree {
                 is_unwell(it) && !self.below(*index).iter().any(is_unwell)
             });
         ends.map(|(_, it)| it).filter(|it| it.status.diagnosis.is_none())
+    }
+
+    /// What differs in each managed resource now, and so is none of a later update's business.
+    pub fn baselines(&self) -> impl Iterator<Item = (String, Baseline)> {
+        let reporting =
+            self.nodes.iter().filter_map(Node::object).filter(|it| it.cloud.has_reported);
+        reporting.map(|it| {
+            let settled = it.cloud.mismatches.iter().filter(|it| it.awaited_since.is_none());
+            (
+                it.id.key(),
+                Baseline {
+                    generation: it.generation,
+                    mismatches: settled.map(|it| it.mark.clone()).collect(),
+                },
+            )
+        })
+    }
+
+    /// The mismatches that changes since the baselines have brought.
+    pub(super) fn mismatches_since<'a>(
+        &'a self,
+        baselines: &'a BTreeMap<String, Baseline>,
+    ) -> impl Iterator<Item = (&'a Object, &'a Mismatch)> {
+        self.nodes.iter().filter_map(Node::object).flat_map(|object| {
+            let baseline =
+                baselines.get(&object.id.key()).filter(|it| it.generation != object.generation);
+            let is_new = move |it: &&Mismatch| {
+                baseline.is_some_and(|before| !before.mismatches.contains(&it.mark))
+            };
+            object.cloud.mismatches.iter().filter(is_new).map(|it| (&**object, it))
+        })
     }
 }
 

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::finding::{Finding, Weight};
-use super::{Found, Link, Node, Object, Standards, Tree};
+use super::standards::Standards;
+use super::{Found, Link, Node, Object, Tree};
 use crate::model::{Baseline, Diagnosis, Health, Status, WhoActs};
 
 pub struct Judge<'a> {

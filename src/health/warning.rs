@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::object::{text, time};
+use super::scalars::{text, time};
 use crate::model::ObjectRef;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]

@@ -8,9 +8,12 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::broadcast::{Receiver, error::TryRecvError};
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::TryRecvError;
 
-use super::{Inventory, Resource, Touched};
+use super::Resource;
+use super::branch::Touched;
+use super::sources::Inventory;
 use crate::model::{Changed, Health, ResourceId, Scope};
 
 pub struct Directory(Mutex<State>);

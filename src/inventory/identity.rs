@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Inventory, Object, Snapshot};
+use super::sources::Inventory;
+use super::{Object, Snapshot};
 use crate::cluster::ControlPlane;
 use crate::delivery::Origin;
 use crate::manifest::is_same_object;

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::{BaseBranch, Inventory, Object, Snapshot};
+use super::sources::Inventory;
+use super::{BaseBranch, Object, Snapshot};
 use crate::delivery::Delivery;
 use crate::model::{ResourceId, Target};
 

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Inventory, Manifest};
+use super::Manifest;
+use super::sources::Inventory;
 use crate::cluster::{ControlPlane, Report, WatchState};
 use crate::health;
 use crate::model::{Change, FieldPath, Health, Packed, ResourceId, Scope, Status};

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::document::Document;
+use super::error::{Error, refused};
 use super::job::{Content, Digest, Job};
-use super::{Document, Error, Inputs, kustomize, refused};
+use super::{Inputs, kustomize};
 use crate::delivery::{Delivery, Release, Tree, Values, path};
 use crate::manifest::{self, KUSTOMIZATION_FILES};
 use crate::model::items;

@@ -7,7 +7,8 @@ use std::{fs, io};
 
 use sha2::{Digest as _, Sha256};
 
-use super::{Error, process};
+use super::error::Error;
+use super::process;
 use crate::delivery::{File, Tree};
 
 pub type Digest = [u8; 32];

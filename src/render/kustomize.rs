@@ -9,8 +9,10 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value, json};
 
+use super::Inputs;
+use super::document::Document;
+use super::error::{Error, refused};
 use super::job::Job;
-use super::{Document, Error, Inputs, refused};
 use crate::delivery::{Delivery, Renderer, Role, Tree, path, references};
 use crate::manifest::{self, KUSTOMIZATION_FILES};
 use crate::model::items;

@@ -10,7 +10,7 @@ use std::{env, thread};
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Error;
+use super::error::Error;
 
 const LONGEST_MESSAGE: usize = 2000;
 
@@ -159,7 +159,7 @@ static ENDED: Condvar = Condvar::new();
 
 impl Turn {
     fn take() -> Self {
-        let (most, mut running) = (super::parallelism(), RUNNING.lock());
+        let (most, mut running) = (parallelism(), RUNNING.lock());
         ENDED.wait_while(&mut running, |it| *it >= most);
         *running += 1;
         Self
@@ -171,4 +171,9 @@ impl Drop for Turn {
         *RUNNING.lock() -= 1;
         ENDED.notify_one();
     }
+}
+
+/// How many programs run at a time.
+pub fn parallelism() -> usize {
+    std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4))
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Revision;
+use super::desired::Revision;
 use super::failure::SyncFault;
 use super::objects::{Objects, condition, group, named, uid};
 use crate::model::{ObjectRef, Target};

@@ -1,144 +1,18 @@
 //! A simulated control plane in memory. It plays Flux, Crossplane and a provider, and is watched
-//! through the same [`Source`] as a real cluster.
+//! through the same [`Source`](crate::cluster::Source) as a real cluster.
 
 mod composite;
+mod control_plane;
+mod desired;
 mod failure;
 mod flux;
 mod objects;
 mod provider;
+mod reconcile;
 mod resource;
 mod tree;
 mod values;
 mod world;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::Duration;
-
-use async_trait::async_trait;
-use futures::stream::{self, BoxStream, StreamExt};
-use parking_lot::Mutex;
-use serde_json::Value;
-use tokio::sync::{Notify, watch};
-
-use crate::catalog::{Catalog, Product};
-use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::model::{ResourceId, Target};
-use objects::{Key, Notice, group, parse, qualified};
-use tree::UNREADABLE_KIND;
-use world::World;
-
-/// Long enough to see each phase go by.
-const ROUND: Duration = Duration::from_millis(250);
-
-#[derive(Clone)]
-pub struct Sandbox(Arc<Shared>);
-
-struct Shared {
-    world: Mutex<World>,
-    /// None until Git has been read once, so that no list comes out empty by mistake.
-    catalog: watch::Sender<Option<Arc<Catalog>>>,
-    work: Notify,
-}
-
-/// An object that Git renders.
-pub struct Wanted {
-    pub target: Target,
-    pub object: Arc<Value>,
-    pub path: Arc<str>,
-    pub product: Arc<Product>,
-}
-
-impl PartialEq for Wanted {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.target, &self.object, &self.path) == (&other.target, &other.object, &other.path)
-            && Arc::ptr_eq(&self.product, &other.product)
-    }
-}
-
-/// The tip of a base branch.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Revision {
-    pub url: String,
-    pub commit: String,
-}
-
-impl Sandbox {
-    pub fn new() -> Self {
-        let (world, catalog) = (Mutex::new(World::new()), watch::Sender::new(None));
-        Self(Arc::new(Shared { world, catalog, work: Notify::new() }))
-    }
-
-    /// Plays Flux: applies the manifests of these revisions, and prunes all others.
-    pub fn sync(
-        &self,
-        catalog: Arc<Catalog>,
-        revisions: BTreeMap<Target, Revision>,
-        manifests: BTreeMap<ResourceId, Wanted>,
-    ) {
-        let is_start = self.0.catalog.borrow().is_none();
-        self.0.world.lock().sync(revisions, manifests, is_start);
-        self.0.catalog.send_replace(Some(catalog));
-        self.0.work.notify_one();
-    }
-
-    /// Plays Crossplane, for ever.
-    pub async fn reconcile(self) {
-        loop {
-            self.0.work.notified().await;
-            tokio::time::sleep(ROUND).await;
-            if self.0.world.lock().advance() {
-                self.0.work.notify_one();
-            }
-        }
-    }
-}
-
-#[async_trait]
-impl Source for Sandbox {
-    /// Every kind is served, though most have no objects.
-    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
-        let catalog = self.0.catalog.borrow().clone();
-        let product = catalog.as_ref().and_then(|it| it.get(&qualified(api_version, kind)));
-        let plural = product.map(|it| it.plural.clone()).unwrap_or_else(|| {
-            let kind = kind.to_lowercase();
-            let stem = kind.strip_suffix('y').filter(|it| !it.ends_with('e'));
-            stem.map_or(format!("{kind}s"), |stem| format!("{stem}ies"))
-        });
-        Ok(Some(Served { api_version: api_version.to_owned(), plural }))
-    }
-
-    fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
-        if kind.kind == UNREADABLE_KIND || (kind.kind == "Secret" && kind.api_version == "v1") {
-            let (plural, group) = (&kind.plural, group(&kind.api_version));
-            let why = format!(
-                "{plural} is forbidden: User \"claimdesk\" cannot list resource \"{plural}\" in API group \"{group}\""
-            );
-            return stream::iter([Err(WatchError::Forbidden(why))]).boxed();
-        }
-        let (shared, only) = (self.0.clone(), kind.only.clone());
-        let kind = qualified(&kind.api_version, &kind.kind);
-        async_stream::stream! {
-            let _ = shared.catalog.subscribe().wait_for(Option::is_some).await;
-            let is_watched = |key: &Key| key.kind == kind && only.as_ref().is_none_or(|it| *it == key.name);
-            let (listed, mut notices) = shared.world.lock().objects.list(&kind);
-            yield Ok(WatchEvent::Init);
-            for (_, object) in listed.into_iter().filter(|(key, _)| is_watched(key)) {
-                yield Ok(WatchEvent::InitApply(parse(&object)));
-            }
-            yield Ok(WatchEvent::InitDone);
-            // A watcher that falls behind sees the stream end, and lists again.
-            while let Ok(Notice { key, object, is_gone }) = notices.recv().await {
-                if is_watched(&key) {
-                    let event = if is_gone { WatchEvent::Delete } else { WatchEvent::Apply };
-                    yield Ok(event(parse(&object)));
-                }
-            }
-        }
-        .boxed()
-    }
-
-    fn is_simulated(&self) -> bool {
-        true
-    }
-}
+pub use control_plane::Sandbox;
+pub use desired::{Revision, Wanted};

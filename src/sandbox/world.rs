@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::desired::{Revision, Wanted};
 use super::failure::{Failure, SyncFault};
 use super::flux::{self, Flux, Item};
 use super::objects::Objects;
 use super::resource::{CLOUD, Resource};
 use super::tree::Tree;
-use super::{Revision, Wanted};
 use crate::model::{ObjectRef, ResourceId, Target};
 
 pub struct World {

@@ -9,11 +9,10 @@ use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::Symptom;
+use super::symptom::Symptom;
 use super::text::Text;
 use crate::manifest;
-use crate::model::split_api_version;
-use crate::model::{FieldPath, WhoActs};
+use crate::model::{FieldPath, WhoActs, split_api_version};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display, strum::EnumIter)]
 #[serde(rename_all = "kebab-case")]

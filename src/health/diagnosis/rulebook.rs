@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use regex::bytes::{RegexSet, RegexSetBuilder};
 
-use super::Symptom;
 use super::rule::Rule;
+use super::symptom::Symptom;
 use super::text::Text;
 
 /// In bytes. With the default, so large a set keeps dropping the states that it has built.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::Symptom;
+use super::symptom::Symptom;
 
 /// Of a longer message, this much of each end is read. Between them is a dump of some kind.
 const END_LENGTH: usize = 4096;

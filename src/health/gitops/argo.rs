@@ -2,10 +2,13 @@
 
 use serde_json::Value;
 
+use super::case::{Case, Verdict};
 use super::coverage::{Reading, join};
-use super::route::{Case, Follows, Route, Tool, Verdict, commit_in};
+use super::route::{Follows, Route, Tool, commit_in};
+use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
-use super::{SyncDelay, Tools, items, text};
+use super::tools::Tools;
+use crate::model::{items, text};
 
 /// How an error begins that arose before any file was read.
 const ABOUT_FETCHING: [&str; 5] = [

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::route::title;
 use super::sync_fault::{SyncFault, gist, symptom, tidy};
-use super::{argo, flux, items, text};
+use super::{argo, flux};
 use crate::health::Rules;
-use crate::model::{Health, Status};
+use crate::model::{Health, Status, items, text};
 
 /// The condition types and reasons of what goes wrong before anything is applied.
 const BEFORE_APPLYING: [&str; 5] =

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{items, text};
 use crate::delivery::Directory;
 use crate::delivery::path::{self, inside};
 use crate::manifest::{self, KUSTOMIZATION_FILES};
+use crate::model::{items, text};
 
 /// The base branch. A folder is named without a slash at either end, so the root is empty.
 pub trait Files {

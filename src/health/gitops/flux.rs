@@ -4,10 +4,12 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use super::case::{Case, Verdict};
 use super::coverage::{Reading, join};
-use super::route::{Case, Follows, Route, Tool, Verdict, commit_in, title};
+use super::route::{Follows, Route, Tool, commit_in, title};
 use super::sync_fault::{SyncFault, first_error, gist, is_object};
-use super::{Tools, items, text};
+use super::tools::Tools;
+use crate::model::{items, text};
 
 pub fn routes(tools: &Tools) -> impl Iterator<Item = Route<'_>> {
     let repositories = tools

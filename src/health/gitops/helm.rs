@@ -1,8 +1,12 @@
 //! Flux's HelmReleases: the chart is installed anew when it or its values change.
 
+use super::flux;
+use super::merged::Merged;
 use super::route::title;
+use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
-use super::{Merged, SyncDelay, Tools, flux, text};
+use super::tools::Tools;
+use crate::model::text;
 
 impl Tools {
     /// For a change that the HelmRelease of this title brings. None if it cannot be read.

@@ -5,13 +5,18 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use super::case::{Case, History, Verdict};
 use super::coverage::{Coverage, Files, coverage};
-use super::route::{Case, Follows, History, Route, Tool, Verdict};
+use super::merged::Merged;
+use super::route::{Follows, Route, Tool};
+use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
-use super::{Merged, SyncDelay, Tools, argo, flux, text};
+use super::tools::Tools;
+use super::{argo, flux};
 use crate::delivery::path::inside;
 use crate::delivery::{Address, Likeness};
 use crate::health::Rules;
+use crate::model::text;
 
 pub struct Survey<'a> {
     delivery: &'a Merged<'a>,

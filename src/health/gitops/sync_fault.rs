@@ -6,10 +6,9 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::Value;
 
-use super::route::{Case, Verdict};
-use super::{SyncDelay, text};
+use super::sync_delay::SyncDelay;
 use crate::health::Symptom;
-use crate::model::{Diagnosis, WhoActs};
+use crate::model::{Diagnosis, WhoActs, text};
 
 /// Shown as the diagnosis's `rule`, behind `gitops-`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
@@ -30,17 +29,6 @@ pub enum SyncFault {
     InUse,
 }
 
-/// What an API server says of an object's content, as opposed to the tool's rights or the setup.
-const ABOUT_CONTENT: [&str; 5] = [
-    " is invalid",
-    "denied the request",
-    "denied request",
-    "failed to create typed patch object",
-    "unknown field",
-];
-
-static FILE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\w./-]*[\w-]\.(?:ya?ml|json)\b"));
-
 /// What differs from one attempt to the next, or is nobody's business.
 static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
@@ -50,7 +38,7 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the tests compile these patterns")
 }
 
@@ -118,7 +106,7 @@ pub fn is_object(word: &str) -> bool {
     word.contains('/') && word.starts_with(char::is_uppercase)
 }
 
-fn namespace_in(object: &str) -> Option<&str> {
+pub(super) fn namespace_in(object: &str) -> Option<&str> {
     object.split('/').collect_tuple().map(|(_, namespace, _)| namespace)
 }
 
@@ -127,84 +115,6 @@ pub fn first_error(message: &str) -> &str {
     let mut ends = message.match_indices([';', '\n']).map(|(at, _)| at);
     let is_next = |at: &usize| message[at + 1..].split_whitespace().next().is_some_and(is_object);
     &message[..ends.find(is_next).unwrap_or(message.len())]
-}
-
-impl From<Diagnosis> for SyncDelay {
-    fn from(diagnosis: Diagnosis) -> Self {
-        let waiting_for = format!("the sync, which is held up: {}", diagnosis.summary);
-        Self { waiting_for, diagnosis: Some(diagnosis.into()) }
-    }
-}
-
-impl Case<'_> {
-    pub fn build_failing(&self, message: &str) -> Verdict {
-        let (route, message) = (self.route, tidy(message));
-        let own = self.delivery.path.rsplit('/').next().unwrap_or_default();
-        let file = FILE.find(&message).map(|it| it.as_str().trim_start_matches("./"));
-        let why = match file {
-            Some(file) if [own, self.delivery.path].contains(&file) => {
-                format!(": it fails at {own}")
-            }
-            Some(_) => ": another file is at fault".to_owned(),
-            None => String::new(),
-        };
-        let summary = format!("{route} cannot build {}{why}.", route.place());
-        self.fault(SyncFault::BuildFailing, summary, &message)
-    }
-
-    /// `culprit` is the object that fails, where the tool names one.
-    pub fn blocked(&self, culprit: Option<&str>, message: &str) -> Verdict {
-        let Some(culprit) = culprit else {
-            return self.fault(SyncFault::Blocked, format!("{} cannot sync.", self.route), message);
-        };
-        // The API server quotes the values that it refuses, and the pull request shows this too.
-        let own = self.delivery.resource.namespace.as_deref();
-        let message = match first_error(message) {
-            _ if own.is_none() || namespace_in(culprit) != own => {
-                format!("{} has the reason why {culprit} fails", self.route)
-            }
-            words if words.starts_with(culprit) => words.to_owned(),
-            words => format!("{culprit} fails: {words}"),
-        };
-        self.fault(
-            SyncFault::Blocked,
-            format!("{} is stopped by another object.", self.route),
-            &message,
-        )
-    }
-
-    /// The API server has turned down the change to our own object.
-    pub fn refused(&self, message: &str) -> Verdict {
-        let (resource, object) = (self.delivery.resource, self.route.object);
-        let (sync_fault, summary) = match message.contains("This resource is in-use by") {
-            true => (SyncFault::InUse, format!("A Usage keeps {resource} from being deleted.")),
-            false => {
-                (SyncFault::Refused, format!("The cluster refuses {resource}: {}.", gist(message)))
-            }
-        };
-        let is_requesters = ABOUT_CONTENT.iter().any(|it| message.contains(it));
-        let mut sync_delay = sync_fault.at(object, summary, message);
-        if let Some(diagnosis) = sync_delay.diagnosis.as_mut().filter(|_| is_requesters) {
-            let symptom = symptom(object, "", message);
-            diagnosis.who_acts = WhoActs::Requester;
-            diagnosis.field = self.rules.diagnose(&symptom, Some(self.delivery.manifest)).field;
-        }
-        Verdict::Held(sync_delay)
-    }
-
-    pub fn prune_off(&self, why: &str) -> Verdict {
-        let summary = format!("{} will not delete {}: {why}.", self.route, self.delivery.resource);
-        self.fault(SyncFault::PruneOff, summary, "")
-    }
-
-    pub fn folder_gone(&self) -> SyncDelay {
-        let Self { route, .. } = self;
-        let summary = format!(
-            "{route} deletes nothing, since {} went with its last file. Add a .gitkeep there.",
-            route.place()
-        );
-        SyncFault::FolderGone.at(route.object, summary, "")
-    }
 }
 
 pub fn symptom<'a>(object: &'a Value, reason: &'a str, message: &'a str) -> Symptom<'a> {

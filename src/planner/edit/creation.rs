@@ -5,12 +5,15 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::branch::BranchEdit;
+use super::conflict::conflict;
 use super::editor::{Editor, Files};
 use super::proof::Goal;
-use super::{BranchEdit, conflict, helm, patches, text};
+use super::template::is_literal;
+use super::{helm, patches};
 use crate::delivery::{Delivery, Kustomization, Origin, Renderer, Role, Way, path};
 use crate::inventory::{Manifest, Object};
-use crate::model::{Code, Fault, Problem, ResourceId, Source, items};
+use crate::model::{Code, Fault, Problem, ResourceId, Source, items, text};
 
 /// Each may cost a run of a program.
 const MOST_PLACES: usize = 4;
@@ -95,7 +98,7 @@ impl BranchEdit<'_> {
         };
         let kin =
             self.snapshot.of_kind(&id.product).filter(is_neighbour).map(|it| match it.delivery() {
-                _ if it.is_from_chart() => match helm::is_literal(&self.snapshot, it) {
+                _ if it.is_from_chart() => match is_literal(&self.snapshot, it) {
                     true => path::child(path::parent(&it.path), file_name),
                     false => it.path.to_string(),
                 },

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use serde_json::{Value, json};
 
-use super::conflict;
+use super::conflict::conflict;
 use crate::delivery::{File, Kustomization, Role, Tree, path, references};
 use crate::git::Changes;
 use crate::manifest::{self, EditError};

@@ -6,18 +6,18 @@ use itertools::Itertools;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::branch::BranchEdit;
+use super::conflict::conflict;
 use super::editor::Files;
 use super::fields::{Assignment, assignments};
 use super::proof::Goal;
 use super::values::Values;
-use super::{BranchEdit, conflict};
 use crate::inventory::{Object, Snapshot};
 use crate::model::{Code, FieldPath, Problem, ResourceId, Step};
 
 /// For each field. Each costs a run of Helm.
 const MOST_GUESSES: usize = 8;
 const MOST_FIELDS: usize = 50;
-const ACTION: &str = "{{";
 
 /// Such as `.Values.cache.size`, or `$db.size` in a loop.
 static REFERENCE: LazyLock<Option<Regex>> =
@@ -61,24 +61,6 @@ impl BranchEdit<'_> {
             ),
         ))
     }
-}
-
-/// Whether its template has no action, and so is a manifest like any other.
-pub fn is_literal(snapshot: &Snapshot, object: &Object) -> bool {
-    snapshot.tree.text(&object.path).is_some_and(|it| !it.contains(ACTION))
-}
-
-/// Helm would run a caller's text that got into a template.
-pub fn refuse_actions(snapshot: &Snapshot, files: &Files) -> Result<(), Problem> {
-    let runs = |(path, text): &(&String, &Option<String>)| {
-        snapshot.tree.is_template(path) && text.as_ref().is_some_and(|it| it.contains(ACTION))
-    };
-    files.iter().find(runs).map_or(Ok(()), |(path, _)| {
-        Err(conflict(
-            Code::UneditableFile,
-            format!("{path} is a Helm template, so it cannot take text with {ACTION}"),
-        ))
-    })
 }
 
 /// The keys of the values that may decide a field, the likeliest first.

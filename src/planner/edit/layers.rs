@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
+use super::conflict::conflict;
 use super::editor::{Editor, Files, changes, remove_item, uneditable};
 use super::fields::{Assignment, assign_all, assignments};
 use super::patches::{self, Holder, Patch};
-use super::{conflict, text};
 use crate::delivery::{Delivery, Way, path};
 use crate::inventory::{Object, Snapshot};
 use crate::manifest;
-use crate::model::{Code, FieldPath, Problem};
+use crate::model::{Code, FieldPath, Problem, text};
 
 /// Each is sought in every patch. More than these go into a new patch instead.
 const MOST_FIELDS_IN_PLACE: usize = 1000;

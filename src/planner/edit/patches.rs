@@ -6,11 +6,10 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::fields::Assignment;
-use super::text;
 use crate::delivery::{Kustomization, Renderer, Role, Tree, Way, path};
 use crate::inventory::Object;
 use crate::manifest;
-use crate::model::{FieldPath, items};
+use crate::model::{FieldPath, items, text};
 
 /// In the order in which kustomize applies them.
 const LISTS: [&str; 3] = ["patchesStrategicMerge", "patches", "patchesJson6902"];

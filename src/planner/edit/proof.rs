@@ -6,21 +6,16 @@ use std::sync::Arc;
 use itertools::Itertools;
 use serde_json::Value;
 
+use super::branch::BranchEdit;
+use super::conflict::conflict;
 use super::editor::{Files, changes};
-use super::{BranchEdit, conflict};
+use super::template::refuse_actions;
 use crate::inventory::{Difference, Object, Obstacle, Snapshot, Update};
 use crate::manifest::{is_same_object, object_differences};
-use crate::model::{Code, Fault, Problem, ProblemKind, ResourceId, Scope};
+use crate::model::{Code, Fault, Problem, ProblemKind, ResourceId, text};
 use crate::render;
 
 const MOST_NAMED: usize = 10;
-
-/// Who is told of a refusal. It names nothing that they may not see.
-pub struct Reader<'a> {
-    pub sees: &'a dyn Fn(&Scope) -> bool,
-    /// Also what is no resource, and any file.
-    pub sees_all: bool,
-}
 
 pub enum Goal<'a> {
     /// It comes to be, as whatever its environment makes of it.
@@ -61,7 +56,7 @@ impl BranchEdit<'_> {
         goal: &Goal,
         files: Files,
     ) -> Result<Self, Problem> {
-        super::helm::refuse_actions(&self.snapshot, &files)?;
+        refuse_actions(&self.snapshot, &files)?;
         let Update { snapshot, units, mut differences } =
             self.snapshot.update(changes(&files), None);
         if let Some((.., failure)) = snapshot.failures().find(|(unit, ..)| units.contains(unit)) {
@@ -185,7 +180,7 @@ impl BranchEdit<'_> {
             let name = match self.seen(object) {
                 Some(id) => id?.to_string(),
                 None if self.reader.sees_all => {
-                    format!("{} {}", super::text(&object.value["kind"]), object.name)
+                    format!("{} {}", text(&object.value["kind"]), object.name)
                 }
                 None => return None,
             };

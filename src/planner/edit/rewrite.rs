@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::BranchEdit;
+use super::branch::BranchEdit;
 use super::editor::{Editor, Files};
 use super::fields::{assign_all, assignments};
-use super::helm::is_literal;
 use super::layers::Layers;
 use super::proof::Goal;
+use super::template::is_literal;
 use crate::inventory::{Object, Snapshot};
 use crate::manifest::is_same_object;
 use crate::model::{Problem, ResourceId};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::conflict;
+use super::conflict::conflict;
 use super::editor::{Editor, Files, edited_whole};
 use super::layers::edit_definition;
 use crate::delivery::{self, Delivery, Release, Renderer, path};

@@ -2,9 +2,11 @@ mod built_in;
 mod own_rules;
 mod tracing;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::diagnose::BUILT_IN;
 use super::*;
+use crate::model::{Diagnosis, WhoActs};
 
 fn symptom(message: &str) -> Symptom<'_> {
     Symptom {

@@ -6,13 +6,15 @@ mod flux;
 mod matching;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use serde_json::json;
+use jiff::SignedDuration;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::delivery::path::inside;
 use crate::health::Rules;
-use crate::model::WhoActs;
+use crate::model::{Diagnosis, ResourceId, WhoActs};
 
 const URL: &str = "https://git.example.com/platform/claims.git";
 const PATH: &str = "claims/payments/cart.yaml";
