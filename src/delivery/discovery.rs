@@ -9,8 +9,12 @@ use super::candidate::Candidate;
 use super::context::{Context, Found};
 use super::settings::given;
 use super::spec::{Delivery, Origin};
-use super::witness::{APPLICATION_SET, Lookup, Witnesses, witnesses};
-use super::{Address, Likeness, Tree, path};
+use super::title::title;
+use super::witness::{
+    APPLICATION, APPLICATION_SET, HELM_RELEASE, KUSTOMIZATION, Lookup, Witness, Witnesses,
+    witnesses,
+};
+use super::{Address, Likeness, Tree, application_set, argo, flux, path};
 use crate::model::items;
 
 #[derive(Debug, Default)]
@@ -32,7 +36,7 @@ impl Deliveries {
         for own in all.iter().filter(|it| it.counts(&witnesses)) {
             let lookup =
                 Lookup { tree, namespace: own.namespace, own, witnesses: &witnesses, context };
-            match own.candidates(&lookup) {
+            match candidates_of(own, &lookup) {
                 Ok(made) => candidates.extend(made.into_iter().map(|it| own.vouch_for(it))),
                 Err(why) if own.control_plane.is_none() => {
                     _ = deliveries.unexpanded.insert(own.title(), why)
@@ -76,6 +80,25 @@ impl Deliveries {
     pub fn around<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a Arc<Delivery>> {
         std::iter::once(path).chain(path::ancestors(path)).flat_map(|it| self.at(it))
     }
+}
+
+/// The deliveries that an object defines. An error says why they cannot be worked out.
+fn candidates_of(own: &Witness, lookup: &Lookup) -> Result<Vec<Candidate>, String> {
+    Ok(match own.kind.as_str() {
+        KUSTOMIZATION => Vec::from_iter(flux::kustomization(own.object, own.title(), lookup)),
+        HELM_RELEASE => Vec::from_iter(flux::helm_release(own.object, own.title(), lookup)),
+        APPLICATION => argo::application(own.object, &own.title(), lookup),
+        APPLICATION_SET => {
+            let made = application_set::expand(own.object, lookup.tree)?;
+            let candidates = made.iter().flat_map(|it| {
+                let name = given(&it["metadata"]["name"]).unwrap_or_default();
+                argo::application(it, &title("Application", own.namespace, name), lookup)
+            });
+            // Its template is every Application's, so no edit for one goes there.
+            candidates.map(|it| Candidate { patches: None, values: None, ..it }).collect()
+        }
+        _ => Vec::new(),
+    })
 }
 
 /// Whether a delivery of the same folder, from a weaker witness, is only another account of `known`.

@@ -21,6 +21,7 @@ mod settings;
 mod spec;
 #[cfg(test)]
 pub(crate) mod tests;
+mod title;
 mod tree;
 mod variables;
 mod witness;
@@ -34,6 +35,7 @@ pub use include_chain::Way;
 pub use kustomization::{Kustomization, Role, references};
 pub use renderer::{Release, Renderer, Values};
 pub use spec::{Definition, Delivery, Origin};
+pub use title::title_of;
 pub use tree::{Blobs, File, Tree};
 pub use variables::{Variables, escape, placeholders};
 pub use witness::KINDS;

@@ -12,12 +12,13 @@ use super::candidate::Candidate;
 use super::context::{Context, Found};
 use super::settings::given;
 use super::spec::{Definition, Origin};
-use super::{Tree, application_set, argo, flux, path};
+use super::title::title;
+use super::{Tree, path};
 use crate::model::kind_of;
 
-const KUSTOMIZATION: &str = "kustomization.kustomize.toolkit.fluxcd.io";
-const HELM_RELEASE: &str = "helmrelease.helm.toolkit.fluxcd.io";
-const APPLICATION: &str = "application.argoproj.io";
+pub(super) const KUSTOMIZATION: &str = "kustomization.kustomize.toolkit.fluxcd.io";
+pub(super) const HELM_RELEASE: &str = "helmrelease.helm.toolkit.fluxcd.io";
+pub(super) const APPLICATION: &str = "application.argoproj.io";
 pub(super) const APPLICATION_SET: &str = "applicationset.argoproj.io";
 const GIT_REPOSITORY: &str = "gitrepository.source.toolkit.fluxcd.io";
 const CONFIG_MAP: &str = "configmap.";
@@ -111,24 +112,6 @@ impl<'a> Witness<'a> {
         }
     }
 
-    pub fn candidates(&self, lookup: &Lookup) -> Result<Vec<Candidate>, String> {
-        Ok(match self.kind.as_str() {
-            KUSTOMIZATION => Vec::from_iter(flux::kustomization(self.object, self.title(), lookup)),
-            HELM_RELEASE => Vec::from_iter(flux::helm_release(self.object, self.title(), lookup)),
-            APPLICATION => argo::application(self.object, &self.title(), lookup),
-            APPLICATION_SET => {
-                let made = application_set::expand(self.object, lookup.tree)?;
-                let candidates = made.iter().flat_map(|it| {
-                    let name = given(&it["metadata"]["name"]).unwrap_or_default();
-                    argo::application(it, &title("Application", self.namespace, name), lookup)
-                });
-                // Its template is every Application's, so no edit for one goes there.
-                candidates.map(|it| Candidate { patches: None, values: None, ..it }).collect()
-            }
-            _ => Vec::new(),
-        })
-    }
-
     pub fn vouch_for(&self, mut candidate: Candidate) -> Candidate {
         let delivery = &mut candidate.delivery;
         let is_remote = self.origin == Origin::ControlPlane && !candidate.is_local;
@@ -210,10 +193,6 @@ impl<'a> Lookup<'a> {
         let says = |it: &&'a Witness| [&it.object["data"], &it.object["spec"]];
         best.first().copied().filter(|_| best.iter().map(says).all_equal())
     }
-}
-
-fn title(kind: &str, namespace: Option<&str>, name: &str) -> String {
-    namespace.map_or(format!("{kind} {name}"), |namespace| format!("{kind} {namespace}/{name}"))
 }
 
 /// What is not said may be anything.

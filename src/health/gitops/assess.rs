@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::route::title;
 use super::sync_fault::{SyncFault, gist, symptom, tidy};
 use super::{argo, flux};
+use crate::delivery::title_of;
 use crate::health::Rules;
 use crate::model::{Health, Status, items, text};
 
@@ -110,8 +110,8 @@ fn failing(object: &Value, rules: &Rules, reason: &str, message: &str) -> Status
         };
         diagnosis.cause = cause.to_owned();
         diagnosis.summary = match gist(message) {
-            gist if gist.is_empty() => format!("{} {what}.", title(object)),
-            gist => format!("{} {what}: {gist}.", title(object)),
+            gist if gist.is_empty() => format!("{} {what}.", title_of(object)),
+            gist => format!("{} {what}: {gist}.", title_of(object)),
         };
     }
     Status { health: Health::Failing, diagnosis: Some(diagnosis.into()) }
@@ -120,6 +120,6 @@ fn failing(object: &Value, rules: &Rules, reason: &str, message: &str) -> Status
 fn snagged(object: &Value, health: Health, sync_fault: SyncFault, what: &str) -> Status {
     Status {
         health,
-        diagnosis: sync_fault.at(object, format!("{} {what}.", title(object)), "").diagnosis,
+        diagnosis: sync_fault.at(object, format!("{} {what}.", title_of(object)), "").diagnosis,
     }
 }

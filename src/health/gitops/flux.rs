@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::case::{Case, Verdict};
 use super::coverage::{Reading, join};
-use super::route::{Follows, Route, Tool, commit_in, title};
+use super::route::{Follows, Route, Tool, commit_in};
 use super::sync_fault::{SyncFault, first_error, gist, is_object};
 use super::tools::Tools;
+use crate::delivery::title_of;
 use crate::model::{items, text};
 
 pub fn routes(tools: &Tools) -> impl Iterator<Item = Route<'_>> {
@@ -93,7 +94,7 @@ fn by_settings(case: &Case) -> Option<Verdict> {
 
 fn by_source(case: &Case) -> Option<Verdict> {
     let source = case.route.source;
-    let (name, message) = (title(source), text(&ready(source)["message"]));
+    let (name, message) = (title_of(source), text(&ready(source)["message"]));
     if case.includes_merge(case.route.fetched) {
         None
     } else if source["spec"]["suspend"] == true {

@@ -2,16 +2,16 @@
 
 use super::flux;
 use super::merged::Merged;
-use super::route::title;
 use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
 use super::tools::Tools;
+use crate::delivery::title_of;
 use crate::model::text;
 
 impl Tools {
     /// For a change that the HelmRelease of this title brings. None if it cannot be read.
     pub fn sync_delay_of_release(&self, name: &str, merged: &Merged) -> Option<SyncDelay> {
-        let release = self.helm_releases.iter().find(|it| title(it) == name)?;
+        let release = self.helm_releases.iter().find(|it| title_of(it) == name)?;
         let ready = flux::ready(release);
         let is_current = ready["observedGeneration"] == release["metadata"]["generation"];
         let waiting_for = format!("Flux to upgrade {name}");

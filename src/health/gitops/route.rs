@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::coverage::Reading;
-use crate::model::text;
+use crate::delivery::title_of;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 pub enum Tool {
@@ -56,14 +56,8 @@ impl<'a> Route<'a> {
 
 impl fmt::Display for Route<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&title(self.object))
+        f.write_str(&title_of(self.object))
     }
-}
-
-/// Such as "Kustomization flux-system/claims".
-pub fn title(object: &Value) -> String {
-    let [namespace, name] = ["namespace", "name"].map(|key| text(&object["metadata"][key]));
-    format!("{} {namespace}/{name}", text(&object["kind"]))
 }
 
 /// The commit in `main@sha1:…`, `main/…` or a bare hash. A failed run may leave a branch's name.
