@@ -8,7 +8,6 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Object;
 use crate::catalog::looks_like_credential;
 use crate::model::{FieldPath, digest_of};
 
@@ -38,7 +37,12 @@ pub struct Mismatch {
 }
 
 impl Cloud {
-    pub(super) fn read(object: &Value, before: Option<&Object>, now: Timestamp) -> Self {
+    /// `before` is the comparison as it was last made, and the generation that it was made at.
+    pub(super) fn read(
+        object: &Value,
+        before: Option<(&Self, Option<i64>)>,
+        now: Timestamp,
+    ) -> Self {
         let (mut wanted, mut reported) =
             (&object["spec"]["forProvider"], &object["status"]["atProvider"]);
         let mut at = FieldPath::from("spec.forProvider");
@@ -50,10 +54,10 @@ impl Cloud {
         let mut mismatches = Vec::new();
         compare(wanted, reported, &at, &mut mismatches);
 
-        if let Some(before) = before.filter(|it| it.cloud.has_reported) {
-            let has_changed = before.generation != object["metadata"]["generation"].as_i64();
+        if let Some((before, generation)) = before.filter(|(cloud, _)| cloud.has_reported) {
+            let has_changed = generation != object["metadata"]["generation"].as_i64();
             for new in &mut mismatches {
-                let mut earlier = before.cloud.mismatches.iter();
+                let mut earlier = before.mismatches.iter();
                 new.awaited_since = match earlier.find(|it| it.mark == new.mark) {
                     Some(same) => same.awaited_since,
                     None => has_changed.then_some(now),

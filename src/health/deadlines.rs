@@ -3,10 +3,20 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::finding::{Finding, WAITING_ON_REFERENCE, Weight};
-use super::{Found, Judge, Mismatch, Node, Object, Tree};
+use super::standards::Patience;
+use super::{Found, Mismatch, Node, Object, Tree};
 use crate::model::{Diagnosis, Health, WhoActs};
 
-impl Judge<'_> {
+/// Applies the timeouts to one tree, and notes the next one to run out.
+pub(super) struct Deadlines {
+    pub patience: Patience,
+    pub now: Timestamp,
+    pub due: Option<Timestamp>,
+    /// A root with no conditions is late too.
+    pub awaits_controller: bool,
+}
+
+impl Deadlines {
     /// The finding of a managed resource whose change of this field the cloud does not show yet.
     pub(super) fn lagging(
         &mut self,
@@ -19,7 +29,7 @@ impl Judge<'_> {
         let say = |cause, who_acts, rest: &str| {
             Diagnosis::of(&object.id, cause, who_acts, &format!("{state}{rest}"))
         };
-        let patience = self.standards.patience.operation;
+        let patience = self.patience.operation;
         if object.cloud.is_never_updated {
             Weight::Fault.with(say(
                 "composition",
@@ -78,7 +88,7 @@ impl Judge<'_> {
                 ready.filter(|it| it.holds()).filter_map(|it| it.last_transition_time).max();
             since = since.max(latest.unwrap_or(since));
         }
-        let patience = self.standards.patience.waiting;
+        let patience = self.patience.waiting;
         match finding.diagnosis {
             Some(it) if self.has_passed(since, patience) => {
                 let summary = format!(
@@ -92,7 +102,7 @@ impl Judge<'_> {
     }
 
     fn limit_operation(&mut self, tree: &Tree, node: &Node, object: &Object) -> Option<Finding> {
-        let patience = self.standards.patience.operation;
+        let patience = self.patience.operation;
         let (since, cause, state) = match &object.deletion {
             Some(deletion) => {
                 let state = format!(

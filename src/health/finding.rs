@@ -4,8 +4,9 @@ use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
 use regex::Regex;
+use serde_json::Value;
 
-use super::{Condition, Judge, Node, Object, Symptom, Warning};
+use super::{Condition, Node, Object, Rules, Symptom, Warning};
 use crate::model::{Diagnosis, Health, WhoActs};
 
 pub(super) const WAITING_ON_REFERENCE: &str = "waiting-on-reference";
@@ -81,7 +82,14 @@ impl Finding {
     }
 }
 
-impl Judge<'_> {
+/// Turns conditions and events into findings.
+pub(super) struct Diagnoser<'a> {
+    pub rules: &'a Rules,
+    /// The root as it is on the cluster, to whose fields a fault is traced.
+    pub requested: Option<&'a Value>,
+}
+
+impl Diagnoser<'_> {
     /// The most telling thing that an object says against itself.
     pub(super) fn complaint(&self, node: &Node, is_ready: bool) -> Option<Finding> {
         let object = node.object().map(AsRef::as_ref);
@@ -148,7 +156,7 @@ impl Judge<'_> {
             reason,
             message,
         };
-        let mut diagnosis = self.standards.rules.diagnose(&symptom, self.requested);
+        let mut diagnosis = self.rules.diagnose(&symptom, self.requested);
         let cause = diagnosis.cause.as_str();
         let weight = match cause {
             _ if VAGUE.iter().any(|it| message.starts_with(it)) => Weight::Vague,

@@ -95,7 +95,7 @@ impl Object {
         Self {
             generation,
             role: text(&annotations["crossplane.io/composition-resource-name"]),
-            cloud: Cloud::read(object, before, now),
+            cloud: Cloud::read(object, before.map(|last| (&last.cloud, last.generation)), now),
             is_held_by_usage: metadata["labels"]["crossplane.io/in-use"] == "true"
                 && annotations["usage.crossplane.io/deletion-attempt-with-policy"].is_string(),
             is_owned: metadata["ownerReferences"].get(0).is_some(),

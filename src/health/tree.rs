@@ -12,7 +12,6 @@ use crate::model::{Baseline, Health, ObjectRef, Status};
 
 const DEEPEST: usize = 32;
 const MOST_WARNINGS: usize = 10;
-const FOREIGN: &str = "it is bound to another claim";
 
 /// Where a tree's objects come from: the watches of a cluster, or a dump.
 pub trait Objects {
@@ -62,6 +61,8 @@ pub struct Node {
     pub warnings: Vec<Warning>,
     /// Of this object alone.
     pub status: Status,
+    /// A composite that is bound to another claim, and so is no part of this tree.
+    is_foreign: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -137,8 +138,7 @@ impl Tree {
     /// The parts that exist on this cluster, or may. They are what a deletion has to wait for.
     pub fn parts(&self) -> impl Iterator<Item = &Node> {
         self.below(0).iter().filter(|it| match &it.found {
-            _ if it.link == Link::Wrapped => false,
-            Found::Unreadable(why) => why != FOREIGN,
+            _ if it.link == Link::Wrapped || it.is_foreign => false,
             Found::NotInspected => false,
             Found::NotServed => it.is_remembered(),
             _ => true,
@@ -241,7 +241,15 @@ impl<O: Objects> Walk<'_, O> {
         };
         let shared = object.as_ref().map(|it| it.id.clone()).filter(|it| **it == id);
         let id = shared.unwrap_or_else(|| Arc::new(id));
-        self.nodes.push(Node { id, depth, link, found, warnings, status: Health::Unknown.into() });
+        self.nodes.push(Node {
+            id,
+            depth,
+            link,
+            found,
+            warnings,
+            status: Health::Unknown.into(),
+            is_foreign: false,
+        });
 
         // What a wrapped object refers to is on its own cluster, which may not be this one.
         let Some(object) = object.filter(|_| link != Link::Wrapped) else { return };
@@ -256,12 +264,19 @@ impl<O: Objects> Walk<'_, O> {
                     Found::Unreadable(format!("it is more than {DEEPEST} levels down"))
                 }
                 Some(Found::Object(it)) if is_claimed_by_another(&it, &object) => {
-                    Found::Unreadable(FOREIGN.to_owned())
+                    self.add_foreign(part, depth + 1, link);
+                    continue;
                 }
                 Some(found) => found,
             };
             self.add(part, found, depth + 1, link);
         }
+    }
+
+    fn add_foreign(&mut self, id: ObjectRef, depth: usize, link: Link) {
+        let index = self.nodes.len();
+        self.add(id, Found::Unreadable("it is bound to another claim".to_owned()), depth, link);
+        self.nodes[index].is_foreign = true;
     }
 
     fn warnings(&self, id: &ObjectRef, object: Option<&Object>) -> Vec<Warning> {

@@ -6,18 +6,15 @@ use std::fmt::Display;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::finding::{Finding, Weight};
+use super::deadlines::Deadlines;
+use super::finding::{Diagnoser, Finding, Weight};
 use super::standards::Standards;
 use super::{Found, Link, Node, Object, Tree};
 use crate::model::{Baseline, Diagnosis, Health, Status, WhoActs};
 
 pub struct Judge<'a> {
-    pub(super) standards: &'a Standards,
-    /// The root as it is on the cluster, to whose fields a fault is traced.
-    pub(super) requested: Option<&'a Value>,
-    pub(super) now: Timestamp,
-    pub(super) due: Option<Timestamp>,
-    pub(super) awaits_controller: bool,
+    diagnoser: Diagnoser<'a>,
+    deadlines: Deadlines,
 }
 
 /// The status of an object that we cannot read.
@@ -30,12 +27,21 @@ pub fn unreadable(object: &impl Display, why: &str) -> Status {
 
 impl<'a> Judge<'a> {
     pub fn new(standards: &'a Standards, requested: Option<&'a Value>, now: Timestamp) -> Self {
-        Self { standards, requested, now, due: None, awaits_controller: false }
+        Self {
+            diagnoser: Diagnoser { rules: &standards.rules, requested },
+            deadlines: Deadlines {
+                patience: standards.patience,
+                now,
+                due: None,
+                awaits_controller: false,
+            },
+        }
     }
 
     /// For a product, which some controller has to report on. A dump may hold any kind.
-    pub fn awaiting_controller(self) -> Self {
-        Self { awaits_controller: true, ..self }
+    pub fn awaiting_controller(mut self) -> Self {
+        self.deadlines.awaits_controller = true;
+        self
     }
 
     pub fn judge(mut self, mut tree: Tree) -> Tree {
@@ -67,7 +73,7 @@ impl<'a> Judge<'a> {
         }
         // How long a node may take depends on how the others are doing.
         let in_context: Vec<_> = (findings.into_iter().enumerate())
-            .map(|(index, finding)| self.reconsider(&tree, index, finding))
+            .map(|(index, finding)| self.deadlines.reconsider(&tree, index, finding))
             .collect();
         for (node, finding) in tree.nodes.iter_mut().zip(&in_context) {
             node.status = status(node, finding);
@@ -77,7 +83,7 @@ impl<'a> Judge<'a> {
         let worst = ranked.max_by_key(|(node, it)| (it.weight, node.depth, it.clarity()));
         let Finding { weight, diagnosis } = worst.map_or(Weight::Well.into(), |(_, it)| it);
         let health = if is_leaving { Health::Deleting } else { weight.health() };
-        Tree { status: Status { health, diagnosis }, due: self.due, ..tree }
+        Tree { status: Status { health, diagnosis }, due: self.deadlines.due, ..tree }
     }
 
     /// The status of a tree whose cloud does not show all that has changed since the baselines.
@@ -88,7 +94,7 @@ impl<'a> Judge<'a> {
         since: Timestamp,
     ) -> Option<Status> {
         let (object, mismatch) = tree.mismatches_since(baselines).next()?;
-        let Finding { weight, diagnosis } = self.lagging(object, mismatch, since);
+        let Finding { weight, diagnosis } = self.deadlines.lagging(object, mismatch, since);
         Some(Status { health: weight.health(), diagnosis })
     }
 
@@ -121,7 +127,7 @@ impl<'a> Judge<'a> {
             // A reference is written before its object.
             Found::Missing | Found::NotServed => Weight::Busy.into(),
             Found::Loading => Weight::Unconfirmed.into(),
-            Found::NotInDump => match self.complaint(node, false) {
+            Found::NotInDump => match self.diagnoser.complaint(node, false) {
                 Some(finding) if needs_reason => finding,
                 Some(Finding { diagnosis: Some(it), .. }) => {
                     let summary = format!(
@@ -160,9 +166,10 @@ impl<'a> Judge<'a> {
             ));
         }
 
-        let complaint = self.complaint(node, is_ready);
+        let complaint = self.diagnoser.complaint(node, is_ready);
         let mut awaited = object.cloud.mismatches.iter();
-        let lag = awaited.find_map(|it| Some(self.lagging(object, it, it.awaited_since?)));
+        let lag =
+            awaited.find_map(|it| Some(self.deadlines.lagging(object, it, it.awaited_since?)));
 
         let composite = below.first().and_then(|it| it.object()?.binding.as_ref());
         let claim = object.binding.as_ref().filter(|it| it.claim.is_none());
@@ -180,6 +187,7 @@ impl<'a> Judge<'a> {
                 Weight::Paused.with(blocked(WhoActs::Platform, "is paused, and so is its deletion"))
             }
             Some(_) => self
+                .diagnoser
                 .complaint(node, false)
                 .filter(|it| it.weight >= Weight::Wait)
                 .unwrap_or(Weight::Busy.into()),
