@@ -3,7 +3,7 @@
 use futures::stream::{self, BoxStream, Stream, StreamExt};
 use itertools::Itertools;
 use tokio::sync::broadcast;
-use tokio::sync::broadcast::error::RecvError;
+use tokio_stream::wrappers::BroadcastStream;
 
 use super::branch::Touched;
 use super::sources::Inventory;
@@ -39,9 +39,8 @@ impl Inventory {
 }
 
 /// A channel's messages, with `None` where some were missed.
-pub fn received<T: Clone>(receiver: broadcast::Receiver<T>) -> impl Stream<Item = Option<T>> {
-    stream::unfold(receiver, async |mut receiver| match receiver.recv().await {
-        Err(RecvError::Closed) => None,
-        message => Some((message.ok(), receiver)),
-    })
+pub fn received<T: Clone + Send + 'static>(
+    receiver: broadcast::Receiver<T>,
+) -> impl Stream<Item = Option<T>> {
+    BroadcastStream::new(receiver).map(Result::ok)
 }
