@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::candidate::Candidate;
+use super::declaration::Lookup;
 use super::renderer::{Release, Renderer, Values, kustomize};
-use super::settings::{given, picked};
+use super::settings::{given, non_empty_fields};
 use super::spec::Delivery;
-use super::witness::Lookup;
 use super::{Address, Directory, Tree, path};
 use crate::manifest;
 use crate::model::{FieldPath, items};
@@ -64,7 +64,8 @@ fn of_source(
         Renderer::Helm(release(object, source, &folder))
     } else if has("kustomize") || (is_detected && tree.kustomization(&folder).is_some()) {
         patches = Some(FieldPath::from(place).key("kustomize").key("patches"));
-        let additions = picked(settings, &["namePrefix", "nameSuffix", "patches", "components"]);
+        let additions =
+            non_empty_fields(settings, &["namePrefix", "nameSuffix", "patches", "components"]);
         kustomize(tree, &folder, additions, target_namespace)
     } else {
         Renderer::Directory(Directory::of(&source["directory"]))

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::renderer::{Release, Renderer, Values, kustomize};
-use super::settings::picked;
+use super::settings::non_empty_fields;
 use super::spec::{Delivery, Origin};
 use super::{Directory, Tree, Variables, path};
 use crate::schema::is_dns_label;
@@ -69,7 +69,7 @@ impl Configured {
         let folder = tree.resolve(&path::join("", &self.path)?)?;
         let name = self.name.as_deref().unwrap_or(path::file_name(&folder));
         let affixes = json!({"namePrefix": self.name_prefix, "nameSuffix": self.name_suffix});
-        let additions = picked(&affixes, &["namePrefix", "nameSuffix"]);
+        let additions = non_empty_fields(&affixes, &["namePrefix", "nameSuffix"]);
         let is_chart = tree.is_chart(&folder) || !self.values.is_empty();
         let renderer =
             match self.renderer.unwrap_or(if is_chart { Kind::Helm } else { Kind::Kustomize }) {

@@ -34,6 +34,6 @@ pub struct Found<'a> {
     /// What renders it.
     pub root: &'a str,
     /// Its file, or the overlay that it comes through.
-    pub home: &'a str,
+    pub entry_point: &'a str,
     pub has_unknown_fields: bool,
 }

@@ -7,13 +7,13 @@ use itertools::Itertools;
 
 use super::candidate::Candidate;
 use super::context::{Context, Found};
+use super::declaration::{
+    APPLICATION, APPLICATION_SET, Declaration, DeclarationIndex, HELM_RELEASE, KUSTOMIZATION,
+    Lookup, declarations,
+};
 use super::settings::given;
 use super::spec::{Delivery, Origin};
 use super::title::title;
-use super::witness::{
-    APPLICATION, APPLICATION_SET, HELM_RELEASE, KUSTOMIZATION, Lookup, Witness, Witnesses,
-    witnesses,
-};
 use super::{Address, Likeness, Tree, application_set, argo, flux, path};
 use crate::model::items;
 
@@ -28,16 +28,20 @@ pub struct Deliveries {
 
 impl Deliveries {
     pub fn discover(tree: &Tree, context: &Context, found: &[Found]) -> Self {
-        let all = witnesses(context, found);
-        let mut witnesses = Witnesses::new();
-        all.iter().for_each(|it| witnesses.entry((&it.kind, it.name)).or_default().push(it));
+        let all = declarations(context, found);
+        let mut index = DeclarationIndex::new();
+        all.iter().for_each(|declaration| {
+            index.entry((&declaration.kind, declaration.name)).or_default().push(declaration)
+        });
 
         let (mut deliveries, mut candidates) = (Self::default(), Vec::new());
-        for own in all.iter().filter(|it| it.counts(&witnesses)) {
+        for own in all.iter().filter(|declaration| declaration.takes_precedence(&index)) {
             let lookup =
-                Lookup { tree, namespace: own.namespace, own, witnesses: &witnesses, context };
+                Lookup { tree, namespace: own.namespace, own, declarations: &index, context };
             match candidates_of(own, &lookup) {
-                Ok(made) => candidates.extend(made.into_iter().map(|it| own.vouch_for(it))),
+                Ok(made) => {
+                    candidates.extend(made.into_iter().map(|candidate| own.attribute(candidate)))
+                }
                 Err(why) if own.control_plane.is_none() => {
                     _ = deliveries.unexpanded.insert(own.title(), why)
                 }
@@ -56,9 +60,9 @@ impl Deliveries {
 
         let configured =
             context.configured.iter().enumerate().filter_map(|(at, it)| it.delivery(at, tree));
-        for delivery in configured.chain(strongest(of_this_branch(candidates, tree, context))) {
+        for delivery in configured.chain(by_precedence(of_this_branch(candidates, tree, context))) {
             let same_path = deliveries.by_path.entry(delivery.path.clone()).or_default();
-            if !same_path.iter().any(|it| stands_for(it, &delivery)) {
+            if !same_path.iter().any(|it| supersedes(it, &delivery)) {
                 let is_other_cluster = delivery.origin == Origin::Branch
                     && same_path.iter().any(|it| it.origin < Origin::Branch);
                 let origin = if is_other_cluster { Origin::OtherCluster } else { delivery.origin };
@@ -83,7 +87,7 @@ impl Deliveries {
 }
 
 /// The deliveries that an object defines. An error says why they cannot be worked out.
-fn candidates_of(own: &Witness, lookup: &Lookup) -> Result<Vec<Candidate>, String> {
+fn candidates_of(own: &Declaration, lookup: &Lookup) -> Result<Vec<Candidate>, String> {
     Ok(match own.kind.as_str() {
         KUSTOMIZATION => Vec::from_iter(flux::kustomization(own.object, own.title(), lookup)),
         HELM_RELEASE => Vec::from_iter(flux::helm_release(own.object, own.title(), lookup)),
@@ -101,8 +105,8 @@ fn candidates_of(own: &Witness, lookup: &Lookup) -> Result<Vec<Candidate>, Strin
     })
 }
 
-/// Whether a delivery of the same folder, from a weaker witness, is only another account of `known`.
-fn stands_for(known: &Delivery, other: &Delivery) -> bool {
+/// Whether a delivery of the same folder, from a weaker origin, is only a copy of `known`.
+fn supersedes(known: &Delivery, other: &Delivery) -> bool {
     let is_generated = other.definition.as_ref().is_some_and(|it| it.kind == APPLICATION_SET);
     let has_same_target =
         (&known.namespace, &known.target_namespace) == (&other.namespace, &other.target_namespace);
@@ -160,9 +164,9 @@ fn of_this_branch(
     candidates
 }
 
-/// The best witnesses first. Where the branch has a folder applied both locally and to a remote
+/// The strongest origins first. Where the branch has a folder applied both locally and to a remote
 /// cluster, the local one is taken to be the control plane's.
-fn strongest(candidates: Vec<Candidate>) -> Vec<Delivery> {
+fn by_precedence(candidates: Vec<Candidate>) -> Vec<Delivery> {
     let local: BTreeSet<_> =
         candidates.iter().filter(|it| it.is_local).map(|it| it.delivery.path.clone()).collect();
     let settled =

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::candidate::Candidate;
+use super::declaration::{ConfigData, Lookup};
 use super::renderer::{Release, Renderer, Values, kustomize};
-use super::settings::{given, picked};
+use super::settings::{given, non_empty_fields};
 use super::spec::Delivery;
-use super::witness::{Data, Lookup};
 use super::{Variables, path};
 use crate::manifest;
 use crate::model::items;
@@ -22,7 +22,7 @@ pub(super) fn kustomization(object: &Value, name: String, lookup: &Lookup) -> Op
         return None;
     }
     let mut additions =
-        picked(spec, &["namePrefix", "nameSuffix", "patches", "components", "images"]);
+        non_empty_fields(spec, &["namePrefix", "nameSuffix", "patches", "components", "images"]);
     if let Some(Value::Array(components)) =
         additions.get_mut("components").filter(|_| spec["ignoreMissingComponents"] == true)
     {
@@ -53,9 +53,9 @@ fn variables(post_build: &Value, lookup: &Lookup) -> Option<Variables> {
     let mut variables = Variables::default();
     for source in items(&post_build["substituteFrom"]) {
         match lookup.data(source) {
-            Data::Known(data) => texts(&data).for_each(|(name, it)| variables.set(name, &it)),
-            Data::Absent => {}
-            Data::Unknown { keys } => {
+            ConfigData::Known(data) => texts(&data).for_each(|(name, it)| variables.set(name, &it)),
+            ConfigData::Absent => {}
+            ConfigData::Unknown { keys } => {
                 variables.is_partial = true;
                 variables.secret.extend(keys);
             }
@@ -99,9 +99,9 @@ pub(super) fn helm_release(object: &Value, name: String, lookup: &Lookup) -> Opt
 
 fn add_values(release: &mut Release, source: &Value, lookup: &Lookup) {
     let data = match lookup.data(source) {
-        Data::Known(data) => data,
-        Data::Absent => return,
-        Data::Unknown { .. } => return release.follows_files = false,
+        ConfigData::Known(data) => data,
+        ConfigData::Absent => return,
+        ConfigData::Unknown { .. } => return release.follows_files = false,
     };
     let text = data[given(&source["valuesKey"]).unwrap_or("values.yaml")].as_str();
     match (text, given(&source["targetPath"])) {

@@ -6,27 +6,27 @@ use super::Tree;
 use super::kustomization::{Kustomization, Role};
 use super::settings::given;
 
-/// Bounds a walk where kustomizations include each other by very many ways.
+/// Bounds a walk where kustomizations include each other by very many paths.
 const MOST_STEPS: usize = 100_000;
 
-/// One way by which a kustomization comes to a file.
+/// A file, and the nested kustomizations that include it.
 #[derive(Debug, Clone)]
-pub struct Way {
+pub struct IncludeChain {
     /// From the innermost.
     pub kustomizations: Vec<Arc<Kustomization>>,
     pub file: String,
 }
 
-impl Way {
-    /// Every way from these files and folders down to a file.
+impl IncludeChain {
+    /// Every chain from these files and folders down to a file.
     pub fn all(tree: &Tree, nodes: impl IntoIterator<Item = String>) -> Vec<Self> {
         let start = |file| Self { kustomizations: Vec::new(), file };
-        let (mut pending, mut ways) = (Vec::from_iter(nodes.into_iter().map(start)), Vec::new());
+        let (mut pending, mut chains) = (Vec::from_iter(nodes.into_iter().map(start)), Vec::new());
         for _ in 0..MOST_STEPS {
             let Some(Self { mut kustomizations, file }) = pending.pop() else { break };
             let Some(file) = tree.resolve(&file) else { continue };
             match tree.kustomization(&file) {
-                None => ways.push(Self { kustomizations, file }),
+                None => chains.push(Self { kustomizations, file }),
                 Some(next) if kustomizations.iter().any(|it| it.path == next.path) => {}
                 Some(next) => {
                     kustomizations.insert(0, next.clone());
@@ -38,7 +38,7 @@ impl Way {
                 }
             }
         }
-        ways
+        chains
     }
 
     /// The namespace that its kustomizations set. The outermost wins.

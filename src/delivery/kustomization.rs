@@ -80,7 +80,9 @@ pub fn references(object: &Value) -> Vec<Reference<'_>> {
         }
         for (pointer, value) in reached {
             // Patches and plugins may stand in the place of their path.
-            let Some(text) = given(value).filter(|it| !it.contains(['\n', '{'])) else { continue };
+            let Some(text) = given(value).filter(|it| !it.contains(['\n', '{'])) else {
+                continue;
+            };
             let key = text.find('=').filter(|_| place.ends_with("files/*")).map_or(0, |at| at + 1);
             let (key, written) = text.split_at(key);
             found.push(Reference { pointer, role, key, written });

@@ -1,4 +1,4 @@
-//! Deliveries: the ways by which folders of a repository reach a control plane.
+//! Deliveries: how folders of a repository reach a control plane.
 //!
 //! A delivery is a Flux Kustomization or HelmRelease, one source of an Argo CD Application, or an
 //! entry of the configuration. This module finds them and says which files each one reads.
@@ -9,6 +9,7 @@ mod argo;
 mod candidate;
 mod configured;
 mod context;
+mod declaration;
 mod directory;
 mod discovery;
 mod envsubst;
@@ -24,18 +25,17 @@ pub(crate) mod tests;
 mod title;
 mod tree;
 mod variables;
-mod witness;
 
 pub use address::{Address, Likeness};
 pub use configured::Configured;
 pub use context::{Context, Found, Shown};
+pub use declaration::KINDS;
 pub use directory::Directory;
 pub use discovery::Deliveries;
-pub use include_chain::Way;
+pub use include_chain::IncludeChain;
 pub use kustomization::{Kustomization, Role, references};
 pub use renderer::{Release, Renderer, Values};
 pub use spec::{Definition, Delivery, Origin};
 pub use title::title_of;
 pub use tree::{Blobs, File, Tree};
 pub use variables::{Variables, escape, placeholders};
-pub use witness::KINDS;

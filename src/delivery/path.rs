@@ -42,7 +42,7 @@ pub fn is_within(folder: &str, path: &str) -> bool {
     folder == path || inside(folder, path).is_some()
 }
 
-/// The way from `folder` to `path`.
+/// The relative path from `folder` to `path`.
 pub fn relative(folder: &str, path: &str) -> String {
     let starts = std::iter::once(folder).chain(ancestors(folder));
     let (ups, common) = starts.enumerate().find(|(_, it)| is_within(it, path)).unwrap_or((0, ""));

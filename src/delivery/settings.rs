@@ -8,7 +8,7 @@ pub(super) fn given(value: &Value) -> Option<&str> {
 }
 
 /// The fields of `settings` that have one of these names and say something.
-pub(super) fn picked(settings: &Value, keys: &[&str]) -> Map<String, Value> {
+pub(super) fn non_empty_fields(settings: &Value, keys: &[&str]) -> Map<String, Value> {
     let says_something =
         |it: &&Value| given(it).is_some() || it.as_array().is_some_and(|it| !it.is_empty());
     let field =

@@ -25,7 +25,7 @@ pub struct Endpoint {
 }
 
 fn endpoints(object: &Object) -> impl Iterator<Item = Endpoint> {
-    object.outlets.addresses.iter().map(|[field, address]| Endpoint {
+    object.connection.addresses.iter().map(|[field, address]| Endpoint {
         resource: object.id.to_string(),
         field: FieldPath::from(&**field),
         address: address.to_string(),
@@ -43,16 +43,17 @@ impl Connection {
         // A claim's Secret is a copy of its composite's. With none to copy, no error shows.
         let composite = tree.nodes.get(1).and_then(Node::object);
         let is_hollow = composite.is_some_and(|it| {
-            it.binding.as_ref().is_some_and(|it| it.claim.is_some()) && it.outlets.secret.is_none()
+            it.binding.as_ref().is_some_and(|it| it.claim.is_some())
+                && it.connection.secret.is_none()
         });
-        let own = tree.root().object().and_then(|it| it.outlets.secret());
+        let own = tree.root().object().and_then(|it| it.connection.secret());
         let composed = nodes().filter(|it| it.id.is_secret() && it.link == Link::Part);
         let composed = composed
             .map(|it| SecretName { namespace: it.id.namespace.clone(), name: it.id.name.clone() });
         let mut secrets: Vec<_> =
             own.clone().filter(|_| !is_hollow).into_iter().chain(composed).collect();
         if secrets.is_empty() && own.is_none() {
-            secrets.extend(objects().filter_map(|it| it.outlets.secret()));
+            secrets.extend(objects().filter_map(|it| it.connection.secret()));
         }
         secrets.retain(|it| is_shown(it.namespace.as_deref()));
 

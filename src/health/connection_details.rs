@@ -19,13 +19,13 @@ pub struct SecretName {
 
 /// What one object adds to a connection.
 #[derive(Debug, Default)]
-pub(super) struct Outlets {
+pub(super) struct ConnectionDetails {
     pub secret: Option<Box<SecretName>>,
     /// Each field as text, and its address.
     pub addresses: Box<[[Box<str>; 2]]>,
 }
 
-impl Outlets {
+impl ConnectionDetails {
     pub fn read(object: &Value, id: &ObjectRef) -> Self {
         let written = &object["spec"]["writeConnectionSecretToRef"];
         let namespace = id.namespace.clone().or_else(|| text(&written["namespace"]));

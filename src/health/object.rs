@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::cloud::Cloud;
 use super::condition::{Condition, is_behind};
-use super::connection_details::Outlets;
+use super::connection_details::ConnectionDetails;
 use super::scalars::{text, time};
 use super::{builtin, references};
 use crate::model::ObjectRef;
@@ -40,7 +40,7 @@ pub struct Object {
     pub parts: Box<[ObjectRef]>,
     pub(super) wrapped: Option<Box<Wrapped>>,
     pub(super) binding: Option<Box<references::Binding>>,
-    pub(super) outlets: Outlets,
+    pub(super) connection: ConnectionDetails,
     /// The earliest time since which it is known not to have been ready.
     pub(super) unready_since: Timestamp,
     /// The same for reporting an error. None while it reports none.
@@ -107,7 +107,7 @@ impl Object {
             parts: references::parts(object),
             wrapped: Wrapped::read(object, &id, before, now).map(Box::new),
             binding: references::Binding::read(object).map(Box::new),
-            outlets: Outlets::read(object, &id),
+            connection: ConnectionDetails::read(object, &id),
             id: Arc::new(id),
             uid,
             conditions: conditions.into(),

@@ -32,7 +32,7 @@ pub struct BaseBranch {
     configured: Vec<Configured>,
     state: RwLock<State>,
     /// Held while the next snapshot is made.
-    turn: tokio::sync::Mutex<()>,
+    update_lock: tokio::sync::Mutex<()>,
     changes: broadcast::Sender<Touched>,
 }
 
@@ -40,7 +40,7 @@ struct State {
     snapshot: Arc<Snapshot>,
     current_at: Timestamp,
     /// The control planes whose deliveries the snapshot has taken in.
-    heard: BTreeSet<String>,
+    loaded_planes: BTreeSet<String>,
 }
 
 impl BaseBranch {
@@ -54,14 +54,14 @@ impl BaseBranch {
         let state = RwLock::new(State {
             snapshot,
             current_at: Timestamp::default(),
-            heard: BTreeSet::new(),
+            loaded_planes: BTreeSet::new(),
         });
         Arc::new(Self {
             git,
             planes,
             configured,
             state,
-            turn: Default::default(),
+            update_lock: Default::default(),
             changes: broadcast::channel(64).0,
         })
     }
@@ -88,7 +88,7 @@ impl BaseBranch {
 
     /// Until then, its objects may have other names than the control plane will know them by.
     pub fn is_loaded_for(&self, control_plane: &str) -> bool {
-        self.state.read().heard.contains(control_plane)
+        self.state.read().loaded_planes.contains(control_plane)
     }
 
     pub fn changes(&self) -> broadcast::Receiver<Touched> {
@@ -97,7 +97,7 @@ impl BaseBranch {
 
     /// Keeps the snapshot current, for ever.
     pub async fn follow(self: Arc<Self>, every: Duration) {
-        let mut news =
+        let mut changes =
             stream::select_all(self.planes.iter().map(|it| it.deliverers.changes().boxed()));
         let poll = async {
             let mut retried = Instant::now();
@@ -116,7 +116,7 @@ impl BaseBranch {
             }
         };
         let listen = async {
-            while news.next().await.is_some() {
+            while changes.next().await.is_some() {
                 // What fails here fails in the poll too, which says so.
                 let _ = self.catch_up().await;
             }
@@ -146,18 +146,18 @@ impl BaseBranch {
     }
 
     async fn render_head(&self) -> git::Result<()> {
-        let _turn = self.turn.lock().await;
+        let _guard = self.update_lock.lock().await;
         let Some(head) = self.git.head() else { return Ok(()) };
         loop {
             let old = self.snapshot();
-            let (context, heard) = self.context(&old);
+            let (context, loaded_planes) = self.context(&old);
             let is_first = old.commit.is_none();
             let context = (is_first || context.shown != old.context.shown).then_some(context);
             if context.is_none() && old.commit == Some(head.commit) {
                 let mut state = self.state.write();
                 state.current_at = head.current_at;
-                if !heard.is_subset(&state.heard) {
-                    state.heard.extend(heard);
+                if !loaded_planes.is_subset(&state.loaded_planes) {
+                    state.loaded_planes.extend(loaded_planes);
                     let _ = self.changes.send(Touched::default());
                 }
                 return Ok(());
@@ -175,17 +175,17 @@ impl BaseBranch {
         let (url, branch) = (self.git.url.clone(), self.git.target.branch.clone());
         let mut context =
             Context { url, branch, configured: self.configured.clone(), ..Context::default() };
-        let mut heard = BTreeSet::new();
+        let mut loaded_planes = BTreeSet::new();
         for plane in &self.planes {
             // The sandbox's Flux only mirrors what we tell it.
             let shown = (!plane.is_simulated())
                 .then(|| plane.deliverers.shown(&snapshot.deliveries.config_maps));
-            heard.extend(
+            loaded_planes.extend(
                 shown.as_ref().is_none_or(|(_, is_listed)| *is_listed).then(|| plane.name.clone()),
             );
             context.shown.extend(shown.map(|(shown, _)| (plane.name.clone(), shown)));
         }
-        (context, heard)
+        (context, loaded_planes)
     }
 
     async fn step(
@@ -226,7 +226,7 @@ impl BaseBranch {
     }
 
     async fn retry(&self) {
-        let _turn = self.turn.lock().await;
+        let _guard = self.update_lock.lock().await;
         let old = self.snapshot();
         let snapshot = old.clone();
         if let Ok(Some(update)) = spawn_blocking(move || snapshot.retry()).await
@@ -254,11 +254,11 @@ impl BaseBranch {
         let touched =
             old.objects_of(&units).chain(snapshot.objects_of(&units)).filter(|_| is_contained);
         let touched: Touched = touched.cloned().collect();
-        let is_news = !units.is_empty() || old.commit != snapshot.commit;
+        let has_changed = !units.is_empty() || old.commit != snapshot.commit;
         // Whoever can see the commit has been told of it. Nobody listens before start-up is over.
         let mut state = self.state.write();
         state.snapshot = Arc::new(snapshot);
-        if is_news {
+        if has_changed {
             let _ = self.changes.send(touched);
         }
     }

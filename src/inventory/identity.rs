@@ -68,7 +68,7 @@ impl Inventory {
         let on_branch = |(target, branch): (_, &Arc<super::BaseBranch>)| {
             self.namesakes(target, &branch.snapshot(), id)
         };
-        strongest(self.branches.iter().flat_map(on_branch).collect())
+        by_precedence(self.branches.iter().flat_map(on_branch).collect())
     }
 
     /// As [`Self::manifests`], on one branch as it was or would be.
@@ -78,7 +78,7 @@ impl Inventory {
         snapshot: &Snapshot,
         id: &ResourceId,
     ) -> Vec<Manifest> {
-        strongest(self.namesakes(target, snapshot, id))
+        by_precedence(self.namesakes(target, snapshot, id))
     }
 
     fn namesakes(&self, target: &Target, snapshot: &Snapshot, id: &ResourceId) -> Vec<Manifest> {
@@ -128,7 +128,7 @@ impl Inventory {
         }
     }
 
-    /// Whether a change's resource is gone from Git. It may also be out of sight only, while its
+    /// Whether a change's resource is gone from Git. It may also only seem so, while its
     /// file does not render or its product is not in the catalog.
     pub fn has_lost(&self, target: &Target, Change { resource, path, .. }: &Change) -> bool {
         let plane = self.planes.get(&resource.control_plane);
@@ -143,7 +143,7 @@ fn order(object: &Object) -> (u8, &str, &str) {
 }
 
 /// What a delivery applies wins over what nothing is known to apply, and twins count once.
-fn strongest(mut all: Vec<Manifest>) -> Vec<Manifest> {
+fn by_precedence(mut all: Vec<Manifest>) -> Vec<Manifest> {
     all.sort_by(|a, b| order(&a.object).cmp(&order(&b.object)));
     let best = all.first().map(|it| it.object.rank());
     all.retain(|it| Some(it.object.rank()) == best);

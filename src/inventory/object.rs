@@ -1,4 +1,4 @@
-//! An object as a delivery hands it to the cluster, with the way that it came.
+//! An object as a delivery hands it to the cluster, with the route that it came by.
 
 use std::sync::{Arc, OnceLock};
 
@@ -106,7 +106,7 @@ impl Object {
         self.route.delivery.as_deref()
     }
 
-    /// The unknown fields that no request may change. With no delivery in sight, a placeholder may
+    /// The unknown fields that no request may change. With no known delivery, a placeholder may
     /// as well be plain text, and is the caller's to replace.
     pub fn fixed_fields(&self) -> &[FieldPath] {
         if self.delivery().is_some() { &self.unknown } else { &[] }
@@ -123,7 +123,7 @@ impl Object {
         self.route.root(&self.unit)
     }
 
-    /// The files and folders on its way, from the outermost.
+    /// The files and folders on its route, from the outermost.
     pub fn places(&self) -> impl Iterator<Item = &str> {
         let via = self.route.via.iter().rev().map(String::as_str);
         self.delivery()
@@ -134,8 +134,8 @@ impl Object {
             .chain([&*self.path])
     }
 
-    /// The outermost kustomization on its way, or else its file.
-    pub fn home(&self) -> &str {
+    /// The outermost kustomization on its route, or else its file.
+    pub fn entry_point(&self) -> &str {
         self.route
             .via
             .last()

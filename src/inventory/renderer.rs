@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::Value;
 
 use super::object::Object;
-use super::rendering::{Failure, Reading, Rendering};
+use super::rendering::{Dependencies, Failure, Rendering};
 use super::route::{Route, Unit};
 use super::snapshot::Snapshot;
-use crate::delivery::{Delivery, File, Tree, Way, path};
+use crate::delivery::{Delivery, File, IncludeChain, Tree, path};
 use crate::model::FieldPath;
 use crate::render::{self, Build, Document, Error, Inputs, Output};
 
@@ -76,23 +76,26 @@ impl Snapshot {
     fn carry_out(&self, Task { unit, routes, build }: &Task) -> Option<Rendering> {
         let first = routes.first()?;
         let mut rendering = Rendering::default();
-        let reading =
-            |inputs, output| Some(Box::new(Reading { inputs, routes: routes.clone(), output }));
+        let dependencies = |inputs, output| {
+            Some(Box::new(Dependencies { inputs, routes: routes.clone(), output }))
+        };
         let output = match build {
             Some(build) => {
                 let digest = build.digest();
-                let known = self.rendering(unit).and_then(|it| it.reading.as_ref()?.output.clone());
+                let known =
+                    self.rendering(unit).and_then(|it| it.dependencies.as_ref()?.output.clone());
                 let output = known
                     .filter(|(it, _)| Some(*it) == digest)
                     .map_or_else(|| build.run(&self.tree), |(_, it)| Ok(it));
-                rendering.reading = reading(build.inputs.clone(), digest.zip(output.clone().ok()));
+                rendering.dependencies =
+                    dependencies(build.inputs.clone(), digest.zip(output.clone().ok()));
                 output
             }
             None => {
                 let node = unit.path()?;
                 let file = self.tree.resolve(node).unwrap_or_default();
                 if file != node {
-                    rendering.reading = reading(
+                    rendering.dependencies = dependencies(
                         Inputs { folders: [file.clone()].into(), ..Inputs::default() },
                         None,
                     );
@@ -133,8 +136,9 @@ impl Snapshot {
             }
         }
         rendering.objects.shrink_to_fit();
-        Some(rendering)
-            .filter(|it| !it.objects.is_empty() || it.failure.is_some() || it.reading.is_some())
+        Some(rendering).filter(|it| {
+            !it.objects.is_empty() || it.failure.is_some() || it.dependencies.is_some()
+        })
     }
 }
 
@@ -174,15 +178,16 @@ fn outline(tree: &Tree, nodes: Vec<String>) -> Vec<Document> {
     let unknown =
         Vec::from(["spec", "metadata.labels", "metadata.annotations"].map(FieldPath::from));
     let mut documents = Vec::new();
-    for way in Way::all(tree, nodes) {
-        for (at, written) in tree.file(&way.file).iter().flat_map(|it| &it.documents).enumerate() {
+    for chain in IncludeChain::all(tree, nodes) {
+        for (at, written) in tree.file(&chain.file).iter().flat_map(|it| &it.documents).enumerate()
+        {
             let Some(name) = written["metadata"]["name"].as_str() else { continue };
             let mut value = Value::clone(written);
-            value["metadata"]["name"] = way.name(name).into();
-            way.namespace().into_iter().for_each(|it| value["metadata"]["namespace"] = it.into());
+            value["metadata"]["name"] = chain.name(name).into();
+            chain.namespace().into_iter().for_each(|it| value["metadata"]["namespace"] = it.into());
             documents.push(Document {
                 value: Arc::new(value),
-                source: Some(way.file.clone()),
+                source: Some(chain.file.clone()),
                 index: Some(at),
                 unknown: unknown.clone(),
             });

@@ -15,7 +15,7 @@ pub struct Rendering {
     pub objects: Vec<Arc<Object>>,
     pub failure: Option<Box<Failure>>,
     /// For a unit that reads more than its own file.
-    pub(super) reading: Option<Box<Reading>>,
+    pub(super) dependencies: Option<Box<Dependencies>>,
 }
 
 #[derive(Debug)]
@@ -23,7 +23,7 @@ pub struct Failure {
     pub error: Error,
     /// The file, folder or delivery that does not render.
     pub place: String,
-    /// The ways that it would take.
+    /// The routes that it would take.
     pub routes: Vec<Route>,
 }
 
@@ -38,7 +38,7 @@ impl Failure {
     }
 }
 
-pub(super) struct Reading {
+pub(super) struct Dependencies {
     pub inputs: Inputs,
     pub routes: Vec<Route>,
     pub output: Option<(Digest, Output)>,

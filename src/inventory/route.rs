@@ -1,4 +1,4 @@
-//! The parts that a branch is rendered in, and the ways from each to what applies it.
+//! The parts that a branch is rendered in, and the routes from each to what applies it.
 //!
 //! A folder that Flux or Argo CD reads file by file, and a kustomization that only lists, give the
 //! sum of their parts. So each part is rendered once and by itself, and a commit costs what it
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::delivery::{Deliveries, Delivery, File, Kustomization, Role, Tree, path};
 
-/// Bounds the walk where kustomizations include each other by very many ways.
+/// Bounds the walk where kustomizations include each other by very many paths.
 const MOST_STEPS: usize = 100_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +45,7 @@ impl Route {
         self.delivery.as_ref().map(|it| &it.id).or(self.via.last()).map_or(own, String::as_str)
     }
 
-    /// The ways up from a file or a kustomization's folder. One that meets a kustomization or a
+    /// The routes up from a file or a kustomization's folder. One that meets a kustomization or a
     /// delivery which a program renders is not among them: that is a unit itself.
     pub fn all(tree: &Tree, deliveries: &Deliveries, node: &str) -> Vec<Self> {
         let (mut pending, mut routes) = (vec![Self::default()], Vec::new());

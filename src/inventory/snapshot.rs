@@ -69,7 +69,8 @@ impl Snapshot {
         }
         let Some(rendering) = rendering.map(Arc::new) else { return };
         self.objects.extend(rendering.objects.iter().map(|it| (key(it), it.clone())));
-        self.readers.extend(rendering.reading.is_some().then(|| (unit.clone(), rendering.clone())));
+        self.readers
+            .extend(rendering.dependencies.is_some().then(|| (unit.clone(), rendering.clone())));
         self.failed.extend(rendering.failure.is_some().then(|| (unit.clone(), rendering.clone())));
         self.units.insert(unit, rendering);
     }
@@ -115,7 +116,8 @@ impl Snapshot {
         &'a self,
         file: &'a str,
     ) -> impl Iterator<Item = (&'a Unit, &'a Rendering)> {
-        let reads = move |it: &Rendering| it.reading.as_ref().is_some_and(|it| it.inputs.has(file));
+        let reads =
+            move |it: &Rendering| it.dependencies.as_ref().is_some_and(|it| it.inputs.has(file));
         self.readers.iter().map(|(unit, it)| (unit, &**it)).filter(move |(_, it)| reads(it))
     }
 
@@ -124,7 +126,7 @@ impl Snapshot {
         let files = self
             .readers
             .values()
-            .filter_map(|it| it.reading.as_ref())
+            .filter_map(|it| it.dependencies.as_ref())
             .flat_map(|it| &it.inputs.files);
         let named =
             files.filter(|it| Kustomization::is_named(it) && self.tree.file(it).is_some()).unique();
@@ -174,7 +176,7 @@ impl Snapshot {
         documents
     }
 
-    /// The [root](Object::root) of each way by which a file is read.
+    /// The [root](Object::root) of each route by which a file is read.
     pub fn roots_reading(&self, file: &str) -> Vec<String> {
         let lister = self
             .tree
@@ -184,7 +186,7 @@ impl Snapshot {
         let (own, routes) =
             (Unit::Path(node.into()), Route::all(&self.tree, &self.deliveries, node));
         let others = self.units_reading(file).flat_map(|(unit, it)| {
-            it.reading.iter().flat_map(|it| &it.routes).map(move |it| it.root(unit))
+            it.dependencies.iter().flat_map(|it| &it.routes).map(move |it| it.root(unit))
         });
         routes.iter().map(|it| it.root(&own)).chain(others).map(str::to_owned).collect()
     }
@@ -199,7 +201,7 @@ impl Snapshot {
         }
         let inputs = self
             .units_reading(file)
-            .filter_map(|(_, it)| it.reading.as_ref())
+            .filter_map(|(_, it)| it.dependencies.as_ref())
             .flat_map(|it| &it.inputs.files);
         let versions =
             Vec::from_iter(inputs.map(|it| Some(self.tree.file(it)?.version.to_string())));
@@ -232,7 +234,7 @@ impl Snapshot {
         Some(Obstacle { subject: failure.subject(), error: failure.error.clone() })
     }
 
-    /// Whether what a file gives is out of sight for now.
+    /// Whether what a file gives is unknown for now, because it does not parse or render.
     pub fn is_obscured(&self, file: &str) -> bool {
         self.tree.is_unreadable(file)
             || self.units_reading(file).any(|(_, it)| it.failure.is_some())
@@ -247,11 +249,11 @@ impl Snapshot {
     }
 
     /// The files that have a part in an object: its manifest or template, and the kustomizations
-    /// and values files on its way.
+    /// and values files on its route.
     pub fn files_of(&self, object: &Object) -> Vec<String> {
-        let reading = self.rendering(&object.unit).and_then(|it| it.reading.as_ref());
+        let dependencies = self.rendering(&object.unit).and_then(|it| it.dependencies.as_ref());
         let is_manifest = |file: &&String| self.tree.listers(file).next().is_some();
-        let inputs = reading.into_iter().flat_map(|it| &it.inputs.files);
+        let inputs = dependencies.into_iter().flat_map(|it| &it.inputs.files);
         self.files_with(
             object,
             inputs.filter(|it| self.tree.file(it).is_some() && !is_manifest(it)),
@@ -260,15 +262,15 @@ impl Snapshot {
 
     /// Only its own file, and the kustomizations that lead there.
     pub fn files_on_route_of(&self, object: &Object) -> Vec<String> {
-        let reading = self.rendering(&object.unit).and_then(|it| it.reading.as_ref());
+        let dependencies = self.rendering(&object.unit).and_then(|it| it.dependencies.as_ref());
         let is_on_route = |file: &&String| {
             let folder = path::parent(file);
             Kustomization::is_named(file)
-                && (folder == object.home() || path::is_within(folder, &object.path))
+                && (folder == object.entry_point() || path::is_within(folder, &object.path))
         };
         self.files_with(
             object,
-            reading.into_iter().flat_map(|it| &it.inputs.files).filter(is_on_route),
+            dependencies.into_iter().flat_map(|it| &it.inputs.files).filter(is_on_route),
         )
     }
 
@@ -284,7 +286,7 @@ impl Snapshot {
 
     /// All that the same run of a program gives.
     pub fn rendered_with(&self, object: &Object) -> impl Iterator<Item = &Object> {
-        let rendering = self.rendering(&object.unit).filter(|it| it.reading.is_some());
+        let rendering = self.rendering(&object.unit).filter(|it| it.dependencies.is_some());
         rendering.into_iter().flat_map(|it| &it.objects).map(AsRef::as_ref)
     }
 }

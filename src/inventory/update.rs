@@ -154,13 +154,13 @@ impl Snapshot {
     /// Gives the units that the new deliveries read otherwise than the old.
     fn rediscover(&mut self) -> BTreeSet<Unit> {
         let objects = delivery::KINDS.iter().flat_map(|kind| self.of_kind(kind));
-        let objects = objects.sorted_by_key(|it| (it.rank(), it.home(), &it.name));
+        let objects = objects.sorted_by_key(|it| (it.rank(), it.entry_point(), &it.name));
         let found = objects.map(|it| Found {
             object: &it.value,
             namespace: it.namespace(),
             delivery: it.delivery(),
             root: it.root(),
-            home: it.home(),
+            entry_point: it.entry_point(),
             has_unknown_fields: it.delivery().is_some() && !it.unknown.is_empty(),
         });
         let new = Deliveries::discover(&self.tree, &self.context, &Vec::from_iter(found));

@@ -1,4 +1,4 @@
-//! Running a program on other people's files: with no environment, no network and no long leash.
+//! Running a program on other people's files: with no environment, no network, and resource limits.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -43,7 +43,7 @@ pub fn run(
     home: &Path,
     limits: Limits,
 ) -> Result<Vec<u8>, Error> {
-    let _turn = Turn::take();
+    let _permit = Permit::take();
     let name = program.file_stem().unwrap_or_default().display();
     let broken = |error: io::Error| Error::Interrupted(format!("{name} cannot be run: {error}"));
     let log = home.join("errors");
@@ -152,12 +152,12 @@ fn spawn(mut command: Command, _: Limits) -> io::Result<Child> {
 }
 
 /// The right to run a program.
-struct Turn;
+struct Permit;
 
 static RUNNING: Mutex<usize> = Mutex::new(0);
 static ENDED: Condvar = Condvar::new();
 
-impl Turn {
+impl Permit {
     fn take() -> Self {
         let (most, mut running) = (parallelism(), RUNNING.lock());
         ENDED.wait_while(&mut running, |it| *it >= most);
@@ -166,7 +166,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for Permit {
     fn drop(&mut self) {
         *RUNNING.lock() -= 1;
         ENDED.notify_one();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::failure::{Effect, Leaf, Strike};
+use super::failure::{Effect, InjectedFault, Leaf};
 use super::objects::{Objects, condition};
 use super::provider::{Report, synced};
 use super::resource::{CLOUD, ROOT, Resource};
@@ -14,14 +14,14 @@ use crate::model::ObjectRef;
 /// The words of a spec's keys that concern the network link.
 const NETWORK_WORDS: [&str; 4] = ["region", "network", "subnet", "cidr"];
 
-pub struct Composing<'a> {
+pub struct Composer<'a> {
     pub resource: &'a mut Resource,
     pub objects: &'a mut Objects,
     pub values: Value,
-    pub strike: Option<Strike>,
+    pub fault: Option<InjectedFault>,
 }
 
-impl Composing<'_> {
+impl Composer<'_> {
     pub fn run(mut self, mut root: Value) {
         // The root of an update speaks of the old generation for a round longer than its parts.
         let is_root_due = self.resource.round >= ROOT || self.resource.instance.values.is_none();
@@ -82,7 +82,7 @@ impl Composing<'_> {
     fn compose(&mut self, composite: &mut Value) -> Report {
         composite["metadata"]["finalizers"] = json!(["composite.apiextensions.crossplane.io"]);
         let (effect, message) =
-            self.strike.as_ref().map(|it| (it.effect.clone(), it.message.clone())).unzip();
+            self.fault.as_ref().map(|it| (it.effect.clone(), it.message.clone())).unzip();
         let message = message.unwrap_or_default();
         if effect == Some(Effect::Uncomposed) {
             return Report::error("ComposeResources", &message);
@@ -136,16 +136,16 @@ impl Composing<'_> {
             Leaf::Instance => (&tree.instance, &tree.composite, instance, &self.values),
             Leaf::Link => (&tree.link, &tree.connectivity, link, &network_values),
         };
-        let strike = self.strike.as_ref().filter(|it| it.leaf == leaf);
+        let fault = self.fault.as_ref().filter(|it| it.leaf == leaf);
         let mut object = json!({
             "metadata": tree.marks(at, owner),
             "spec": {"forProvider": values, "managementPolicies": ["*"], "providerConfigRef": {"name": "default"}},
         });
         object["metadata"]["finalizers"] = json!(["finalizer.managedresource.crossplane.io"]);
-        if strike.is_some_and(|it| it.effect == Effect::Paused) {
+        if fault.is_some_and(|it| it.effect == Effect::Paused) {
             object["metadata"]["annotations"]["crossplane.io/paused"] = json!("true");
         }
-        let report = cloud.reconcile(values, strike, *round >= CLOUD);
+        let report = cloud.reconcile(values, fault, *round >= CLOUD);
         let (at, exists) = (at.clone(), cloud.values.is_some());
         self.resource.write(self.objects, &at, object, Some(report));
         exists

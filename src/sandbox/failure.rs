@@ -10,14 +10,15 @@ use crate::manifest;
 
 const ANNOTATION: &str = "sandbox.claimdesk.io/fail";
 
-static WAYS: LazyLock<Vec<Way>> = LazyLock::new(|| {
-    let documents = manifest::read(include_bytes!("ways.yaml")).expect("the tests read the ways");
-    Vec::deserialize(&documents[0].object).expect("the tests try every way")
+static MODES: LazyLock<Vec<Mode>> = LazyLock::new(|| {
+    let documents = manifest::read(include_bytes!("failure_modes.yaml"))
+        .expect("the tests read the failure modes");
+    Vec::deserialize(&documents[0].object).expect("the tests try every failure mode")
 });
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Way {
+struct Mode {
     names: Vec<String>,
     effect: Effect,
     #[serde(default)]
@@ -41,7 +42,7 @@ pub enum Effect {
     /// The provider fails with this event.
     Error(String),
     /// The provider fails with a user's text.
-    Told,
+    Custom,
     Slow,
     Paused,
     Undeletable,
@@ -97,7 +98,7 @@ enum Scope {
 
 pub struct Failure {
     written: String,
-    way: Way,
+    mode: Mode,
     scope: Scope,
     /// The value that failed first, or none if the spec had none. Unset until then.
     blamed: Option<Option<Scalar>>,
@@ -105,7 +106,7 @@ pub struct Failure {
 }
 
 /// A failure that holds now.
-pub struct Strike {
+pub struct InjectedFault {
     pub effect: Effect,
     pub leaf: Leaf,
     pub message: String,
@@ -123,22 +124,22 @@ impl Failure {
             Some((name, value)) => (name, Scope::Named(value.to_owned())),
             None => (written, Scope::Usual),
         };
-        let known = WAYS.iter().find(|way| way.names.iter().any(|it| it == name.trim()));
-        let (way, scope) = match (known, written) {
-            (Some(way), _) => (way.clone(), scope),
+        let known = MODES.iter().find(|mode| mode.names.iter().any(|it| it == name.trim()));
+        let (mode, scope) = match (known, written) {
+            (Some(mode), _) => (mode.clone(), scope),
             (None, "false") => return None,
-            (None, "true") => (Way::told(ANNOTATION), Scope::Usual),
-            (None, text) => (Way::told(text), Scope::Usual),
+            (None, "true") => (Mode::custom(ANNOTATION), Scope::Usual),
+            (None, text) => (Mode::custom(text), Scope::Usual),
         };
-        Some(Self { written: written.to_owned(), way, scope, blamed: None, has_companion: false })
+        Some(Self { written: written.to_owned(), mode, scope, blamed: None, has_companion: false })
     }
 
     pub fn sync_fault(&self) -> Option<SyncFault> {
-        if let Effect::Flux(sync_fault) = self.way.effect { Some(sync_fault) } else { None }
+        if let Effect::Flux(sync_fault) = self.mode.effect { Some(sync_fault) } else { None }
     }
 
     pub fn awaits_companion(&self) -> bool {
-        self.way.ends == Ends::Companion && !self.has_companion
+        self.mode.ends == Ends::Companion && !self.has_companion
     }
 
     /// Tells the failure of the resource `own` that this manifest has appeared beside it.
@@ -156,10 +157,10 @@ impl Failure {
     }
 
     /// `wanted` are the requested values, and `cloud` those that the cloud has, once it has any.
-    pub fn strike(&mut self, wanted: &Value, cloud: Option<&Value>) -> Option<Strike> {
+    pub fn inject(&mut self, wanted: &Value, cloud: Option<&Value>) -> Option<InjectedFault> {
         let (now, then) = (scalars(wanted), cloud.map(scalars).unwrap_or_default());
         let is_always = self.scope == Scope::Always;
-        let blamed = match (&self.way.ends, &self.scope) {
+        let blamed = match (&self.mode.ends, &self.scope) {
             (Ends::Companion, _) if self.has_companion => return None,
             (Ends::Companion, _) => None,
             (_, Scope::Named(value)) => Some(now.iter().find(|it| it.text == *value)?.clone()),
@@ -181,23 +182,23 @@ impl Failure {
             (Ends::Revert, _) => self.blamed.clone().filter(|_| is_always)?,
         };
         let old = blamed.as_ref().and_then(|blamed| then.iter().find(|it| it.path == blamed.path));
-        let Way { effect, leaf, message, placeholder, .. } = &self.way;
+        let Mode { effect, leaf, message, placeholder, .. } = &self.mode;
         let message = match effect {
-            Effect::Told => message.clone(),
+            Effect::Custom => message.clone(),
             _ => message
                 .replace("{field}", blamed.as_ref().map_or("", Scalar::key))
                 .replace("{old}", old.map_or("", |it| &it.text))
                 .replace("{value}", blamed.as_ref().map_or(placeholder, |it| &it.text)),
         };
-        Some(Strike { effect: effect.clone(), leaf: *leaf, message })
+        Some(InjectedFault { effect: effect.clone(), leaf: *leaf, message })
     }
 }
 
-impl Way {
-    fn told(text: &str) -> Self {
+impl Mode {
+    fn custom(text: &str) -> Self {
         Self {
             names: Vec::new(),
-            effect: Effect::Told,
+            effect: Effect::Custom,
             leaf: Leaf::Instance,
             ends: Ends::Never,
             message: format!("simulated failure: {text}"),

@@ -29,8 +29,8 @@ pub struct Flux {
 }
 
 /// The name of the pair for a branch, or for one object with a sync fault.
-pub fn name(target: &Target, snagged: Option<&ObjectRef>) -> String {
-    let own = snagged.map(|it| format!("-{}-{}", it.name, &uid(it)[..5])).unwrap_or_default();
+pub fn name(target: &Target, faulty: Option<&ObjectRef>) -> String {
+    let own = faulty.map(|it| format!("-{}-{}", it.name, &uid(it)[..5])).unwrap_or_default();
     let name = format!("simulated-{}-{}{own}", target.repository, target.branch);
     name.to_lowercase().replace(|it: char| !it.is_ascii_alphanumeric(), "-")
 }
@@ -45,12 +45,11 @@ impl Flux {
         let mut names = BTreeSet::new();
         for (target, revision) in revisions {
             let here = items.iter().filter(|it| it.target == target);
-            let (snagged, usual): (Vec<_>, Vec<_>) = here.partition(|it| it.sync_fault.is_some());
+            let (faulty, usual): (Vec<_>, Vec<_>) = here.partition(|it| it.sync_fault.is_some());
             let pair =
                 Pair { name: name(target, None), target, revision, folder: "", sync_fault: None };
             names.insert(pair.write(objects, &usual));
-            for item in
-                snagged.into_iter().filter(|it| it.sync_fault != Some(SyncFault::NotCovered))
+            for item in faulty.into_iter().filter(|it| it.sync_fault != Some(SyncFault::NotCovered))
             {
                 let name = name(target, Some(item.at));
                 let folder = item.path.rsplit_once('/').map_or("", |(folder, _)| folder);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::failure::{Effect, Strike};
+use super::failure::{Effect, InjectedFault};
 use super::objects::{bare_condition, condition};
 
 #[derive(Default)]
@@ -48,13 +48,18 @@ impl Report {
 
 impl Cloud {
     /// `is_due` says that a call to the cloud has had the time that it takes.
-    pub fn reconcile(&mut self, wanted: &Value, strike: Option<&Strike>, is_due: bool) -> Report {
+    pub fn reconcile(
+        &mut self,
+        wanted: &Value,
+        fault: Option<&InjectedFault>,
+        is_due: bool,
+    ) -> Report {
         let verb = if self.values.is_some() { "Update" } else { "Create" };
-        let message = strike.map_or("", |it| &it.message);
-        let report = match strike.map(|it| &it.effect) {
+        let message = fault.map_or("", |it| &it.message);
+        let report = match fault.map(|it| &it.effect) {
             Some(Effect::Paused) => return Report::paused(),
             Some(Effect::Error(event)) => return Report::error(event, message),
-            Some(Effect::Told) => failed(verb, message).and(succeeded()),
+            Some(Effect::Custom) => failed(verb, message).and(succeeded()),
             Some(Effect::Refused) => refused(verb, message),
             Some(Effect::RefusedQuietly) => refused(verb, message).and(synced()),
             Some(Effect::Slow) => Report::of([synced(), succeeded()]),
@@ -75,10 +80,10 @@ impl Cloud {
     }
 }
 
-pub fn deleting(strike: Option<&Strike>) -> Report {
-    let report = match strike {
-        Some(Strike { effect: Effect::Paused, .. }) => return Report::paused(),
-        Some(strike) => refused("Delete", &strike.message),
+pub fn deleting(fault: Option<&InjectedFault>) -> Report {
+    let report = match fault {
+        Some(InjectedFault { effect: Effect::Paused, .. }) => return Report::paused(),
+        Some(fault) => refused("Delete", &fault.message),
         None => Report::of([synced()]),
     };
     report.and(condition("Ready", false, "Deleting", ""))

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::composite::Composing;
-use super::failure::{Effect, Leaf, Strike};
+use super::composite::Composer;
+use super::failure::{Effect, InjectedFault, Leaf};
 use super::objects::{Objects, now};
 use super::provider::{self, Report};
 use super::resource::{CLOUD, PARTS, Resource};
@@ -20,12 +20,12 @@ impl Resource {
     /// Writes the objects as they are in this round. Says whether the next may differ.
     pub fn act(&mut self, objects: &mut Objects) -> bool {
         let mut root = self.applied();
-        let strike = self.strike(&root);
+        let fault = self.injected_fault(&root);
         if self.is_deleted() {
-            return self.dismantle(objects, strike.as_ref());
+            return self.tear_down(objects, fault.as_ref());
         }
         let since = self.round.checked_sub(DRIFT);
-        let (is_disturbed, last_round) = match strike.as_ref().map(|it| &it.effect) {
+        let (is_disturbed, last_round) = match fault.as_ref().map(|it| &it.effect) {
             Some(Effect::Drift) => (since.is_some(), DRIFT),
             Some(Effect::Flipping) => {
                 (since.is_some_and(|it| (it / FLIP_EVERY).is_multiple_of(2)), u32::MAX)
@@ -42,15 +42,13 @@ impl Resource {
         let values = self.values(&root);
         let is_paused = root["metadata"]["annotations"]["crossplane.io/paused"] == "true";
         if self.round >= PARTS && self.tree.shape != Shape::Plain && !is_paused {
-            Composing { resource: self, objects, values, strike }.run(root);
+            Composer { resource: self, objects, values, fault }.run(root);
         } else {
             self.keep_references(&mut root, objects);
             let report = match self.round >= PARTS {
                 false => None,
                 true if is_paused => Some(Report::paused()),
-                true => {
-                    Some(self.instance.reconcile(&values, strike.as_ref(), self.round >= CLOUD))
-                }
+                true => Some(self.instance.reconcile(&values, fault.as_ref(), self.round >= CLOUD)),
             };
             self.write(objects, &self.tree.root.clone(), root, report);
         }
@@ -79,25 +77,25 @@ impl Resource {
         }
     }
 
-    fn strike(&mut self, root: &Value) -> Option<Strike> {
+    fn injected_fault(&mut self, root: &Value) -> Option<InjectedFault> {
         let values = self.values(root);
-        let mut strike = self.failure.as_mut()?.strike(&values, self.instance.values.as_ref())?;
+        let mut fault = self.failure.as_mut()?.inject(&values, self.instance.values.as_ref())?;
         if self.tree.shape == Shape::Plain {
             // It is its own leaf, and has neither Composition nor parts.
-            strike.leaf = Leaf::Instance;
-            if matches!(strike.effect, Effect::Uncomposed | Effect::Rejected) {
-                strike.effect = Effect::Told;
+            fault.leaf = Leaf::Instance;
+            if matches!(fault.effect, Effect::Uncomposed | Effect::Rejected) {
+                fault.effect = Effect::Custom;
             }
         }
-        Some(strike)
+        Some(fault)
     }
 
     /// In the background, as Flux deletes: the root goes first, and the cloud takes its time. A
     /// claim may ask for the foreground, in which everything waits for the leaves.
-    fn dismantle(&mut self, objects: &mut Objects, strike: Option<&Strike>) -> bool {
+    fn tear_down(&mut self, objects: &mut Objects, fault: Option<&InjectedFault>) -> bool {
         let Tree { root, composite, connectivity, instance, link, shape } = &self.tree;
-        let strike = strike.filter(|it| matches!(it.effect, Effect::Undeletable | Effect::Paused));
-        let mut waiting = vec![(link.clone(), None), (instance.clone(), strike)];
+        let fault = fault.filter(|it| matches!(it.effect, Effect::Undeletable | Effect::Paused));
+        let mut waiting = vec![(link.clone(), None), (instance.clone(), fault)];
         let owners = [root, composite, connectivity];
         if self.wanted.object["spec"]["compositeDeletePolicy"] == "Foreground" {
             waiting.extend(owners.map(|it| (it.clone(), None)));
@@ -107,14 +105,14 @@ impl Resource {
         } else if *shape != Shape::Plain {
             owners.into_iter().for_each(|it| objects.remove(it));
         }
-        let is_stuck = strike.is_some();
-        for (at, strike) in waiting {
+        let is_stuck = fault.is_some();
+        for (at, fault) in waiting {
             let Some(mut object) = objects.get(&at) else { continue };
             if self.round >= CLOUD && (!is_stuck || at == self.tree.link) {
                 objects.remove(&at);
             } else if object["metadata"]["deletionTimestamp"].is_null() {
                 object["metadata"]["deletionTimestamp"] = now();
-                self.write(objects, &at, object, Some(provider::deleting(strike)));
+                self.write(objects, &at, object, Some(provider::deleting(fault)));
             }
         }
         self.round < CLOUD

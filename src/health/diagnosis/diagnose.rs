@@ -6,7 +6,7 @@ use include_dir::{Dir, include_dir};
 use serde_json::Value;
 
 use super::rule;
-use super::rulebook::Rulebook;
+use super::rule_set::RuleSet;
 use super::symptom::Symptom;
 use super::text::Text;
 use super::trace::Spec;
@@ -15,14 +15,14 @@ use crate::model::{Diagnosis, WhoActs};
 static RULE_FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/health/diagnosis/rules");
 
 /// Compiled when the first fault is met, so that a start does not wait for it.
-pub(super) static BUILT_IN: LazyLock<Rulebook> = LazyLock::new(|| {
+pub(super) static BUILT_IN: LazyLock<RuleSet> = LazyLock::new(|| {
     let files = RULE_FILES.files().map(|it| (it.path().display().to_string(), it.contents()));
     let rules = rule::read_all(files).expect("the tests read the built-in rules");
-    Rulebook::new(rules).expect("the tests compile the built-in rules")
+    RuleSet::new(rules).expect("the tests compile the built-in rules")
 });
 
 pub struct Rules {
-    own: Rulebook,
+    own: RuleSet,
 }
 
 impl Rules {
@@ -30,7 +30,7 @@ impl Rules {
     pub fn new(files: &[(String, Vec<u8>)]) -> anyhow::Result<Self> {
         let rules = rule::read_all(files.iter().map(|(name, bytes)| (name.clone(), &bytes[..])))?;
         rules.iter().try_for_each(rule::Rule::check_patterns)?;
-        Ok(Self { own: Rulebook::new(rules)? })
+        Ok(Self { own: RuleSet::new(rules)? })
     }
 
     pub fn has(&self, id: &str) -> bool {

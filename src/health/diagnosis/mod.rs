@@ -2,7 +2,7 @@
 
 mod diagnose;
 mod rule;
-mod rulebook;
+mod rule_set;
 mod symptom;
 mod text;
 mod trace;

@@ -86,7 +86,7 @@ pub struct Rule {
 }
 
 struct Compiled {
-    signs: Vec<Regex>,
+    signatures: Vec<Regex>,
     unless: Vec<Regex>,
     subject: Vec<Regex>,
 }
@@ -127,7 +127,7 @@ impl Rule {
     fn read(written: &Value) -> anyhow::Result<Self> {
         let rule: Self = serde_path_to_error::deserialize(written)?;
         ensure!(!rule.id.trim().is_empty(), "id: must not be empty");
-        ensure!(rule.signs().next().is_some(), "give at least one of `codes` and `patterns`");
+        ensure!(rule.signatures().next().is_some(), "give at least one of `codes` and `patterns`");
         ensure!(!rule.summary.trim().is_empty(), "summary: must not be empty");
         ensure!(
             !rule.summary("", None).contains('{'),
@@ -149,7 +149,7 @@ impl Rule {
     }
 
     fn compile(&self) -> anyhow::Result<Compiled> {
-        let signs = self.signs().map(|it| compile(&it)).collect::<Result<_, _>>();
+        let signatures = self.signatures().map(|it| compile(&it)).collect::<Result<_, _>>();
         let unless = self.unless.iter().map(|it| compile(it)).collect::<Result<_, _>>();
         let subject = self.subject.iter().map(|pattern| {
             let regex = compile(pattern)?;
@@ -157,7 +157,7 @@ impl Rule {
             Ok(regex)
         });
         Ok(Compiled {
-            signs: signs.context("codes and patterns")?,
+            signatures: signatures.context("codes and patterns")?,
             unless: unless.context("unless")?,
             subject: subject.collect::<Result<_, _>>().context("subject")?,
         })
@@ -167,8 +167,8 @@ impl Rule {
         self.compiled.get_or_init(|| self.compile().ok()).as_ref()
     }
 
-    /// Every expression that is a sign of this fault.
-    pub fn signs(&self) -> impl Iterator<Item = String> {
+    /// Every expression that is a signature of this fault.
+    pub fn signatures(&self) -> impl Iterator<Item = String> {
         let codes = self.codes.iter().map(|it| regex::escape(it).replace(r"\*", r"\w*"));
         let codes = codes.collect::<Vec<_>>().join("|");
         let codes = (!self.codes.is_empty())
@@ -176,9 +176,19 @@ impl Rule {
         codes.into_iter().chain(self.patterns.iter().cloned())
     }
 
-    /// Where one of [`Self::signs`] last stands in the text, other than inside a name.
-    pub fn find(&self, sign: usize, text: &Text, names: &[Range<usize>]) -> Option<Range<usize>> {
-        let found = self.compiled()?.signs.get(sign)?.find_iter(text.bytes()).map(|it| it.range());
+    /// Where one of [`Self::signatures`] last stands in the text, other than inside a name.
+    pub fn find(
+        &self,
+        signature: usize,
+        text: &Text,
+        names: &[Range<usize>],
+    ) -> Option<Range<usize>> {
+        let found = self
+            .compiled()?
+            .signatures
+            .get(signature)?
+            .find_iter(text.bytes())
+            .map(|it| it.range());
         found
             .filter(|it| !names.iter().any(|name| name.start <= it.start && it.end <= name.end))
             .last()

@@ -108,12 +108,12 @@ pub fn judge(case: &Case) -> Verdict {
 
 /// What is certain before Argo CD has even seen the commit.
 fn by_settings(case: &Case) -> Option<Verdict> {
-    let Case { route, delivery, .. } = case;
+    let Case { route, merged, .. } = case;
     let policy = &route.object["spec"]["syncPolicy"];
     let is_running = route.object["status"]["operationState"]["phase"] == "Running";
     let is_generated = items(&route.object["metadata"]["ownerReferences"])
         .any(|it| it["kind"] == "ApplicationSet");
-    let annotations = delivery.live.map(|live| &live["metadata"]["annotations"]);
+    let annotations = merged.live.map(|live| &live["metadata"]["annotations"]);
     let own_options = annotations.map_or("", |it| text(&it["argocd.argoproj.io/sync-options"]));
     // The object's own option comes before the Application's.
     let mut options = own_options.split(',').chain(items(&policy["syncOptions"]).map(text));
@@ -121,13 +121,13 @@ fn by_settings(case: &Case) -> Option<Verdict> {
 
     if is_skipped(route.object) {
         Some(case.fault(SyncFault::Suspended, format!("{route} is marked skip-reconcile."), ""))
-    } else if delivery.is_deletion() && !case.has_folder && is_generated {
+    } else if merged.is_deletion() && !case.has_folder && is_generated {
         let waiting_for = format!("the ApplicationSet to remove {route}");
-        Some(Verdict::Held(delivery.patiently(waiting_for, case.folder_gone())))
+        Some(Verdict::Held(merged.after_grace_period(waiting_for, case.folder_gone())))
     } else if !is_automated(route.object) && !is_running {
         let summary = format!("{route} has auto-sync off, so somebody has to sync it.");
         Some(case.fault(SyncFault::Suspended, summary, ""))
-    } else if !delivery.is_deletion() {
+    } else if !merged.is_deletion() {
         None
     } else if is_automated(route.object) && policy["automated"]["prune"] != true {
         Some(case.prune_off("its automated.prune is off"))
@@ -167,11 +167,11 @@ fn by_comparison(case: &Case) -> Option<Verdict> {
 }
 
 fn by_operation(case: &Case) -> Verdict {
-    let Case { route, delivery, .. } = case;
+    let Case { route, merged, .. } = case;
     let status = &route.object["status"];
-    let is_ours = |entry: &&Value| delivery.is(identity(entry));
+    let is_ours = |entry: &&Value| merged.is(identity(entry));
     match items(&status["resources"]).find(is_ours) {
-        None if delivery.is_deletion() => return case.prune_off("it does not track it"),
+        None if merged.is_deletion() => return case.prune_off("it does not track it"),
         None => return Verdict::LeftOut,
         Some(entry) if entry["status"] == "Synced" => return Verdict::Delivered,
         Some(_) => {}

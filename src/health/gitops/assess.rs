@@ -32,7 +32,12 @@ pub fn assess_deliverer(object: &Value, rules: &Rules) -> Option<Status> {
 fn application(object: &Value, rules: &Rules) -> Status {
     let status = &object["status"];
     if argo::is_skipped(object) {
-        return snagged(object, Health::Paused, SyncFault::Suspended, "is marked skip-reconcile");
+        return with_sync_fault(
+            object,
+            Health::Paused,
+            SyncFault::Suspended,
+            "is marked skip-reconcile",
+        );
     }
     // A failed operation stays on record after a later commit has made it needless.
     let is_past = |operation: &Value| {
@@ -53,7 +58,7 @@ fn application(object: &Value, rules: &Rules) -> Status {
     let keeps_deleted = object["spec"]["syncPolicy"]["automated"]["prune"] != true
         && items(&status["resources"]).any(|it| it["requiresPruning"] == true);
     match (text(&status["sync"]["status"]), text(&status["health"]["status"])) {
-        ("OutOfSync", _) if !argo::is_automated(object) => snagged(
+        ("OutOfSync", _) if !argo::is_automated(object) => with_sync_fault(
             object,
             Health::Paused,
             SyncFault::Suspended,
@@ -61,7 +66,7 @@ fn application(object: &Value, rules: &Rules) -> Status {
         ),
         ("OutOfSync", _) if keeps_deleted => {
             let what = "keeps what Git no longer has, since automated.prune is off";
-            snagged(object, Health::Failing, SyncFault::PruneOff, what)
+            with_sync_fault(object, Health::Failing, SyncFault::PruneOff, what)
         }
         (_, "Degraded") => failing(object, rules, "Degraded", text(&status["health"]["message"])),
         ("Synced", "Healthy" | "") => Health::Ready.into(),
@@ -72,7 +77,7 @@ fn application(object: &Value, rules: &Rules) -> Status {
 fn flux_object(object: &Value, rules: &Rules) -> Status {
     // Its conditions are frozen meanwhile.
     if object["spec"]["suspend"] == true {
-        return snagged(object, Health::Paused, SyncFault::Suspended, "is suspended");
+        return with_sync_fault(object, Health::Paused, SyncFault::Suspended, "is suspended");
     }
     let ready = flux::ready(object);
     let observed = ready["observedGeneration"].as_i64();
@@ -117,7 +122,7 @@ fn failing(object: &Value, rules: &Rules, reason: &str, message: &str) -> Status
     Status { health: Health::Failing, diagnosis: Some(diagnosis.into()) }
 }
 
-fn snagged(object: &Value, health: Health, sync_fault: SyncFault, what: &str) -> Status {
+fn with_sync_fault(object: &Value, health: Health, sync_fault: SyncFault, what: &str) -> Status {
     Status {
         health,
         diagnosis: sync_fault.at(object, format!("{} {what}.", title_of(object)), "").diagnosis,

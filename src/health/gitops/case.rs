@@ -29,7 +29,7 @@ pub type History = BTreeMap<String, Option<bool>>;
 /// All that it takes to judge one route.
 pub struct Case<'a> {
     pub route: &'a Route<'a>,
-    pub delivery: &'a Merged<'a>,
+    pub merged: &'a Merged<'a>,
     pub history: &'a History,
     pub rules: &'a Rules,
     /// The base branch still has the route's folder.
@@ -48,11 +48,11 @@ impl Case<'_> {
     /// We have every commit up to the merge, so one of our branch that we lack is a later one.
     pub fn includes_merge(&self, commit: Option<&str>) -> bool {
         let known = |commit: &str| self.history.get(commit).copied().flatten();
-        commit.is_some_and(|it| known(it).unwrap_or(self.route.is_on(self.delivery.branch)))
+        commit.is_some_and(|it| known(it).unwrap_or(self.route.is_on(self.merged.branch)))
     }
 
     pub fn waiting_to(&self, verb: &str) -> Verdict {
-        let (tool, commit) = (self.route.tool, self.delivery.short_commit());
+        let (tool, commit) = (self.route.tool, self.merged.short_commit());
         let waiting_for = format!("{tool} to {verb} commit {commit} for {}", self.route);
         Verdict::Held(SyncDelay::waiting(waiting_for))
     }
@@ -63,10 +63,10 @@ impl Case<'_> {
 
     pub fn build_failing(&self, message: &str) -> Verdict {
         let (route, message) = (self.route, tidy(message));
-        let own = self.delivery.path.rsplit('/').next().unwrap_or_default();
+        let own = self.merged.path.rsplit('/').next().unwrap_or_default();
         let file = FILE.find(&message).map(|it| it.as_str().trim_start_matches("./"));
         let why = match file {
-            Some(file) if [own, self.delivery.path].contains(&file) => {
+            Some(file) if [own, self.merged.path].contains(&file) => {
                 format!(": it fails at {own}")
             }
             Some(_) => ": another file is at fault".to_owned(),
@@ -82,7 +82,7 @@ impl Case<'_> {
             return self.fault(SyncFault::Blocked, format!("{} cannot sync.", self.route), message);
         };
         // The API server quotes the values that it refuses, and the pull request shows this too.
-        let own = self.delivery.resource.namespace.as_deref();
+        let own = self.merged.resource.namespace.as_deref();
         let message = match first_error(message) {
             _ if own.is_none() || namespace_in(culprit) != own => {
                 format!("{} has the reason why {culprit} fails", self.route)
@@ -99,7 +99,7 @@ impl Case<'_> {
 
     /// The API server has turned down the change to our own object.
     pub fn refused(&self, message: &str) -> Verdict {
-        let (resource, object) = (self.delivery.resource, self.route.object);
+        let (resource, object) = (self.merged.resource, self.route.object);
         let (sync_fault, summary) = match message.contains("This resource is in-use by") {
             true => (SyncFault::InUse, format!("A Usage keeps {resource} from being deleted.")),
             false => {
@@ -111,13 +111,13 @@ impl Case<'_> {
         if let Some(diagnosis) = sync_delay.diagnosis.as_mut().filter(|_| is_requesters) {
             let symptom = symptom(object, "", message);
             diagnosis.who_acts = WhoActs::Requester;
-            diagnosis.field = self.rules.diagnose(&symptom, Some(self.delivery.manifest)).field;
+            diagnosis.field = self.rules.diagnose(&symptom, Some(self.merged.manifest)).field;
         }
         Verdict::Held(sync_delay)
     }
 
     pub fn prune_off(&self, why: &str) -> Verdict {
-        let summary = format!("{} will not delete {}: {why}.", self.route, self.delivery.resource);
+        let summary = format!("{} will not delete {}: {why}.", self.route, self.merged.resource);
         self.fault(SyncFault::PruneOff, summary, "")
     }
 

@@ -73,15 +73,15 @@ pub fn judge(case: &Case) -> Verdict {
 
 /// What is certain before Flux has even seen the commit.
 fn by_settings(case: &Case) -> Option<Verdict> {
-    let Case { route, delivery, .. } = case;
+    let Case { route, merged, .. } = case;
     let spec = &route.object["spec"];
-    let marked = |key, value| delivery.live.is_some_and(|live| is_marked(live, key, value));
+    let marked = |key, value| merged.live.is_some_and(|live| is_marked(live, key, value));
     if spec["suspend"] == true {
         Some(case.fault(SyncFault::Suspended, format!("{route} is suspended."), ""))
     } else if marked("reconcile", "disabled") || marked("ssa", "Ignore") {
-        let summary = format!("{} is annotated so that Flux leaves it alone.", delivery.resource);
+        let summary = format!("{} is annotated so that Flux leaves it alone.", merged.resource);
         Some(case.fault(SyncFault::Suspended, summary, ""))
-    } else if !delivery.is_deletion() {
+    } else if !merged.is_deletion() {
         None
     } else if spec["prune"] != true {
         Some(case.prune_off("its spec.prune is off"))
@@ -108,7 +108,7 @@ fn by_source(case: &Case) -> Option<Verdict> {
 }
 
 fn by_last_run(case: &Case) -> Verdict {
-    let Case { route, delivery, .. } = case;
+    let Case { route, merged, .. } = case;
     let ready = ready(route.object);
     let message = text(&ready["message"]);
     let passing = |sync_fault: SyncFault, what: &str| {
@@ -121,7 +121,7 @@ fn by_last_run(case: &Case) -> Verdict {
         let summary = format!("{route} has long been waiting for {what}{which}.");
         let waiting_for = format!("{what} of {route}{which}");
         Verdict::Held(
-            delivery.patiently(waiting_for, sync_fault.at(route.object, summary, message)),
+            merged.after_grace_period(waiting_for, sync_fault.at(route.object, summary, message)),
         )
     };
     match text(&ready["reason"]) {
@@ -149,7 +149,7 @@ fn by_last_run(case: &Case) -> Verdict {
 
 /// Each new attempt wipes the error of the last, which is no reason to call the fault mended.
 fn still_failing(case: &Case) -> Option<Verdict> {
-    let told = case.delivery.told?;
+    let told = case.merged.told?;
     let of_a_run =
         [SyncFault::BuildFailing, SyncFault::Blocked, SyncFault::Refused, SyncFault::InUse];
     let is_of_a_run = of_a_run.iter().any(|it| told.rule == Some(it.rule()));
@@ -157,9 +157,9 @@ fn still_failing(case: &Case) -> Option<Verdict> {
 }
 
 fn applied(case: &Case) -> Verdict {
-    let Case { route, delivery, .. } = case;
-    let is_listed = inventory(route.object).any(|it| delivery.is(it));
-    match (delivery.is_deletion(), is_listed) {
+    let Case { route, merged, .. } = case;
+    let is_listed = inventory(route.object).any(|it| merged.is(it));
+    match (merged.is_deletion(), is_listed) {
         (true, false) => case.prune_off("it no longer tracks it, so it has to be deleted by hand"),
         (false, false) => Verdict::LeftOut,
         (_, true) => Verdict::Delivered,
@@ -168,7 +168,7 @@ fn applied(case: &Case) -> Verdict {
 
 /// What a message says of our object, which Flux calls `Kind/namespace/name`.
 fn own_part<'a>(case: &Case, message: &'a str) -> Option<&'a str> {
-    let resource = case.delivery.resource;
+    let resource = case.merged.resource;
     let parts = [Some(resource.kind()), resource.namespace.as_deref(), Some(&resource.name)];
     let id = parts.into_iter().flatten().collect::<Vec<_>>().join("/") + " ";
     let lower = message.to_ascii_lowercase();

@@ -21,7 +21,7 @@ impl Tools {
             // It may be the failure that this change is still on its way to mend.
             let summary =
                 format!("{name} is not ready, for the reason {}.", text(&ready["reason"]));
-            merged.patiently(
+            merged.after_grace_period(
                 waiting_for,
                 SyncFault::BuildFailing.at(release, summary, text(&ready["message"])),
             )

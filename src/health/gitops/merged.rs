@@ -23,7 +23,7 @@ pub struct Merged<'a> {
 
 impl Merged<'_> {
     /// An ApplicationSet may take two polls of three minutes to make a folder's Application.
-    const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
+    const GRACE_PERIOD: SignedDuration = SignedDuration::from_mins(10);
 
     pub(super) fn is_deletion(&self) -> bool {
         self.manifest.is_null()
@@ -45,7 +45,7 @@ impl Merged<'_> {
     }
 
     /// For what may pass by itself, but should not take long.
-    pub(super) fn patiently(&self, waiting_for: String, fault: SyncDelay) -> SyncDelay {
-        if self.since_merge < Self::PATIENCE { SyncDelay::waiting(waiting_for) } else { fault }
+    pub(super) fn after_grace_period(&self, waiting_for: String, fault: SyncDelay) -> SyncDelay {
+        if self.since_merge < Self::GRACE_PERIOD { SyncDelay::waiting(waiting_for) } else { fault }
     }
 }

@@ -19,7 +19,7 @@ use crate::health::Rules;
 use crate::model::text;
 
 pub struct Survey<'a> {
-    delivery: &'a Merged<'a>,
+    merged: &'a Merged<'a>,
     candidates: Vec<Candidate<'a>>,
     is_whole: bool,
 }
@@ -62,7 +62,7 @@ impl<'a> Survey<'a> {
             let has_folder = files.has_folder(&route.folder);
             Some(Candidate { route, likeness, coverage, has_folder, has_object })
         });
-        Self { delivery, candidates: candidates.collect(), is_whole: tools.is_whole }
+        Self { merged: delivery, candidates: candidates.collect(), is_whole: tools.is_whole }
     }
 
     /// The commits of which [`Self::sync_delay`] has to know whether they include the merge.
@@ -72,8 +72,7 @@ impl<'a> Survey<'a> {
 
     pub fn sync_delay(&self, history: &History, rules: &Rules) -> Option<SyncDelay> {
         // Only the route that has applied an object can prune it.
-        let is_owned =
-            self.delivery.is_deletion() && self.candidates.iter().any(|it| it.has_object);
+        let is_owned = self.merged.is_deletion() && self.candidates.iter().any(|it| it.has_object);
         let candidates = self.candidates.iter().filter(|it| it.has_object || !is_owned);
         let findings = candidates.map(|it| (self.examine(it, history, rules), &it.route.folder));
         let best = findings.min_by_key(|(finding, folder)| (finding.rank(), Reverse(folder.len())));
@@ -87,8 +86,8 @@ impl<'a> Survey<'a> {
 
     fn examine(&self, candidate: &Candidate, history: &History, rules: &Rules) -> Finding {
         let Candidate { route, likeness, has_folder, .. } = candidate;
-        let delivery = self.delivery;
-        let case = Case { route, delivery, history, rules, has_folder: *has_folder };
+        let merged = self.merged;
+        let case = Case { route, merged, history, rules, has_folder: *has_folder };
         let is_known = |commit: &str| history.get(commit).is_some_and(Option::is_some);
         // A commit that we have too shows that another address leads to our repository.
         let is_ours = *likeness == Some(Likeness::Same)
@@ -96,14 +95,13 @@ impl<'a> Survey<'a> {
             || (*likeness == Some(Likeness::SamePath) && route.commits().next().is_none());
 
         if route.url.is_none() {
-            let has_kind =
-                inventory(route).any(|[group, kind, ..]| delivery.is_of_kind(group, kind));
+            let has_kind = inventory(route).any(|[group, kind, ..]| merged.is_of_kind(group, kind));
             return if is_ours || has_kind { Finding::Doubt } else { Finding::Unrelated };
         }
         let is_covered = match &candidate.coverage {
             Coverage::Covered => true,
             // A deleted file has left its kustomization as well.
-            Coverage::Unlisted(folder) => delivery.is_deletion() && self.is_beside(folder),
+            Coverage::Unlisted(folder) => merged.is_deletion() && self.is_beside(folder),
             _ => false,
         };
         if !is_ours || !route.is_local {
@@ -116,8 +114,8 @@ impl<'a> Survey<'a> {
 
         let has_merge = case.includes_merge(route.fetched);
         let verdict = match route.follows {
-            Follows::Named(other) if !route.is_on(delivery.branch) && !has_merge => {
-                let summary = format!("{route} follows {other}, not {}.", delivery.branch);
+            Follows::Named(other) if !route.is_on(merged.branch) && !has_merge => {
+                let summary = format!("{route} follows {other}, not {}.", merged.branch);
                 case.fault(SyncFault::OtherRevision, summary, "")
             }
             // It is on another branch, or merely ahead of us.
@@ -135,7 +133,7 @@ impl<'a> Survey<'a> {
     }
 
     fn missed(&self, Candidate { route, coverage, .. }: &Candidate) -> Finding {
-        let path = self.delivery.path;
+        let path = self.merged.path;
         let (folder, why) = match coverage {
             Coverage::Unlisted(folder) => {
                 (folder, format!("the kustomization in {folder}/ does not list it for {route}"))
@@ -155,11 +153,11 @@ impl<'a> Survey<'a> {
     }
 
     fn is_beside(&self, folder: &str) -> bool {
-        inside(folder, self.delivery.path).is_some_and(|it| !it.contains('/'))
+        inside(folder, self.merged.path).is_some_and(|it| !it.contains('/'))
     }
 
     fn left_out(&self, route: &Route) -> SyncDelay {
-        let Merged { resource, .. } = self.delivery;
+        let Merged { resource, .. } = self.merged;
         let settings = [&route.object["spec"], &route.source["kustomize"]];
         let keys = ["targetNamespace", "namespace", "namePrefix", "nameSuffix"];
         let changes = |key: &&str| {
@@ -179,7 +177,7 @@ impl<'a> Survey<'a> {
     }
 
     fn uncovered(&self, why: &str) -> Option<SyncDelay> {
-        let Merged { path, resource, .. } = self.delivery;
+        let Merged { path, resource, .. } = self.merged;
         let waiting_for = format!("an Application or Kustomization that applies {path}{why}");
         let summary =
             format!("No Application or Kustomization on the cluster applies {path}{why}.");
@@ -188,7 +186,7 @@ impl<'a> Survey<'a> {
             summary,
             "",
         );
-        self.is_whole.then(|| self.delivery.patiently(waiting_for, fault))
+        self.is_whole.then(|| self.merged.after_grace_period(waiting_for, fault))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The faults on a commit's way, and the words for those that both tools share.
+//! The faults that hold up a sync, and how to read the tools' messages about them.
 
 use std::sync::LazyLock;
 

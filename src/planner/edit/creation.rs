@@ -11,7 +11,7 @@ use super::editor::{Editor, Files};
 use super::proof::Goal;
 use super::template::is_literal;
 use super::{helm, patches};
-use crate::delivery::{Delivery, Kustomization, Origin, Renderer, Role, Way, path};
+use crate::delivery::{Delivery, IncludeChain, Kustomization, Origin, Renderer, Role, path};
 use crate::inventory::{Manifest, Object};
 use crate::model::{Code, Fault, Problem, ResourceId, Source, items, text};
 
@@ -70,15 +70,19 @@ impl BranchEdit<'_> {
             Some(Placed { path: made.path.to_string(), object, source })
         };
         let placed = trial(&path);
-        let is_stranded =
+        let is_undelivered =
             may_move && placed.as_ref().is_some_and(|it| it.source.delivery.is_none());
-        let homes = if is_stranded { self.homes(id, path::file_name(&path)) } else { Vec::new() };
+        let candidates = if is_undelivered {
+            self.candidate_paths(id, path::file_name(&path))
+        } else {
+            Vec::new()
+        };
         let mut refusing = None;
-        for home in homes {
-            match trial(&home) {
+        for candidate in candidates {
+            match trial(&candidate) {
                 Some(moved) if moved.source.delivery.is_some() => return moved,
                 Some(_) => {}
-                None => refusing = refusing.or(Some(home)),
+                None => refusing = refusing.or(Some(candidate)),
             }
         }
         // A tool that we cannot see may apply the placement's folder, but hardly one that is not there.
@@ -89,22 +93,22 @@ impl BranchEdit<'_> {
     }
 
     /// Paths in the deliveries that have the resource's namespace, or resources in it.
-    fn homes(&self, id: &ResourceId, file_name: &str) -> Vec<String> {
+    fn candidate_paths(&self, id: &ResourceId, file_name: &str) -> Vec<String> {
         let is_neighbour = |it: &&Arc<Object>| {
             let beside = it.delivery().and_then(|_| self.inventory.locate(self.target, it));
             beside.is_some_and(|it| {
                 (&it.control_plane, &it.namespace) == (&id.control_plane, &id.namespace)
             })
         };
-        let kin =
+        let beside_siblings =
             self.snapshot.of_kind(&id.product).filter(is_neighbour).map(|it| match it.delivery() {
                 _ if it.is_from_chart() => match is_literal(&self.snapshot, it) {
                     true => path::child(path::parent(&it.path), file_name),
                     false => it.path.to_string(),
                 },
                 Some(delivery) if it.is_built || !it.route.via.is_empty() => path::child(
-                    if path::is_within(&delivery.path, it.home()) {
-                        it.home()
+                    if path::is_within(&delivery.path, it.entry_point()) {
+                        it.entry_point()
                     } else {
                         &delivery.path
                     },
@@ -125,7 +129,7 @@ impl BranchEdit<'_> {
             .all()
             .filter(serves)
             .map(|it| path::child(&it.path, file_name));
-        kin.chain(serving).unique().take(MOST_PLACES).collect()
+        beside_siblings.chain(serving).unique().take(MOST_PLACES).collect()
     }
 
     /// Gives it as it is rendered: with all that is asked for, and what its environment adds.
@@ -135,9 +139,10 @@ impl BranchEdit<'_> {
         asked: &Value,
         file: &str,
     ) -> Result<Manifest, Problem> {
-        let revived = self.first_proved(id, &Goal::Exists, self.revivals(id, asked).into_iter());
-        *self = match revived {
-            Ok(revived) => revived,
+        let undeleted =
+            self.first_proved(id, &Goal::Exists, self.undeletions(id, asked).into_iter());
+        *self = match undeleted {
+            Ok(undeleted) => undeleted,
             Err(_)
                 if self.snapshot.tree.is_template(file)
                     && self.snapshot.tree.file(file).is_some() =>
@@ -211,7 +216,7 @@ impl BranchEdit<'_> {
         let tree = &self.snapshot.tree;
         let kustomizations =
             path::ancestors(file).filter_map(|it| tree.kustomization(it)).cloned().collect();
-        let marked = Way { kustomizations, file: String::new() }.name("/");
+        let marked = IncludeChain { kustomizations, file: String::new() }.name("/");
         let by_deliveries =
             self.snapshot.deliveries.around(file).filter_map(|it| match &it.renderer {
                 Renderer::Kustomize(additions) => {
@@ -255,7 +260,7 @@ impl BranchEdit<'_> {
 
     /// An environment that has deleted the object from its base cannot list another of that name.
     /// These edits each take back such a deletion.
-    fn revivals(&self, id: &ResourceId, asked: &Value) -> Vec<Result<Files, Problem>> {
+    fn undeletions(&self, id: &ResourceId, asked: &Value) -> Vec<Result<Files, Problem>> {
         let tree = &self.snapshot.tree;
         let deletes_it = |it: &Value| {
             it["$patch"] == "delete"

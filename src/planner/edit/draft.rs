@@ -14,7 +14,7 @@ impl BranchEdit<'_> {
     pub fn finish(mut self, changes: &[Change]) -> Result<(Draft, Vec<Fault>), Problem> {
         let base =
             self.base.commit.ok_or_else(|| Problem::unavailable("Git has not been fetched yet"))?;
-        let witnesses = self.witnesses();
+        let remaining_files = self.remaining_files();
         let tree = &self.base.tree;
         let changed =
             self.written.into_iter().filter(|(path, new)| tree.text(path) != new.as_deref());
@@ -23,13 +23,13 @@ impl BranchEdit<'_> {
         files.sort_by_key(|file| {
             changes.iter().position(|it| it.path == file.path).unwrap_or(usize::MAX)
         });
-        let paths = files.iter().map(|it| &it.path).chain(&witnesses);
+        let paths = files.iter().map(|it| &it.path).chain(&remaining_files);
         let file_versions = paths.map(|path| (path.clone(), self.base.version_of(path))).collect();
         Ok((Draft { base, files, file_versions }, self.warnings))
     }
 
-    /// For each folder that loses a file and needs no `.gitkeep`, a file that it stays by.
-    fn witnesses(&mut self) -> Vec<String> {
+    /// For each folder that loses a file and needs no `.gitkeep`, a file that remains in it.
+    fn remaining_files(&mut self) -> Vec<String> {
         let (before, after) = (&self.base.tree, &self.snapshot.tree);
         let deleted = self
             .written
@@ -38,13 +38,13 @@ impl BranchEdit<'_> {
         let folders = BTreeSet::from_iter(deleted.map(|(file, _)| path::parent(file)));
         let staying =
             folders.into_iter().filter(|it| !it.is_empty()).filter_map(|it| after.below(it).next());
-        let witnesses = staying.map(str::to_owned).collect();
+        let remaining_files = staying.map(str::to_owned).collect();
         // A later change may have filled a folder that an earlier one emptied.
         self.written.retain(|file, _| {
             let is_alone = || after.below(path::parent(file)).all(|it| it == file);
             path::file_name(file) != editor::PLACEHOLDER || is_alone()
         });
-        witnesses
+        remaining_files
     }
 }
 

@@ -1,4 +1,4 @@
-//! What an object is made of along one way, and the edits of those layers.
+//! What an object is made of along one include chain, and the edits of those layers.
 
 use serde_json::{Value, json};
 
@@ -6,7 +6,7 @@ use super::conflict::conflict;
 use super::editor::{Editor, Files, changes, remove_item, uneditable};
 use super::fields::{Assignment, assign_all, assignments};
 use super::patches::{self, Holder, Patch};
-use crate::delivery::{Delivery, Way, path};
+use crate::delivery::{Delivery, IncludeChain, path};
 use crate::inventory::{Object, Snapshot};
 use crate::manifest;
 use crate::model::{Code, FieldPath, Problem, text};
@@ -18,7 +18,7 @@ pub struct Layers<'a> {
     snapshot: &'a Snapshot,
     object: &'a Object,
     pub written: &'a Value,
-    way: Way,
+    chain: IncludeChain,
     holders: Vec<Holder>,
     patches: Vec<Patch>,
 }
@@ -57,10 +57,10 @@ impl<'a> Layers<'a> {
     pub fn all(snapshot: &'a Snapshot, object: &'a Object) -> impl Iterator<Item = Self> {
         let manifests = snapshot.manifests_of(object).into_iter();
         manifests.flat_map(move |(_, written)| {
-            patches::ways(&snapshot.tree, object, written).into_iter().map(move |way| {
-                let holders = patches::holders(&snapshot.tree, object, &way);
+            patches::chains(&snapshot.tree, object, written).into_iter().map(move |chain| {
+                let holders = patches::holders(&snapshot.tree, object, &chain);
                 let patches = patches::reaching(&snapshot.tree, object, written, &holders);
-                Self { snapshot, object, written, way, holders, patches }
+                Self { snapshot, object, written, chain, holders, patches }
             })
         })
     }
@@ -87,7 +87,7 @@ impl<'a> Layers<'a> {
     fn owns_manifest(&self) -> bool {
         self.is_private(&self.object.path)
             && (!self.object.is_built
-                || patches::ways(&self.snapshot.tree, self.object, self.written).len() == 1)
+                || patches::chains(&self.snapshot.tree, self.object, self.written).len() == 1)
     }
 
     fn owns(&self, holder: usize) -> bool {
@@ -95,12 +95,12 @@ impl<'a> Layers<'a> {
         match &self.holders[holder] {
             Holder::Definition => self.patches_field().is_some(),
             Holder::Kustomization(own) => {
-                let ways = patches::ways(tree, self.object, self.written);
-                let passing = ways
+                let chains = patches::chains(tree, self.object, self.written);
+                let passing = chains
                     .iter()
-                    .filter(|way| way.kustomizations.iter().any(|it| it.path == own.path));
-                let is_on_way = self.way.kustomizations.iter().any(|it| it.path == own.path);
-                is_on_way
+                    .filter(|chain| chain.kustomizations.iter().any(|it| it.path == own.path));
+                let is_in_chain = self.chain.kustomizations.iter().any(|it| it.path == own.path);
+                is_in_chain
                     && self.is_private(&own.path)
                     && passing.count() == 1
                     && patches::leads_once(tree, own, file)

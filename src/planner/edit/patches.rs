@@ -1,4 +1,4 @@
-//! The kustomize patches on an object's way, and what an edit of one looks like.
+//! The kustomize patches along an object's include chain, and what an edit of one looks like.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::fields::Assignment;
-use crate::delivery::{Kustomization, Renderer, Role, Tree, Way, path};
+use crate::delivery::{IncludeChain, Kustomization, Renderer, Role, Tree, path};
 use crate::inventory::Object;
 use crate::manifest;
 use crate::model::{FieldPath, items, text};
@@ -38,14 +38,14 @@ pub struct Patch {
 }
 
 /// In the order in which their patches are applied.
-pub fn holders(tree: &Tree, object: &Object, way: &Way) -> Vec<Holder> {
+pub fn holders(tree: &Tree, object: &Object, chain: &IncludeChain) -> Vec<Holder> {
     let mut holders = Vec::new();
-    for kustomization in &way.kustomizations {
+    for kustomization in &chain.kustomizations {
         let components = items(&kustomization.object["components"])
             .filter_map(|it| path::join(kustomization.folder(), text(it)));
         let components = components.filter_map(|it| tree.kustomization(&it));
         let beside =
-            components.filter(|it| way.kustomizations.iter().all(|own| own.path != it.path));
+            components.filter(|it| chain.kustomizations.iter().all(|own| own.path != it.path));
         holders.extend(beside.chain([kustomization]).cloned().map(Holder::Kustomization));
     }
     let takes_patches =
@@ -69,7 +69,7 @@ pub fn reaching(tree: &Tree, object: &Object, written: &Value, holders: &[Holder
             {
                 let (file, documents) = content(tree, folder, entry);
                 let patch = |document: Value| {
-                    let is_named = aim(
+                    let is_named = targets_by_name(
                         entry.get("target").filter(|it| !it.is_null()),
                         &document,
                         object,
@@ -102,7 +102,12 @@ pub fn content(tree: &Tree, folder: &str, entry: &Value) -> (Option<String>, Vec
 }
 
 /// None if a patch misses the object. Otherwise whether it picks it by name.
-fn aim(target: Option<&Value>, document: &Value, object: &Object, written: &Value) -> Option<bool> {
+fn targets_by_name(
+    target: Option<&Value>,
+    document: &Value,
+    object: &Object,
+    written: &Value,
+) -> Option<bool> {
     let first_name = text(&written["metadata"]["name"]);
     // Between its first name and its last, each prefix and suffix has given it another.
     let is_a_name = |name: &str| {
@@ -159,7 +164,7 @@ impl Patch {
             (None, Some(value)) => {
                 // `add` needs the map that it adds to.
                 let mut above = FieldPath::root();
-                for step in field.steps().split_last().map_or(&[][..], |(_, way)| way) {
+                for step in field.steps().split_last().map_or(&[][..], |(_, parents)| parents) {
                     above = above.steps().iter().chain([step]).cloned().collect();
                     let is_made = operations.iter().any(|it| it["path"] == *above.pointer());
                     if above.find(&object.value).is_none() && !is_made {
@@ -181,25 +186,26 @@ pub fn blank(object: &Object, written: &Value) -> Value {
     json!({"apiVersion": object.value["apiVersion"], "kind": written["kind"], "metadata": metadata})
 }
 
-/// The ways from what applies an object down to its file, the likeliest first.
-pub fn ways(tree: &Tree, object: &Object, written: &Value) -> Vec<Way> {
+/// The include chains from what applies an object down to its file, the likeliest first.
+pub fn chains(tree: &Tree, object: &Object, written: &Value) -> Vec<IncludeChain> {
     let top = match (object.unit.path(), object.delivery()) {
         (Some(node), _) => vec![node.to_owned()],
         (None, delivery) => delivery.map(|it| it.nodes(tree)).unwrap_or_default(),
     };
-    let mut ways = Way::all(tree, top);
-    ways.retain(|it| it.file == *object.path);
+    let mut chains = IncludeChain::all(tree, top);
+    chains.retain(|it| it.file == *object.path);
     let outer = object.route.via.iter().filter_map(|it| tree.kustomization(it)).cloned();
-    ways.iter_mut().for_each(|it| it.kustomizations.extend(outer.clone()));
-    ways.sort_by_key(|it| {
+    chains.iter_mut().for_each(|it| it.kustomizations.extend(outer.clone()));
+    chains.sort_by_key(|it| {
         let is_elsewhere = it.namespace().is_some_and(|it| Some(it) != object.namespace());
         (is_elsewhere, it.name(text(&written["metadata"]["name"])) != *object.name)
     });
-    ways
+    chains
 }
 
-/// Whether a kustomization comes to the file by one way only.
+/// Whether a kustomization comes to the file by one chain only.
 pub fn leads_once(tree: &Tree, kustomization: &Kustomization, file: &str) -> bool {
     let inner = kustomization.named(Role::Resource).chain(kustomization.named(Role::Component));
-    Way::all(tree, inner.map(str::to_owned)).iter().filter(|it| it.file == file).count() <= 1
+    IncludeChain::all(tree, inner.map(str::to_owned)).iter().filter(|it| it.file == file).count()
+        <= 1
 }

@@ -82,7 +82,7 @@ impl BranchEdit<'_> {
         let Some(subject) = subject else { return Err(misplaced(id, &differences)) };
         match (goal, &result) {
             (Goal::Goes(_), Some(left)) => {
-                return Err(self.stubborn(
+                return Err(self.needs_manual_edit(
                     id,
                     &snapshot,
                     left,
@@ -90,7 +90,7 @@ impl BranchEdit<'_> {
                 ));
             }
             (Goal::Becomes(old, _), None) => {
-                return Err(self.stubborn(
+                return Err(self.needs_manual_edit(
                     id,
                     &snapshot,
                     old,
@@ -99,7 +99,7 @@ impl BranchEdit<'_> {
             }
             (Goal::Becomes(_, wanted), Some(got)) => {
                 if let Some(it) = object_differences(wanted, &got.value).first() {
-                    return Err(self.stubborn(
+                    return Err(self.needs_manual_edit(
                         id,
                         &snapshot,
                         got,
@@ -155,7 +155,7 @@ impl BranchEdit<'_> {
         Some((self.reader.sees)(&scope).then_some(id))
     }
 
-    fn stubborn(
+    fn needs_manual_edit(
         &self,
         id: &ResourceId,
         snapshot: &Snapshot,

@@ -18,12 +18,12 @@ pub struct Values<'a> {
     /// Any object of the release.
     object: &'a Object,
     /// A later one wins.
-    layers: Vec<(Home<'a>, Value)>,
+    layers: Vec<(Location<'a>, Value)>,
     pub merged: Value,
 }
 
 #[derive(Clone)]
-enum Home<'a> {
+enum Location<'a> {
     /// A file that only this release reads.
     Own(String),
     /// The chart's defaults, where no other release has the chart.
@@ -39,20 +39,20 @@ impl<'a> Values<'a> {
         let Renderer::Helm(release @ Release { follows_files, .. }) = &delivery.renderer else {
             return None;
         };
-        let file = |file: String, home: fn(String) -> Home<'a>| {
+        let file = |file: String, location: fn(String) -> Location<'a>| {
             let values =
                 snapshot.tree.documents(&file).first().map_or(json!({}), |it| Value::clone(it));
             let is_own = *follows_files
                 && snapshot.tree.text(&file).is_some()
-                && takers(snapshot, &file) == 1;
-            (if is_own { home(file) } else { Home::Other }, values)
+                && count_readers(snapshot, &file) == 1;
+            (if is_own { location(file) } else { Location::Other }, values)
         };
         let defaults = (!release.replaces_defaults)
-            .then(|| file(path::child(&delivery.path, "values.yaml"), Home::Chart));
+            .then(|| file(path::child(&delivery.path, "values.yaml"), Location::Chart));
         let mut layers = Vec::from_iter(defaults);
         layers.extend(release.values.iter().map(|it| match it {
-            delivery::Values::File { path, .. } => file(path.clone(), Home::Own),
-            delivery::Values::Inline(values) => (Home::Other, values.clone()),
+            delivery::Values::File { path, .. } => file(path.clone(), Location::Own),
+            delivery::Values::Inline(values) => (Location::Other, values.clone()),
         }));
         let field = delivery.definition.as_ref().and_then(|it| it.values.as_ref());
         if let Some((definition, field)) = snapshot.definition_of(delivery).zip(field) {
@@ -63,8 +63,10 @@ impl<'a> Values<'a> {
                     .map_or(json!({}), |it| it.object),
                 None => it.clone(),
             });
-            layers.pop_if(|(home, values)| matches!(home, Home::Other) && *values == inline);
-            layers.push((Home::Definition(field), inline));
+            layers.pop_if(|(location, values)| {
+                matches!(location, Location::Other) && *values == inline
+            });
+            layers.push((Location::Definition(field), inline));
         }
         let mut merged = json!({});
         layers
@@ -82,15 +84,15 @@ impl<'a> Values<'a> {
         let key = FieldPath::from_iter(
             key.steps().iter().take_while(|it| matches!(it, Step::Key(_))).cloned(),
         );
-        let has_it = |(_, values): &(Home, Value)| key.find(values).is_some();
+        let has_it = |(_, values): &(Location, Value)| key.find(values).is_some();
         let last = self.layers.iter().rposition(has_it).unwrap_or_default();
         let preference = |at: &usize| match &self.layers[*at] {
-            (Home::Other, _) => None,
-            layer @ (Home::Own(_) | Home::Definition(_), _) if has_it(layer) => Some(5),
-            (Home::Own(_), _) => Some(4),
-            (Home::Definition(_), values) if *values != json!({}) => Some(3),
-            (Home::Chart(_), _) => Some(2),
-            (Home::Definition(_), _) => Some(1),
+            (Location::Other, _) => None,
+            layer @ (Location::Own(_) | Location::Definition(_), _) if has_it(layer) => Some(5),
+            (Location::Own(_), _) => Some(4),
+            (Location::Definition(_), values) if *values != json!({}) => Some(3),
+            (Location::Chart(_), _) => Some(2),
+            (Location::Definition(_), _) => Some(1),
         };
         let Some(at) =
             (last..self.layers.len()).filter(|it| preference(it).is_some()).max_by_key(preference)
@@ -105,12 +107,12 @@ impl<'a> Values<'a> {
         let value = key.find(&merged).cloned().or(is_set_below.then_some(Value::Null));
         let change = |values: &mut Value| key.set(values, value);
         match &self.layers[at].0 {
-            Home::Own(file) | Home::Chart(file) => {
+            Location::Own(file) | Location::Chart(file) => {
                 let mut editor = Editor::new(&self.snapshot.tree);
                 editor.edit_whole(file, change)?;
                 Ok(editor.files)
             }
-            Home::Definition(field) => {
+            Location::Definition(field) => {
                 edit_definition(self.snapshot, self.delivery, |definition| {
                     let mut values = field.find(definition).cloned().unwrap_or_default();
                     match values.as_str() {
@@ -124,7 +126,7 @@ impl<'a> Values<'a> {
                     field.set(definition, Some(values));
                 })
             }
-            Home::Other => Ok(Files::new()),
+            Location::Other => Ok(Files::new()),
         }
     }
 
@@ -173,7 +175,7 @@ impl<'a> Values<'a> {
 }
 
 /// How many releases take values from a file.
-fn takers(snapshot: &Snapshot, file: &str) -> usize {
+fn count_readers(snapshot: &Snapshot, file: &str) -> usize {
     let takes_it = |it: &&Arc<Delivery>| {
         let Renderer::Helm(release) = &it.renderer else { return false };
         let is_named = |it: &delivery::Values| matches!(it, delivery::Values::File { path, .. } if path == file);

@@ -93,7 +93,7 @@ impl Scene {
             git_repositories: all("GitRepository"),
             is_whole: self.is_whole,
         };
-        let delivery = Merged {
+        let merged = Merged {
             resource: &ResourceId::from_segments("prod", "cache.example.com", "payments", "cart"),
             manifest: &self.manifest,
             live: self.live.as_ref(),
@@ -104,7 +104,7 @@ impl Scene {
             since_merge: SignedDuration::from_mins(self.minutes),
             told: self.told.as_ref(),
         };
-        let survey = Survey::new(&tools, &delivery, self);
+        let survey = Survey::new(&tools, &merged, self);
         let within = |tip: &str| (tip.to_owned(), (tip != STRANGE).then_some(tip != BEFORE));
         survey.sync_delay(&survey.commits().into_iter().map(within).collect(), &rules())
     }

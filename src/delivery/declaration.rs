@@ -1,4 +1,4 @@
-//! The objects that deliveries are defined by, and which of several accounts of one counts.
+//! The objects that deliveries are defined by, and which of several copies of one takes precedence.
 //!
 //! Git says what is wanted. So where a control plane's own delivery brings the definition of
 //! another, that definition counts, and not the copy that the cluster has at the moment.
@@ -28,8 +28,8 @@ const SECRET: &str = "secret.";
 pub const KINDS: [&str; 7] =
     [KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET, GIT_REPOSITORY, CONFIG_MAP, SECRET];
 
-/// An object of a control plane, or of the branch.
-pub(super) struct Witness<'a> {
+/// An object that defines a delivery or that one refers to, on a control plane or in the branch.
+pub(super) struct Declaration<'a> {
     pub object: &'a Value,
     pub kind: String,
     pub namespace: Option<&'a str>,
@@ -39,29 +39,32 @@ pub(super) struct Witness<'a> {
     found: Option<&'a Found<'a>>,
 }
 
-pub(super) type Witnesses<'a> = HashMap<(&'a str, &'a str), Vec<&'a Witness<'a>>>;
+pub(super) type DeclarationIndex<'a> = HashMap<(&'a str, &'a str), Vec<&'a Declaration<'a>>>;
 
 /// Finds what one definition refers to.
 pub(super) struct Lookup<'a> {
     pub tree: &'a Tree,
     /// The definition's own.
     pub namespace: Option<&'a str>,
-    pub own: &'a Witness<'a>,
-    pub witnesses: &'a Witnesses<'a>,
+    pub own: &'a Declaration<'a>,
+    pub declarations: &'a DeclarationIndex<'a>,
     pub context: &'a Context,
 }
 
 /// What a ConfigMap or a Secret holds.
-pub(super) enum Data {
+pub(super) enum ConfigData {
     Known(Value),
     Absent,
     Unknown { keys: Vec<String> },
 }
 
-pub(super) fn witnesses<'a>(context: &'a Context, found: &'a [Found<'a>]) -> Vec<Witness<'a>> {
-    let witness = |object: &'a Value, origin, control_plane| {
+pub(super) fn declarations<'a>(
+    context: &'a Context,
+    found: &'a [Found<'a>],
+) -> Vec<Declaration<'a>> {
+    let declare = |object: &'a Value, origin, control_plane| {
         let [name, namespace] = ["name", "namespace"].map(|key| given(&object["metadata"][key]));
-        Some(Witness {
+        Some(Declaration {
             object,
             kind: kind_of(object)?,
             namespace,
@@ -75,36 +78,36 @@ pub(super) fn witnesses<'a>(context: &'a Context, found: &'a [Found<'a>]) -> Vec
         shown
             .objects
             .iter()
-            .filter_map(move |it| witness(it, Origin::ControlPlane, Some(plane.as_str())))
+            .filter_map(move |it| declare(it, Origin::ControlPlane, Some(plane.as_str())))
     });
     let in_branch = found.iter().filter_map(|it| {
         let control_plane = it.delivery.and_then(|it| it.control_plane.as_deref());
         let origin = it.delivery.map_or(Origin::Branch, |it| it.origin.max(Origin::ControlPlane));
-        Some(Witness {
+        Some(Declaration {
             namespace: it.namespace,
             found: Some(it),
-            ..witness(it.object, origin, control_plane)?
+            ..declare(it.object, origin, control_plane)?
         })
     });
     in_branch.chain(shown).collect()
 }
 
-impl<'a> Witness<'a> {
+impl<'a> Declaration<'a> {
     pub fn title(&self) -> String {
         title(given(&self.object["kind"]).unwrap_or_default(), self.namespace, self.name)
     }
 
-    /// Whether no other witness tells of the same object better.
-    pub fn counts(&self, witnesses: &Witnesses) -> bool {
-        let namesakes = witnesses.get(&(&*self.kind, self.name)).into_iter().flatten();
-        let (in_branch, shown): (Vec<&Witness>, Vec<_>) = namesakes
-            .filter(|it| is_alike(it.namespace, self.namespace))
+    /// Whether no other copy of the same object takes precedence.
+    pub fn takes_precedence(&self, declarations: &DeclarationIndex) -> bool {
+        let namesakes = declarations.get(&(&*self.kind, self.name)).into_iter().flatten();
+        let (in_branch, shown): (Vec<&Declaration>, Vec<_>) = namesakes
+            .filter(|it| may_match(it.namespace, self.namespace))
             .partition(|it| it.found.is_some());
-        let is_whole = |it: &Witness| it.found.is_some_and(|it| !it.has_unknown_fields);
-        let is_beside = |it: &&Witness| it.control_plane == self.control_plane;
+        let is_whole = |it: &Declaration| it.found.is_some_and(|it| !it.has_unknown_fields);
+        let is_on_same_plane = |it: &&Declaration| it.control_plane == self.control_plane;
         match (self.found, self.control_plane) {
-            (None, _) => !in_branch.iter().any(|it| is_beside(it) && is_whole(it)),
-            (Some(_), Some(_)) => is_whole(self) || !shown.iter().any(is_beside),
+            (None, _) => !in_branch.iter().any(|it| is_on_same_plane(it) && is_whole(it)),
+            (Some(_), Some(_)) => is_whole(self) || !shown.iter().any(is_on_same_plane),
             // Applied by hand. Of several namesakes, those that differ are for other clusters.
             (Some(_), None) => !shown
                 .iter()
@@ -112,14 +115,16 @@ impl<'a> Witness<'a> {
         }
     }
 
-    pub fn vouch_for(&self, mut candidate: Candidate) -> Candidate {
+    /// Records on a candidate that it comes from this declaration.
+    pub fn attribute(&self, mut candidate: Candidate) -> Candidate {
         let delivery = &mut candidate.delivery;
         let is_remote = self.origin == Origin::ControlPlane && !candidate.is_local;
         delivery.origin = if is_remote { Origin::OtherCluster } else { self.origin };
         delivery.control_plane = self.control_plane.filter(|_| !is_remote).map(str::to_owned);
         // The branch may define one name several times, once for each cluster.
-        let home = self.control_plane.or(self.found.map(|it| it.home)).unwrap_or_default();
-        delivery.id = format!("{} of {home}", delivery.id);
+        let location =
+            self.control_plane.or(self.found.map(|it| it.entry_point)).unwrap_or_default();
+        delivery.id = format!("{} of {location}", delivery.id);
         delivery.definition = self.found.map(|found| Definition {
             kind: self.kind.clone(),
             name: self.name.to_owned(),
@@ -143,60 +148,65 @@ impl<'a> Lookup<'a> {
     }
 
     /// Of an entry in `substituteFrom` or `valuesFrom`. No Secret's values are ever taken.
-    pub fn data(&self, reference: &Value) -> Data {
+    pub fn data(&self, reference: &Value) -> ConfigData {
         let name = given(&reference["name"]).unwrap_or_default();
         if reference["kind"] != "ConfigMap" {
             let secret = self.nearest(SECRET, self.namespace, name);
             let maps =
                 secret.into_iter().flat_map(|it| [&it.object["data"], &it.object["stringData"]]);
-            return Data::Unknown {
+            return ConfigData::Unknown {
                 keys: maps.filter_map(Value::as_object).flat_map(|it| it.keys().cloned()).collect(),
             };
         }
         let shown = self.own.control_plane.and_then(|it| self.context.shown.get(it));
-        let is_readable = |it: &&Witness| {
+        let is_readable = |it: &&Declaration| {
             it.object["sops"].is_null() && it.found.is_none_or(|it| !it.has_unknown_fields)
         };
         match self.nearest(CONFIG_MAP, self.namespace, name).filter(is_readable) {
-            Some(found) => Data::Known(found.object["data"].clone()),
+            Some(found) => ConfigData::Known(found.object["data"].clone()),
             None if reference["optional"] == true
                 && shown.is_some_and(|it| it.config_maps.contains(name)) =>
             {
-                Data::Absent
+                ConfigData::Absent
             }
-            None => Data::Unknown { keys: Vec::new() },
+            None => ConfigData::Unknown { keys: Vec::new() },
         }
     }
 
     /// The object of that name on the definition's own cluster. None if that cannot be told.
-    fn nearest(&self, kind: &str, namespace: Option<&str>, name: &str) -> Option<&'a Witness<'a>> {
+    fn nearest(
+        &self,
+        kind: &str,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> Option<&'a Declaration<'a>> {
         let own = self.own;
-        let closeness = |it: &&Witness| {
+        let closeness = |it: &&Declaration| {
             let folders = own
                 .found
                 .zip(it.found)
-                .map(|(own, it)| own.home.split('/').zip(it.home.split('/')));
+                .map(|(own, it)| own.entry_point.split('/').zip(it.entry_point.split('/')));
             let is_whole = it.found.is_none_or(|it| !it.has_unknown_fields);
-            let is_beside = it.control_plane == own.control_plane;
+            let is_on_same_plane = it.control_plane == own.control_plane;
             (
-                is_beside,
+                is_on_same_plane,
                 is_whole,
                 it.found.is_some(),
                 folders.map(|it| it.take_while(|(a, b)| a == b).count()),
             )
         };
-        let namesakes = self.witnesses.get(&(kind, name))?.iter().copied();
-        let namesakes = namesakes.filter(|it| is_alike(it.namespace, namespace));
+        let namesakes = self.declarations.get(&(kind, name))?.iter().copied();
+        let namesakes = namesakes.filter(|it| may_match(it.namespace, namespace));
         let best = namesakes
-            .filter(|it| is_alike(it.control_plane, own.control_plane))
+            .filter(|it| may_match(it.control_plane, own.control_plane))
             .max_set_by_key(closeness);
-        let says = |it: &&'a Witness| [&it.object["data"], &it.object["spec"]];
+        let says = |it: &&'a Declaration| [&it.object["data"], &it.object["spec"]];
         best.first().copied().filter(|_| best.iter().map(says).all_equal())
     }
 }
 
-/// What is not said may be anything.
-fn is_alike(one: Option<&str>, other: Option<&str>) -> bool {
+/// An unknown value matches any.
+fn may_match(one: Option<&str>, other: Option<&str>) -> bool {
     one.zip(other).is_none_or(|(one, other)| one == other)
 }
 
