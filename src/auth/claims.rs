@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::is_usable_id;
-use super::settings::{Agent, IssuerSettings};
+use super::id_format::is_usable_id;
+use super::issuer_settings::{Agent, IssuerSettings};
+use super::token::claim;
 use super::workloads;
 use crate::model::{Caller, Principal, Problem};
 
@@ -163,14 +164,6 @@ fn clients(claims: &Value) -> Vec<&Value> {
         Value::Array(audiences) => audiences.iter().collect(),
         audience => vec![audience],
     }
-}
-
-/// A dot is part of a name, as in `https://example.com/groups`, or a step into an object, as in
-/// `realm_access.roles`.
-pub fn claim<'a>(claims: &'a Value, name: &str) -> Option<&'a Value> {
-    claims.get(name).or_else(|| {
-        name.match_indices('.').find_map(|(at, _)| claim(claims.get(&name[..at])?, &name[at + 1..]))
-    })
 }
 
 #[cfg(test)]

@@ -12,8 +12,8 @@ use secrecy::ExposeSecret;
 use serde_json::Value;
 use url::Url;
 
+use super::issuer_settings::IssuerSettings;
 use super::network::{self, require_private_channel};
-use super::settings::IssuerSettings;
 use crate::secret::Secret;
 
 pub struct Source {

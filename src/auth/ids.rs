@@ -3,8 +3,8 @@
 use anyhow::{bail, ensure};
 use itertools::Itertools;
 
-use super::Settings;
-use super::settings::{IssuerSettings, StaticToken};
+use super::issuer_settings::IssuerSettings;
+use super::settings::{Settings, StaticToken};
 use super::workloads::serves_only_agents;
 
 const RISK: &str = "with two ids, a person could approve their own request";

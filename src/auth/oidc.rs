@@ -10,10 +10,12 @@ use url::{Url, form_urlencoded};
 use super::claims::{Reader, Reserved};
 use super::discovery::Source;
 use super::exchange::{ConfidentialClient, Grant};
+use super::id_format::is_usable_id;
+use super::issuer_settings::IssuerSettings;
 use super::keys::KeySet;
-use super::settings::IssuerSettings;
+use super::token::{refusal, unverified_claims};
 use super::verified::Verified;
-use super::{is_usable_id, workloads};
+use super::workloads;
 use crate::model::{Caller, Problem};
 
 /// Where the console has a code exchanged for it.
@@ -172,20 +174,4 @@ impl Issuer {
         let wanted = self.settings.audiences().join("\" or \"");
         Problem::unauthenticated(format!("the token {fault}, and needs \"{wanted}\""))
     }
-}
-
-/// What a token says of itself. This only picks the issuer to verify it with.
-pub fn unverified_claims(token: &str) -> Value {
-    jsonwebtoken::dangerous::insecure_decode_claims(token).unwrap_or_default()
-}
-
-pub fn refusal(cause: &ErrorKind) -> Problem {
-    Problem::unauthenticated(match cause {
-        ErrorKind::ExpiredSignature => "the token has expired".to_owned(),
-        ErrorKind::ImmatureSignature => "the token is not valid yet".to_owned(),
-        ErrorKind::InvalidAudience => "the token is meant for another audience".to_owned(),
-        ErrorKind::InvalidAlgorithm => "the token's algorithm is not allowed".to_owned(),
-        ErrorKind::MissingRequiredClaim(claim) => format!("the token has no \"{claim}\" claim"),
-        _ => "the token is malformed or its signature is wrong".to_owned(),
-    })
 }

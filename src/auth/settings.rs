@@ -1,16 +1,28 @@
 //! The `[auth]` part of the configuration, as `docs/identity.md` describes it.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use jsonwebtoken::Algorithm;
 use serde::Deserialize;
-use serde_json::Value;
-use url::Url;
 
-use crate::secret::Secret;
+use super::backstage;
+use super::issuer_settings::IssuerSettings;
 
-const USUAL_SCOPES: [&str; 3] = ["openid", "profile", "email"];
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Settings {
+    pub tokens: Vec<StaticToken>,
+    pub oidc: Vec<IssuerSettings>,
+    pub backstage: Option<backstage::Settings>,
+    /// Tells everyone the tokens that are their holders' ids. Only `dev` sets it.
+    #[serde(skip)]
+    pub shows_tokens: bool,
+}
+
+impl Settings {
+    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.oidc.iter_mut().flat_map(IssuerSettings::paths)
+    }
+}
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,145 +47,6 @@ pub struct Person {
     pub id: String,
     pub name: Option<String>,
     pub email: Option<String>,
-    #[serde(default)]
-    pub groups: Vec<String>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct IssuerSettings {
-    /// Exactly as tokens give it in `iss`.
-    pub issuer: String,
-    /// The console's client when left out.
-    audience: Option<Audience>,
-    /// Found by discovery when left out.
-    pub jwks_url: Option<Url>,
-    pub ca_file: Option<PathBuf>,
-    /// Holds a bearer token with which to fetch the keys.
-    pub token_file: Option<PathBuf>,
-    #[serde(default)]
-    pub required_claims: BTreeMap<String, Allowed>,
-    pub algorithms: Option<Vec<Algorithm>>,
-    pub id_claim: Option<String>,
-    pub groups_claim: Option<String>,
-    #[serde(default)]
-    pub id_prefix: String,
-    #[serde(default)]
-    pub groups_prefix: String,
-    /// Every token of this issuer is held by an agent.
-    #[serde(default)]
-    pub agent: bool,
-    #[serde(default)]
-    pub agents: Vec<Agent>,
-    /// What the console calls it.
-    pub name: Option<String>,
-    /// The console's own client.
-    pub client_id: Option<String>,
-    pub client_secret: Option<Secret>,
-    /// The other clients whose tokens people hold themselves.
-    #[serde(default)]
-    pub person_clients: Vec<String>,
-    scopes: Option<Vec<String>>,
-    mcp_scopes: Option<Vec<String>>,
-}
-
-impl IssuerSettings {
-    pub fn host(&self) -> Option<String> {
-        Some(Url::parse(&self.issuer).ok()?.host_str()?.to_owned())
-    }
-
-    pub fn audiences(&self) -> &[String] {
-        match &self.audience {
-            Some(Audience::One(name)) => std::slice::from_ref(name),
-            Some(Audience::Several(names)) => names,
-            None => self.client_id.as_slice(),
-        }
-    }
-
-    pub fn id_claim(&self) -> &str {
-        self.id_claim.as_deref().unwrap_or("sub")
-    }
-
-    pub fn groups_claim(&self) -> &str {
-        self.groups_claim.as_deref().unwrap_or("groups")
-    }
-
-    pub fn clients_of_people(&self) -> impl Iterator<Item = &String> {
-        self.client_id.iter().chain(&self.person_clients)
-    }
-
-    pub fn scopes(&self) -> Vec<String> {
-        self.scopes.clone().unwrap_or_else(|| USUAL_SCOPES.map(str::to_owned).into())
-    }
-
-    /// A client that is told none asks for none, which some issuers refuse.
-    pub fn mcp_scopes(&self) -> Vec<String> {
-        self.mcp_scopes.clone().unwrap_or_else(|| self.scopes())
-    }
-
-    pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {
-        let secret = self.client_secret.as_mut().and_then(Secret::path);
-        self.ca_file.iter_mut().chain(&mut self.token_file).chain(secret)
-    }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "must be a string or a list of strings")]
-enum Audience {
-    One(String),
-    Several(Vec<String>),
-}
-
-/// The values that a required claim may have.
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "must be a value or a list of values; quote a name that has dots")]
-pub enum Allowed {
-    One(Scalar),
-    AnyOf(Vec<Scalar>),
-}
-
-impl Allowed {
-    pub fn all(&self) -> &[Scalar] {
-        match self {
-            Self::One(value) => std::slice::from_ref(value),
-            Self::AnyOf(values) => values,
-        }
-    }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(untagged)]
-pub enum Scalar {
-    Text(String),
-    Number(i64),
-    Flag(bool),
-}
-
-impl Scalar {
-    /// Issuers differ in whether they quote a number or a flag.
-    pub fn matches(&self, given: &Value) -> bool {
-        let wanted = match self {
-            Self::Text(text) => text.clone(),
-            Self::Number(number) => number.to_string(),
-            Self::Flag(flag) => flag.to_string(),
-        };
-        match given {
-            Value::String(text) => *text == wanted,
-            Value::Number(_) | Value::Bool(_) => wanted.parse().is_ok_and(|it: Value| it == *given),
-            _ => false,
-        }
-    }
-}
-
-/// An agent that an issuer knows.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Agent {
-    /// Its `sub`, in a token of its own or in an `act` claim.
-    pub id: String,
-    /// A token that was issued to this client is held by the agent.
-    pub client_id: Option<String>,
-    pub name: Option<String>,
     #[serde(default)]
     pub groups: Vec<String>,
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use jsonwebtoken::DecodingKey;
 use parking_lot::Mutex;
 
-use super::hash;
+use super::token::hash;
 use crate::model::Caller;
 
 const MOST: usize = 1024;

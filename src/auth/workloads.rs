@@ -4,8 +4,8 @@
 use anyhow::ensure;
 use serde_json::Value;
 
-use super::claims::claim;
-use super::settings::IssuerSettings;
+use super::issuer_settings::IssuerSettings;
+use super::token::claim;
 use crate::model::Problem;
 
 /// Each hosted CI system, with the claims that name a job's owner. None are listed where the

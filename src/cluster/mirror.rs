@@ -10,7 +10,7 @@ use parking_lot::RwLock;
 use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Events, Kind, Source, WatchError, WatchEvent};
+use super::source::{Events, Kind, Source, WatchError, WatchEvent};
 use crate::model::Packed;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
@@ -21,6 +21,9 @@ const RELISTING_TIME: Duration = Duration::from_secs(2);
 
 /// The shelf that an object is on, which is its namespace as a rule, and its name.
 pub type Key = (Option<String>, String);
+
+/// The mirror of each product, by its id.
+pub type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror<Packed>>>>>;
 
 /// What a mirror keeps of each object.
 pub trait Kept: Sized + Send + Sync + 'static {

@@ -17,7 +17,7 @@ pub struct Address {
 }
 
 #[derive(Debug)]
-pub(super) struct Api {
+pub struct Api {
     pub root: Url,
     /// The owner or the groups, then the name.
     pub repository: Vec<String>,

@@ -5,7 +5,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::rest::{Rest, Route};
-use super::{Activity, Error, Result};
+use super::{Activity, Result};
 use crate::model::{BranchRule, CommitStatus, Review, items};
 
 #[async_trait]
@@ -73,19 +73,4 @@ pub(super) async fn post_commit_status(
         "target_url": post.url,
     });
     rest.write(Method::POST, rest.repos().at("statuses").at(commit), Some(body)).await.map(drop)
-}
-
-/// None for an answer that another try would not change.
-pub(super) fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.is_lasting() => Ok(None),
-        outcome => outcome.map(Some),
-    }
-}
-
-impl Error {
-    /// A right that we lack, or something that this forge does not have.
-    pub fn is_lasting(&self) -> bool {
-        matches!(self, Self::Refused { status: 401 | 403..=405 | 422, .. })
-    }
 }

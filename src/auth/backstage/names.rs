@@ -7,6 +7,10 @@ use serde::Deserialize;
 
 use crate::schema::is_dns_label;
 
+/// The group of the catalog's entity provider, and of whoever reads an open feed.
+pub const CATALOG_GROUP: &str = "backstage:catalog";
+pub(super) const CATALOG_ID: &str = "plugin:catalog";
+
 /// Such as `group:default/payments`. Backstage ignores letter case, so this is in lower case.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reference {

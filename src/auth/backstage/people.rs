@@ -7,9 +7,10 @@ use anyhow::{Context, ensure};
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::names::{self, GroupNames, Reference};
-use super::{CATALOG_ID, Settings};
-use crate::auth::{is_usable_id, network};
+use super::names::{self, CATALOG_ID, GroupNames, Reference};
+use super::settings::Settings;
+use crate::auth::id_format::is_usable_id;
+use crate::auth::network;
 use crate::model::{Principal, Problem};
 
 /// How long it takes for a change of groups to count, once Backstage knows of it.

@@ -13,9 +13,9 @@ use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
 
-use super::{ApiServer, ControlPlane, Events, Kind, Served, Source};
+use super::source::Events;
+use super::{ApiServer, ControlPlane, Kind, Served, Source};
 use crate::model::Check;
-use crate::model::split_api_version;
 use verdict::{Need, Standing};
 
 const LOADING_TIME: Duration = Duration::from_secs(60);
@@ -123,17 +123,6 @@ impl Source for Rehearsal {
 
     fn is_simulated(&self) -> bool {
         false
-    }
-}
-
-impl Kind {
-    fn group(&self) -> &str {
-        split_api_version(&self.api_version).0
-    }
-
-    /// RBAC does not tell versions apart.
-    fn is_like(&self, other: &Self) -> bool {
-        (self.group(), &self.kind, &self.only) == (other.group(), &other.kind, &other.only)
     }
 }
 

@@ -4,31 +4,18 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use serde_json::Value;
 use tokio::sync::Notify;
 
-use super::{Entry, Report, State, Trees};
-use crate::health::{Flips, Found, Judge, Object, Tree};
-use crate::model::{Changed, Health, ObjectRef, Packed, ResourceId, items};
+use super::report::Report;
+use super::state::{Entry, State, Trees};
+use crate::health::{Found, Judge, Object, Tree};
+use crate::model::{Changed, Health, ObjectRef, Packed, ResourceId};
 
 /// How many trees are judged before others get their turn.
 const BATCH: usize = 64;
 const TICK: Duration = Duration::from_millis(100);
 /// How long one kind whose list hangs may keep the service from starting.
 const LONGEST_START: Duration = Duration::from_secs(30);
-
-impl Entry {
-    pub(super) fn of(root: Arc<Packed>) -> Self {
-        Self { root, is_live: false, report: None, recalled: Vec::new(), flips: Flips::default() }
-    }
-}
-
-impl State {
-    fn is_part(&self, id: &ResourceId, root: &Value) -> bool {
-        items(&root["metadata"]["ownerReferences"]).any(|owner| owner["controller"] == true)
-            || self.claimed_kinds.contains(&id.product) && root["spec"]["claimRef"].is_object()
-    }
-}
 
 impl Trees {
     pub(super) async fn keep_judged(trees: Weak<Self>, work: Arc<Notify>) {

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::forge::{Activity, Merge, NewPull, Pull, PullState, common};
+use crate::forge::{Activity, Merge, NewPull, Pull, PullState, merge};
 use crate::git::Identity;
 
 pub struct Desk {
@@ -181,7 +181,7 @@ impl Desk {
     }
 
     pub fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
-        if let Some(answer) = common::moved_on(&self.pull(number)?.state, &head) {
+        if let Some(answer) = merge::moved_on(&self.pull(number)?.state, &head) {
             return Ok(answer);
         }
         let Record { base, branch, head, title, .. } = self.record(number)?;

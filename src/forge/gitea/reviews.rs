@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
-use super::{Branch, Gitea, GiteaPull};
+use super::client::{Branch, Gitea, GiteaPull};
+use crate::forge::error::unless_refused;
 use crate::forge::rest::Route;
-use crate::forge::reviews::{self, unless_refused};
-use crate::forge::{Activity, Error, Result, Reviews, StatusPost};
+use crate::forge::{Activity, Error, Result, Reviews, StatusPost, reviews};
 use crate::model::{BranchRule, CommitStatus, Review, text};
 
 #[derive(Deserialize)]

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::Standing;
-use crate::forge::rest::{Reply, Rest, without_addresses};
+use super::standing::Standing;
+use crate::forge::error::without_addresses;
+use crate::forge::rest::{Reply, Rest};
 use crate::forge::{Error, Result};
 
 const STANDING: &str = include_str!("standing.graphql");

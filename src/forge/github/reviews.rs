@@ -3,11 +3,12 @@
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Github, GithubPull, graphql};
+use super::client::{Github, GithubPull};
+use super::graphql;
+use crate::forge::error::unless_refused;
 use crate::forge::rest::Route;
-use crate::forge::reviews::{self, unless_refused};
 use crate::forge::webhook::queued_pull;
-use crate::forge::{Activity, MergeGroup, Result, Reviews, StatusPost};
+use crate::forge::{Activity, MergeGroup, Result, Reviews, StatusPost, reviews};
 use crate::model::{BranchRule, CommitStatus, Review, items, text};
 
 fn approvals(pull: &Value) -> impl Iterator<Item = &Value> {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::forge::common::{self, Checks};
+use crate::forge::merge::{self, Checks};
 use crate::forge::{Merge, PullState};
 use crate::model::items;
 
@@ -37,15 +37,15 @@ impl Standing {
             "CLOSED" => PullState::Closed,
             _ => PullState::Open { head: self.head_ref_oid.clone(), base: String::new() },
         };
-        if let Some(answer) = common::moved_on(&state, head) {
+        if let Some(answer) = merge::moved_on(&state, head) {
             return Some(answer);
         }
         let has_queue = self.is_merge_queue_enabled;
         match (self.mergeable.as_str(), self.merge_state_status.as_str()) {
             _ if self.is_in_merge_queue => Some(Merge::Queued),
-            _ if self.is_draft => Some(Merge::Refused(common::DRAFT.to_owned())),
-            ("CONFLICTING", _) | (_, "DIRTY") => Some(Merge::Busy(common::CONFLICT.to_owned())),
-            ("UNKNOWN", _) | (_, "UNKNOWN") => Some(Merge::Busy(common::UNDECIDED.to_owned())),
+            _ if self.is_draft => Some(Merge::Refused(merge::DRAFT.to_owned())),
+            ("CONFLICTING", _) | (_, "DIRTY") => Some(Merge::Busy(merge::CONFLICT.to_owned())),
+            ("UNKNOWN", _) | (_, "UNKNOWN") => Some(Merge::Busy(merge::UNDECIDED.to_owned())),
             (_, "CLEAN" | "UNSTABLE" | "HAS_HOOKS") => self.thrown_out(),
             (_, status) => self.thrown_out().or_else(|| {
                 let (checks, review) = (self.checks(), self.review_decision.as_deref());
@@ -53,10 +53,10 @@ impl Standing {
                 Some(match () {
                     () if !checks.failed.is_empty() => checks.failure(),
                     () if review == Some("REVIEW_REQUIRED") => {
-                        Merge::Refused(common::LACKS_APPROVALS.to_owned())
+                        Merge::Refused(merge::LACKS_APPROVALS.to_owned())
                     }
                     () if review == Some("CHANGES_REQUESTED") => {
-                        Merge::Refused(common::CHANGES_REQUESTED.to_owned())
+                        Merge::Refused(merge::CHANGES_REQUESTED.to_owned())
                     }
                     () if status == "BEHIND" && !has_queue => Merge::Behind,
                     () if !checks.unfinished.is_empty() => checks.waiting(),
@@ -81,7 +81,7 @@ impl Standing {
     fn thrown_out(&self) -> Option<Merge> {
         let last = &self.timeline_items["nodes"][0];
         (self.is_merge_queue_enabled && last["__typename"] == "RemovedFromMergeQueueEvent")
-            .then(|| common::thrown_out(last["reason"].as_str()))
+            .then(|| merge::thrown_out(last["reason"].as_str()))
     }
 
     fn checks(&self) -> Checks {
@@ -139,7 +139,7 @@ mod tests {
         assert_eq!(behind("APPROVED"), Some(Merge::Behind));
         assert_eq!(
             behind("CHANGES_REQUESTED"),
-            Some(Merge::Refused(common::CHANGES_REQUESTED.into()))
+            Some(Merge::Refused(merge::CHANGES_REQUESTED.into()))
         );
     }
 

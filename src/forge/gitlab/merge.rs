@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Gitlab, MergeRequest};
-use crate::forge::common::{self, Checks};
+use super::client::{Gitlab, MergeRequest};
+use crate::forge::merge::{self, Checks};
 use crate::forge::rest::Route;
 use crate::forge::{Error, Merge, Pull, Result};
 
@@ -42,7 +42,7 @@ impl Gitlab {
     pub(super) async fn merge_or_board(&self, number: u64, head: &str) -> Result<Merge> {
         let url = self.merge_requests.at(number);
         let standing: Standing = self.rest.get(url.clone()).await?;
-        if let Some(answer) = common::moved_on(&Pull::from(standing.summary.clone()).state, head) {
+        if let Some(answer) = merge::moved_on(&Pull::from(standing.summary.clone()).state, head) {
             return Ok(answer);
         }
         let project: Value = self.rest.get(self.project.clone()).await?;
@@ -75,7 +75,7 @@ impl Gitlab {
         match asked {
             // The token has just been good for reading, so 401 is about rights too.
             Err(Error::Refused { status: 401 | 403, .. }) => {
-                Ok(Merge::Refused(common::NO_RIGHT.to_owned()))
+                Ok(Merge::Refused(merge::NO_RIGHT.to_owned()))
             }
             // Something has changed since we looked, and the next look says what.
             Err(Error::Refused { status: 400 | 405 | 406 | 409 | 422, message }) => {
@@ -104,18 +104,18 @@ impl Gitlab {
         Ok(Some(match standing.detailed_merge_status.as_str() {
             "mergeable" => return Ok(None),
             "need_rebase" => Merge::Behind,
-            "conflict" => Merge::Busy(common::CONFLICT.to_owned()),
+            "conflict" => Merge::Busy(merge::CONFLICT.to_owned()),
             "preparing" | "unchecked" | "checking" | "approvals_syncing" | "commits_status"
-            | "not_open" => Merge::Busy(common::UNDECIDED.to_owned()),
+            | "not_open" => Merge::Busy(merge::UNDECIDED.to_owned()),
             "ci_still_running" | "ci_must_pass" => {
                 self.pipeline(standing.head_pipeline.as_ref()).await?
             }
             "status_checks_must_pass"
             | "external_status_checks"
             | "security_policy_pipeline_check" => Checks::default().waiting(),
-            "not_approved" => refused(common::LACKS_APPROVALS),
-            "requested_changes" => refused(common::CHANGES_REQUESTED),
-            "draft_status" => refused(common::DRAFT),
+            "not_approved" => refused(merge::LACKS_APPROVALS),
+            "requested_changes" => refused(merge::CHANGES_REQUESTED),
+            "draft_status" => refused(merge::DRAFT),
             "discussions_not_resolved" => refused("it has threads that are not resolved"),
             other => Merge::Refused(format!("GitLab gives its status as {other}")),
         }))
@@ -179,7 +179,7 @@ impl Gitlab {
             {
                 let reason =
                     rest.strip_prefix(" because ").and_then(|it| it.split(". [Learn").next());
-                return Ok(Some(common::thrown_out(reason)));
+                return Ok(Some(merge::thrown_out(reason)));
             }
         }
         Ok(None)

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::{Gitlab, MergeRequest};
+use super::client::{Gitlab, MergeRequest};
+use crate::forge::error::unless_refused;
 use crate::forge::rest::Route;
-use crate::forge::reviews::unless_refused;
 use crate::forge::{Activity, Error, Result, Reviews, StatusPost};
 use crate::model::{BranchRule, CommitStatus, Review, items, text};
 

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::Gitlab;
+use super::client::Gitlab;
 use crate::forge::rest::Route;
 use crate::forge::{Result, StatusPost};
 use crate::model::{CommitStatus, items, text};

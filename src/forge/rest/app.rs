@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::{Call, Rest, Route};
+use super::Route;
+use super::client::{Call, Rest};
 use crate::forge::{Error, Result};
 use crate::git::Rotating;
 

@@ -11,9 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use url::Url;
 
-use crate::forge::{Error, Result};
-
-const LONGEST_MESSAGE: usize = 400;
+use crate::forge::error::{Error, Result, without_addresses};
 
 #[derive(Clone)]
 pub struct Reply {
@@ -89,12 +87,6 @@ fn texts(value: &Value) -> Vec<&str> {
         Value::Object(fields) => fields.values().flat_map(texts).collect(),
         _ => Vec::new(),
     }
-}
-
-/// A forge's words as one short line that users may see.
-pub fn without_addresses(text: &str) -> String {
-    let words = text.split_whitespace().map(|it| if it.contains("://") { "[address]" } else { it });
-    words.collect::<Vec<_>>().join(" ").chars().take(LONGEST_MESSAGE).collect()
 }
 
 /// The causes name hosts, so they go to the log alone.

@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::mirror::{Kept, Key};
-use super::{Kind, Mirror, Source, Trees, WatchState};
+use super::Trees;
+use crate::cluster::mirror::{Kept, Key};
+use crate::cluster::{Kind, Mirror, Source, WatchState};
 use crate::health::{Found, Link, Object, Objects, Tree, Warning};
 use crate::model::{ObjectRef, ResourceId};
 

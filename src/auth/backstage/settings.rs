@@ -1,0 +1,50 @@
+//! The `[auth.backstage]` part of the configuration.
+
+use std::collections::BTreeMap;
+
+use anyhow::ensure;
+use serde::Deserialize;
+use url::Url;
+
+use super::names::GroupNames;
+use crate::auth::discovery::Source;
+use crate::auth::network;
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// Where we reach its backend.
+    pub url: Url,
+    /// Lets `url` be plain HTTP, as that of a Service in the same cluster is.
+    #[serde(default)]
+    allow_http: bool,
+    /// What its tokens give in `iss`, if `url` is not its `backend.baseUrl`.
+    pub(super) issuer: Option<String>,
+    /// A person's id, around `{name}` or another claim.
+    pub(in crate::auth) id: Option<String>,
+    #[serde(default)]
+    pub(super) users: BTreeMap<String, String>,
+    #[serde(default)]
+    pub groups: GroupNames,
+}
+
+impl Settings {
+    pub(super) fn api(&self) -> String {
+        format!("{}/api", self.url.as_str().trim_end_matches('/'))
+    }
+
+    /// The keys that sign its users' tokens.
+    pub(in crate::auth) fn user_keys(&self) -> anyhow::Result<Source> {
+        self.keys("auth/.well-known")
+    }
+
+    pub(super) fn keys(&self, folder: &str) -> anyhow::Result<Source> {
+        ensure!(
+            network::is_private_channel(&self.url) || self.allow_http,
+            "{} must use https; for a Service in the same cluster, set allow_http = true",
+            self.url
+        );
+        let url = format!("{}/{folder}/jwks.json", self.api()).parse()?;
+        Ok(Source::at(url, network::client(None)?))
+    }
+}

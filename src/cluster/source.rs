@@ -1,0 +1,83 @@
+//! What a control plane is read through: discovery, and a watch of one kind.
+
+use async_trait::async_trait;
+use futures::stream::BoxStream;
+pub use kube::runtime::watcher::Event as WatchEvent;
+use serde_json::Value;
+
+use crate::catalog::Product;
+use crate::model::split_api_version;
+
+pub(super) type Events = BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
+
+/// Where objects come from: an API server, or the sandbox.
+#[async_trait]
+pub trait Source: Send + Sync {
+    /// How a kind is served, in this version if it can be; none if it is not served at all.
+    async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String>;
+
+    /// Lists, then watches. The caller drops the stream after an error and asks anew.
+    fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
+
+    fn is_simulated(&self) -> bool;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Served {
+    pub api_version: String,
+    pub plural: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Kind {
+    pub api_version: String,
+    pub kind: String,
+    /// Empty to have discovery tell it.
+    pub plural: String,
+    /// Narrows the watch to one object, which RBAC can grant by name.
+    pub only: Option<String>,
+}
+
+impl Kind {
+    pub(super) fn new(api_version: &str, kind: &str, plural: &str) -> Self {
+        let [api_version, kind, plural] = [api_version, kind, plural].map(str::to_owned);
+        Self { api_version, kind, plural, only: None }
+    }
+
+    /// Of all events, only the warnings are asked for.
+    pub(super) fn warnings() -> Self {
+        Self::new("v1", "Event", "events")
+    }
+
+    pub(super) async fn as_served(&self, source: &dyn Source) -> Result<Self, WatchError> {
+        if !self.plural.is_empty() {
+            return Ok(self.clone());
+        }
+        let served =
+            source.discover(&self.api_version, &self.kind).await.map_err(WatchError::Failed)?;
+        let Served { api_version, plural } = served.ok_or(WatchError::NotServed)?;
+        Ok(Self { api_version, plural, ..self.clone() })
+    }
+
+    pub(super) fn of(product: &Product) -> Self {
+        Self::new(&product.api_version(), &product.kind, &product.plural)
+    }
+
+    pub(super) fn group(&self) -> &str {
+        split_api_version(&self.api_version).0
+    }
+
+    /// RBAC does not tell versions apart.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        (self.group(), &self.kind, &self.only) == (other.group(), &other.kind, &other.only)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WatchError {
+    NotServed,
+    /// The watch fell too far behind to go on, which is routine.
+    Expired,
+    Forbidden(String),
+    Failed(String),
+}

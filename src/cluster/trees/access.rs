@@ -1,0 +1,161 @@
+//! Starting the trees, reading them, and telling them what has changed.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio::sync::broadcast;
+
+use super::parts::{Parts, Topic};
+use super::report::Report;
+use super::state::{Entry, State, Trees};
+use crate::cluster::Source;
+use crate::cluster::mirror::Mirrors;
+use crate::health::{FlippingField, Standards};
+use crate::model::{Changed, ObjectRef, Packed, ResourceId};
+
+/// The sandbox writes a whole round at once, so only our own watches have to catch up.
+const SANDBOX_SETTLING: SignedDuration = SignedDuration::from_millis(200);
+
+impl Trees {
+    pub(in crate::cluster) fn start(
+        plane: &str,
+        source: &Arc<dyn Source>,
+        mirrors: &Mirrors,
+        changes: &broadcast::Sender<Changed>,
+        standards: Arc<Standards>,
+    ) -> Arc<Self> {
+        let settling = standards.patience.settling;
+        let trees = Arc::new_cyclic(|trees| Self {
+            plane: plane.to_owned(),
+            mirrors: mirrors.clone(),
+            changes: changes.clone(),
+            settling: if source.is_simulated() { settling.min(SANDBOX_SETTLING) } else { settling },
+            standards,
+            state: Mutex::new(State {
+                parts: Parts::new(source.clone(), trees.clone()),
+                entries: HashMap::new(),
+                marked: BTreeSet::new(),
+                timers: BTreeSet::new(),
+                remains: BTreeSet::new(),
+                listed: HashSet::new(),
+                claimed_kinds: HashSet::new(),
+                has_catalog: false,
+                have_loaded: false,
+            }),
+            work: Arc::default(),
+        });
+        tokio::spawn(Self::keep_judged(Arc::downgrade(&trees), trees.work.clone()));
+        trees
+    }
+
+    /// None when nothing of the resource is on the cluster.
+    pub fn report(&self, id: &ResourceId) -> Option<Arc<Report>> {
+        let mut state = self.state.lock();
+        self.take_root(&mut state, id);
+        if let Some(id) = state.marked.take(id) {
+            self.judge(&mut state, &id);
+        }
+        state.entries.get(id)?.report.clone()
+    }
+
+    /// As [`Self::report`], for one who can tell whether Git has the resource. A composite that it
+    /// has needs a tree of its own even after a claim has been bound to it.
+    pub fn report_of_resource(
+        &self,
+        id: &ResourceId,
+        is_written: impl FnOnce() -> bool,
+    ) -> Option<Arc<Report>> {
+        self.report(id).or_else(|| {
+            let mirror = self.mirrors.read().get(&id.product).cloned()?;
+            let live = mirror.get(id.namespace.as_deref(), &id.name).filter(|_| is_written())?;
+            // A root that is out of sight cannot be judged.
+            mirror
+                .watch_state()
+                .has_list()
+                .then(|| self.follow(&mut self.state.lock(), id, live))?;
+            self.report(id)
+        })
+    }
+
+    /// Has a resource's tree include these parts while they exist, for one who remembers them from
+    /// before we started. `manifest` stands in for a root that we have never seen.
+    pub fn recall(&self, id: &ResourceId, manifest: &Value, parts: &[ObjectRef]) {
+        let (mut state, id) = (self.state.lock(), Arc::new(id.clone()));
+        let entry = state
+            .entries
+            .entry(id.clone())
+            .or_insert_with(|| Entry::of(Arc::new(Packed::of(manifest))));
+        entry.recalled = parts.to_vec();
+        self.mark(&mut state, [id]);
+    }
+
+    pub fn flipping(&self, id: &ResourceId) -> Vec<FlippingField> {
+        self.state
+            .lock()
+            .entries
+            .get(id)
+            .map(|it| it.flips.flipping(Timestamp::now()))
+            .unwrap_or_default()
+    }
+
+    /// The resources of a product whose root is gone, and whose parts are not.
+    pub fn remains_of(&self, product: &str) -> Vec<ResourceId> {
+        let state = self.state.lock();
+        state.remains.iter().filter(|it| it.product == product).map(|it| (**it).clone()).collect()
+    }
+
+    /// Why there may be Warning events that no tree has.
+    pub fn trouble_with_warnings(&self) -> Option<String> {
+        self.state.lock().parts.trouble_with_warnings()
+    }
+
+    /// Whether the trees that were there at the start have been seen whole.
+    pub(in crate::cluster) fn have_loaded(&self) -> bool {
+        self.state.lock().have_loaded
+    }
+
+    pub(in crate::cluster) fn set_claimed_kinds(&self, ids: HashSet<String>) {
+        self.state.lock().claimed_kinds = ids;
+    }
+
+    pub(in crate::cluster) fn catalog_changed(&self) {
+        self.state.lock().has_catalog = true;
+        self.all_changed();
+    }
+
+    pub(in crate::cluster) fn product_listed(&self, product: &str) {
+        let mirror = self.mirrors.read().get(product).cloned();
+        let mut state = self.state.lock();
+        let known: Vec<_> =
+            state.entries.keys().filter(|it| it.product == product).cloned().collect();
+        let listed = mirror.iter().flat_map(|it| it.all()).map(|((namespace, name), _)| {
+            Arc::new(ResourceId {
+                control_plane: self.plane.clone(),
+                product: product.to_owned(),
+                namespace,
+                name,
+            })
+        });
+        self.mark(&mut state, known.into_iter().chain(listed));
+        state.listed.insert(product.to_owned());
+    }
+
+    pub(in crate::cluster) fn root_changed(&self, id: &ResourceId) {
+        self.take_root(&mut self.state.lock(), id);
+    }
+
+    pub(super) fn part_changed(&self, topic: &Topic) {
+        let mut state = self.state.lock();
+        let readers: Vec<_> = state.parts.readers(topic).cloned().collect();
+        self.mark(&mut state, readers);
+    }
+
+    pub(super) fn all_changed(&self) {
+        let mut state = self.state.lock();
+        let all: Vec<_> = state.entries.keys().cloned().collect();
+        self.mark(&mut state, all);
+    }
+}

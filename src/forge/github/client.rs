@@ -1,0 +1,66 @@
+//! A repository on GitHub, and its pull requests as the REST API gives them.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use url::Url;
+
+use crate::forge::pull::End;
+use crate::forge::rest::{Rest, Route};
+use crate::forge::webhook::Webhooks;
+use crate::forge::{Activity, MergeMethod, Pull, PullState};
+
+pub struct Github {
+    pub(super) rest: Arc<Rest>,
+    pub(super) pulls: Url,
+    pub(super) merge_method: MergeMethod,
+    pub(super) webhooks: Webhooks,
+    /// Those that we have asked to merge. GitHub leaves their branches for us to delete.
+    pub(super) merging: Mutex<BTreeSet<u64>>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct GithubPull {
+    pub(super) number: u64,
+    pub(super) html_url: String,
+    pub(super) state: String,
+    /// A list gives no `merged`.
+    pub(super) merged_at: Option<Timestamp>,
+    /// Until it is merged, this is a trial merge.
+    pub(super) merge_commit_sha: Option<String>,
+    pub(super) updated_at: Timestamp,
+    pub(super) head: End,
+    pub(super) base: End,
+}
+
+impl From<GithubPull> for Pull {
+    fn from(pull: GithubPull) -> Self {
+        let state = match pull.state.as_str() {
+            _ if pull.merged_at.is_some() => PullState::Merged { commit: pull.merge_commit_sha },
+            "open" => PullState::Open { head: pull.head.sha, base: pull.base.r#ref },
+            _ => PullState::Closed,
+        };
+        Self { number: pull.number, url: pull.html_url, state }
+    }
+}
+
+impl From<GithubPull> for Activity {
+    fn from(pull: GithubPull) -> Self {
+        Self { at: pull.updated_at, pull: pull.into() }
+    }
+}
+
+impl Github {
+    pub fn new(rest: Arc<Rest>, merge_method: MergeMethod, webhooks: Webhooks) -> Self {
+        Self {
+            pulls: rest.repos().at("pulls"),
+            rest,
+            merge_method,
+            webhooks,
+            merging: Mutex::default(),
+        }
+    }
+}
