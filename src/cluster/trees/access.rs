@@ -1,7 +1,7 @@
 //! Starting the trees, reading them, and telling them what has changed.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
@@ -35,7 +35,7 @@ impl Trees {
             settling: if source.is_simulated() { settling.min(SANDBOX_SETTLING) } else { settling },
             standards,
             state: Mutex::new(State {
-                parts: Parts::new(source.clone(), trees.clone()),
+                parts: Self::watch_parts(source, trees.clone()),
                 entries: HashMap::new(),
                 marked: BTreeSet::new(),
                 timers: BTreeSet::new(),
@@ -49,6 +49,15 @@ impl Trees {
         });
         tokio::spawn(Self::keep_judged(Arc::downgrade(&trees), trees.work.clone()));
         trees
+    }
+
+    fn watch_parts(source: &Arc<dyn Source>, trees: Weak<Self>) -> Parts {
+        let on_change = move |topic: Option<Topic>| match (trees.upgrade(), topic) {
+            (Some(trees), Some(topic)) => trees.part_changed(&topic),
+            (Some(trees), None) => trees.all_changed(),
+            (None, _) => {}
+        };
+        Parts::new(source.clone(), Arc::new(on_change))
     }
 
     /// None when nothing of the resource is on the cluster.
@@ -147,13 +156,13 @@ impl Trees {
         self.take_root(&mut self.state.lock(), id);
     }
 
-    pub(super) fn part_changed(&self, topic: &Topic) {
+    fn part_changed(&self, topic: &Topic) {
         let mut state = self.state.lock();
         let readers: Vec<_> = state.parts.readers(topic).cloned().collect();
         self.mark(&mut state, readers);
     }
 
-    pub(super) fn all_changed(&self) {
+    fn all_changed(&self) {
         let mut state = self.state.lock();
         let all: Vec<_> = state.entries.keys().cloned().collect();
         self.mark(&mut state, all);

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Trees;
 use crate::cluster::mirror::{Kept, Key};
 use crate::cluster::{Kind, Mirror, Source, WatchState};
 use crate::health::{Found, Link, Object, Objects, Tree, Warning};
@@ -22,9 +21,12 @@ const LINGERING: Duration = Duration::from_secs(10);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Topic(u64);
 
+/// Is told the topic that has changed, or none when all may have.
+type OnChange = Arc<dyn Fn(Option<Topic>) + Send + Sync>;
+
 pub(super) struct Parts {
     source: Arc<dyn Source>,
-    trees: Weak<Trees>,
+    on_change: OnChange,
     /// By API version and kind.
     kinds: HashMap<(String, String), Watched>,
     /// Watched from the first tree on.
@@ -97,21 +99,17 @@ impl Topic {
 }
 
 impl Parts {
-    pub fn new(source: Arc<dyn Source>, trees: Weak<Trees>) -> Self {
-        Self { source, trees, kinds: HashMap::new(), warnings: None, readers: BTreeSet::new() }
+    pub fn new(source: Arc<dyn Source>, on_change: OnChange) -> Self {
+        Self { source, on_change, kinds: HashMap::new(), warnings: None, readers: BTreeSet::new() }
     }
 
     pub fn lookup(&mut self) -> Lookup<'_> {
         self.warnings.get_or_insert_with(|| {
-            let trees = self.trees.clone();
-            Mirror::keeping(self.source.clone(), Kind::warnings(), move |key| {
-                match (trees.upgrade(), key) {
-                    (Some(trees), Some((Some(about), _))) => {
-                        trees.part_changed(&Topic::object(&about))
-                    }
-                    (Some(trees), None) => trees.all_changed(),
-                    _ => {}
-                }
+            let on_change = self.on_change.clone();
+            Mirror::keeping(self.source.clone(), Kind::warnings(), move |key| match key {
+                Some((Some(about), _)) => on_change(Some(Topic::object(&about))),
+                Some((None, _)) => {}
+                None => on_change(None),
             })
         });
         Lookup { parts: self, stale: None }
@@ -152,7 +150,7 @@ impl Parts {
     fn mirror(&mut self, id: &ObjectRef) -> &Mirror<Object> {
         let watched =
             self.kinds.entry((id.api_version.clone(), id.kind.clone())).or_insert_with(|| {
-                let (trees, like) = (self.trees.clone(), id.clone());
+                let (on_change, like) = (self.on_change.clone(), id.clone());
                 let changed = move |key: Option<Key>| {
                     let topic = match key {
                         Some((namespace, name)) => {
@@ -160,7 +158,7 @@ impl Parts {
                         }
                         None => Topic::kind_of(&like),
                     };
-                    trees.upgrade().inspect(|trees| trees.part_changed(&topic));
+                    on_change(Some(topic));
                 };
                 let kind = Kind::new(&id.api_version, &id.kind, "");
                 Watched {

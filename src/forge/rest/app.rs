@@ -10,8 +10,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use super::Route;
-use super::client::{Call, Rest};
+use super::route::{Route, repos};
+use super::transport::{Call, Transport};
+use crate::forge::address::Api;
 use crate::forge::{Error, Result};
 use crate::git::Rotating;
 
@@ -39,12 +40,16 @@ impl App {
         Ok(app)
     }
 
-    pub(super) async fn installation(&self, rest: &Rest) -> Result<Installation> {
+    pub(super) async fn installation(
+        &self,
+        transport: &Transport,
+        api: &Api,
+    ) -> Result<Installation> {
         let mut current = self.current.lock().await;
         if let Some(fresh) = current.as_ref().filter(|it| Instant::now() < it.renew_at) {
             return Ok(fresh.clone());
         }
-        match self.renew(rest).await {
+        match self.renew(transport, api).await {
             Ok(renewed) => Ok(current.insert(renewed).clone()),
             // Git goes on with the old one while the API is away or limited.
             Err(error) => current.clone().filter(|it| Instant::now() < it.ends_at).ok_or(error),
@@ -55,7 +60,7 @@ impl App {
         self.current.lock().await.take();
     }
 
-    async fn renew(&self, rest: &Rest) -> Result<Installation> {
+    async fn renew(&self, transport: &Transport, api: &Api) -> Result<Installation> {
         #[derive(Deserialize)]
         struct Found {
             id: u64,
@@ -68,16 +73,16 @@ impl App {
         }
 
         let jwt = self.jwt().ok_or(Error::App("its private key is not an RSA key in PEM"))?;
-        let found: Found = match rest.send(&Call::get(rest.repos().at("installation")), &jwt).await
-        {
-            Err(Error::Refused { status: 404, .. }) => {
-                return Err(Error::App("it is not installed on the repository"));
-            }
-            reply => reply?.json()?,
-        };
-        let url = rest.api.root.at("app").at("installations").at(found.id).at("access_tokens");
-        let only_ours = json!({"repositories": [rest.api.name()]});
-        let reply = rest.send(&Call::ask(url, only_ours), &jwt).await?;
+        let found: Found =
+            match transport.send(&Call::get(repos(api).at("installation")), &jwt).await {
+                Err(Error::Refused { status: 404, .. }) => {
+                    return Err(Error::App("it is not installed on the repository"));
+                }
+                reply => reply?.json()?,
+            };
+        let url = api.root.at("app").at("installations").at(found.id).at("access_tokens");
+        let only_ours = json!({"repositories": [api.name()]});
+        let reply = transport.send(&Call::ask(url, only_ours), &jwt).await?;
         let issued: Issued = reply.json()?;
         let life = Duration::try_from(issued.expires_at.duration_since(reply.sent_at()));
         let (now, life) = (Instant::now(), life.unwrap_or_default());

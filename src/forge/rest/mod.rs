@@ -5,9 +5,11 @@ mod client;
 mod limits;
 mod reply;
 mod route;
+mod transport;
 
 pub use app::App;
+pub use client::Credentials;
 pub(super) use client::Rest;
-pub use client::{Credentials, Network};
 pub(super) use reply::Reply;
 pub(super) use route::Route;
+pub use transport::Network;

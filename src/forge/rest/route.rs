@@ -4,6 +4,13 @@ use std::fmt::Display;
 
 use url::Url;
 
+use crate::forge::address::Api;
+
+/// The repository's address on GitHub and Gitea.
+pub fn repos(api: &Api) -> Url {
+    api.repository.iter().fold(api.root.at("repos"), |url, step| url.at(step))
+}
+
 pub trait Route {
     /// One step further. A slash in `step` is escaped.
     fn at(&self, step: impl Display) -> Url;

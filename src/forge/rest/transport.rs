@@ -1,0 +1,102 @@
+//! Sends one call with a given token, within the rate limits and through redirects.
+
+use std::time::Duration;
+
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, IF_NONE_MATCH};
+use reqwest::{Certificate, Method, Proxy, redirect};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::Value;
+use url::Url;
+
+use super::Reply;
+use super::limits::Limits;
+use crate::forge::{Error, Kind, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(60);
+const MOST_REDIRECTS: usize = 3;
+/// GitHub asks for this much between writes.
+const GITHUB_PACE: Duration = Duration::from_secs(1);
+
+pub struct Network {
+    /// Trusted besides the system's.
+    pub authorities: Vec<Certificate>,
+    /// Left out, the usual variables count.
+    pub proxy: Option<Url>,
+}
+
+pub struct Transport {
+    client: reqwest::Client,
+    pub limits: Limits,
+}
+
+pub struct Call {
+    pub method: Method,
+    pub url: Url,
+    pub body: Option<Value>,
+    pub is_write: bool,
+    pub if_none_match: Option<HeaderValue>,
+}
+
+impl Call {
+    pub fn get(url: Url) -> Self {
+        Self { method: Method::GET, url, body: None, is_write: false, if_none_match: None }
+    }
+
+    /// A `POST` that changes nothing in the repository.
+    pub fn ask(url: Url, body: Value) -> Self {
+        Self { method: Method::POST, body: Some(body), ..Self::get(url) }
+    }
+}
+
+impl Transport {
+    pub fn new(kind: Kind, network: &Network) -> anyhow::Result<Self> {
+        let (mut headers, mut pace) = (HeaderMap::new(), None);
+        if kind == Kind::Github {
+            headers.insert(ACCEPT, HeaderValue::from_static("application/vnd.github+json"));
+            // Later versions do not name the merge commit.
+            headers.insert("x-github-api-version", HeaderValue::from_static("2022-11-28"));
+            pace = Some(GITHUB_PACE);
+        }
+        let mut client = reqwest::Client::builder()
+            .user_agent(concat!("claimdesk/", env!("CARGO_PKG_VERSION")))
+            .default_headers(headers)
+            .connect_timeout(CONNECT_TIMEOUT)
+            .timeout(TIMEOUT)
+            .redirect(redirect::Policy::none())
+            .tls_certs_merge(network.authorities.clone());
+        if let Some(proxy) = &network.proxy {
+            client = client.proxy(Proxy::all(proxy.clone())?);
+        }
+        Ok(Self { client: client.build()?, limits: Limits::new(pace) })
+    }
+
+    pub async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply> {
+        let turn = if call.is_write { self.limits.turn_to_write().await? } else { None };
+        let mut url = call.url.clone();
+        // A renamed repository redirects. The client's own way would turn a POST into a GET.
+        for _ in 0..=MOST_REDIRECTS {
+            self.limits.check()?;
+            let mut request = self.client.request(call.method.clone(), url.clone());
+            if let Some(body) = &call.body {
+                request = request.json(body);
+            }
+            if let Some(tag) = &call.if_none_match {
+                request = request.header(IF_NONE_MATCH, tag);
+            }
+            let reply = Reply::to(request.bearer_auth(token.expose_secret())).await?;
+            self.limits.note(&reply)?;
+            match reply.redirect(&url) {
+                Some(next) if next.origin() == url.origin() => url = next,
+                Some(_) => return Err(reply.refused("a redirect to another host is not followed")),
+                None => {
+                    if let Some(turn) = turn {
+                        turn.answered();
+                    }
+                    return reply.or_refusal(token);
+                }
+            }
+        }
+        Err(Error::Unreachable("it redirects in a circle"))
+    }
+}
