@@ -11,6 +11,7 @@ mod delivery;
 mod forge;
 mod git;
 mod health;
+mod http_client;
 mod intent;
 mod inventory;
 mod manifest;
@@ -29,7 +30,6 @@ mod schema;
 mod secret;
 mod service;
 mod store;
-mod tls;
 mod worker;
 
 pub use cli::run;

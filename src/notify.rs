@@ -11,6 +11,7 @@ use reqwest::header;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
+use crate::http_client;
 use crate::model::{ResourceId, Scope};
 use crate::policy::Patterns;
 
@@ -46,12 +47,7 @@ impl Webhook {
             None => secret.expose_secret().into(),
         };
         ensure!(key.len() >= SHORTEST_SECRET, "secret must have at least {SHORTEST_SECRET} bytes");
-        let client = reqwest::Client::builder()
-            .user_agent(concat!("claimdesk/", env!("CARGO_PKG_VERSION")))
-            .timeout(Duration::from_secs(15))
-            // Nothing goes to an address that the configuration does not name.
-            .redirect(reqwest::redirect::Policy::none())
-            .build()?;
+        let client = http_client::for_webhook()?;
         Ok(Self { client, url, key: hmac::Key::new(hmac::HMAC_SHA256, &key), namespaces })
     }
 

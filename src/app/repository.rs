@@ -12,11 +12,11 @@ use secrecy::ExposeSecret;
 use url::Url;
 
 use crate::config::{self, Config, Secret};
-use crate::forge::{Address, App, Builtin, Credentials, Forge, Hosted, Kind, Network};
+use crate::forge::{Address, App, Builtin, Credentials, Forge, Hosted, Kind};
 use crate::git::{self, Branch, Login, Remote, Rotating, Ssh};
+use crate::http_client::{Network, authorities};
 use crate::model::Target;
 use crate::service;
-use crate::tls::authorities;
 
 const FORGE_POLL: Duration = Duration::from_secs(5);
 const LOCAL_POLL: Duration = Duration::from_millis(500);

@@ -13,7 +13,8 @@ use serde_json::Value;
 use url::Url;
 
 use super::issuer_settings::IssuerSettings;
-use super::network::{self, require_private_channel};
+use super::network::require_private_channel;
+use crate::http_client;
 use crate::secret::Secret;
 
 pub struct Source {
@@ -53,7 +54,11 @@ impl Source {
         };
         let bearer = token_file.clone().map(|file| Secret::File { file });
         bearer.as_ref().map(Secret::read).transpose().context("token_file")?;
-        Ok(Self { address, client: network::client(ca_file.as_deref())?, bearer })
+        Ok(Self {
+            address,
+            client: http_client::for_identity_provider(ca_file.as_deref())?,
+            bearer,
+        })
     }
 
     /// The caller has decided that `url` can be trusted.
@@ -102,7 +107,7 @@ impl Source {
         let reply = call.send().await?;
         ensure!(reply.status().is_success(), "{url} answers {}", reply.status());
         let headers = reply.headers().clone();
-        Ok((network::read_json(reply).await?, headers))
+        Ok((http_client::read_json(reply).await?, headers))
     }
 }
 

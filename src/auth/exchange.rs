@@ -10,6 +10,7 @@ use tokio::sync::Semaphore;
 use url::{Url, form_urlencoded};
 
 use super::network;
+use crate::http_client;
 use crate::secret::Secret;
 
 /// Anybody may ask, and each call holds a connection to the issuer.
@@ -54,6 +55,6 @@ impl ConfidentialClient {
             matches!(status, StatusCode::OK | StatusCode::BAD_REQUEST | StatusCode::UNAUTHORIZED),
             "{endpoint} answers {status}"
         );
-        Ok((status.is_success(), network::read_json(reply).await?))
+        Ok((status.is_success(), http_client::read_json(reply).await?))
     }
 }

@@ -4,9 +4,11 @@
 use std::net::SocketAddr;
 
 use anyhow::{Context, bail};
-use reqwest::{Client, RequestBuilder, StatusCode};
+use reqwest::{RequestBuilder, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::http_client;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,7 +21,7 @@ struct Step {
 
 pub async fn populate(address: SocketAddr) -> anyhow::Result<()> {
     let steps: Vec<Step> = serde_saphyr::from_str(include_str!("demo.yaml"))?;
-    let client = Client::builder().no_proxy().build()?;
+    let client = http_client::for_own_api()?;
     let requests = format!("http://{address}/v1/requests");
     for (number, step) in steps.iter().enumerate() {
         // With the key, a second start finds each request as its user has left it.

@@ -9,10 +9,11 @@ use url::Url;
 use super::gitea::Gitea;
 use super::github::Github;
 use super::gitlab::Gitlab;
-use super::rest::{Credentials, Network, Rest};
+use super::rest::{Credentials, Rest};
 use super::webhook::Webhooks;
 use super::{Address, Forge, Kind, MergeMethod};
 use crate::git::{Password, Rotating};
+use crate::http_client::Network;
 
 pub struct Hosted {
     pub kind: Kind,

@@ -27,6 +27,6 @@ pub use interface::Forge;
 pub use kind::{Kind, MergeMethod};
 pub use merge::Merge;
 pub use pull::{Activity, NewPull, Pull, PullState};
-pub use rest::{App, Credentials, Network};
+pub use rest::{App, Credentials};
 pub use reviews::{MergeGroup, Reviews, StatusPost};
 pub use webhook::{Signal, Unsigned};

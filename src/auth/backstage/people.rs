@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::names::{self, CATALOG_ID, GroupNames, Reference};
 use super::settings::Settings;
 use crate::auth::id_format::is_usable_id;
-use crate::auth::network;
+use crate::http_client;
 use crate::model::{Principal, Problem};
 
 /// How long it takes for a change of groups to count, once Backstage knows of it.
@@ -43,7 +43,7 @@ impl People {
             id: parts.context("id must hold one placeholder, such as {name}")?,
             users: users.context("users")?,
             groups: settings.groups.clone(),
-            client: network::client(None)?,
+            client: http_client::for_identity_provider(None)?,
             known: Mutex::default(),
         })
     }
@@ -75,7 +75,7 @@ impl People {
         if matches!(reply.status().as_u16(), 401 | 404) {
             return Ok(Value::Null);
         }
-        Ok(network::read_json(reply.error_for_status()?).await?["claims"].clone())
+        Ok(http_client::read_json(reply.error_for_status()?).await?["claims"].clone())
     }
 
     fn principal(&self, subject: &str, claims: &Value) -> Result<Principal, Problem> {

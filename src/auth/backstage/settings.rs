@@ -9,6 +9,7 @@ use url::Url;
 use super::names::GroupNames;
 use crate::auth::discovery::Source;
 use crate::auth::network;
+use crate::http_client;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,6 +46,6 @@ impl Settings {
             self.url
         );
         let url = format!("{}/{folder}/jwks.json", self.api()).parse()?;
-        Ok(Source::at(url, network::client(None)?))
+        Ok(Source::at(url, http_client::for_identity_provider(None)?))
     }
 }

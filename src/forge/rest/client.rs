@@ -11,11 +11,12 @@ use serde_json::Value;
 use url::Url;
 
 use super::route::{Route, repos};
-use super::transport::{Call, Network, Transport};
+use super::transport::{Call, Transport};
 use super::{App, Reply};
 use crate::forge::address::Api;
 use crate::forge::{Error, Kind, Result};
 use crate::git::Rotating;
+use crate::http_client::Network;
 
 /// Of replies, since each commit has an address of its own.
 const MOST_KEPT: usize = 256;

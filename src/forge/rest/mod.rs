@@ -12,4 +12,3 @@ pub use client::Credentials;
 pub(super) use client::Rest;
 pub(super) use reply::Reply;
 pub(super) use route::Route;
-pub use transport::Network;

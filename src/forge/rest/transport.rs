@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use reqwest::Method;
 use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, IF_NONE_MATCH};
-use reqwest::{Certificate, Method, Proxy, redirect};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use url::Url;
@@ -11,19 +11,11 @@ use url::Url;
 use super::Reply;
 use super::limits::Limits;
 use crate::forge::{Error, Kind, Result};
+use crate::http_client::{self, Network};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_REDIRECTS: usize = 3;
 /// GitHub asks for this much between writes.
 const GITHUB_PACE: Duration = Duration::from_secs(1);
-
-pub struct Network {
-    /// Trusted besides the system's.
-    pub authorities: Vec<Certificate>,
-    /// Left out, the usual variables count.
-    pub proxy: Option<Url>,
-}
 
 pub struct Transport {
     client: reqwest::Client,
@@ -58,17 +50,7 @@ impl Transport {
             headers.insert("x-github-api-version", HeaderValue::from_static("2022-11-28"));
             pace = Some(GITHUB_PACE);
         }
-        let mut client = reqwest::Client::builder()
-            .user_agent(concat!("claimdesk/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers)
-            .connect_timeout(CONNECT_TIMEOUT)
-            .timeout(TIMEOUT)
-            .redirect(redirect::Policy::none())
-            .tls_certs_merge(network.authorities.clone());
-        if let Some(proxy) = &network.proxy {
-            client = client.proxy(Proxy::all(proxy.clone())?);
-        }
-        Ok(Self { client: client.build()?, limits: Limits::new(pace) })
+        Ok(Self { client: http_client::for_forge(network, headers)?, limits: Limits::new(pace) })
     }
 
     pub async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply> {
