@@ -5,6 +5,7 @@ mod app;
 mod auth;
 mod catalog;
 mod cli;
+mod clone_url;
 mod cluster;
 mod config;
 mod delivery;

@@ -11,8 +11,9 @@ use parking_lot::Mutex;
 use secrecy::ExposeSecret;
 use url::Url;
 
+use crate::clone_url::CloneUrl;
 use crate::config::{self, Config, Secret};
-use crate::forge::{Address, App, Builtin, Credentials, Forge, Hosted, Kind};
+use crate::forge::{App, Builtin, Credentials, Forge, Hosted, Kind};
 use crate::git::{self, Branch, Login, Remote, Rotating, Ssh};
 use crate::http_client::{Network, authorities};
 use crate::model::Target;
@@ -74,8 +75,8 @@ pub fn builtin_folder(
 
 pub fn hosted(settings: &config::Repository) -> anyhow::Result<(Box<dyn Forge>, Remote)> {
     let url = settings.url.clone().context("url: the repository's clone address is needed")?;
-    let address = Address::parse(&url).context("url")?;
-    let ssh = match (&settings.ssh, address.is_ssh) {
+    let parsed = CloneUrl::parse(&url).context("url")?;
+    let ssh = match (&settings.ssh, parsed.is_ssh) {
         (Some(settings), true) => Some(ssh(settings)?),
         (None, false) => None,
         (None, true) => bail!("ssh: an SSH address needs ssh.private_key and ssh.host_keys"),
@@ -87,7 +88,7 @@ pub fn hosted(settings: &config::Repository) -> anyhow::Result<(Box<dyn Forge>, 
     let webhook_secret = settings.webhook_secret.as_ref().map(rotating).transpose();
     let hosted = Hosted {
         kind: settings.forge,
-        address,
+        url: parsed,
         api_url: settings.api_url.clone(),
         credentials: credentials(settings)?,
         network: Network { authorities: authorities.unwrap_or_default(), proxy: proxy.clone() },

@@ -7,7 +7,8 @@ use super::declaration::Lookup;
 use super::renderer::{Release, Renderer, Values, kustomize};
 use super::settings::{given, non_empty_fields};
 use super::spec::Delivery;
-use super::{Address, Directory, Tree, path};
+use super::{Directory, Tree, path};
+use crate::clone_url::RepositoryKey;
 use crate::manifest;
 use crate::model::{FieldPath, items};
 
@@ -170,7 +171,7 @@ fn file_path(object: &Value, source: &Value, folder: &str, written: &str) -> Opt
         Some((name, rest)) => {
             let lender = items(&object["spec"]["sources"]).find(|it| it["ref"] == name)?;
             let [own, other] =
-                [source, lender].map(|it| Address::of(given(&it["repoURL"]).unwrap_or("")));
+                [source, lender].map(|it| RepositoryKey::of(given(&it["repoURL"]).unwrap_or("")));
             own.likeness(&other).and(path::join("", rest))
         }
         None if written.contains("://") => None,

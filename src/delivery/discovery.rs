@@ -14,7 +14,8 @@ use super::declaration::{
 use super::settings::given;
 use super::spec::{Delivery, Origin};
 use super::title::title;
-use super::{Address, Likeness, Tree, application_set, argo, flux, path};
+use super::{Tree, application_set, argo, flux, path};
+use crate::clone_url::{Likeness, RepositoryKey};
 use crate::model::items;
 
 #[derive(Debug, Default)]
@@ -129,8 +130,8 @@ fn of_this_branch(
     tree: &Tree,
     context: &Context,
 ) -> Vec<Candidate> {
-    let ours = Address::of(&context.url);
-    let likeness = |it: &Candidate| ours.likeness(&Address::of(it.url.as_deref()?));
+    let ours = RepositoryKey::of(&context.url);
+    let likeness = |it: &Candidate| ours.likeness(&RepositoryKey::of(it.url.as_deref()?));
     let has_folder = |it: &Candidate| tree.has_folder(&it.delivery.path);
     let is_named =
         candidates.iter().any(|it| likeness(it).is_some_and(|it| it != Likeness::SameName));

@@ -3,7 +3,6 @@
 //! A delivery is a Flux Kustomization or HelmRelease, one source of an Argo CD Application, or an
 //! entry of the configuration. This module finds them and says which files each one reads.
 
-mod address;
 mod application_set;
 mod argo;
 mod candidate;
@@ -26,7 +25,6 @@ mod title;
 mod tree;
 mod variables;
 
-pub use address::{Address, Likeness};
 pub use configured::Configured;
 pub use context::{Context, Found, Shown};
 pub use declaration::KINDS;

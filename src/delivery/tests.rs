@@ -38,20 +38,6 @@ fn no_path_leads_out_of_the_repository() {
 }
 
 #[test]
-fn a_repository_is_known_by_each_of_its_addresses() {
-    let ours = Address::of("https://git.example.com/Acme/infra.git");
-    for (url, likeness) in [
-        ("git@git.example.com:acme/infra", Some(Likeness::Same)),
-        ("ssh://git@git.example.com:2222/acme/infra.git/", Some(Likeness::Same)),
-        ("http://gitea.gitea.svc:3000/acme/infra", Some(Likeness::SamePath)),
-        ("https://git.example.com/scm/acme/infra", Some(Likeness::SameName)),
-        ("https://git.example.com/acme/infra-old", None),
-    ] {
-        assert_eq!(ours.likeness(&Address::of(url)), likeness, "{url}");
-    }
-}
-
-#[test]
 fn expressions_expand_as_in_flux() {
     let lookup = |name: &str| match name {
         "region" => Some("eu-west-1"),

@@ -6,18 +6,20 @@ use secrecy::SecretString;
 use tokio::runtime::Handle;
 use url::Url;
 
+use super::api::Api;
 use super::gitea::Gitea;
 use super::github::Github;
 use super::gitlab::Gitlab;
 use super::rest::{Credentials, Rest};
 use super::webhook::Webhooks;
-use super::{Address, Forge, Kind, MergeMethod};
+use super::{Forge, Kind, MergeMethod};
+use crate::clone_url::CloneUrl;
 use crate::git::{Password, Rotating};
 use crate::http_client::Network;
 
 pub struct Hosted {
     pub kind: Kind,
-    pub address: Address,
+    pub url: CloneUrl,
     pub api_url: Option<Url>,
     pub credentials: Credentials,
     pub network: Network,
@@ -28,7 +30,7 @@ pub struct Hosted {
 impl Hosted {
     /// Gives the forge, and its token as Git needs it. Nothing is called yet.
     pub fn open(self) -> anyhow::Result<(Box<dyn Forge>, Arc<dyn Password>)> {
-        let api = self.address.api(self.kind, self.api_url.as_ref())?;
+        let api = Api::of(&self.url, self.kind, self.api_url.as_ref())?;
         let webhooks =
             Webhooks { secret: self.webhook_secret, repository: api.repository.join("/") };
         let rest = Arc::new(Rest::new(self.kind, api, self.credentials, &self.network)?);

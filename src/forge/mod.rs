@@ -1,6 +1,6 @@
 //! Pull requests, in words that fit every host.
 
-mod address;
+mod api;
 mod builtin;
 mod comments;
 mod error;
@@ -19,7 +19,6 @@ mod reviews;
 mod rights;
 mod webhook;
 
-pub use address::Address;
 pub use builtin::Builtin;
 pub use error::{Error, Result};
 pub use hosted::Hosted;

@@ -12,7 +12,7 @@ use tokio::sync::Mutex;
 
 use super::route::{Route, repos};
 use super::transport::{Call, Transport};
-use crate::forge::address::Api;
+use crate::forge::api::Api;
 use crate::forge::{Error, Result};
 use crate::git::Rotating;
 

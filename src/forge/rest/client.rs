@@ -13,7 +13,7 @@ use url::Url;
 use super::route::{Route, repos};
 use super::transport::{Call, Transport};
 use super::{App, Reply};
-use crate::forge::address::Api;
+use crate::forge::api::Api;
 use crate::forge::{Error, Kind, Result};
 use crate::git::Rotating;
 use crate::http_client::Network;

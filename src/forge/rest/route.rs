@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use url::Url;
 
-use crate::forge::address::Api;
+use crate::forge::api::Api;
 
 /// The repository's address on GitHub and Gitea.
 pub fn repos(api: &Api) -> Url {

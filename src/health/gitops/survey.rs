@@ -13,8 +13,8 @@ use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
 use super::tools::Tools;
 use super::{argo, flux};
+use crate::clone_url::{Likeness, RepositoryKey};
 use crate::delivery::path::inside;
-use crate::delivery::{Address, Likeness};
 use crate::health::Rules;
 use crate::model::text;
 
@@ -47,10 +47,10 @@ enum Finding {
 
 impl<'a> Survey<'a> {
     pub fn new(tools: &'a Tools, delivery: &'a Merged<'a>, files: &dyn Files) -> Self {
-        let ours = Address::of(delivery.url);
+        let ours = RepositoryKey::of(delivery.url);
         let candidates = argo::routes(tools).chain(flux::routes(tools)).filter_map(|route| {
             let likeness = match route.url {
-                Some(url) => Some(ours.likeness(&Address::of(url))?),
+                Some(url) => Some(ours.likeness(&RepositoryKey::of(url))?),
                 None => None,
             };
             let has_object = inventory(&route).any(|it| delivery.is(it));

@@ -1,20 +1,10 @@
-//! A repository's clone address, and the address of the API that follows from it.
+//! The address of a forge's API, which follows from a repository's clone URL.
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use url::Url;
 
 use super::Kind;
-
-const FORMS: &str = "write https://HOST/OWNER/NAME.git, ssh://git@HOST/OWNER/NAME.git \
-                     or git@HOST:OWNER/NAME.git";
-
-pub struct Address {
-    /// Where the forge's pages are, with no path.
-    site: Url,
-    /// Without `.git`.
-    path: Vec<String>,
-    pub is_ssh: bool,
-}
+use crate::clone_url::{CloneUrl, segments};
 
 #[derive(Debug)]
 pub struct Api {
@@ -31,46 +21,18 @@ impl Api {
     pub fn name(&self) -> &str {
         self.repository.last().map_or("", String::as_str)
     }
-}
 
-impl Address {
-    pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let url = match text.split_once(':') {
-            Some((host, path)) if !path.starts_with("//") => format!("ssh://{host}/{path}"),
-            _ => text.to_owned(),
-        };
-        let url: Url = url.parse().ok().context(FORMS)?;
-        let is_ssh = url.scheme() == "ssh";
-        ensure!(is_ssh || matches!(url.scheme(), "http" | "https"), FORMS);
-        ensure!(url.query().is_none() && url.fragment().is_none(), FORMS);
-        ensure!(
-            url.password().is_none() && (is_ssh || url.username().is_empty()),
-            "it holds credentials; use token"
-        );
-        let site = match url.host_str().context(FORMS)?.to_lowercase().as_str() {
-            _ if !is_ssh => url.join("/")?,
-            // These two take SSH on port 443.
-            "ssh.github.com" => "https://github.com".parse()?,
-            "altssh.gitlab.com" => "https://gitlab.com".parse()?,
-            host => format!("https://{host}").parse()?,
-        };
-        let path = url.path().trim_end_matches('/');
-        let path = steps(path.strip_suffix(".git").unwrap_or(path));
-        ensure!(path.len() >= 2, FORMS);
-        Ok(Self { site, path, is_ssh })
-    }
-
-    pub(super) fn api(&self, kind: Kind, configured: Option<&Url>) -> anyhow::Result<Api> {
-        let (folder, owner_and_name) = self.path.split_at(self.path.len() - 2);
-        let host = self.site.host_str().unwrap_or_default().trim_start_matches("www.");
+    pub fn of(url: &CloneUrl, kind: Kind, configured: Option<&Url>) -> anyhow::Result<Api> {
+        let (folder, owner_and_name) = url.path.split_at(url.path.len() - 2);
+        let host = url.site.host_str().unwrap_or_default().trim_start_matches("www.");
         let root = match (configured, kind) {
-            (Some(url), _) => url.clone(),
+            (Some(root), _) => root.clone(),
             (None, Kind::Github) if host == "github.com" || host.ends_with(".ghe.com") => {
                 format!("https://api.{host}").parse()?
             }
-            (None, Kind::Github) => self.site.join("api/v3")?,
-            (None, Kind::Gitlab) => self.site.join("api/v4")?,
-            (None, _) => self.site.join(&format!("{}/api/v1", folder.join("/")))?,
+            (None, Kind::Github) => url.site.join("api/v3")?,
+            (None, Kind::Gitlab) => url.site.join("api/v4")?,
+            (None, _) => url.site.join(&format!("{}/api/v1", folder.join("/")))?,
         };
         ensure!(
             matches!(root.scheme(), "http" | "https") && root.query().is_none(),
@@ -83,28 +45,25 @@ impl Address {
         let repository = match kind {
             Kind::Github if !folder.is_empty() => bail!("url must have the path OWNER/NAME.git"),
             // Only the API's address tells a GitLab that is served under a folder from a group.
-            Kind::Gitlab if !self.is_ssh => {
+            Kind::Gitlab if !url.is_ssh => {
                 let served_under = root.path().rsplit_once("/api/").unwrap_or_default().0;
-                self.path.strip_prefix(&steps(served_under)[..]).unwrap_or(&self.path)
+                url.path.strip_prefix(&segments(served_under)[..]).unwrap_or(&url.path)
             }
-            Kind::Gitlab => &self.path,
+            Kind::Gitlab => &url.path,
             _ => owner_and_name,
         };
-        Ok(Api { root, repository: repository.to_vec() })
+        Ok(Self { root, repository: repository.to_vec() })
     }
-}
-
-fn steps(path: &str) -> Vec<String> {
-    path.split('/').filter(|it| !it.is_empty()).map(str::to_owned).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::clone_url::FORMS;
 
     fn api(kind: Kind, url: &str, configured: Option<&str>) -> String {
         let configured = configured.map(|it| it.parse().unwrap());
-        match Address::parse(url).and_then(|it| it.api(kind, configured.as_ref())) {
+        match CloneUrl::parse(url).and_then(|it| Api::of(&it, kind, configured.as_ref())) {
             Ok(api) => format!("{} {}", api.root, api.repository.join("/")),
             Err(error) => error.to_string(),
         }
