@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use futures::{Stream, stream};
+use futures::Stream;
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
 use tokio::sync::{broadcast, watch};
+use tokio_stream::wrappers::WatchStream;
 
 use super::mirror::Kept;
 use super::{Kind, Mirror, Source, WatchState};
@@ -117,9 +118,7 @@ impl Deliverers {
 
     /// Ticks whenever [`Self::shown`] may have changed.
     pub fn changes(&self) -> impl Stream<Item = ()> + use<> {
-        stream::unfold(self.news.subscribe(), async |mut news| {
-            news.changed().await.ok().map(|()| ((), news))
-        })
+        WatchStream::from_changes(self.news.subscribe())
     }
 }
 

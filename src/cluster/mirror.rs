@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::StreamExt;
 use parking_lot::RwLock;
 use serde_json::{Value, json};
@@ -15,6 +16,10 @@ use crate::model::Packed;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(SHORTEST_PAUSE)
+    .with_max_delay(LONGEST_PAUSE)
+    .without_max_times();
 
 /// How long the list after an expired watch may take before the mirror counts as stale.
 const RELISTING_TIME: Duration = Duration::from_secs(2);
@@ -167,18 +172,18 @@ impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
     /// Lists again after every error. A watch that resumed by itself would give no sign of it,
     /// and the mirror could not tell when it is current again.
     async fn run(self) {
-        let mut pause = SHORTEST_PAUSE;
+        let mut backoff = BACKOFF.build();
         loop {
             let began = Instant::now();
             let Err(error) = self.follow().await;
             if began.elapsed() > LONGEST_PAUSE * 2 {
-                pause = SHORTEST_PAUSE;
+                backoff = BACKOFF.build();
             }
+            let pause = backoff.next().unwrap_or(LONGEST_PAUSE);
             if error != WatchError::Expired || pause > RELISTING_TIME {
                 self.record(error);
             }
             tokio::time::sleep(pause).await;
-            pause = (pause * 2).min(LONGEST_PAUSE);
         }
     }
 

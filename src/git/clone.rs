@@ -2,7 +2,9 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use backon::{BlockingRetryable, ConstantBuilder};
 use git2::build::TreeUpdateBuilder;
 use git2::{ErrorClass, FileMode, Oid, Repository, RepositoryInitOptions, Signature, Time, Tree};
 use jiff::Timestamp;
@@ -152,14 +154,10 @@ impl BareClone {
 /// With a repository on this machine, libgit2 lists its branches and then reads each. It fails if
 /// one is deleted in between, as happens after every merge.
 fn despite_vanishing_branches(call: impl Fn() -> Result<()>) -> Result<()> {
-    const RETRIES: usize = 10;
-    for _ in 0..RETRIES {
-        match call() {
-            Err(Error::Git(error)) if error.class() == ErrorClass::Reference => {}
-            outcome => return outcome,
-        }
-    }
-    call()
+    call.retry(ConstantBuilder::new().with_delay(Duration::ZERO).with_max_times(10))
+        .sleep(std::thread::sleep)
+        .when(|error| matches!(error, Error::Git(it) if it.class() == ErrorClass::Reference))
+        .call()
 }
 
 fn start_afresh(folder: &Path) -> Result<Repository> {

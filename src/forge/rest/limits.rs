@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBackoff, ExponentialBuilder};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use reqwest::StatusCode;
@@ -12,10 +13,13 @@ use super::Reply;
 use crate::forge::{Error, Result};
 
 const SHORTEST: Duration = Duration::from_secs(1);
-/// When the forge does not say how long. It doubles each time.
-const FIRST_GUESS: Duration = Duration::from_secs(60);
 /// No forge counts over more than an hour, so a longer wait is somebody's mistake.
 const LONGEST: Duration = Duration::from_secs(3600);
+/// When the forge does not say how long.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_secs(60))
+    .with_max_delay(LONGEST)
+    .without_max_times();
 /// How much later than we last knew of it a write that got no reply may still reach the forge.
 const IN_FLIGHT: Duration = Duration::from_secs(1);
 
@@ -28,7 +32,7 @@ pub struct Limits {
 
 struct Pause {
     until: Instant,
-    guess: Duration,
+    backoff: ExponentialBackoff,
 }
 
 /// Other writes wait while this is held.
@@ -55,7 +59,7 @@ impl Limits {
     pub fn new(pace: Option<Duration>) -> Self {
         let now = Instant::now();
         Self {
-            pause: Mutex::new(Pause { until: now, guess: FIRST_GUESS }),
+            pause: Mutex::new(Pause { until: now, backoff: BACKOFF.build() }),
             pace,
             // The process before this one may have been killed in the middle of a write.
             next_write: (now + IN_FLIGHT + pace.unwrap_or_default()).into(),
@@ -96,7 +100,7 @@ impl Limits {
         match reset_wait(reply) {
             // This call was the last that is allowed.
             Some(wait) => drop(self.pause_for(wait)),
-            None => self.pause.lock().guess = FIRST_GUESS,
+            None => self.pause.lock().backoff = BACKOFF.build(),
         }
         Ok(())
     }
@@ -104,13 +108,11 @@ impl Limits {
     pub fn reached(&self, reply: &Reply) -> Error {
         let wait = announced_wait(reply).unwrap_or_else(|| {
             let mut pause = self.pause.lock();
-            let guess = pause.guess;
             // Calls that were under way together count once.
-            if pause.until <= Instant::now() {
-                pause.guess = (guess * 2).min(LONGEST);
-                return guess;
+            match pause.until <= Instant::now() {
+                true => pause.backoff.next().unwrap_or(LONGEST),
+                false => SHORTEST,
             }
-            SHORTEST
         });
         self.pause_for(wait)
     }
