@@ -4,6 +4,7 @@ mod client;
 mod graphql;
 mod pulls;
 mod reviews;
+mod rules;
 mod standing;
 
 pub use client::Github;

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::rules::required_contexts;
 use crate::forge::merge::{self, Checks};
 use crate::forge::{Merge, PullState};
 use crate::model::items;
@@ -86,11 +87,7 @@ impl Standing {
 
     fn checks(&self) -> Checks {
         // A required check that has not begun shows only in the branch's protection or rulesets.
-        let protection = items(&self.base_ref["refUpdateRule"]["requiredStatusCheckContexts"]);
-        let rules = items(&self.base_ref["rules"]["nodes"])
-            .flat_map(|rule| items(&rule["parameters"]["requiredStatusChecks"]))
-            .map(|check| &check["context"]);
-        let mut expected: Vec<_> = protection.chain(rules).filter_map(Value::as_str).collect();
+        let mut expected: Vec<_> = required_contexts(&self.base_ref).collect();
 
         let mut checks = Checks::default();
         for check in items(&self.commit()["statusCheckRollup"]["contexts"]["nodes"]) {
