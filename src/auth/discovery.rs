@@ -13,7 +13,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::issuer_settings::IssuerSettings;
-use super::network::require_private_channel;
+use super::secure_channel::require_secure_channel;
 use crate::http_client;
 use crate::secret::Secret;
 
@@ -47,7 +47,7 @@ impl Source {
         let IssuerSettings { issuer, jwks_url, ca_file, token_file, .. } = settings;
         let url = format!("{}/.well-known/openid-configuration", issuer.trim_end_matches('/'));
         let url = url.parse().context("issuer is not a URL")?;
-        require_private_channel(jwks_url.as_ref().unwrap_or(&url))?;
+        require_secure_channel(jwks_url.as_ref().unwrap_or(&url))?;
         let address = match jwks_url {
             Some(url) => Address::Keys(url.clone()),
             None => Address::Discovery { url, issuer: issuer.clone() },
@@ -95,7 +95,7 @@ impl Source {
             document["issuer"]
         );
         let url = document["jwks_uri"].as_str().context("discovery names no jwks_uri")?.parse()?;
-        require_private_channel(&url)?;
+        require_secure_channel(&url)?;
         Ok((url, document["token_endpoint"].as_str().and_then(|it| it.parse().ok())))
     }
 

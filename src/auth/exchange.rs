@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 use url::{Url, form_urlencoded};
 
-use super::network;
+use super::secure_channel;
 use crate::http_client;
 use crate::secret::Secret;
 
@@ -28,18 +28,18 @@ pub struct ConfidentialClient {
     id: String,
     secret: Secret,
     http: Client,
-    turns: Semaphore,
+    permits: Semaphore,
 }
 
 impl ConfidentialClient {
     pub fn new(id: String, secret: Secret, http: Client) -> anyhow::Result<Self> {
         secret.read()?;
-        Ok(Self { id, secret, http, turns: Semaphore::new(MOST_AT_ONCE) })
+        Ok(Self { id, secret, http, permits: Semaphore::new(MOST_AT_ONCE) })
     }
 
     /// The issuer's answer: tokens, or a refusal as RFC 6749 words it.
     pub async fn exchange(&self, endpoint: Url, grant: &Grant) -> anyhow::Result<(bool, Value)> {
-        network::require_private_channel(&endpoint)?;
+        secure_channel::require_secure_channel(&endpoint)?;
         let secret = self.secret.read().context("client_secret")?;
         // RFC 6749, 2.3.1
         let encoded = |it: &str| form_urlencoded::byte_serialize(it.as_bytes()).collect::<String>();
@@ -48,7 +48,7 @@ impl ConfidentialClient {
             .header(ACCEPT, "application/json")
             .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
             .body(serde_urlencoded::to_string(grant)?);
-        let _turn = self.turns.acquire().await?;
+        let _permit = self.permits.acquire().await?;
         let reply = call.send().await?;
         let status = reply.status();
         ensure!(

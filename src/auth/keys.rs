@@ -21,7 +21,7 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 pub struct KeySet {
     shared: Arc<Shared>,
     /// Started by the first use.
-    keeper: OnceLock<AbortOnDropHandle<()>>,
+    refresher: OnceLock<AbortOnDropHandle<()>>,
 }
 
 struct Shared {
@@ -44,7 +44,7 @@ struct State {
 impl KeySet {
     pub fn new(source: Source) -> Self {
         let shared = Shared { source, state: Default::default(), wanted: Notify::new() };
-        Self { shared: Arc::new(shared), keeper: OnceLock::new() }
+        Self { shared: Arc::new(shared), refresher: OnceLock::new() }
     }
 
     pub async fn find(&self, id: Option<&str>) -> Result<Arc<DecodingKey>, Problem> {
@@ -72,7 +72,8 @@ impl KeySet {
     }
 
     fn start(&self) {
-        self.keeper.get_or_init(|| AbortOnDropHandle::new(tokio::spawn(keep(self.shared.clone()))));
+        self.refresher
+            .get_or_init(|| AbortOnDropHandle::new(tokio::spawn(refresh(self.shared.clone()))));
     }
 }
 
@@ -83,7 +84,7 @@ impl State {
     }
 }
 
-async fn keep(shared: Arc<Shared>) {
+async fn refresh(shared: Arc<Shared>) {
     let Shared { source, state, wanted } = &*shared;
     loop {
         let fetched = source.fetch().await;
@@ -102,9 +103,10 @@ async fn keep(shared: Arc<Shared>) {
             }
         });
         tokio::time::sleep(PAUSE_BETWEEN_FETCHES).await;
-        // Listening before the pause ends, so that no caller's wish is missed.
-        let wish = wanted.notified();
+        // Listening before the pause ends, so that no caller's notification is missed.
+        let notified = wanted.notified();
         state.send_modify(|state| state.is_pausing = false);
-        let _ = tokio::time::timeout(lifetime.saturating_sub(PAUSE_BETWEEN_FETCHES), wish).await;
+        let _ =
+            tokio::time::timeout(lifetime.saturating_sub(PAUSE_BETWEEN_FETCHES), notified).await;
     }
 }

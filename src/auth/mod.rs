@@ -2,16 +2,16 @@
 
 mod authenticator;
 pub mod backstage;
-mod checkup;
 mod claims;
 mod discovery;
+mod doctor;
 mod exchange;
 mod id_format;
 mod ids;
 mod issuer_settings;
 mod keys;
-mod network;
 mod oidc;
+mod secure_channel;
 mod settings;
 mod token;
 mod verified;

@@ -49,9 +49,9 @@ pub async fn follow_definitions(plane: Arc<ControlPlane>, options: Options) {
             continue;
         }
         let definitions = mirrors.iter().flat_map(definitions_in).collect();
-        let doubts = mirrors.iter().filter_map(doubt_about).collect();
+        let problems = mirrors.iter().filter_map(watch_problem).collect();
         let options = options.clone();
-        match tokio::task::spawn_blocking(move || Catalog::build(definitions, doubts, &options))
+        match tokio::task::spawn_blocking(move || Catalog::build(definitions, problems, &options))
             .await
         {
             Ok(catalog) => plane.set_catalog(catalog),
@@ -67,7 +67,7 @@ fn definitions_in(mirror: &Mirror) -> impl Iterator<Item = Definition> {
     })
 }
 
-fn doubt_about(mirror: &Mirror) -> Option<Broken> {
+fn watch_problem(mirror: &Mirror) -> Option<Broken> {
     let message = match mirror.watch_state() {
         WatchState::NotServed => {
             "the cluster has no such kind; is Crossplane installed?".to_owned()

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use tokio::sync::{broadcast, watch};
 use tokio_stream::wrappers::WatchStream;
 
-use super::mirror::Kept;
+use super::mirror::Cached;
 use super::{Kind, Mirror, Source, WatchState};
 use crate::delivery::Shown;
 use crate::health::Tools;
@@ -46,7 +46,7 @@ pub struct Deliverers {
     /// By name, which is how a role can grant just these.
     config_maps: Mutex<BTreeMap<String, Mirror<Trimmed>>>,
     source: Arc<dyn Source>,
-    news: watch::Sender<()>,
+    updates: watch::Sender<()>,
 }
 
 struct Trimmed {
@@ -57,12 +57,12 @@ struct Trimmed {
 
 impl Deliverers {
     pub(super) fn start(source: &Arc<dyn Source>, changes: &broadcast::Sender<Changed>) -> Self {
-        let news = watch::Sender::new(());
+        let updates = watch::Sender::new(());
         // Asking discovery first tells a tool that is absent from one that we may not read.
         let start = |(api_version, kind)| {
-            let (changes, news) = (changes.clone(), news.clone());
+            let (changes, updates) = (changes.clone(), updates.clone());
             Mirror::keeping(source.clone(), Kind::new(api_version, kind, ""), move |_| {
-                news.send_replace(());
+                updates.send_replace(());
                 drop(changes.send(Changed::Delivery));
             })
         };
@@ -70,11 +70,11 @@ impl Deliverers {
             mirrors: KINDS.map(start),
             config_maps: Mutex::default(),
             source: source.clone(),
-            news,
+            updates,
         }
     }
 
-    /// What is current of them. A word on a stale view would be worse than none.
+    /// What is current of them. A verdict from a stale view would be worse than none.
     pub fn tools(&self) -> Option<Tools> {
         let [applications, kustomizations, git_repositories, helm_releases, _] =
             self.mirrors.each_ref().map(|mirror| {
@@ -100,8 +100,8 @@ impl Deliverers {
             watched.entry(name.clone()).or_insert_with(|| {
                 let kind =
                     Kind { only: Some(name.clone()), ..Kind::new("v1", "ConfigMap", "configmaps") };
-                let news = self.news.clone();
-                Mirror::keeping(self.source.clone(), kind, move |_| news.send_replace(()))
+                let updates = self.updates.clone();
+                Mirror::keeping(self.source.clone(), kind, move |_| updates.send_replace(()))
             });
         }
         let wanted = || watched.iter().filter(|(name, _)| config_maps.contains(*name));
@@ -118,11 +118,11 @@ impl Deliverers {
 
     /// Ticks whenever [`Self::shown`] may have changed.
     pub fn changes(&self) -> impl Stream<Item = ()> + use<> {
-        WatchStream::from_changes(self.news.subscribe())
+        WatchStream::from_changes(self.updates.subscribe())
     }
 }
 
-impl Kept for Trimmed {
+impl Cached for Trimmed {
     fn keep(object: Value, before: Option<&Self>) -> Option<Self> {
         let definition = Arc::new(fields(&object, DEFINITION));
         let unchanged = before.map(|it| it.definition.clone()).filter(|it| *it == definition);

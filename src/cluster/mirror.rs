@@ -24,14 +24,14 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 /// How long the list after an expired watch may take before the mirror counts as stale.
 const RELISTING_TIME: Duration = Duration::from_secs(2);
 
-/// The shelf that an object is on, which is its namespace as a rule, and its name.
+/// The partition that an object is in, which is its namespace as a rule, and its name.
 pub type Key = (Option<String>, String);
 
 /// The mirror of each product, by its id.
 pub type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror<Packed>>>>>;
 
 /// What a mirror keeps of each object.
-pub trait Kept: Sized + Send + Sync + 'static {
+pub trait Cached: Sized + Send + Sync + 'static {
     fn key(object: &Value) -> Key {
         let text = |field: &str| object["metadata"][field].as_str().map(str::to_owned);
         (text("namespace"), text("name").unwrap_or_default())
@@ -42,7 +42,7 @@ pub trait Kept: Sized + Send + Sync + 'static {
 }
 
 /// The whole object. Managed fields are bulky and seldom read, so each set is kept as text.
-impl Kept for Value {
+impl Cached for Value {
     fn keep(mut object: Value, _: Option<&Self>) -> Option<Self> {
         if let Some(Value::Array(entries)) = object.pointer_mut("/metadata/managedFields") {
             entries.retain(|it| it["subresource"].is_null());
@@ -55,7 +55,7 @@ impl Kept for Value {
     }
 }
 
-impl Kept for Packed {
+impl Cached for Packed {
     fn keep(object: Value, _: Option<&Self>) -> Option<Self> {
         Value::keep(object, None).as_ref().map(Self::of)
     }
@@ -115,7 +115,7 @@ impl Mirror {
     }
 }
 
-impl<T: Kept> Mirror<T> {
+impl<T: Cached> Mirror<T> {
     /// As [`Mirror::start`], for a mirror that keeps less than whole objects.
     pub fn keeping(
         source: Arc<dyn Source>,
@@ -145,10 +145,10 @@ impl<T: Kept> Mirror<T> {
         self.state.read().objects.get(&(namespace.map(str::to_owned), name.to_owned())).cloned()
     }
 
-    pub fn shelf(&self, shelf: &str) -> Vec<Arc<T>> {
-        let (state, first) = (self.state.read(), (Some(shelf.to_owned()), String::new()));
-        let on_shelf = state.objects.range(&first..).take_while(|(key, _)| key.0 == first.0);
-        on_shelf.map(|(_, object)| object.clone()).collect()
+    pub fn partition(&self, partition: &str) -> Vec<Arc<T>> {
+        let (state, first) = (self.state.read(), (Some(partition.to_owned()), String::new()));
+        let in_partition = state.objects.range(&first..).take_while(|(key, _)| key.0 == first.0);
+        in_partition.map(|(_, object)| object.clone()).collect()
     }
 
     pub fn all(&self) -> Vec<(Key, Arc<T>)> {
@@ -168,7 +168,7 @@ struct Watcher<T, F> {
     changed: F,
 }
 
-impl<T: Kept, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
+impl<T: Cached, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
     /// Lists again after every error. A watch that resumed by itself would give no sign of it,
     /// and the mirror could not tell when it is current again.
     async fn run(self) {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use reqwest::header::HeaderMap;
 
-use super::{Activity, Merge, NewPull, Pull, Result, Reviews, Signal, Unsigned};
+use super::{Activity, Merge, NewPull, Pull, Result, Reviews, Unsigned, WebhookHint};
 use crate::model::Check;
 
 #[async_trait]
@@ -50,6 +50,6 @@ pub trait Forge: Send + Sync {
         None
     }
 
-    /// What a webhook says is worth a look. Another repository's gives an empty signal.
-    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned>;
+    /// What a webhook says is worth a look. Another repository's gives an empty hint.
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<WebhookHint, Unsigned>;
 }

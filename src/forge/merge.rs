@@ -36,7 +36,7 @@ pub fn moved_on(state: &PullState, head: &str) -> Option<Merge> {
     }
 }
 
-pub fn thrown_out(reason: Option<&str>) -> Merge {
+pub fn removed_from_queue(reason: Option<&str>) -> Merge {
     let reason = reason.map(|it| format!(" ({})", without_addresses(it))).unwrap_or_default();
     Merge::Refused(format!(
         "it was taken out of the merge queue{reason}; amend it, or queue it again on the forge"

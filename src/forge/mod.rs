@@ -28,4 +28,4 @@ pub use merge::Merge;
 pub use pull::{Activity, NewPull, Pull, PullState};
 pub use rest::{App, Credentials};
 pub use reviews::{MergeGroup, Reviews, StatusPost};
-pub use webhook::{Signal, Unsigned};
+pub use webhook::{Unsigned, WebhookHint};

@@ -10,7 +10,7 @@ use super::{Activity, Result};
 /// How many pull requests one poll asks for.
 pub const PAGE_SIZE: &str = "20";
 /// Later pages are read only to catch up, and are not worth keeping.
-const PAGES_KEPT: u32 = 3;
+const PAGES_CACHED: u32 = 3;
 
 /// `list` is sorted by the last change, newest first.
 pub async fn changed_since<T: DeserializeOwned + Into<Activity>>(
@@ -22,8 +22,8 @@ pub async fn changed_since<T: DeserializeOwned + Into<Activity>>(
     let mut changed = Vec::<Activity>::new();
     for page in 1.. {
         let url = list.clone().with(&[("page", &page.to_string())]);
-        let reply = match is_constant && page <= PAGES_KEPT {
-            true => rest.read_again(url).await?,
+        let reply = match is_constant && page <= PAGES_CACHED {
+            true => rest.read_cached(url).await?,
             false => rest.read(url).await?,
         };
         let listed: Vec<Activity> = reply.json::<Vec<T>>()?.into_iter().map(T::into).collect();

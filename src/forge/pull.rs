@@ -36,7 +36,7 @@ pub enum PullState {
 
 /// A pull request's head or base, as GitHub and Gitea give it.
 #[derive(Clone, Deserialize)]
-pub struct End {
+pub struct BranchRef {
     pub sha: String,
     pub r#ref: String,
 }

@@ -61,7 +61,7 @@ pub(super) async fn post_commit_status(
         CommitStatus::Failure => "failure",
     };
     let list = rest.repos().at("commits").at(commit).at("status").with(&[(page_size, "100")]);
-    let shown: Value = rest.read_again(list).await?.json()?;
+    let shown: Value = rest.read_cached(list).await?.json()?;
     let is_posted = |it: &Value| it["context"] == CommitStatus::NAME && it[state_field] == state;
     if items(&shown["statuses"]).any(is_posted) {
         return Ok(());

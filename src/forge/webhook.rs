@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::git::Rotating;
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Signal {
+pub struct WebhookHint {
     /// Named by pull request, review and merge queue events.
     pub pulls: Vec<u64>,
     /// Commits named by status, check and pipeline events.
@@ -29,7 +29,7 @@ pub(super) struct Webhooks {
 
 impl Webhooks {
     /// Gitea signs and names its events in GitHub's way too.
-    pub fn of_github(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+    pub fn of_github(&self, headers: &HeaderMap, body: &[u8]) -> Result<WebhookHint, Unsigned> {
         let key = hmac::Key::new(hmac::HMAC_SHA256, self.secret()?.expose_secret().as_bytes());
         let signature = header(headers, "x-hub-signature-256").strip_prefix(b"sha256=");
         let signature = signature.and_then(|it| hex::decode(it).ok()).ok_or(Unsigned)?;
@@ -42,25 +42,25 @@ impl Webhooks {
             None => serde_json::from_slice(body).unwrap_or_default(),
         };
         if !self.is_ours(&event["repository"]["full_name"]) {
-            return Ok(Signal::default());
+            return Ok(WebhookHint::default());
         }
         Ok(match str::from_utf8(header(headers, "x-github-event")).unwrap_or_default() {
-            "push" => Signal::push(&event["ref"]),
-            "status" => Signal::of(None, &event["sha"]),
+            "push" => WebhookHint::push(&event["ref"]),
+            "status" => WebhookHint::of(None, &event["sha"]),
             check @ ("check_run" | "check_suite" | "workflow_run") => {
-                Signal::of(None, &event[check]["head_sha"])
+                WebhookHint::of(None, &event[check]["head_sha"])
             }
             "merge_group" => {
-                Signal::of(queued_pull(&event["merge_group"]["head_ref"]), &Value::Null)
+                WebhookHint::of(queued_pull(&event["merge_group"]["head_ref"]), &Value::Null)
             }
             other if other.starts_with("pull_request") => {
-                Signal::of(event["pull_request"]["number"].as_u64(), &Value::Null)
+                WebhookHint::of(event["pull_request"]["number"].as_u64(), &Value::Null)
             }
-            _ => Signal::default(),
+            _ => WebhookHint::default(),
         })
     }
 
-    pub fn of_gitlab(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+    pub fn of_gitlab(&self, headers: &HeaderMap, body: &[u8]) -> Result<WebhookHint, Unsigned> {
         // Hashed, so that not even the length shows in the time taken.
         let ours = Sha256::digest(self.secret()?.expose_secret());
         let theirs = Sha256::digest(header(headers, "x-gitlab-token"));
@@ -68,15 +68,15 @@ impl Webhooks {
 
         let event: Value = serde_json::from_slice(body).unwrap_or_default();
         if !self.is_ours(&event["project"]["path_with_namespace"]) {
-            return Ok(Signal::default());
+            return Ok(WebhookHint::default());
         }
         let subject = &event["object_attributes"];
         Ok(match event["object_kind"].as_str().unwrap_or_default() {
-            "push" => Signal::push(&event["ref"]),
-            "merge_request" => Signal::of(subject["iid"].as_u64(), &Value::Null),
+            "push" => WebhookHint::push(&event["ref"]),
+            "merge_request" => WebhookHint::of(subject["iid"].as_u64(), &Value::Null),
             // A merge train's pipeline runs on a commit of its own, so the number matters too.
-            "pipeline" => Signal::of(event["merge_request"]["iid"].as_u64(), &subject["sha"]),
-            _ => Signal::default(),
+            "pipeline" => WebhookHint::of(event["merge_request"]["iid"].as_u64(), &subject["sha"]),
+            _ => WebhookHint::default(),
         })
     }
 
@@ -89,7 +89,7 @@ impl Webhooks {
     }
 }
 
-impl Signal {
+impl WebhookHint {
     fn of(pull: Option<u64>, head: &Value) -> Self {
         let heads = head.as_str().map(str::to_owned).into_iter().collect();
         Self { pulls: pull.into_iter().collect(), heads, pushed_branch: None }
@@ -137,29 +137,29 @@ mod tests {
         .collect()
     }
 
-    fn pull(number: u64) -> Signal {
-        Signal { pulls: vec![number], ..Signal::default() }
+    fn pull(number: u64) -> WebhookHint {
+        WebhookHint { pulls: vec![number], ..WebhookHint::default() }
     }
 
     #[test]
     fn githubs_events_name_what_to_look_at() {
-        let head = || Signal { heads: vec!["abc".into()], ..Signal::default() };
+        let head = || WebhookHint { heads: vec!["abc".into()], ..WebhookHint::default() };
         let queue = "refs/heads/gh-readonly-queue/main/pr-12-abc";
-        let pushed = Signal { pushed_branch: Some("a/b".into()), ..Signal::default() };
+        let pushed = WebhookHint { pushed_branch: Some("a/b".into()), ..WebhookHint::default() };
         for (name, mut event, expected) in [
             ("pull_request_review", json!({"pull_request": {"number": 3}}), pull(3)),
             ("merge_group", json!({"merge_group": {"head_ref": queue}}), pull(12)),
             ("status", json!({"sha": "abc"}), head()),
             ("check_run", json!({"check_run": {"head_sha": "abc"}}), head()),
             ("push", json!({"ref": "refs/heads/a/b"}), pushed),
-            ("push", json!({"ref": "refs/tags/v1"}), Signal::default()),
-            ("star", json!({"pull_request": {"number": 3}}), Signal::default()),
+            ("push", json!({"ref": "refs/tags/v1"}), WebhookHint::default()),
+            ("star", json!({"pull_request": {"number": 3}}), WebhookHint::default()),
         ] {
             let read = |body: &str| {
                 webhooks().of_github(&headers("secret", name, body), body.as_bytes()).unwrap()
             };
             event["repository"] = json!({"full_name": "acme/other"});
-            assert_eq!(read(&event.to_string()), Signal::default());
+            assert_eq!(read(&event.to_string()), WebhookHint::default());
             event["repository"] = json!({"full_name": "acme/claims"});
             assert_eq!(read(&event.to_string()), expected, "{name}");
             let mut form = url::form_urlencoded::Serializer::new(String::new());
@@ -179,10 +179,10 @@ mod tests {
         assert_eq!(read("merge_request", "acme/claims"), pull(3));
         assert_eq!(
             read("pipeline", "acme/claims"),
-            Signal { heads: vec!["abc".into()], ..pull(4) }
+            WebhookHint { heads: vec!["abc".into()], ..pull(4) }
         );
-        assert_eq!(read("issue", "acme/claims"), Signal::default());
-        assert_eq!(read("merge_request", "acme/other"), Signal::default());
+        assert_eq!(read("issue", "acme/claims"), WebhookHint::default());
+        assert_eq!(read("merge_request", "acme/other"), WebhookHint::default());
     }
 
     #[test]

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::names::GroupNames;
 use crate::auth::discovery::Source;
-use crate::auth::network;
+use crate::auth::secure_channel;
 use crate::http_client;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -41,7 +41,7 @@ impl Settings {
 
     pub(super) fn keys(&self, folder: &str) -> anyhow::Result<Source> {
         ensure!(
-            network::is_private_channel(&self.url) || self.allow_http,
+            secure_channel::is_secure_channel(&self.url) || self.allow_http,
             "{} must use https; for a Service in the same cluster, set allow_http = true",
             self.url
         );

@@ -16,17 +16,18 @@ use parking_lot::Mutex;
 use super::source::Events;
 use super::{ApiServer, ControlPlane, Kind, Served, Source};
 use crate::model::Check;
-use verdict::{Need, Standing};
+use verdict::{KindAccess, Need};
 
 const LOADING_TIME: Duration = Duration::from_secs(60);
 const KINDS_AT_ONCE: usize = 8;
 
-pub struct Rehearsal {
+/// An API server that records which kinds are asked of it.
+pub struct RightsProbe {
     server: ApiServer,
     asked: Mutex<Vec<Kind>>,
 }
 
-impl Rehearsal {
+impl RightsProbe {
     pub fn on(server: ApiServer) -> Self {
         // Events are watched only from the first resource on.
         Self { server, asked: Mutex::new(vec![Kind::warnings()]) }
@@ -50,11 +51,11 @@ impl Rehearsal {
                 kinds.push((Need::FuturePart, kind));
             }
         }
-        let standings = stream::iter(kinds).map(|(need, kind)| self.standing(need, kind));
-        let standings: Vec<_> = standings.buffered(KINDS_AT_ONCE).try_collect().await?;
+        let accesses = stream::iter(kinds).map(|(need, kind)| self.access_to(need, kind));
+        let accesses: Vec<_> = accesses.buffered(KINDS_AT_ONCE).try_collect().await?;
 
-        let mut checks = verdict::on_reading(&standings);
-        checks.push(verdict::on_writing(&standings));
+        let mut checks = verdict::on_reading(&accesses);
+        checks.push(verdict::on_writing(&accesses));
         checks.push(verdict::on_secrets(self.server.reads_secrets().await?));
         if loaded.ok().transpose()?.is_none() {
             let message =
@@ -83,11 +84,11 @@ impl Rehearsal {
         self.asked.lock().iter().map(|kind| (Need::of(kind, &catalog), kind.clone())).collect()
     }
 
-    async fn standing(&self, need: Need, mut kind: Kind) -> kube::Result<Standing> {
+    async fn access_to(&self, need: Need, mut kind: Kind) -> kube::Result<KindAccess> {
         let served = self.server.discover(&kind.api_version, &kind.kind).await;
         let served = served.map_err(|why| kube::Error::Service(why.into()))?;
         let Some(Served { plural, .. }) = served else {
-            return Ok(Standing { need, kind, is_served: false, reads: false, writes: false });
+            return Ok(KindAccess { need, kind, is_served: false, reads: false, writes: false });
         };
         kind.plural = plural;
         let (may_list, may_watch, writes) = tokio::try_join!(
@@ -95,7 +96,7 @@ impl Rehearsal {
             self.server.may(&["watch"], &kind, None),
             self.server.may(&["create", "update", "patch", "delete"], &kind, None),
         )?;
-        Ok(Standing { need, kind, is_served: true, reads: may_list && may_watch, writes })
+        Ok(KindAccess { need, kind, is_served: true, reads: may_list && may_watch, writes })
     }
 
     fn note(&self, kind: Kind) {
@@ -110,7 +111,7 @@ impl Rehearsal {
 }
 
 #[async_trait]
-impl Source for Rehearsal {
+impl Source for RightsProbe {
     async fn discover(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
         self.note(Kind::new(api_version, kind, ""));
         self.server.discover(api_version, kind).await

@@ -20,7 +20,7 @@ pub enum Need {
     Delivery,
 }
 
-pub struct Standing {
+pub struct KindAccess {
     pub need: Need,
     pub kind: Kind,
     pub is_served: bool,
@@ -49,7 +49,7 @@ impl Need {
     }
 
     /// What it is called, how bad it is not to read it, and why.
-    fn stakes(self) -> (&'static str, Grade, &'static str) {
+    fn impact(self) -> (&'static str, Grade, &'static str) {
         use Grade::{Fault, Warning};
         match self {
             Self::Namespace => ("namespaces", Fault, "no request can be checked against them"),
@@ -75,12 +75,12 @@ impl Need {
     }
 }
 
-pub fn on_reading(standings: &[Standing]) -> Vec<Check> {
+pub fn on_reading(accesses: &[KindAccess]) -> Vec<Check> {
     let mut checks = Vec::new();
-    for need in standings.iter().map(|it| it.need).collect::<BTreeSet<_>>() {
-        let (what, status, loss) = need.stakes();
+    for need in accesses.iter().map(|it| it.need).collect::<BTreeSet<_>>() {
+        let (what, status, loss) = need.impact();
         let (served, absent): (Vec<_>, Vec<_>) =
-            standings.iter().filter(|it| it.need == need).partition(|it| it.is_served);
+            accesses.iter().filter(|it| it.need == need).partition(|it| it.is_served);
         let unread: Vec<_> = served.iter().filter(|it| !it.reads).map(|it| &it.kind).collect();
         if !unread.is_empty() {
             let message = format!("may not list and watch {what} ({}), so {loss}", names(&unread));
@@ -98,8 +98,8 @@ pub fn on_reading(standings: &[Standing]) -> Vec<Check> {
     checks
 }
 
-pub fn on_writing(standings: &[Standing]) -> Check {
-    let written: Vec<_> = standings.iter().filter(|it| it.writes).map(|it| &it.kind).collect();
+pub fn on_writing(accesses: &[KindAccess]) -> Check {
+    let written: Vec<_> = accesses.iter().filter(|it| it.writes).map(|it| &it.kind).collect();
     match written.is_empty() {
         true => Check::ok("may write none of these"),
         false => Check::warning(

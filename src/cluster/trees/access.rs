@@ -80,7 +80,7 @@ impl Trees {
         self.report(id).or_else(|| {
             let mirror = self.mirrors.read().get(&id.product).cloned()?;
             let live = mirror.get(id.namespace.as_deref(), &id.name).filter(|_| is_written())?;
-            // A root that is out of sight cannot be judged.
+            // Without a list of its kind, a root cannot be judged.
             mirror
                 .watch_state()
                 .has_list()

@@ -58,7 +58,7 @@ impl Trees {
     /// Takes over the root from its product's mirror, and marks the tree if that is news.
     pub(super) fn take_root(&self, state: &mut State, id: &ResourceId) {
         let mirror = self.mirrors.read().get(&id.product).cloned();
-        // A root that is out of sight is not gone.
+        // A root whose kind cannot be listed is not gone.
         let Some(mirror) = mirror.filter(|it| it.watch_state().has_list()) else { return };
         match (mirror.get(id.namespace.as_deref(), &id.name), state.entries.get_mut(id)) {
             (Some(live), Some(entry)) if !Arc::ptr_eq(&live, &entry.root) => {

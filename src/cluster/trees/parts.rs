@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde_json::Value;
 
-use crate::cluster::mirror::{Kept, Key};
+use crate::cluster::mirror::{Cached, Key};
 use crate::cluster::{Kind, Mirror, Source, WatchState};
 use crate::health::{Found, Link, Object, Objects, Tree, Warning};
 use crate::model::{ObjectRef, ResourceId};
@@ -47,14 +47,14 @@ pub(super) struct Lookup<'a> {
     pub stale: Option<String>,
 }
 
-impl Kept for Object {
+impl Cached for Object {
     fn keep(object: Value, before: Option<&Self>) -> Option<Self> {
         Some(Self::read(&object, before, Timestamp::now()))
     }
 }
 
-impl Kept for Warning {
-    /// Events are shelved by the object that they are about.
+impl Cached for Warning {
+    /// Events are partitioned by the object that they are about.
     fn key(event: &Value) -> Key {
         let (namespace, name) = Value::key(event);
         (
@@ -196,8 +196,8 @@ impl Objects for Lookup<'_> {
     }
 
     fn warnings(&self, about: &ObjectRef) -> Vec<Warning> {
-        let shelf = self.parts.warnings.iter().flat_map(|it| it.shelf(&about.key()));
-        shelf.map(Arc::unwrap_or_clone).collect()
+        let partition = self.parts.warnings.iter().flat_map(|it| it.partition(&about.key()));
+        partition.map(Arc::unwrap_or_clone).collect()
     }
 }
 

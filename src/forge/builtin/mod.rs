@@ -1,6 +1,6 @@
 //! Pull requests for a bare repository on this machine, kept as files in its `pulls` folder.
 
-mod desk;
+mod store;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,23 +10,23 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use reqwest::header::HeaderMap;
 
-use super::{Activity, Error, Forge, Kind, Merge, NewPull, Pull, Result, Signal, Unsigned};
+use super::{Activity, Error, Forge, Kind, Merge, NewPull, Pull, Result, Unsigned, WebhookHint};
 use crate::git::Identity;
-use desk::Desk;
+use store::PullStore;
 
-pub struct Builtin(Arc<Mutex<Desk>>);
+pub struct Builtin(Arc<Mutex<PullStore>>);
 
 impl Builtin {
     pub fn open(repository: &Path, committer: Identity) -> anyhow::Result<Self> {
-        Ok(Self(Arc::new(Mutex::new(Desk::load(repository, committer)?))))
+        Ok(Self(Arc::new(Mutex::new(PullStore::load(repository, committer)?))))
     }
 
-    async fn with_desk<T: Send + 'static>(
+    async fn with_store<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut Desk) -> anyhow::Result<T> + Send + 'static,
+        work: impl FnOnce(&mut PullStore) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T> {
-        let desk = self.0.clone();
-        let done = tokio::task::spawn_blocking(move || work(&mut desk.lock())).await;
+        let store = self.0.clone();
+        let done = tokio::task::spawn_blocking(move || work(&mut store.lock())).await;
         done.map_err(anyhow::Error::from).flatten().map_err(Error::Builtin)
     }
 }
@@ -39,42 +39,42 @@ impl Forge for Builtin {
 
     async fn find(&self, _base: &str, branch: &str) -> Result<Option<Pull>> {
         let branch = branch.to_owned();
-        self.with_desk(move |desk| desk.find(&branch)).await
+        self.with_store(move |store| store.find(&branch)).await
     }
 
     async fn open(&self, new: &NewPull) -> Result<Pull> {
         let new = new.clone();
-        self.with_desk(move |desk| desk.open(new)).await
+        self.with_store(move |store| store.open(new)).await
     }
 
     async fn get(&self, number: u64) -> Result<Pull> {
-        self.with_desk(move |desk| desk.pull(number)).await
+        self.with_store(move |store| store.pull(number)).await
     }
 
     async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
         let (title, body) = (title.to_owned(), body.to_owned());
-        self.with_desk(move |desk| desk.describe(number, title, body)).await
+        self.with_store(move |store| store.describe(number, title, body)).await
     }
 
     async fn comment(&self, number: u64, _known: Option<u64>, body: &str) -> Result<u64> {
         let body = body.to_owned();
-        self.with_desk(move |desk| desk.comment(number, body)).await.map(|()| number)
+        self.with_store(move |store| store.comment(number, body)).await.map(|()| number)
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
         let head = head.to_owned();
-        self.with_desk(move |desk| desk.merge(number, head)).await
+        self.with_store(move |store| store.merge(number, head)).await
     }
 
     async fn close(&self, number: u64) -> Result<Pull> {
-        self.with_desk(move |desk| desk.close(number)).await
+        self.with_store(move |store| store.close(number)).await
     }
 
     async fn changed_since(&self, since: Timestamp) -> Result<Vec<Activity>> {
-        self.with_desk(move |desk| desk.changed_since(since)).await
+        self.with_store(move |store| store.changed_since(since)).await
     }
 
-    fn read_webhook(&self, _headers: &HeaderMap, _body: &[u8]) -> Result<Signal, Unsigned> {
+    fn read_webhook(&self, _headers: &HeaderMap, _body: &[u8]) -> Result<WebhookHint, Unsigned> {
         Err(Unsigned)
     }
 }
@@ -97,26 +97,27 @@ mod tests {
             let (who, tree) = (start.author(), start.tree().unwrap());
             git.commit(None, &who, &who, message, &tree, &[&start]).unwrap()
         };
-        let mut desk = Desk::load(folder.path(), Identity::default()).unwrap();
+        let mut store = PullStore::load(folder.path(), Identity::default()).unwrap();
         for branch in ["merged", "pushed", "deleted", "untouched"] {
             point(branch, commit(branch));
             let [title, body, request_url] = Default::default();
-            desk.open(NewPull {
-                base: "main".into(),
-                branch: branch.into(),
-                title,
-                body,
-                request_url,
-            })
-            .unwrap();
+            store
+                .open(NewPull {
+                    base: "main".into(),
+                    branch: branch.into(),
+                    title,
+                    body,
+                    request_url,
+                })
+                .unwrap();
         }
-        assert_eq!(desk.changed_since(Timestamp::MIN).unwrap().len(), 4);
+        assert_eq!(store.changed_since(Timestamp::MIN).unwrap().len(), 4);
 
         let since = Timestamp::now();
         point("main", commit("merged"));
         point("pushed", commit("by a reviewer"));
         point("deleted", commit("deleted")).delete().unwrap();
-        let news = desk.changed_since(since).unwrap();
+        let news = store.changed_since(since).unwrap();
         assert_eq!(
             Vec::from_iter(news.into_iter().map(|it| it.pull.state)),
             [
@@ -125,7 +126,7 @@ mod tests {
                 PullState::Closed,
             ]
         );
-        let mut restarted = Desk::load(folder.path(), Identity::default()).unwrap();
+        let mut restarted = PullStore::load(folder.path(), Identity::default()).unwrap();
         assert_eq!(restarted.changed_since(Timestamp::now()).unwrap(), []);
     }
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use url::Url;
 
-use crate::forge::pull::End;
+use crate::forge::pull::BranchRef;
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
 use crate::forge::{Activity, MergeMethod, Pull, PullState};
@@ -28,8 +28,8 @@ pub(super) struct GiteaPull {
     pub(super) merge_commit_sha: Option<String>,
     pub(super) merge_base: String,
     pub(super) updated_at: Timestamp,
-    pub(super) head: End,
-    pub(super) base: End,
+    pub(super) head: BranchRef,
+    pub(super) base: BranchRef,
 }
 
 #[derive(Deserialize)]

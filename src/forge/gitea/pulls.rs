@@ -14,8 +14,8 @@ use crate::forge::merge::{self, Checks};
 use crate::forge::rest::Route;
 use crate::forge::rights::Rights;
 use crate::forge::{
-    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Signal,
-    Unsigned, idempotency, polling,
+    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Unsigned,
+    WebhookHint, idempotency, polling,
 };
 use crate::model::Check;
 
@@ -179,7 +179,7 @@ impl Forge for Gitea {
         Some(self)
     }
 
-    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<WebhookHint, Unsigned> {
         self.webhooks.of_github(headers, body)
     }
 }

@@ -32,7 +32,7 @@ struct User {
 }
 
 impl Gitea {
-    async fn standing_approvals(&self, number: u64) -> Result<Vec<GiteaReview>> {
+    async fn active_approvals(&self, number: u64) -> Result<Vec<GiteaReview>> {
         let mut all = Vec::<GiteaReview>::new();
         // This list never names its next page.
         for page in 1.. {
@@ -72,7 +72,7 @@ impl Reviews for Gitea {
             let reviewer = it.user.filter(|_| it.official)?.id.try_into().ok()?;
             Some(Review { reviewer, commit: Some(it.commit_id) })
         };
-        Ok(self.standing_approvals(number).await?.into_iter().filter_map(review).collect())
+        Ok(self.active_approvals(number).await?.into_iter().filter_map(review).collect())
     }
 
     async fn dismiss(&self, number: u64, why: &str) -> Result<bool> {
@@ -82,7 +82,7 @@ impl Reviews for Gitea {
             cancelled => unless_refused(cancelled)?.is_some(),
         };
         let mut to_ask_again = Vec::new();
-        for review in self.standing_approvals(number).await? {
+        for review in self.active_approvals(number).await? {
             let url = pull.at("reviews").at(review.id).at("dismissals");
             let dismissed = self.rest.write(Method::POST, url, Some(json!({"message": why}))).await;
             if unless_refused(dismissed)?.is_none() {

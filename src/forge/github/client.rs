@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use url::Url;
 
-use crate::forge::pull::End;
+use crate::forge::pull::BranchRef;
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
 use crate::forge::{Activity, MergeMethod, Pull, PullState};
@@ -32,8 +32,8 @@ pub(super) struct GithubPull {
     /// Until it is merged, this is a trial merge.
     pub(super) merge_commit_sha: Option<String>,
     pub(super) updated_at: Timestamp,
-    pub(super) head: End,
-    pub(super) base: End,
+    pub(super) head: BranchRef,
+    pub(super) base: BranchRef,
 }
 
 impl From<GithubPull> for Pull {

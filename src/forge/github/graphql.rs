@@ -5,12 +5,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::standing::Standing;
+use super::merge_state::MergeState;
 use crate::forge::error::without_addresses;
 use crate::forge::rest::{Reply, Rest};
 use crate::forge::{Error, Result};
 
-const STANDING: &str = include_str!("standing.graphql");
+const MERGE_STATE: &str = include_str!("merge_state.graphql");
 const REVIEWS: &str = include_str!("reviews.graphql");
 const RULE: &str = include_str!("rule.graphql");
 const ENQUEUE: &str = "mutation Enqueue($id: ID!, $head: GitObjectID!) {
@@ -28,64 +28,65 @@ const DISMISS: &str = "mutation Dismiss($id: ID!, $message: String!) {
 
 /// GraphQL answers 200 whatever went wrong, and can give data and errors together.
 #[derive(Deserialize)]
-struct Answer {
+struct Response {
     #[serde(default)]
     data: Value,
     #[serde(default)]
-    errors: Vec<Complaint>,
+    errors: Vec<GraphqlError>,
 }
 
 #[derive(Deserialize)]
-struct Complaint {
+struct GraphqlError {
     r#type: Option<String>,
     message: String,
 }
 
-impl Answer {
+impl Response {
     fn of(rest: &Rest, reply: &Reply) -> Result<Self> {
-        let answer: Self = reply.json()?;
-        let mut kinds = answer.errors.iter().filter_map(|it| it.r#type.as_deref());
+        let response: Self = reply.json()?;
+        let mut kinds = response.errors.iter().filter_map(|it| it.r#type.as_deref());
         if kinds.any(|it| it.starts_with("RATE_LIMIT")) {
             return Err(rest.limited_by(reply));
         }
-        Ok(answer)
+        Ok(response)
     }
 
     /// A token that may not read a part gets errors, and the rest all the same.
     fn failure(&self) -> Error {
-        self.complaint().map_or(Error::Unreadable, Error::Query)
+        self.first_error().map_or(Error::Unreadable, Error::Query)
     }
 
-    fn complaint(&self) -> Option<String> {
+    fn first_error(&self) -> Option<String> {
         self.errors.first().map(|it| without_addresses(&it.message))
     }
 }
 
-pub async fn standing(rest: &Rest, number: u64) -> Result<Standing> {
-    let answer = query(rest, STANDING, ("number", number.into())).await?;
-    Standing::deserialize(&answer.data["repository"]["pullRequest"]).map_err(|_| answer.failure())
+pub async fn merge_state(rest: &Rest, number: u64) -> Result<MergeState> {
+    let response = query(rest, MERGE_STATE, ("number", number.into())).await?;
+    MergeState::deserialize(&response.data["repository"]["pullRequest"])
+        .map_err(|_| response.failure())
 }
 
 pub async fn reviews(rest: &Rest, number: u64) -> Result<Value> {
-    let answer = query(rest, REVIEWS, ("number", number.into())).await?;
-    let pull = &answer.data["repository"]["pullRequest"];
+    let response = query(rest, REVIEWS, ("number", number.into())).await?;
+    let pull = &response.data["repository"]["pullRequest"];
     if pull["latestOpinionatedReviews"].is_null() {
-        Err(answer.failure())
+        Err(response.failure())
     } else {
         Ok(pull.clone())
     }
 }
 
 pub async fn rules(rest: &Rest, branch: &str) -> Result<Value> {
-    let answer = query(rest, RULE, ("branch", format!("refs/heads/{branch}").into())).await?;
-    let repository = &answer.data["repository"];
-    if repository.is_null() { Err(answer.failure()) } else { Ok(repository["ref"].clone()) }
+    let response = query(rest, RULE, ("branch", format!("refs/heads/{branch}").into())).await?;
+    let repository = &response.data["repository"];
+    if repository.is_null() { Err(response.failure()) } else { Ok(repository["ref"].clone()) }
 }
 
-async fn query(rest: &Rest, query: &str, (name, value): (&str, Value)) -> Result<Answer> {
+async fn query(rest: &Rest, query: &str, (name, value): (&str, Value)) -> Result<Response> {
     let variables = json!({"owner": rest.api.owner(), "name": rest.api.name(), name: value});
     let body = json!({"query": query, "variables": variables});
-    Answer::of(rest, &rest.ask(endpoint(&rest.api.root), body).await?)
+    Response::of(rest, &rest.ask(endpoint(&rest.api.root), body).await?)
 }
 
 /// The inner error is GitHub's reason for refusing.
@@ -108,11 +109,11 @@ pub async fn dismiss(rest: &Rest, review: &str, message: &str) -> Result<Result<
 async fn mutate(rest: &Rest, query: &str, variables: Value) -> Result<Result<(), String>> {
     let body = json!({"query": query, "variables": variables});
     let reply = rest.write(Method::POST, endpoint(&rest.api.root), Some(body)).await?;
-    let answer = Answer::of(rest, &reply)?;
-    match answer.complaint() {
+    let response = Response::of(rest, &reply)?;
+    match response.first_error() {
         None => Ok(Ok(())),
         // One with no type is a fault of GitHub's own, such as a timeout.
-        Some(fault) if answer.errors.iter().all(|it| it.r#type.is_none()) => {
+        Some(fault) if response.errors.iter().all(|it| it.r#type.is_none()) => {
             Err(Error::Query(fault))
         }
         Some(reason) => Ok(Err(reason)),

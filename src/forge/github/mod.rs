@@ -2,9 +2,9 @@
 
 mod client;
 mod graphql;
+mod merge_state;
 mod pulls;
 mod reviews;
 mod rules;
-mod standing;
 
 pub use client::Github;

@@ -8,33 +8,33 @@ use serde_json::json;
 
 use super::client::{Github, GithubPull};
 use super::graphql;
-use super::standing::Standing;
+use super::merge_state::MergeState;
 use crate::forge::comments::Comments;
 use crate::forge::merge;
 use crate::forge::rest::Route;
 use crate::forge::rights::Rights;
 use crate::forge::{
-    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Signal,
-    Unsigned, idempotency, polling,
+    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Unsigned,
+    WebhookHint, idempotency, polling,
 };
 use crate::model::Check;
 
 impl Github {
-    async fn merge_now(&self, number: u64, head: &str, standing: &Standing) -> Result<Merge> {
+    async fn merge_now(&self, number: u64, head: &str, merge_state: &MergeState) -> Result<Merge> {
         let method: &str = self.merge_method.into();
         // Without a message of ours, a repository's setting could copy users' text into a commit.
         let body = json!({
             "sha": head,
             "merge_method": method,
-            "commit_title": format!("{} (#{number})", standing.title),
+            "commit_title": format!("{} (#{number})", merge_state.title),
             "commit_message": match self.merge_method {
-                MergeMethod::Squash => standing.trailers(),
+                MergeMethod::Squash => merge_state.trailers(),
                 _ => "Merged by Claimdesk.",
             },
         });
         match self.rest.write(Method::PUT, self.pulls.at(number).at("merge"), Some(body)).await {
             Err(Error::Refused { status, message }) => match status {
-                405 if is_passing(&message) => Ok(Merge::Busy(message)),
+                405 if is_transient(&message) => Ok(Merge::Busy(message)),
                 409 => Ok(Merge::Busy(message)),
                 403 | 404 => Ok(Merge::Refused(format!("{}: {message}", merge::NO_RIGHT))),
                 405 => Ok(Merge::Refused(message)),
@@ -44,10 +44,10 @@ impl Github {
         }
     }
 
-    async fn enqueue(&self, head: &str, standing: &Standing) -> Result<Merge> {
-        Ok(match graphql::enqueue(&self.rest, &standing.id, head).await? {
+    async fn enqueue(&self, head: &str, merge_state: &MergeState) -> Result<Merge> {
+        Ok(match graphql::enqueue(&self.rest, &merge_state.id, head).await? {
             Ok(()) => Merge::Queued,
-            Err(message) if is_passing(&message) => Merge::Busy(message),
+            Err(message) if is_transient(&message) => Merge::Busy(message),
             Err(message) => Merge::Refused(message),
         })
     }
@@ -65,7 +65,7 @@ impl Github {
 }
 
 /// Whether a refusal is about something that moved since we looked.
-fn is_passing(message: &str) -> bool {
+fn is_transient(message: &str) -> bool {
     let words = message.to_lowercase();
     ["was modified", "mergeab", "conflict", "already", "expected head"]
         .iter()
@@ -115,20 +115,20 @@ impl Forge for Github {
 
     async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
         // Looking first costs no write, and keeps an administrator's token from passing the rules.
-        let standing = graphql::standing(&self.rest, number).await?;
+        let merge_state = graphql::merge_state(&self.rest, number).await?;
         self.merging.lock().insert(number);
-        match standing.obstacle(head) {
+        match merge_state.obstacle(head) {
             Some(answer) => Ok(answer),
-            None if standing.is_merge_queue_enabled => self.enqueue(head, &standing).await,
-            None => self.merge_now(number, head, &standing).await,
+            None if merge_state.is_merge_queue_enabled => self.enqueue(head, &merge_state).await,
+            None => self.merge_now(number, head, &merge_state).await,
         }
     }
 
     async fn withdraw(&self, number: u64) -> Result<()> {
-        let standing = graphql::standing(&self.rest, number).await?;
-        if standing.is_in_merge_queue {
+        let merge_state = graphql::merge_state(&self.rest, number).await?;
+        if merge_state.is_in_merge_queue {
             // It is refused if the queue has just merged it or thrown it out.
-            let _ = graphql::dequeue(&self.rest, &standing.id).await?;
+            let _ = graphql::dequeue(&self.rest, &merge_state.id).await?;
         }
         Ok(())
     }
@@ -163,7 +163,7 @@ impl Forge for Github {
         Some(self)
     }
 
-    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<WebhookHint, Unsigned> {
         self.webhooks.of_github(headers, body)
     }
 }

@@ -19,7 +19,7 @@ fn approvals(pull: &Value) -> impl Iterator<Item = &Value> {
 #[async_trait]
 impl Reviews for Github {
     async fn rule(&self, base: &str) -> Result<BranchRule> {
-        let read = self.rest.read_again(self.rest.repos().at("branches").at(base)).await;
+        let read = self.rest.read_cached(self.rest.repos().at("branches").at(base)).await;
         let Some(branch) = unless_refused(read)? else { return Ok(BranchRule::default()) };
         let branch: Value = branch.json()?;
         if branch["protected"] == false {
@@ -69,7 +69,7 @@ impl Reviews for Github {
     async fn merge_groups(&self) -> Result<Vec<MergeGroup>> {
         let url =
             self.rest.repos().at("git").at("matching-refs").at("heads").at("gh-readonly-queue");
-        let branches: Value = self.rest.read_again(url).await?.json()?;
+        let branches: Value = self.rest.read_cached(url).await?.json()?;
         let group = |it: &Value| {
             let commit = it["object"]["sha"].as_str()?.to_owned();
             Some(MergeGroup { number: queued_pull(&it["ref"])?, commit })

@@ -13,7 +13,7 @@ use crate::forge::{Error, Merge, Pull, Result};
 
 /// A merge request that is read by itself.
 #[derive(Deserialize)]
-struct Standing {
+struct MergeRequestDetail {
     #[serde(flatten)]
     summary: MergeRequest,
     title: String,
@@ -39,10 +39,10 @@ pub(super) struct Note {
 }
 
 impl Gitlab {
-    pub(super) async fn merge_or_board(&self, number: u64, head: &str) -> Result<Merge> {
+    pub(super) async fn merge_or_enqueue(&self, number: u64, head: &str) -> Result<Merge> {
         let url = self.merge_requests.at(number);
-        let standing: Standing = self.rest.get(url.clone()).await?;
-        if let Some(answer) = merge::moved_on(&Pull::from(standing.summary.clone()).state, head) {
+        let detail: MergeRequestDetail = self.rest.get(url.clone()).await?;
+        if let Some(answer) = merge::moved_on(&Pull::from(detail.summary.clone()).state, head) {
             return Ok(answer);
         }
         let project: Value = self.rest.get(self.project.clone()).await?;
@@ -53,12 +53,12 @@ impl Gitlab {
             return Ok(Merge::Queued);
         }
         if has_trains
-            && standing.detailed_merge_status != "conflict"
-            && let Some(answer) = self.thrown_off_train(number).await?
+            && detail.detailed_merge_status != "conflict"
+            && let Some(answer) = self.removed_from_train(number).await?
         {
             return Ok(answer);
         }
-        if let Some(answer) = self.obstacle(&standing).await? {
+        if let Some(answer) = self.obstacle(&detail).await? {
             return Ok(answer);
         }
 
@@ -67,8 +67,8 @@ impl Gitlab {
             (self.rest.write(Method::POST, self.car(number), Some(body)).await, Merge::Queued)
         } else {
             // Without messages of ours, a project's template could copy users' text into a commit.
-            body["merge_commit_message"] = format!("Merge !{number}: {}", standing.title).into();
-            body["squash_commit_message"] = format!("{} (!{number})", standing.title).into();
+            body["merge_commit_message"] = format!("Merge !{number}: {}", detail.title).into();
+            body["squash_commit_message"] = format!("{} (!{number})", detail.title).into();
             body["should_remove_source_branch"] = true.into();
             (self.rest.write(Method::PUT, url.at("merge"), Some(body)).await, Merge::Done)
         };
@@ -88,8 +88,8 @@ impl Gitlab {
     /// Also leaves a train, which closing does too, but later. Says whether GitLab let us.
     pub(super) async fn cancel_auto_merge(&self, number: u64) -> Result<bool> {
         let url = self.merge_requests.at(number);
-        let standing: Standing = self.rest.get(url.clone()).await?;
-        if !standing.merge_when_pipeline_succeeds || standing.summary.state != "opened" {
+        let detail: MergeRequestDetail = self.rest.get(url.clone()).await?;
+        if !detail.merge_when_pipeline_succeeds || detail.summary.state != "opened" {
             return Ok(true);
         }
         let cancel = url.at("cancel_merge_when_pipeline_succeeds");
@@ -99,16 +99,16 @@ impl Gitlab {
         }
     }
 
-    async fn obstacle(&self, standing: &Standing) -> Result<Option<Merge>> {
+    async fn obstacle(&self, detail: &MergeRequestDetail) -> Result<Option<Merge>> {
         let refused = |why: &str| Merge::Refused(why.to_owned());
-        Ok(Some(match standing.detailed_merge_status.as_str() {
+        Ok(Some(match detail.detailed_merge_status.as_str() {
             "mergeable" => return Ok(None),
             "need_rebase" => Merge::Behind,
             "conflict" => Merge::Busy(merge::CONFLICT.to_owned()),
             "preparing" | "unchecked" | "checking" | "approvals_syncing" | "commits_status"
             | "not_open" => Merge::Busy(merge::UNDECIDED.to_owned()),
             "ci_still_running" | "ci_must_pass" => {
-                self.pipeline(standing.head_pipeline.as_ref()).await?
+                self.pipeline(detail.head_pipeline.as_ref()).await?
             }
             "status_checks_must_pass"
             | "external_status_checks"
@@ -168,7 +168,7 @@ impl Gitlab {
     }
 
     /// Only the system's notes tell that it was on a train since its last push.
-    async fn thrown_off_train(&self, number: u64) -> Result<Option<Merge>> {
+    async fn removed_from_train(&self, number: u64) -> Result<Option<Merge>> {
         for Note { body, .. } in &self.system_notes(number).await? {
             let first_line = body.lines().next().unwrap_or_default();
             let is_push = first_line.starts_with("added ") && first_line.contains(" commit");
@@ -179,7 +179,7 @@ impl Gitlab {
             {
                 let reason =
                     rest.strip_prefix(" because ").and_then(|it| it.split(". [Learn").next());
-                return Ok(Some(merge::thrown_out(reason)));
+                return Ok(Some(merge::removed_from_queue(reason)));
             }
         }
         Ok(None)

@@ -15,8 +15,8 @@ use crate::forge::comments::Comments;
 use crate::forge::rest::Route;
 use crate::forge::rights::Rights;
 use crate::forge::{
-    Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Signal, Unsigned,
-    idempotency, polling,
+    Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Unsigned,
+    WebhookHint, idempotency, polling,
 };
 use crate::model::Check;
 
@@ -92,7 +92,7 @@ impl Forge for Gitlab {
     }
 
     async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
-        self.merge_or_board(number, head).await
+        self.merge_or_enqueue(number, head).await
     }
 
     async fn withdraw(&self, number: u64) -> Result<()> {
@@ -130,7 +130,7 @@ impl Forge for Gitlab {
         Some(self)
     }
 
-    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<Signal, Unsigned> {
+    fn read_webhook(&self, headers: &HeaderMap, body: &[u8]) -> Result<WebhookHint, Unsigned> {
         self.webhooks.of_gitlab(headers, body)
     }
 }

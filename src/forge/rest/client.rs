@@ -19,7 +19,7 @@ use crate::git::Rotating;
 use crate::http_client::Network;
 
 /// Of replies, since each commit has an address of its own.
-const MOST_KEPT: usize = 256;
+const MOST_CACHED: usize = 256;
 
 pub enum Credentials {
     Token(Rotating),
@@ -30,7 +30,7 @@ pub struct Rest {
     pub api: Api,
     transport: Transport,
     credentials: Credentials,
-    tagged: Mutex<HashMap<Url, Reply>>,
+    etag_cache: Mutex<HashMap<Url, Reply>>,
 }
 
 impl Rest {
@@ -41,7 +41,7 @@ impl Rest {
         network: &Network,
     ) -> anyhow::Result<Self> {
         let transport = Transport::new(kind, network)?;
-        Ok(Self { api, transport, credentials, tagged: Mutex::default() })
+        Ok(Self { api, transport, credentials, etag_cache: Mutex::default() })
     }
 
     pub fn repos(&self) -> Url {
@@ -69,20 +69,20 @@ impl Rest {
         self.call(&Call::get(url)).await
     }
 
-    /// Keeps the reply, and next time asks only whether it has changed.
-    pub async fn read_again(&self, url: Url) -> Result<Reply> {
-        let kept = self.tagged.lock().get(&url).cloned();
-        let if_none_match = kept.as_ref().and_then(|it| it.headers.get(ETAG).cloned());
+    /// Caches the reply by its ETag, and next time asks only whether it has changed.
+    pub async fn read_cached(&self, url: Url) -> Result<Reply> {
+        let cached = self.etag_cache.lock().get(&url).cloned();
+        let if_none_match = cached.as_ref().and_then(|it| it.headers.get(ETAG).cloned());
         let reply = self.call(&Call { if_none_match, ..Call::get(url.clone()) }).await?;
-        if let Some(kept) = kept.filter(|_| reply.status == StatusCode::NOT_MODIFIED) {
-            return Ok(kept);
+        if let Some(cached) = cached.filter(|_| reply.status == StatusCode::NOT_MODIFIED) {
+            return Ok(cached);
         }
         if reply.headers.contains_key(ETAG) {
-            let mut tagged = self.tagged.lock();
-            if tagged.len() >= MOST_KEPT {
-                tagged.clear();
+            let mut etag_cache = self.etag_cache.lock();
+            if etag_cache.len() >= MOST_CACHED {
+                etag_cache.clear();
             }
-            tagged.insert(url, reply.clone());
+            etag_cache.insert(url, reply.clone());
         }
         Ok(reply)
     }

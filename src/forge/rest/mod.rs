@@ -2,7 +2,7 @@
 
 mod app;
 mod client;
-mod limits;
+mod rate_limits;
 mod reply;
 mod route;
 mod transport;

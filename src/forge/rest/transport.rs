@@ -9,7 +9,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::Reply;
-use super::limits::Limits;
+use super::rate_limits::RateLimits;
 use crate::forge::{Error, Kind, Result};
 use crate::http_client::{self, Network};
 
@@ -19,7 +19,7 @@ const GITHUB_PACE: Duration = Duration::from_secs(1);
 
 pub struct Transport {
     client: reqwest::Client,
-    pub limits: Limits,
+    pub limits: RateLimits,
 }
 
 pub struct Call {
@@ -50,11 +50,14 @@ impl Transport {
             headers.insert("x-github-api-version", HeaderValue::from_static("2022-11-28"));
             pace = Some(GITHUB_PACE);
         }
-        Ok(Self { client: http_client::for_forge(network, headers)?, limits: Limits::new(pace) })
+        Ok(Self {
+            client: http_client::for_forge(network, headers)?,
+            limits: RateLimits::new(pace),
+        })
     }
 
     pub async fn send(&self, call: &Call, token: &SecretString) -> Result<Reply> {
-        let turn = if call.is_write { self.limits.turn_to_write().await? } else { None };
+        let permit = if call.is_write { self.limits.write_permit().await? } else { None };
         let mut url = call.url.clone();
         // A renamed repository redirects. The client's own way would turn a POST into a GET.
         for _ in 0..=MOST_REDIRECTS {
@@ -72,8 +75,8 @@ impl Transport {
                 Some(next) if next.origin() == url.origin() => url = next,
                 Some(_) => return Err(reply.refused("a redirect to another host is not followed")),
                 None => {
-                    if let Some(turn) = turn {
-                        turn.answered();
+                    if let Some(permit) = permit {
+                        permit.answered();
                     }
                     return reply.or_refusal(token);
                 }

@@ -1,7 +1,7 @@
 //! Whether people will be able to sign in.
 
 use super::discovery::Source;
-use super::network::is_private_channel;
+use super::secure_channel::is_secure_channel;
 use super::workloads::serves_only_agents;
 use super::{Authenticator, Settings};
 use crate::model::Check;
@@ -37,7 +37,7 @@ impl Settings {
                  person_clients",
             )
         });
-        let in_the_clear = self.backstage.iter().filter(|it| !is_private_channel(&it.url));
+        let in_the_clear = self.backstage.iter().filter(|it| !is_secure_channel(&it.url));
         let in_the_clear = in_the_clear.map(|it| {
             Check::warning(
                 format!("whoever can alter the traffic to {} can sign in as anyone", it.url),

@@ -14,7 +14,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::forge::{Activity, Merge, NewPull, Pull, PullState, merge};
 use crate::git::Identity;
 
-pub struct Desk {
+pub struct PullStore {
     repository: Repository,
     folder: PathBuf,
     pulls: BTreeMap<u64, Record>,
@@ -46,7 +46,7 @@ impl Record {
     }
 }
 
-impl Desk {
+impl PullStore {
     pub fn load(repository: &Path, committer: Identity) -> anyhow::Result<Self> {
         remove_dead_locks(repository)?;
         let folder = repository.join("pulls");
@@ -71,20 +71,20 @@ impl Desk {
         }
         let number = self.pulls.keys().last().map_or(1, |last| last + 1);
         let head = self.tip(&branch)?.to_string();
-        self.keep(Record { number, url, title, body, base, branch, head, ..Record::default() })?;
+        self.save(Record { number, url, title, body, base, branch, head, ..Record::default() })?;
         self.pull(number)
     }
 
     pub fn describe(&mut self, number: u64, title: String, body: String) -> anyhow::Result<()> {
-        self.keep(Record { title, body, ..self.record(number)? })
+        self.save(Record { title, body, ..self.record(number)? })
     }
 
     pub fn comment(&mut self, number: u64, text: String) -> anyhow::Result<()> {
-        self.keep(Record { comment: Some(text), ..self.record(number)? })
+        self.save(Record { comment: Some(text), ..self.record(number)? })
     }
 
     pub fn close(&mut self, number: u64) -> anyhow::Result<Pull> {
-        self.keep(Record { closed: true, ..self.record(number)? })?;
+        self.save(Record { closed: true, ..self.record(number)? })?;
         self.pull(number)
     }
 
@@ -129,7 +129,7 @@ impl Desk {
         self.pulls.get(&number).cloned().with_context(|| format!("no pull request {number}"))
     }
 
-    fn keep(&mut self, record: Record) -> anyhow::Result<()> {
+    fn save(&mut self, record: Record) -> anyhow::Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
         serde_json::to_writer_pretty(&mut file, &record)?;
         file.as_file().sync_all()?;
@@ -153,7 +153,7 @@ impl Desk {
         let branch_tip = self.tip(&record.branch).ok().map(|tip| tip.to_string());
         if let Some(moved) = branch_tip.clone().filter(|tip| *tip != record.head) {
             record.head = moved;
-            self.keep(record.clone())?;
+            self.save(record.clone())?;
         }
         let state = match self.merge_commit(&record.base, record.head.parse()?)? {
             Some(commit) => PullState::Merged { commit: Some(commit.to_string()) },
@@ -161,7 +161,7 @@ impl Desk {
             None => PullState::Open { head: record.head.clone(), base: record.base.clone() },
         };
         if record.seen.as_ref().is_none_or(|(seen, _)| *seen != state) {
-            self.keep(Record { seen: Some((state.clone(), Timestamp::now())), ..record.clone() })?;
+            self.save(Record { seen: Some((state.clone(), Timestamp::now())), ..record.clone() })?;
         }
         Ok(Pull { number, url: record.url, state })
     }

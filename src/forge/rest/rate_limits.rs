@@ -23,7 +23,7 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 /// How much later than we last knew of it a write that got no reply may still reach the forge.
 const IN_FLIGHT: Duration = Duration::from_secs(1);
 
-pub struct Limits {
+pub struct RateLimits {
     pause: Mutex<Pause>,
     /// The least time from one write's end to the next one's start.
     pace: Option<Duration>,
@@ -36,26 +36,26 @@ struct Pause {
 }
 
 /// Other writes wait while this is held.
-pub struct Turn<'a> {
+pub struct WritePermit<'a> {
     next_write: MutexGuard<'a, Instant>,
     pace: Duration,
     is_answered: bool,
 }
 
-impl Turn<'_> {
+impl WritePermit<'_> {
     pub fn answered(mut self) {
         self.is_answered = true;
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for WritePermit<'_> {
     fn drop(&mut self) {
         let in_flight = if self.is_answered { Duration::ZERO } else { IN_FLIGHT };
         *self.next_write = Instant::now() + in_flight + self.pace;
     }
 }
 
-impl Limits {
+impl RateLimits {
     pub fn new(pace: Option<Duration>) -> Self {
         let now = Instant::now();
         Self {
@@ -73,12 +73,12 @@ impl Limits {
         }
     }
 
-    pub async fn turn_to_write(&self) -> Result<Option<Turn<'_>>> {
+    pub async fn write_permit(&self) -> Result<Option<WritePermit<'_>>> {
         let Some(pace) = self.pace else { return Ok(None) };
         let next_write = self.next_write.lock().await;
         self.check()?;
         tokio::time::sleep_until(*next_write).await;
-        Ok(Some(Turn { next_write, pace, is_answered: false }))
+        Ok(Some(WritePermit { next_write, pace, is_answered: false }))
     }
 
     /// Fails if the reply is a refusal because of a limit.
@@ -184,12 +184,12 @@ mod tests {
             (reply(403, &not_spent, "You have exceeded a secondary rate limit"), 60),
             (reply(403, &not_spent, "Resource not accessible"), 0),
         ] {
-            let limits = Limits::new(None);
+            let limits = RateLimits::new(None);
             assert_eq!(seconds(limits.note(&reply)), expected, "{:?}", reply.headers);
             assert!(expected > 0 || limits.check().is_ok());
         }
 
-        let limits = Limits::new(None);
+        let limits = RateLimits::new(None);
         assert!(limits.note(&reply(200, &spent, "")).is_ok());
         assert!(limits.check().is_err());
     }
@@ -197,13 +197,13 @@ mod tests {
     #[tokio::test]
     async fn a_write_waits_for_one_that_may_still_be_on_its_way() {
         let (pace, start) = (Duration::from_millis(10), Instant::now());
-        let limits = Limits::new(Some(pace));
-        let first = limits.turn_to_write().await.unwrap().unwrap();
+        let limits = RateLimits::new(Some(pace));
+        let first = limits.write_permit().await.unwrap().unwrap();
         assert!(start.elapsed() >= IN_FLIGHT + pace, "a predecessor's write");
 
         let abandoned = Instant::now();
         drop(first);
-        let second = limits.turn_to_write().await.unwrap().unwrap();
+        let second = limits.write_permit().await.unwrap().unwrap();
         assert!(abandoned.elapsed() >= IN_FLIGHT + pace, "our own, with no reply");
 
         let answered = Instant::now();
@@ -214,7 +214,7 @@ mod tests {
 
     #[test]
     fn a_guess_doubles_until_a_call_gets_through() {
-        let limits = Limits::new(None);
+        let limits = RateLimits::new(None);
         let waits = [429, 429, 200, 429].map(|status| {
             limits.pause.lock().until = Instant::now();
             seconds(limits.note(&reply(status, &[], "")))

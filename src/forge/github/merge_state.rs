@@ -1,4 +1,4 @@
-//! What stands between a pull request and its merge, from the answer to `standing.graphql`.
+//! What stands between a pull request and its merge, from the answer to `merge_state.graphql`.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -13,7 +13,7 @@ const OTHER_RULE: &str = "a rule of the base branch blocks it, such as one that 
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing {
+pub struct MergeState {
     pub id: String,
     pub title: String,
     pub is_merge_queue_enabled: bool,
@@ -30,7 +30,7 @@ pub struct Standing {
     commits: Value,
 }
 
-impl Standing {
+impl MergeState {
     /// The answer to a merge of `head`, unless it is time to merge or to join the queue.
     pub fn obstacle(&self, head: &str) -> Option<Merge> {
         let state = match self.state.as_str() {
@@ -47,8 +47,8 @@ impl Standing {
             _ if self.is_draft => Some(Merge::Refused(merge::DRAFT.to_owned())),
             ("CONFLICTING", _) | (_, "DIRTY") => Some(Merge::Busy(merge::CONFLICT.to_owned())),
             ("UNKNOWN", _) | (_, "UNKNOWN") => Some(Merge::Busy(merge::UNDECIDED.to_owned())),
-            (_, "CLEAN" | "UNSTABLE" | "HAS_HOOKS") => self.thrown_out(),
-            (_, status) => self.thrown_out().or_else(|| {
+            (_, "CLEAN" | "UNSTABLE" | "HAS_HOOKS") => self.removed_from_queue(),
+            (_, status) => self.removed_from_queue().or_else(|| {
                 let (checks, review) = (self.checks(), self.review_decision.as_deref());
                 // A new push can undo approvals and restarts checks, so it waits for the people.
                 Some(match () {
@@ -79,10 +79,10 @@ impl Standing {
     }
 
     /// Each new head of ours is a forced push, so a removal with none after it was of this head.
-    fn thrown_out(&self) -> Option<Merge> {
+    fn removed_from_queue(&self) -> Option<Merge> {
         let last = &self.timeline_items["nodes"][0];
         (self.is_merge_queue_enabled && last["__typename"] == "RemovedFromMergeQueueEvent")
-            .then(|| merge::thrown_out(last["reason"].as_str()))
+            .then(|| merge::removed_from_queue(last["reason"].as_str()))
     }
 
     fn checks(&self) -> Checks {
@@ -120,7 +120,7 @@ mod tests {
             "baseRef": null, "timelineItems": {"nodes": [null]}, "commits": {"nodes": null},
         });
         json_patch::merge(&mut answer, &changes);
-        Standing::deserialize(answer).unwrap().obstacle("abc")
+        MergeState::deserialize(answer).unwrap().obstacle("abc")
     }
 
     #[test]
