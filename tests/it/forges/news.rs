@@ -83,13 +83,14 @@ async fn a_change_is_found_behind_a_page_of_newer_ones(stage: &Stage) {
     let request = app.open(&cache("shop", "cart")).await;
     // With none open, the forge is not polled.
     app.open(&cache("shop", "stays-open")).await;
-    stage.stand_in().at_desk(|desk| {
-        desk.close(number(&request));
+    stage.stand_in().with_backend(|backend| {
+        backend.close(number(&request));
         for other in (0..25).map(|it| format!("other-{it}")) {
-            desk.repository
-                .reference(&format!("refs/heads/{other}"), desk.main(), false, "")
+            backend
+                .repository
+                .reference(&format!("refs/heads/{other}"), backend.main(), false, "")
                 .unwrap();
-            desk.open(&other, "Somebody else's", "").unwrap();
+            backend.open(&other, "Somebody else's", "").unwrap();
         }
     });
     app.until_phase(&request, "rejected").await;

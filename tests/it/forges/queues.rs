@@ -32,7 +32,7 @@ async fn a_pull_request_joins_the_queue_once_for_each_head(stage: &Stage) {
     looks_again().await;
     assert_eq!(forge.times_queued(number(&request)), 1);
 
-    forge.at_desk(|desk| desk.dequeue(number(&request), Moment::ThrownOut));
+    forge.with_backend(|backend| backend.dequeue(number(&request), Moment::ThrownOut));
     let waiting = until_waiting_for(&app, &request, "taken out of the merge queue (").await;
     assert_eq!(waiting["needsPerson"], true);
     looks_again().await;
@@ -59,12 +59,12 @@ async fn an_amendment_or_a_cancel_takes_it_out_of_the_queue(stage: &Stage) {
     let amended =
         app.amend("developer", &request, &json!({"spec": {"replicas": 3}})).await.expect(200);
     app.until_waiting(&amended, "review").await;
-    assert!(stage.stand_in().at_desk(|desk| desk.queue.is_empty()));
+    assert!(stage.stand_in().with_backend(|backend| backend.queue.is_empty()));
     app.approve(&amended).await;
     until_waiting_for(&app, &request, "the forge's merge queue").await;
 
     app.post("developer", &route(&request, "/cancel"), &json!({})).await.expect(200);
     app.until_phase(&request, "cancelled").await;
     assert_eq!(stage.states().await, [State::Closed]);
-    assert!(stage.stand_in().at_desk(|desk| desk.queue.is_empty()));
+    assert!(stage.stand_in().with_backend(|backend| backend.queue.is_empty()));
 }

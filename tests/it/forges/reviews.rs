@@ -254,24 +254,24 @@ async fn a_queue_that_a_person_joined_is_left(stage: &Stage) {
         stage.site.approve(Reviewer, number(&request)).await;
         stage.site.approve(Colleague, number(&request)).await;
         until_status(stage, &stage.pull(&request).await.head, "success").await;
-        forge.at_desk(|desk| desk.enqueue(number(&request)));
+        forge.with_backend(|backend| backend.enqueue(number(&request)));
     };
 
     join().await;
     if stage.kind == Kind::Github {
-        let group = forge.at_desk(|desk| desk.merge_group(number(&request)));
+        let group = forge.with_backend(|backend| backend.merge_group(number(&request)));
         until_status(stage, &group.to_string(), "success").await;
     }
     let queued = stage.pull(&request).await.head;
     app.amend("developer", &request, &json!({"spec": {"replicas": 3}})).await.expect(200);
     until_new_head(stage, &request, &queued).await;
-    assert!(forge.at_desk(|desk| desk.queue.is_empty()));
+    assert!(forge.with_backend(|backend| backend.queue.is_empty()));
 
     app.until_waiting(&request, "review").await;
     join().await;
     stage.file("policies.yaml", "{name: freeze, effect: deny, message: nothing changes today}");
     until_waiting_for(&app, &request, "nothing changes today").await;
-    assert!(forge.at_desk(|desk| desk.queue.is_empty()));
+    assert!(forge.with_backend(|backend| backend.queue.is_empty()));
 }
 
 async fn other_pull_requests_pass_unless_they_carry_a_requests_commit(stage: &Stage) {

@@ -2,15 +2,15 @@
 
 use serde_json::json;
 
-use super::{Desk, NONE, sized, update};
+use super::{GuardedService, NONE, sized, update};
 use crate::support::app::{
     App, SIMULATED, cache, cache_manifest, deletion, text, usual_access, with,
 };
 
 #[tokio::test]
 async fn a_plan_gives_the_monthly_cost_and_its_change() {
-    let desk = Desk::with(NONE);
-    desk.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
+    let service = GuardedService::with(NONE);
+    service.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
     for (body, previous, monthly) in [
         (sized("new", "medium"), 0.0, 180.0),
         (update("cart", json!({"spec": {"replicas": 2}})), 40.0, 60.0),
@@ -22,7 +22,7 @@ async fn a_plan_gives_the_monthly_cost_and_its_change() {
         ),
     ] {
         assert_eq!(
-            desk.plan("developer", &body).await["cost"],
+            service.plan("developer", &body).await["cost"],
             json!({"currency": "USD", "monthly": monthly, "previous": previous, "change": monthly - previous,
                    "example": true, "why": null})
         );
@@ -31,17 +31,17 @@ async fn a_plan_gives_the_monthly_cost_and_its_change() {
 
 #[tokio::test]
 async fn no_price_is_unknown_and_never_zero() {
-    let desk = Desk::with(NONE);
+    let service = GuardedService::with(NONE);
     let bucket = with(cache("payments", "logs"), json!({"product": "objectbucket"}));
     let both = json!({"changes": [cache("payments", "cart"), bucket]});
-    let plan = desk.plan("developer", &both).await;
+    let plan = service.plan("developer", &both).await;
     assert_eq!(plan["changes"][0]["cost"]["monthly"], 40.0);
     assert_eq!((&plan["cost"]["monthly"], &plan["cost"]["change"]), (&json!(null), &json!(null)));
     assert_eq!(
         plan["cost"]["why"],
         "the price file has no price for this objectbucket.platform.example.com"
     );
-    let pull = desk.pull(&desk.open(&both).await);
+    let pull = service.pull(&service.open(&both).await);
     assert!(text(&pull["body"]).contains("**Estimated cost**\n\n```text\n unknown\n"), "{pull}");
 
     let unpriced = App::serve(&[SIMULATED, &usual_access(&["*"])].concat());

@@ -22,12 +22,12 @@ use crate::support::project;
 
 /// A service with policies and the example prices. Beside `developer`, `agent` and `admin` there
 /// are `sre` and `dba`, who may approve and are each in a group of that name.
-struct Desk {
+struct GuardedService {
     app: App,
     folder: TempDir,
 }
 
-impl Desk {
+impl GuardedService {
     fn with(policies: &str) -> Self {
         Self::configured(policies, "")
     }
@@ -74,7 +74,7 @@ impl Desk {
     }
 }
 
-impl Deref for Desk {
+impl Deref for GuardedService {
     type Target = App;
 
     fn deref(&self) -> &App {

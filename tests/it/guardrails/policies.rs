@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Desk, LARGE_NEEDS_SRE, NONE, sized, update};
+use super::{GuardedService, LARGE_NEEDS_SRE, NONE, sized, update};
 use crate::support::app::{
     cache, cache_manifest, deletion, each, faults, phases, route, text, with,
 };
@@ -22,35 +22,35 @@ const MERGE_SMALL: &str = "
 
 #[tokio::test]
 async fn a_denial_comes_in_the_plan_and_at_the_submit_beside_other_faults() {
-    let desk = Desk::with(NO_LARGE);
+    let service = GuardedService::with(NO_LARGE);
     let body = with(sized("cart", "large"), json!({"spec": {"replicas": "two"}}));
-    let plan = desk.plan("developer", &body).await;
+    let plan = service.plan("developer", &body).await;
     assert_eq!(faults(&plan), ["spec.replicas wrong_type", "spec.size policy_denied"]);
 
-    let refused = desk.post("admin", "/v1/requests", &sized("cart", "large")).await;
+    let refused = service.post("admin", "/v1/requests", &sized("cart", "large")).await;
     assert_eq!(
         refused.expect_problem(422, "policy_denied")["errors"],
         json!([{"field": "spec.size", "code": "policy_denied", "message": "is too big (policy no-large)", "hint": "take medium"}])
     );
     let both = json!({"changes": [sized("a", "small"), sized("b", "large")]});
     assert_eq!(
-        faults(&desk.plan("developer", &both).await),
+        faults(&service.plan("developer", &both).await),
         ["changes[1].spec.size policy_denied"]
     );
 
-    let request = desk.open(&sized("cart", "small")).await;
+    let request = service.open(&sized("cart", "small")).await;
     let larger = json!({"spec": {"size": "large"}});
-    desk.amend("developer", &request, &larger).await.expect_problem(422, "policy_denied");
+    service.amend("developer", &request, &larger).await.expect_problem(422, "policy_denied");
     let path = format!("/v1/plans?amends={}", text(&request["id"]));
     assert_eq!(
-        faults(&desk.post("developer", &path, &larger).await.expect(200)),
+        faults(&service.post("developer", &path, &larger).await.expect(200)),
         ["spec.size policy_denied"]
     );
 }
 
 #[tokio::test]
 async fn a_policy_sees_defaults_the_old_object_the_caller_and_the_cost() {
-    let desk = Desk::with(
+    let service = GuardedService::with(
         "
 name: echo
 effect: warn
@@ -61,22 +61,22 @@ messageExpression: >-
   object.metadata.labels['cost-center'], resource.composition.labels.provider])
 ",
     );
-    desk.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
+    service.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
     let body = update("cart", json!({"spec": {"size": "medium"}, "labels": {"cost-center": "42"}}));
     assert_eq!(
-        each(&desk.plan("agent", &body).await["warnings"], "message"),
+        each(&service.plan("agent", &body).await["warnings"], "message"),
         [
             "update cart in eu-west-1 by developer/agent developers, small to medium, 140, 42 aws (policy echo)"
         ]
     );
-    let plan = desk.plan("developer", &body).await;
+    let plan = service.plan("developer", &body).await;
     assert_eq!(each(&plan["warnings"], "message"), ["the expression failed (policy echo)"]);
     assert_eq!(plan["valid"], true);
 }
 
 #[tokio::test]
 async fn a_policy_that_cannot_be_evaluated_denies_whatever_its_effect() {
-    let desk = Desk::with(NONE);
+    let service = GuardedService::with(NONE);
     let endless = "[0,1,2,3,4,5,6,7,8,9]";
     let endless = (0..7).fold("true".to_owned(), |inner, _| format!("{endless}.all(x, {inner})"));
     for (effect, when, why) in [
@@ -84,11 +84,12 @@ async fn a_policy_that_cannot_be_evaluated_denies_whatever_its_effect() {
         ("warn", "object.spec.size", "it gives string, not true or false"),
         ("require-approval", &endless, "it takes more than 1000000 steps"),
     ] {
-        desk.reload(
-            &json!({"name": "odd", "effect": effect, "when": when, "message": "m"}).to_string(),
-        )
-        .await;
-        let refused = desk.post("developer", "/v1/requests", &cache("payments", "cart")).await;
+        service
+            .reload(
+                &json!({"name": "odd", "effect": effect, "when": when, "message": "m"}).to_string(),
+            )
+            .await;
+        let refused = service.post("developer", "/v1/requests", &cache("payments", "cart")).await;
         let problem = refused.expect_problem(422, "policy_denied");
         assert!(text(&problem["detail"]).contains(why), "{problem}");
     }
@@ -96,100 +97,101 @@ async fn a_policy_that_cannot_be_evaluated_denies_whatever_its_effect() {
 
 #[tokio::test]
 async fn a_bad_file_at_a_reload_leaves_the_last_good_set_in_force() {
-    let desk = Desk::with(NO_LARGE);
-    let entry =
-        desk.reload("name: no-large\neffect: deny\nmessage: m\nwhen: objet.spec.size == 1").await;
+    let service = GuardedService::with(NO_LARGE);
+    let entry = service
+        .reload("name: no-large\neffect: deny\nmessage: m\nwhen: objet.spec.size == 1")
+        .await;
     assert_eq!(entry["outcome"], "refused");
     assert!(
         text(&entry["message"]).contains("policies.yaml: policy no-large: when: is not valid CEL"),
         "{entry}"
     );
-    assert_eq!(desk.plan("developer", &sized("cart", "large")).await["valid"], false);
-    assert!(text(&desk.get("", "/metrics").await.body).contains("claimdesk_rules_stale 1"));
+    assert_eq!(service.plan("developer", &sized("cart", "large")).await["valid"], false);
+    assert!(text(&service.get("", "/metrics").await.body).contains("claimdesk_rules_stale 1"));
 
-    assert_eq!(desk.reload(LARGE_NEEDS_SRE).await["message"], "The policies are now: large");
-    assert_eq!(desk.plan("developer", &sized("cart", "large")).await["valid"], true);
-    assert!(text(&desk.get("", "/metrics").await.body).contains("claimdesk_rules_stale 0"));
+    assert_eq!(service.reload(LARGE_NEEDS_SRE).await["message"], "The policies are now: large");
+    assert_eq!(service.plan("developer", &sized("cart", "large")).await["valid"], true);
+    assert!(text(&service.get("", "/metrics").await.body).contains("claimdesk_rules_stale 0"));
 }
 
 #[tokio::test]
 async fn policies_are_asked_again_before_the_merge() {
-    let desk = Desk::with(NONE);
-    let request = desk.open(&sized("cart", "large")).await;
-    desk.reload(NO_LARGE).await;
-    let held = desk.until_waiting(&desk.approve(&request).await, "conflict").await;
+    let service = GuardedService::with(NONE);
+    let request = service.open(&sized("cart", "large")).await;
+    service.reload(NO_LARGE).await;
+    let held = service.until_waiting(&service.approve(&request).await, "conflict").await;
     assert!(text(&held["waitingFor"]["message"]).contains("(policy no-large)"), "{held}");
 
     // The admin who has approved is not in the group that is now asked for.
-    desk.reload(LARGE_NEEDS_SRE).await;
-    let held = desk.until_waiting(&request, "approval").await;
+    service.reload(LARGE_NEEDS_SRE).await;
+    let held = service.until_waiting(&request, "approval").await;
     assert_eq!((&held["phase"], &held["approval"]), (&json!("in_review"), &json!(null)));
-    assert!(desk.repo().files("main").is_empty());
+    assert!(service.repo().files("main").is_empty());
 
-    desk.until_phase(&desk.approve_as("sre", &request).await.expect(200), "ready").await;
-    let refusals = desk.get("admin", "/v1/audit?action=merge&outcome=refused").await.expect(200);
+    service.until_phase(&service.approve_as("sre", &request).await.expect(200), "ready").await;
+    let refusals = service.get("admin", "/v1/audit?action=merge&outcome=refused").await.expect(200);
     assert_eq!(refusals["items"][0]["code"], "policy_denied");
 }
 
 #[tokio::test]
 async fn what_a_policy_lets_through_merges_by_itself_unless_a_person_has_to_look() {
-    let desk = Desk::with(MERGE_SMALL);
-    assert_eq!(desk.plan("developer", &sized("cart", "small")).await["autoMerge"], "small");
-    let ready = desk.until_phase(&desk.submit(&sized("cart", "small")).await, "ready").await;
+    let service = GuardedService::with(MERGE_SMALL);
+    assert_eq!(service.plan("developer", &sized("cart", "small")).await["autoMerge"], "small");
+    let ready = service.until_phase(&service.submit(&sized("cart", "small")).await, "ready").await;
     assert_eq!(phases(&ready), ["queued", "in_review", "syncing", "provisioning", "ready"]);
     assert_eq!([&ready["approval"]["by"], &ready["autoMerge"]], ["policy:small", "small"]);
 
     let bucket = "apiVersion: platform.example.com/v1alpha1\nkind: ObjectBucket\n\
                   metadata: {name: logs, namespace: payments}\nspec: {region: eu-west-1}\n";
-    desk.commit(&[("logs.yaml", bucket)]).await;
+    service.commit(&[("logs.yaml", bucket)]).await;
     for body in [
         json!({"changes": [sized("a", "small"), sized("b", "medium")]}),
         deletion("objectbucket", "payments", "logs"),
     ] {
-        let request = desk.until_waiting(&desk.submit(&body).await, "review").await;
+        let request = service.until_waiting(&service.submit(&body).await, "review").await;
         assert_eq!((&request["autoMerge"], &request["approval"]), (&json!(null), &json!(null)));
     }
 }
 
 #[tokio::test]
 async fn a_merge_by_policy_is_taken_back_with_the_policy_and_not_given_afterwards() {
-    let desk = Desk::with(NONE);
-    let first = desk.open(&sized("first", "small")).await;
-    desk.reload(MERGE_SMALL).await;
+    let service = GuardedService::with(NONE);
+    let first = service.open(&sized("first", "small")).await;
+    service.reload(MERGE_SMALL).await;
     let second =
-        desk.submit(&with(sized("second", "small"), json!({"after": [first["id"]]}))).await;
+        service.submit(&with(sized("second", "small"), json!({"after": [first["id"]]}))).await;
     assert_eq!([&second["phase"], &second["autoMerge"]], ["waiting", "small"]);
-    assert!(desk.read(&first).await["approval"].is_null());
+    assert!(service.read(&first).await["approval"].is_null());
 
-    desk.reload(NONE).await;
-    desk.approve(&first).await;
-    let held = desk.until_waiting(&second, "review").await;
+    service.reload(NONE).await;
+    service.approve(&first).await;
+    let held = service.until_waiting(&second, "review").await;
     assert_eq!((&held["approval"], &held["autoMerge"]), (&json!(null), &json!(null)));
 }
 
 #[tokio::test]
 async fn a_new_denial_shows_on_all_that_is_open() {
-    let desk = Desk::with(NONE);
-    let first = desk.open(&sized("first", "large")).await;
+    let service = GuardedService::with(NONE);
+    let first = service.open(&sized("first", "large")).await;
     let second =
-        desk.submit(&with(sized("second", "large"), json!({"after": [first["id"]]}))).await;
-    desk.reload(NO_LARGE).await;
-    assert_eq!(desk.until_waiting(&first, "conflict").await["phase"], "in_review");
-    assert_eq!(desk.until_waiting(&second, "conflict").await["phase"], "waiting");
-    desk.reload(NONE).await;
-    desk.until_waiting(&first, "review").await;
-    desk.until_waiting(&second, "requests").await;
+        service.submit(&with(sized("second", "large"), json!({"after": [first["id"]]}))).await;
+    service.reload(NO_LARGE).await;
+    assert_eq!(service.until_waiting(&first, "conflict").await["phase"], "in_review");
+    assert_eq!(service.until_waiting(&second, "conflict").await["phase"], "waiting");
+    service.reload(NONE).await;
+    service.until_waiting(&first, "review").await;
+    service.until_waiting(&second, "requests").await;
 }
 
 #[tokio::test]
 async fn a_held_request_goes_on_when_its_policy_goes() {
-    let desk = Desk::with(LARGE_NEEDS_SRE);
-    let request = desk.submit(&sized("cart", "large")).await;
+    let service = GuardedService::with(LARGE_NEEDS_SRE);
+    let request = service.submit(&sized("cart", "large")).await;
     assert_eq!(request["phase"], "awaiting_approval");
-    desk.reload(NONE).await;
-    let open = desk.until_waiting(&request, "review").await;
+    service.reload(NONE).await;
+    let open = service.until_waiting(&request, "review").await;
     assert_eq!((&open["approvals"], &open["approval"]), (&json!([]), &json!(null)));
-    let listed = desk.get("admin", "/v1/requests?resource=valkeycache/payments/cart").await;
+    let listed = service.get("admin", "/v1/requests?resource=valkeycache/payments/cart").await;
     assert_eq!(each(&listed.expect(200)["items"], "id"), [text(&request["id"])]);
-    desk.post("developer", &route(&request, "/cancel"), &json!({})).await.expect(200);
+    service.post("developer", &route(&request, "/cancel"), &json!({})).await.expect(200);
 }

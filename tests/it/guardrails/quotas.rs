@@ -3,7 +3,7 @@
 use futures::future::join_all;
 use serde_json::{Value, json};
 
-use super::{Desk, NONE, sized, update};
+use super::{GuardedService, NONE, sized, update};
 use crate::servers::gateway::{Fault, Gateway};
 use crate::servers::world::World;
 use crate::support::app::{
@@ -37,7 +37,7 @@ async fn exactly_ten_of_thirty_are_admitted(replicas: &[&App], namespace: &str) 
 
 #[tokio::test]
 async fn thirty_submits_at_once_against_ten_admit_ten_on_sqlite() {
-    exactly_ten_of_thirty_are_admitted(&[&Desk::configured(NONE, TEN)], "payments").await;
+    exactly_ten_of_thirty_are_admitted(&[&GuardedService::configured(NONE, TEN)], "payments").await;
 }
 
 /// Two replicas, so that only the database can keep them in step. Every request is held, which
@@ -59,29 +59,31 @@ async fn code(app: &App, body: &Value) -> String {
 
 #[tokio::test]
 async fn a_quota_counts_git_and_open_requests_for_each_team() {
-    let desk = Desk::configured(NONE, "quotas.few = { max_resources = 2 }");
-    desk.commit(&[("by-hand.yaml", &cache_manifest("payments", "by-hand"))]).await;
+    let service = GuardedService::configured(NONE, "quotas.few = { max_resources = 2 }");
+    service.commit(&[("by-hand.yaml", &cache_manifest("payments", "by-hand"))]).await;
     let regions = with(cache("payments", "x"), json!({"regions": ["eu-west-1", "us-east-1"]}));
-    assert_eq!(code(&desk, &regions).await, "quota_exceeded");
+    assert_eq!(code(&service, &regions).await, "quota_exceeded");
 
-    let open = desk.open(&cache("payments", "open")).await;
+    let open = service.open(&cache("payments", "open")).await;
     let third = cache("payments", "third");
-    let problem =
-        desk.post("developer", "/v1/requests", &third).await.expect_problem(422, "quota_exceeded");
+    let problem = service
+        .post("developer", "/v1/requests", &third)
+        .await
+        .expect_problem(422, "quota_exceeded");
     assert_eq!(
         problem["errors"][0]["message"],
         "payments would have more than 2 such resources (quota few)"
     );
-    assert_eq!(code(&desk, &cache("search", "third")).await, "valid");
-    assert_eq!(code(&desk, &update("by-hand", json!({"spec": {"replicas": 2}}))).await, "valid");
-    desk.amend("developer", &open, &json!({"spec": {"replicas": 2}})).await.expect(200);
+    assert_eq!(code(&service, &cache("search", "third")).await, "valid");
+    assert_eq!(code(&service, &update("by-hand", json!({"spec": {"replicas": 2}}))).await, "valid");
+    service.amend("developer", &open, &json!({"spec": {"replicas": 2}})).await.expect(200);
 
-    desk.post("developer", &route(&open, "/cancel"), &json!({})).await.expect(200);
-    desk.provision(&third).await;
-    let going = desk.open(&deletion("valkeycache", "payments", "third")).await;
-    assert_eq!(code(&desk, &cache("payments", "fourth")).await, "quota_exceeded");
-    desk.until_phase(&desk.approve(&going).await, "deleted").await;
-    assert_eq!(code(&desk, &cache("payments", "fourth")).await, "valid");
+    service.post("developer", &route(&open, "/cancel"), &json!({})).await.expect(200);
+    service.provision(&third).await;
+    let going = service.open(&deletion("valkeycache", "payments", "third")).await;
+    assert_eq!(code(&service, &cache("payments", "fourth")).await, "quota_exceeded");
+    service.until_phase(&service.approve(&going).await, "deleted").await;
+    assert_eq!(code(&service, &cache("payments", "fourth")).await, "valid");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -108,23 +110,28 @@ async fn a_merge_that_git_does_not_show_yet_still_counts() {
 
 #[tokio::test]
 async fn a_budget_stops_growth_and_what_has_no_price_but_lets_a_team_shrink() {
-    let desk =
-        Desk::configured(NONE, "quotas.money = { per = 'namespace', max_monthly_cost = 220 }");
-    desk.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
-    let open = desk.open(&sized("new", "medium")).await;
+    let service = GuardedService::configured(
+        NONE,
+        "quotas.money = { per = 'namespace', max_monthly_cost = 220 }",
+    );
+    service.commit(&[("cart.yaml", &cache_manifest("payments", "cart"))]).await;
+    let open = service.open(&sized("new", "medium")).await;
     let under_another_owner = with(sized("more", "small"), json!({"owner": "developers"}));
-    assert_eq!(code(&desk, &under_another_owner).await, "budget_exceeded");
-    desk.amend("developer", &open, &json!({"spec": {"replicas": 2}}))
+    assert_eq!(code(&service, &under_another_owner).await, "budget_exceeded");
+    service
+        .amend("developer", &open, &json!({"spec": {"replicas": 2}}))
         .await
         .expect_problem(422, "budget_exceeded");
     let bucket = with(cache("search", "logs"), json!({"product": "objectbucket"}));
-    assert_eq!(code(&desk, &bucket).await, "price_unknown");
+    assert_eq!(code(&service, &bucket).await, "price_unknown");
 
-    desk.commit(&[("big.yaml", &(cache_manifest("payments", "big") + "  size: xlarge\n"))]).await;
-    assert_eq!(code(&desk, &update("big", json!({"spec": {"size": "large"}}))).await, "valid");
-    desk.amend("developer", &open, &json!({"spec": {"size": "small"}})).await.expect(200);
+    service
+        .commit(&[("big.yaml", &(cache_manifest("payments", "big") + "  size: xlarge\n"))])
+        .await;
+    assert_eq!(code(&service, &update("big", json!({"spec": {"size": "large"}}))).await, "valid");
+    service.amend("developer", &open, &json!({"spec": {"size": "small"}})).await.expect(200);
     assert_eq!(
-        desk.get("developer", "/v1/quotas").await.expect(200)["items"],
+        service.get("developer", "/v1/quotas").await.expect(200)["items"],
         json!([{"quota": "money", "team": "payments", "resources": 3, "maxResources": null,
                 "monthlyCost": 600.0, "maxMonthlyCost": 220.0, "unpriced": 0}])
     );

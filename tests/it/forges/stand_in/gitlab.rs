@@ -6,8 +6,8 @@ use regex::Regex;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
-use super::desk::{Event, Hold, Pull};
-use super::{Answer, Call, Desk, Moment, SERVICE, SERVICE_TOKEN, World};
+use super::backend::{Event, Hold, Pull};
+use super::{Answer, Backend, Call, Moment, SERVICE, SERVICE_TOKEN, World};
 use crate::forges::site::{CHECK, Check, Comment, Rule, STATUS, State, required_approvals};
 use crate::support::app::{text, with};
 
@@ -31,30 +31,30 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
         world.misdeeds.push("it closes an issue".to_owned());
     }
 
-    let (desk, project) = (&mut world.desk, PROJECT.replace('/', "%2F"));
+    let (backend, project) = (&mut world.backend, PROJECT.replace('/', "%2F"));
     let steps: Vec<_> = call.uri.path().split('/').skip(1).collect();
     let route = match &steps[..] {
         ["api", "v4", "user"] => return Answer::new(200, json!({"id": 2, "username": SERVICE})),
         ["api", "v4", "projects", id, route @ ..] if *id == project => route,
         _ => return Answer::saying(404, "404 Project Not Found"),
     };
-    let has_trains = desk.has(Rule::Queue);
+    let has_trains = backend.has(Rule::Queue);
     match (call.method.as_str(), route) {
         ("GET", []) => Answer::new(
             200,
             json!({"id": 7, "merge_pipelines_enabled": has_trains, "merge_trains_enabled": has_trains,
-                "only_allow_merge_if_pipeline_succeeds": desk.has(Rule::Check),
-                "only_allow_merge_if_all_status_checks_passed": desk.has(Rule::Status)}),
+                "only_allow_merge_if_pipeline_succeeds": backend.has(Rule::Check),
+                "only_allow_merge_if_all_status_checks_passed": backend.has(Rule::Status)}),
         ),
         ("GET", ["approval_rules" | "protected_branches" | "external_status_checks"])
-            if desk.has(Rule::Hidden) =>
+            if backend.has(Rule::Hidden) =>
         {
             Answer::saying(403, "403 Forbidden")
         }
         ("GET", ["approval_rules"]) => Answer::new(
             200,
             json!([
-                {"id": 1, "approvals_required": required_approvals(&desk.rules), "protected_branches": []},
+                {"id": 1, "approvals_required": required_approvals(&backend.rules), "protected_branches": []},
                 {"id": 2, "approvals_required": 1, "protected_branches": [{"name": "release/*"}]},
             ]),
         ),
@@ -68,12 +68,12 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
         ("POST", ["statuses", commit]) => {
             let (commit, state) =
                 (commit.parse().unwrap(), text(&body["state"]).replace("failed", "failure"));
-            if desk.has(Rule::Check) && body["pipeline_id"] != 5 {
+            if backend.has(Rule::Check) && body["pipeline_id"] != 5 {
                 world
                     .misdeeds
                     .push("its status made a pipeline, which passes with no check".to_owned());
             }
-            match desk.statuses.insert(commit, state.clone()) {
+            match backend.statuses.insert(commit, state.clone()) {
                 Some(before) if before == "pending" && state == before => {
                     Answer::saying(400, "Cannot transition status via :enqueue from :pending")
                 }
@@ -81,21 +81,21 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
             }
         }
         ("GET", ["repository", "commits", commit]) => {
-            let commit = desk.repository.find_commit(commit.parse().unwrap()).unwrap();
+            let commit = backend.repository.find_commit(commit.parse().unwrap()).unwrap();
             Answer::new(
                 200,
                 json!({"id": commit.id().to_string(), "message": commit.message().unwrap()}),
             )
         }
-        ("GET", ["merge_requests"]) => list(desk, call),
+        ("GET", ["merge_requests"]) => list(backend, call),
         ("POST", ["merge_requests"]) if body["title"].is_null() => {
             Answer::new(400, json!({"error": "title is missing"}))
         }
         ("POST", ["merge_requests"]) => {
-            match desk.open(text(&body["source_branch"]), text(&body["title"]), description) {
+            match backend.open(text(&body["source_branch"]), text(&body["title"]), description) {
                 // It is prepared in the background.
                 Ok(number) => {
-                    Answer::new(201, with(summary(desk.pull(number)), json!({"sha": null})))
+                    Answer::new(201, with(summary(backend.pull(number)), json!({"sha": null})))
                 }
                 Err(other) => Answer::saying(
                     409,
@@ -106,30 +106,30 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
             }
         }
         (_, ["merge_requests", number, rest @ ..]) => {
-            on_one(desk, call, number.parse().unwrap(), rest)
+            on_one(backend, call, number.parse().unwrap(), rest)
         }
         (method, ["merge_trains", "merge_requests", number]) if has_trains => {
             let number = number.parse().unwrap();
-            match (method, desk.queue.contains(&number)) {
+            match (method, backend.queue.contains(&number)) {
                 ("GET", true) => Answer::new(200, json!({"id": 1, "status": "fresh"})),
                 ("GET", false) => Answer::saying(404, "404 Not found"),
-                _ => refusal(desk, number, &body).unwrap_or_else(|| {
-                    desk.enqueue(number);
+                _ => refusal(backend, number, &body).unwrap_or_else(|| {
+                    backend.enqueue(number);
                     Answer::new(201, json!([{"id": 1, "status": "idle"}]))
                 }),
             }
         }
         ("GET", ["repository", "branches", name]) => Answer::new(
             200,
-            json!({"commit": {"id": desk.tip(&name.replace("%2F", "/")).unwrap().to_string()}}),
+            json!({"commit": {"id": backend.tip(&name.replace("%2F", "/")).unwrap().to_string()}}),
         ),
         ("GET", ["repository", "commits", commit, "statuses"]) => {
             let commit = commit.parse().unwrap();
-            let ci = desk.checks.get(&commit).into_iter().flat_map(|it| {
+            let ci = backend.checks.get(&commit).into_iter().flat_map(|it| {
                 [(CHECK, pipeline_status(*it), false), ("optional", "failed", true)]
             });
             let ours =
-                desk.statuses.get(&commit).map(|it| if it == "failure" { "failed" } else { it });
+                backend.statuses.get(&commit).map(|it| if it == "failure" { "failed" } else { it });
             let jobs = ci.chain(ours.map(|it| (STATUS, it, false)));
             let jobs = jobs.filter(|job| call.parameter("name").is_none_or(|it| it == job.0));
             let show = |(name, status, optional)| json!({"name": name, "status": status, "allow_failure": optional, "pipeline_id": 5});
@@ -139,8 +139,8 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
     }
 }
 
-fn list(desk: &Desk, call: &Call) -> Answer {
-    let mut pulls = desk.newest_first();
+fn list(backend: &Backend, call: &Call) -> Answer {
+    let mut pulls = backend.newest_first();
     if call.parameter("order_by").as_deref() != Some("updated_at") {
         pulls.sort_by_key(|it| std::cmp::Reverse(it.number));
     }
@@ -153,52 +153,55 @@ fn list(desk: &Desk, call: &Call) -> Answer {
     call.page(pulls, 20, summary)
 }
 
-fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
+fn on_one(backend: &mut Backend, call: &Call, number: u64, route: &[&str]) -> Answer {
     let body = call.json();
     match (call.method.as_str(), route) {
         ("GET", []) => {
-            let shown = detail(desk, number);
-            desk.pull_mut(number).is_unchecked = false;
+            let shown = detail(backend, number);
+            backend.pull_mut(number).is_unchecked = false;
             return Answer::new(200, shown);
         }
         // A merged one stays as it is, with no error.
         ("PUT", []) if body["state_event"] == "close" => {
-            if desk.pull(number).state == State::Open {
-                desk.close(number);
+            if backend.pull(number).state == State::Open {
+                backend.close(number);
             }
         }
         ("PUT", []) => {
-            let pull = desk.update(number);
+            let pull = backend.update(number);
             (pull.title, pull.body) =
                 (text(&body["title"]).into(), text(&body["description"]).into());
         }
         ("PUT", ["merge"]) => {
-            if let Some(refusal) = refusal(desk, number, &body) {
+            if let Some(refusal) = refusal(backend, number, &body) {
                 return refusal;
             }
             let (method, message) = match body["squash"] == true {
                 true => ("squash", &body["squash_commit_message"]),
                 // The project's setting that wants a rebase.
-                false if desk.has(Rule::UpToDate) => ("fast_forward", &Value::Null),
+                false if backend.has(Rule::UpToDate) => ("fast_forward", &Value::Null),
                 false => ("merge", &body["merge_commit_message"]),
             };
-            desk.merge(number, method, message.as_str());
+            backend.merge(number, method, message.as_str());
             if body["should_remove_source_branch"] == true {
-                desk.delete_branch(&desk.pull(number).branch.clone());
+                backend.delete_branch(&backend.pull(number).branch.clone());
             }
         }
         ("POST", ["cancel_merge_when_pipeline_succeeds"]) => {
-            if !std::mem::take(&mut desk.pull_mut(number).auto_merge) {
-                desk.dequeue(number, Moment::Withdrawn);
+            if !std::mem::take(&mut backend.pull_mut(number).auto_merge) {
+                backend.dequeue(number, Moment::Withdrawn);
             }
         }
         ("GET", ["approvals"]) => {
-            let users =
-                desk.pull(number).approvals.iter().map(|it| json!({"user": {"id": it.reviewer}}));
+            let users = backend
+                .pull(number)
+                .approvals
+                .iter()
+                .map(|it| json!({"user": {"id": it.reviewer}}));
             return Answer::new(200, json!({"approved_by": Vec::from_iter(users)}));
         }
-        ("PUT", ["reset_approvals"]) if desk.may_dismiss => {
-            desk.pull_mut(number).approvals.clear();
+        ("PUT", ["reset_approvals"]) if backend.may_dismiss => {
+            backend.pull_mut(number).approvals.clear();
             return Answer::new(202, json!(202));
         }
         ("PUT", ["reset_approvals"]) => return Answer::saying(401, "401 Unauthorized"),
@@ -206,16 +209,16 @@ fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
             let version = |(head, at): &(Oid, Timestamp)| json!({"head_commit_sha": head.to_string(), "created_at": at});
             return Answer::new(
                 200,
-                desk.pull(number).versions.iter().rev().map(version).collect(),
+                backend.pull(number).versions.iter().rev().map(version).collect(),
             );
         }
         ("GET", ["status_checks"]) => {
-            let pull = desk.pull(number);
+            let pull = backend.pull(number);
             let status = if pull.passed_check == Some(pull.head) { "passed" } else { "pending" };
             return Answer::new(200, json!([{"id": 3, "name": STATUS, "status": status}]));
         }
         ("POST", ["status_check_responses"]) => {
-            let pull = desk.pull_mut(number);
+            let pull = backend.pull_mut(number);
             if body["sha"] != pull.head.to_string() || body["external_status_check_id"] != 3 {
                 return Answer::saying(409, "SHA does not match HEAD of source branch");
             }
@@ -223,7 +226,7 @@ fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
             return Answer::new(201, json!({"id": 1}));
         }
         ("GET", ["notes"]) => {
-            let pull = desk.pull(number);
+            let pull = backend.pull(number);
             let approvals = pull.approvals.iter().map(|it| {
                 json!({"id": 1, "system": true, "body": "approved this merge request", "author": {"id": it.reviewer}, "created_at": it.at})
             });
@@ -236,10 +239,10 @@ fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
             return call.page(notes.rev().collect(), 20, |it| it);
         }
         ("POST", ["notes"]) => {
-            return Answer::new(201, note(&desk.comment(number, SERVICE, text(&body["body"]))));
+            return Answer::new(201, note(&backend.comment(number, SERVICE, text(&body["body"]))));
         }
         ("PUT", ["notes", id]) => {
-            let Some(comment) = desk.find_comment(id.parse().unwrap()) else {
+            let Some(comment) = backend.find_comment(id.parse().unwrap()) else {
                 return Answer::saying(404, "404 Note Not Found");
             };
             comment.body = text(&body["body"]).to_owned();
@@ -247,32 +250,34 @@ fn on_one(desk: &mut Desk, call: &Call, number: u64, route: &[&str]) -> Answer {
         }
         _ => return Answer::new(404, json!({"error": "404 Not Found"})),
     }
-    Answer::new(200, detail(desk, number))
+    Answer::new(200, detail(backend, number))
 }
 
-fn refusal(desk: &Desk, number: u64, body: &Value) -> Option<Answer> {
+fn refusal(backend: &Backend, number: u64, body: &Value) -> Option<Answer> {
     Some(match () {
-        () if desk.has(Rule::OwnerMerges) => Answer::saying(401, "401 Unauthorized"),
-        () if status(desk, number) != "mergeable" => Answer::saying(405, "405 Method Not Allowed"),
-        () if body["sha"] != desk.pull(number).head.to_string() => {
+        () if backend.has(Rule::OwnerMerges) => Answer::saying(401, "401 Unauthorized"),
+        () if status(backend, number) != "mergeable" => {
+            Answer::saying(405, "405 Method Not Allowed")
+        }
+        () if body["sha"] != backend.pull(number).head.to_string() => {
             Answer::saying(409, "SHA does not match HEAD of source branch")
         }
         () => return None,
     })
 }
 
-fn status(desk: &Desk, number: u64) -> &'static str {
-    let pull = desk.pull(number);
+fn status(backend: &Backend, number: u64) -> &'static str {
+    let pull = backend.pull(number);
     if pull.state != State::Open {
         return "not_open";
     }
-    match desk.holds(number).first() {
+    match backend.holds(number).first() {
         _ if pull.is_unchecked => "checking",
         _ if pull.is_draft => "draft_status",
         None => "mergeable",
         Some(Hold::Conflict) => "conflict",
         Some(Hold::Approval) => "not_approved",
-        Some(Hold::Check) if desk.checks.get(&pull.head) == Some(&Check::Running) => {
+        Some(Hold::Check) if backend.checks.get(&pull.head) == Some(&Check::Running) => {
             "ci_still_running"
         }
         Some(Hold::Check) => "ci_must_pass",
@@ -298,16 +303,16 @@ fn summary(pull: &Pull) -> Value {
     })
 }
 
-fn detail(desk: &Desk, number: u64) -> Value {
-    let head = desk.pull(number).head;
-    let mut shown = summary(desk.pull(number));
-    shown["detailed_merge_status"] = status(desk, number).into();
+fn detail(backend: &Backend, number: u64) -> Value {
+    let head = backend.pull(number).head;
+    let mut shown = summary(backend.pull(number));
+    shown["detailed_merge_status"] = status(backend, number).into();
     shown["merge_when_pipeline_succeeds"] =
-        (desk.queue.contains(&number) || desk.pull(number).auto_merge).into();
-    let pipeline = desk
+        (backend.queue.contains(&number) || backend.pull(number).auto_merge).into();
+    let pipeline = backend
         .checks
         .get(&head)
-        .map(|it| json!({"id": 5, "sha": head.to_string(), "ref": desk.pull(number).branch, "status": pipeline_status(*it)}));
+        .map(|it| json!({"id": 5, "sha": head.to_string(), "ref": backend.pull(number).branch, "status": pipeline_status(*it)}));
     shown["head_pipeline"] = pipeline.into();
     shown
 }

@@ -1,6 +1,6 @@
 //! Stand-ins for GitHub and GitLab, written from their documentation. Neither can run here.
 
-mod desk;
+mod backend;
 mod git;
 pub mod github;
 mod gitlab;
@@ -18,7 +18,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub use desk::{Desk, Moment};
+pub use backend::{Backend, Moment};
 
 use super::site::Kind;
 use crate::support::serve_on_loopback;
@@ -37,7 +37,7 @@ pub struct StandIn {
 }
 
 pub struct World {
-    pub desk: Desk,
+    pub backend: Backend,
     pub github: github::Github,
     /// An address and its secret.
     webhook: Option<(String, String)>,
@@ -63,9 +63,10 @@ pub struct Answer {
 impl StandIn {
     pub async fn start(kind: Kind) -> Self {
         let folder = Arc::new(TempDir::new().unwrap());
-        let desk = Desk::new(folder.path(), kind == Kind::Gitlab);
+        let backend = Backend::new(folder.path(), kind == Kind::Gitlab);
         git::install_hook(folder.path());
-        let world = World { desk, github: Default::default(), webhook: None, misdeeds: Vec::new() };
+        let world =
+            World { backend, github: Default::default(), webhook: None, misdeeds: Vec::new() };
         let mut this = Self { kind, url: String::new(), folder, world: Arc::new(world.into()) };
         serve_on_loopback(|url| {
             this.url = url.to_owned();
@@ -86,8 +87,8 @@ impl StandIn {
     pub fn change<T>(&self, change: impl FnOnce(&mut World) -> T) -> T {
         let mut world = self.world.lock();
         let outcome = change(&mut world);
-        world.desk.run_auto_merges();
-        for event in std::mem::take(&mut world.desk.events) {
+        world.backend.run_auto_merges();
+        for event in std::mem::take(&mut world.backend.events) {
             let Some((url, secret)) = &world.webhook else { continue };
             let call = reqwest::Client::builder().no_proxy().build().unwrap().post(url);
             let call = match self.kind {
@@ -115,26 +116,30 @@ impl StandIn {
     async fn answer_git(&self, path: &str, call: &Call) -> Response {
         let login = call.header("authorization").trim_start_matches("Basic ");
         let login = String::from_utf8(BASE64_STANDARD.decode(login).unwrap()).unwrap();
-        let protected = self.change(|World { desk, github, .. }| match login.split_once(':')? {
-            (_, OWNER_TOKEN) => Some(Vec::new()),
-            (user, token)
-                if token == SERVICE_TOKEN
-                    || (user == "x-access-token" && github.has_issued(token)) =>
-            {
-                // GitHub also locks a branch while it is in the merge queue.
-                let queued = desk.queue.iter().filter(|_| self.kind == Kind::Github);
-                Some(
-                    queued.map(|it| desk.pull(*it).branch.clone()).chain(["main".into()]).collect(),
-                )
-            }
-            _ => None,
-        });
+        let protected =
+            self.change(|World { backend, github, .. }| match login.split_once(':')? {
+                (_, OWNER_TOKEN) => Some(Vec::new()),
+                (user, token)
+                    if token == SERVICE_TOKEN
+                        || (user == "x-access-token" && github.has_issued(token)) =>
+                {
+                    // GitHub also locks a branch while it is in the merge queue.
+                    let queued = backend.queue.iter().filter(|_| self.kind == Kind::Github);
+                    Some(
+                        queued
+                            .map(|it| backend.pull(*it).branch.clone())
+                            .chain(["main".into()])
+                            .collect(),
+                    )
+                }
+                _ => None,
+            });
         let Some(protected) = protected else {
             return (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=\"git\"")])
                 .into_response();
         };
         let reply = git::serve(self.folder.path(), path, call, &protected).await;
-        self.change(|world| world.desk.notice_pushes());
+        self.change(|world| world.backend.notice_pushes());
         reply
     }
 }

@@ -3,30 +3,30 @@
 use async_trait::async_trait;
 use jiff::Timestamp;
 
-use super::desk::{Approval, Event};
-use super::{Desk, Moment, OWNER_TOKEN, SERVICE_TOKEN, StandIn, github};
+use super::backend::{Approval, Event};
+use super::{Backend, Moment, OWNER_TOKEN, SERVICE_TOKEN, StandIn, github};
 use crate::forges::site::{Check, Comment, Kind, Person, Pull, Rule, Site};
 use crate::support::repo::Repo;
 
 impl StandIn {
-    pub fn at_desk<T>(&self, work: impl FnOnce(&mut Desk) -> T) -> T {
-        self.change(|world| work(&mut world.desk))
+    pub fn with_backend<T>(&self, work: impl FnOnce(&mut Backend) -> T) -> T {
+        self.change(|world| work(&mut world.backend))
     }
 
     /// The queue's own checks pass, and it merges what is first in it.
     pub fn advance_queue(&self) {
-        self.at_desk(|desk| {
-            let number = desk.queue[0];
-            desk.merge(number, "merge", Some("Merged by the queue"));
+        self.with_backend(|backend| {
+            let number = backend.queue[0];
+            backend.merge(number, "merge", Some("Merged by the queue"));
             if self.kind == Kind::Gitlab {
-                desk.delete_branch(&desk.pull(number).branch.clone());
+                backend.delete_branch(&backend.pull(number).branch.clone());
             }
         });
     }
 
     pub fn times_queued(&self, number: u64) -> usize {
-        self.at_desk(|desk| {
-            desk.pull(number).history.iter().filter(|it| **it == Moment::Queued).count()
+        self.with_backend(|backend| {
+            backend.pull(number).history.iter().filter(|it| **it == Moment::Queued).count()
         })
     }
 }
@@ -51,26 +51,26 @@ impl Site for StandIn {
     }
 
     async fn pulls(&self) -> Vec<Pull> {
-        let show = |it: &super::desk::Pull| Pull {
+        let show = |it: &super::backend::Pull| Pull {
             state: it.state,
             head: it.head.to_string(),
             body: it.body.clone(),
         };
-        self.at_desk(|desk| desk.pulls.iter().map(show).collect())
+        self.with_backend(|backend| backend.pulls.iter().map(show).collect())
     }
 
     async fn comments(&self, number: u64) -> Vec<Comment> {
-        self.at_desk(|desk| desk.pull(number).comments.clone())
+        self.with_backend(|backend| backend.pull(number).comments.clone())
     }
 
     async fn require(&self, rules: &[Rule]) {
-        self.at_desk(|desk| desk.rules = rules.to_vec());
+        self.with_backend(|backend| backend.rules = rules.to_vec());
     }
 
     async fn approve(&self, who: Person, number: u64) {
         let reviewer = self.account(who).await;
-        self.at_desk(|desk| {
-            let pull = desk.update(number);
+        self.with_backend(|backend| {
+            let pull = backend.update(number);
             pull.approvals.retain(|it| it.reviewer != reviewer);
             pull.approvals.push(Approval { reviewer, commit: pull.head, at: Timestamp::now() });
         });
@@ -81,62 +81,62 @@ impl Site for StandIn {
     }
 
     async fn promote_service(&self) {
-        self.at_desk(|desk| desk.may_dismiss = true);
+        self.with_backend(|backend| backend.may_dismiss = true);
     }
 
     async fn approvals(&self, number: u64) -> usize {
-        self.at_desk(|desk| desk.pull(number).approvals.len())
+        self.with_backend(|backend| backend.pull(number).approvals.len())
     }
 
     async fn status(&self, commit: &str) -> Option<String> {
-        self.at_desk(|desk| desk.statuses.get(&commit.parse().unwrap()).cloned())
+        self.with_backend(|backend| backend.statuses.get(&commit.parse().unwrap()).cloned())
     }
 
     async fn try_merge(&self, number: u64) -> bool {
-        self.at_desk(|desk| {
-            let may = desk.holds(number).is_empty();
-            may.then(|| desk.merge(number, "merge", Some("Merged by the requester"))).is_some()
+        self.with_backend(|backend| {
+            let may = backend.holds(number).is_empty();
+            may.then(|| backend.merge(number, "merge", Some("Merged by the requester"))).is_some()
         })
     }
 
     async fn set_auto_merge(&self, number: u64) {
-        self.at_desk(|desk| desk.pull_mut(number).auto_merge = true);
+        self.with_backend(|backend| backend.pull_mut(number).auto_merge = true);
     }
 
     async fn cancel_auto_merge(&self, number: u64) -> bool {
-        self.at_desk(|desk| std::mem::take(&mut desk.pull_mut(number).auto_merge))
+        self.with_backend(|backend| std::mem::take(&mut backend.pull_mut(number).auto_merge))
     }
 
     async fn open(&self, branch: &str) -> u64 {
-        self.at_desk(|desk| desk.open(branch, "By hand", "").unwrap())
+        self.with_backend(|backend| backend.open(branch, "By hand", "").unwrap())
     }
 
     async fn set_draft(&self, number: u64, is_draft: bool) {
-        self.at_desk(|desk| desk.update(number).is_draft = is_draft);
+        self.with_backend(|backend| backend.update(number).is_draft = is_draft);
     }
 
     async fn report_check(&self, commit: &str, check: Check) {
-        self.at_desk(|desk| {
-            desk.checks.insert(commit.parse().unwrap(), check);
-            desk.events.push(Event::Check(commit.parse().unwrap()));
+        self.with_backend(|backend| {
+            backend.checks.insert(commit.parse().unwrap(), check);
+            backend.events.push(Event::Check(commit.parse().unwrap()));
         });
     }
 
     async fn merge(&self, number: u64, method: &str) {
-        self.at_desk(|desk| desk.merge(number, method, Some("Merged by a person")));
+        self.with_backend(|backend| backend.merge(number, method, Some("Merged by a person")));
     }
 
     async fn close(&self, number: u64) {
-        self.at_desk(|desk| desk.close(number));
+        self.with_backend(|backend| backend.close(number));
     }
 
     async fn comment(&self, number: u64, body: &str) {
-        self.at_desk(|desk| desk.comment(number, "owner", body));
+        self.with_backend(|backend| backend.comment(number, "owner", body));
     }
 
     async fn delete_comment(&self, id: u64) {
-        self.at_desk(|desk| {
-            desk.pulls.iter_mut().for_each(|it| it.comments.retain(|it| it.id != id))
+        self.with_backend(|backend| {
+            backend.pulls.iter_mut().for_each(|it| it.comments.retain(|it| it.id != id))
         });
     }
 

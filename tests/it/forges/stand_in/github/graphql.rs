@@ -4,51 +4,51 @@
 use serde_json::{Value, json};
 
 use crate::forges::site::{CHECK, Check, Rule, STATUS, State, required_approvals};
-use crate::forges::stand_in::desk::Hold;
-use crate::forges::stand_in::{Desk, Moment};
+use crate::forges::stand_in::backend::Hold;
+use crate::forges::stand_in::{Backend, Moment};
 use crate::support::app::text;
 
-pub fn answer(desk: &mut Desk, request: &Value) -> Value {
+pub fn answer(backend: &mut Backend, request: &Value) -> Value {
     let (query, variables) = (text(&request["query"]), &request["variables"]);
     if query.starts_with("query Rule") {
-        return json!({"data": {"repository": {"ref": rules(desk)}}});
+        return json!({"data": {"repository": {"ref": rules(backend)}}});
     }
     if query.starts_with("query Reviews") {
-        let pull = reviews(desk, variables["number"].as_u64().unwrap());
+        let pull = reviews(backend, variables["number"].as_u64().unwrap());
         return json!({"data": {"repository": {"pullRequest": pull}}});
     }
     if let Some(number) = variables["number"].as_u64() {
-        let pull = standing(desk, number);
-        desk.pull_mut(number).is_unchecked = false;
+        let pull = merge_state(backend, number);
+        backend.pull_mut(number).is_unchecked = false;
         return json!({"data": {"repository": {"pullRequest": pull}}});
     }
     // `PR_NUMBER`, or `PRR_NUMBER_REVIEWER`
     let id: Vec<u64> =
         text(&variables["id"]).split('_').skip(1).map(|it| it.parse().unwrap()).collect();
     let number = id[0];
-    let is_queued = desk.queue.contains(&number);
+    let is_queued = backend.queue.contains(&number);
     let field = query.lines().nth(1).unwrap().trim().split('(').next().unwrap();
     let refusal = match field {
         "disablePullRequestAutoMerge" => {
-            desk.pull_mut(number).auto_merge = false;
+            backend.pull_mut(number).auto_merge = false;
             None
         }
-        "dismissPullRequestReview" if desk.may_dismiss => {
-            desk.update(number).approvals.retain(|it| it.reviewer != id[1]);
+        "dismissPullRequestReview" if backend.may_dismiss => {
+            backend.update(number).approvals.retain(|it| it.reviewer != id[1]);
             None
         }
         "dismissPullRequestReview" => Some("Resource not accessible by integration"),
         "dequeuePullRequest" if is_queued => {
-            desk.dequeue(number, Moment::Withdrawn);
+            backend.dequeue(number, Moment::Withdrawn);
             None
         }
         "dequeuePullRequest" => Some("Pull request is not in the merge queue"),
-        _ if variables["head"] != desk.pull(number).head.to_string() => {
+        _ if variables["head"] != backend.pull(number).head.to_string() => {
             Some("Head branch was modified")
         }
-        _ if !desk.holds(number).is_empty() => Some("Pull request is not mergeable"),
+        _ if !backend.holds(number).is_empty() => Some("Pull request is not mergeable"),
         _ => {
-            desk.enqueue(number);
+            backend.enqueue(number);
             None
         }
     };
@@ -60,27 +60,29 @@ pub fn answer(desk: &mut Desk, request: &Value) -> Value {
     }
 }
 
-fn required_checks(desk: &Desk) -> Option<Value> {
+fn required_checks(backend: &Backend) -> Option<Value> {
     let checks = [(Rule::Check, CHECK), (Rule::Status, STATUS)].into_iter();
     let checks: Vec<_> =
-        checks.filter(|it| desk.has(it.0)).map(|it| json!({"context": it.1})).collect();
+        checks.filter(|it| backend.has(it.0)).map(|it| json!({"context": it.1})).collect();
     (!checks.is_empty()).then(|| {
         json!({"parameters": {"__typename": "RequiredStatusChecksParameters", "requiredStatusChecks": checks}})
     })
 }
 
-fn rules(desk: &Desk) -> Value {
+fn rules(backend: &Backend) -> Value {
     let reviews = json!({"parameters": {
         "__typename": "PullRequestParameters", "requireCodeOwnerReview": false,
-        "requiredApprovingReviewCount": required_approvals(&desk.rules),
+        "requiredApprovingReviewCount": required_approvals(&backend.rules),
     }});
-    let shown =
-        required_checks(desk).into_iter().chain([reviews]).filter(|_| !desk.has(Rule::Hidden));
+    let shown = required_checks(backend)
+        .into_iter()
+        .chain([reviews])
+        .filter(|_| !backend.has(Rule::Hidden));
     json!({"branchProtectionRule": null, "refUpdateRule": null, "rules": {"nodes": Vec::from_iter(shown)}})
 }
 
-fn reviews(desk: &Desk, number: u64) -> Value {
-    let pull = desk.pull(number);
+fn reviews(backend: &Backend, number: u64) -> Value {
+    let pull = backend.pull(number);
     let reviews = pull.approvals.iter().map(|it| {
         json!({
             "id": format!("PRR_{number}_{}", it.reviewer), "state": "APPROVED", "commit": {"oid": it.commit.to_string()},
@@ -93,10 +95,10 @@ fn reviews(desk: &Desk, number: u64) -> Value {
     })
 }
 
-fn standing(desk: &Desk, number: u64) -> Value {
-    let pull = desk.pull(number);
+fn merge_state(backend: &Backend, number: u64) -> Value {
+    let pull = backend.pull(number);
     let (state, holds) = match pull.state {
-        State::Open => ("OPEN", desk.holds(number)),
+        State::Open => ("OPEN", backend.holds(number)),
         State::Closed => ("CLOSED", Vec::new()),
         State::Merged => ("MERGED", Vec::new()),
     };
@@ -108,8 +110,8 @@ fn standing(desk: &Desk, number: u64) -> Value {
         // For the optional check below.
         [] => ("MERGEABLE", "UNSTABLE"),
     };
-    let review = if desk.is_approved(number) { "APPROVED" } else { "REVIEW_REQUIRED" };
-    let ruleset = required_checks(desk);
+    let review = if backend.is_approved(number) { "APPROVED" } else { "REVIEW_REQUIRED" };
+    let ruleset = required_checks(backend);
     let last_event = pull.history.iter().rev().find_map(|moment| match moment {
         Moment::Queued => None,
         Moment::Pushed => Some(json!({"__typename": "HeadRefForcePushedEvent"})),
@@ -123,24 +125,24 @@ fn standing(desk: &Desk, number: u64) -> Value {
     let mut checks = vec![
         json!({"__typename": "StatusContext", "context": "optional", "state": "FAILURE", "isRequired": false}),
     ];
-    checks.extend(desk.checks.get(&pull.head).map(|check| {
+    checks.extend(backend.checks.get(&pull.head).map(|check| {
         let conclusion = match check {
             Check::Running => None,
             Check::Failed => Some("FAILURE"),
             Check::Passed => Some("SUCCESS"),
         };
-        json!({"__typename": "CheckRun", "name": CHECK, "conclusion": conclusion, "isRequired": desk.has(Rule::Check)})
+        json!({"__typename": "CheckRun", "name": CHECK, "conclusion": conclusion, "isRequired": backend.has(Rule::Check)})
     }));
-    checks.extend(desk.statuses.get(&pull.head).map(|state| {
-        json!({"__typename": "StatusContext", "context": STATUS, "state": state.to_uppercase(), "isRequired": desk.has(Rule::Status)})
+    checks.extend(backend.statuses.get(&pull.head).map(|state| {
+        json!({"__typename": "StatusContext", "context": STATUS, "state": state.to_uppercase(), "isRequired": backend.has(Rule::Status)})
     }));
-    let commit = desk.repository.find_commit(pull.head).unwrap();
+    let commit = backend.repository.find_commit(pull.head).unwrap();
     let message_body = commit.message().unwrap().split_once("\n\n").unwrap_or_default().1;
     json!({
         "id": format!("PR_{number}"), "title": pull.title, "state": state, "isDraft": pull.is_draft,
         "headRefOid": pull.head.to_string(), "mergeable": mergeable, "mergeStateStatus": status,
-        "reviewDecision": (required_approvals(&desk.rules) > 0).then_some(review),
-        "isMergeQueueEnabled": desk.has(Rule::Queue), "isInMergeQueue": desk.queue.contains(&number),
+        "reviewDecision": (required_approvals(&backend.rules) > 0).then_some(review),
+        "isMergeQueueEnabled": backend.has(Rule::Queue), "isInMergeQueue": backend.queue.contains(&number),
         "baseRef": {"refUpdateRule": null, "rules": {"nodes": Vec::from_iter(ruleset)}},
         "timelineItems": {"nodes": Vec::from_iter(last_event)},
         "commits": {"nodes": [{"commit": {

@@ -16,8 +16,8 @@ use sha2::{Digest, Sha256};
 
 pub use description::Description;
 
-use super::desk::Event;
-use super::{Answer, Call, Desk, SERVICE, SERVICE_TOKEN, World};
+use super::backend::Event;
+use super::{Answer, Backend, Call, SERVICE, SERVICE_TOKEN, World};
 use crate::forges::site::{Rule, STATUS, State};
 use crate::support::app::{text, with};
 
@@ -70,7 +70,7 @@ pub fn answer(world: &mut World, call: &Call) -> Answer {
     answer
 }
 
-fn route(World { desk, github, misdeeds, .. }: &mut World, call: &Call) -> Answer {
+fn route(World { backend, github, misdeeds, .. }: &mut World, call: &Call) -> Answer {
     let steps: Vec<_> = call.uri.path().split('/').skip(1).collect();
     let account = match (call.token(), &steps[..]) {
         (jwt, ["api", "v3", "repos", "acme", "claims", "installation"]) if github.is_app(jwt) => {
@@ -96,22 +96,22 @@ fn route(World { desk, github, misdeeds, .. }: &mut World, call: &Call) -> Answe
         misdeeds.push(format!("{} came within a second of another write", call.uri));
     }
     match &steps[..] {
-        ["api", "graphql"] => Answer::new(200, graphql::answer(desk, &call.json())),
+        ["api", "graphql"] => Answer::new(200, graphql::answer(backend, &call.json())),
         ["api", "v3", "user"] if account == SERVICE => Answer::new(200, shapes::profile(account)),
         ["api", "v3", "user"] => Answer::saying(403, "Resource not accessible by integration"),
         ["api", "v3", "repos", "acme", "claims", route @ ..] => {
-            on_repository(desk, call, account, route)
+            on_repository(backend, call, account, route)
         }
         _ => Answer::saying(404, "Not Found"),
     }
 }
 
-fn on_repository(desk: &mut Desk, call: &Call, account: &str, route: &[&str]) -> Answer {
+fn on_repository(backend: &mut Backend, call: &Call, account: &str, route: &[&str]) -> Answer {
     let body = call.json();
     let number = route.iter().find_map(|it| it.parse().ok()).unwrap_or_default();
     match (call.method.as_str(), route) {
         ("GET", ["pulls"]) => {
-            let mut pulls = desk.newest_first();
+            let mut pulls = backend.newest_first();
             if call.parameter("sort").as_deref() != Some("updated") {
                 pulls.sort_by_key(|it| std::cmp::Reverse(it.number));
             }
@@ -124,61 +124,63 @@ fn on_repository(desk: &mut Desk, call: &Call, account: &str, route: &[&str]) ->
             call.page(pulls, 30, shapes::summary)
         }
         ("GET", []) => Answer::new(200, shapes::repository()),
-        ("GET", ["branches", name]) => Answer::new(200, shapes::branch(name, desk)),
+        ("GET", ["branches", name]) => Answer::new(200, shapes::branch(name, backend)),
         ("GET", ["commits", commit, "status"]) => Answer::new(
             200,
-            shapes::combined_status(commit, desk.statuses.get(&commit.parse().unwrap())),
+            shapes::combined_status(commit, backend.statuses.get(&commit.parse().unwrap())),
         ),
         ("POST", ["statuses", _]) if body["state"].is_null() => invalid("state is missing"),
         ("POST", ["statuses", commit]) => {
             assert_eq!(body["context"], STATUS);
-            desk.statuses.insert(commit.parse().unwrap(), text(&body["state"]).to_owned());
+            backend.statuses.insert(commit.parse().unwrap(), text(&body["state"]).to_owned());
             Answer::new(201, shapes::status(text(&body["state"])))
         }
         ("GET", ["git", "commits", commit]) => Answer::new(
             200,
-            shapes::commit(&desk.repository.find_commit(commit.parse().unwrap()).unwrap()),
+            shapes::commit(&backend.repository.find_commit(commit.parse().unwrap()).unwrap()),
         ),
-        ("GET", ["git", "matching-refs", "heads", "gh-readonly-queue"]) => {
-            Answer::new(200, desk.queue.iter().map(|it| shapes::queue_branch(*it, desk)).collect())
-        }
+        ("GET", ["git", "matching-refs", "heads", "gh-readonly-queue"]) => Answer::new(
+            200,
+            backend.queue.iter().map(|it| shapes::queue_branch(*it, backend)).collect(),
+        ),
         ("POST", ["pulls"]) if body["head"].is_null() => invalid("head was not supplied"),
         ("POST", ["pulls"]) => {
-            match desk.open(text(&body["head"]), text(&body["title"]), text(&body["body"])) {
-                Ok(number) => Answer::new(201, shapes::detail(desk.pull(number))),
+            match backend.open(text(&body["head"]), text(&body["title"]), text(&body["body"])) {
+                Ok(number) => Answer::new(201, shapes::detail(backend.pull(number))),
                 Err(_) => invalid(&format!(
                     "A pull request already exists for acme:{}.",
                     text(&body["head"])
                 )),
             }
         }
-        ("GET", ["pulls", _]) => Answer::new(200, shapes::detail(desk.pull(number))),
+        ("GET", ["pulls", _]) => Answer::new(200, shapes::detail(backend.pull(number))),
         ("PATCH", ["pulls", _]) => {
             if body["state"] != "closed" {
-                let pull = desk.update(number);
+                let pull = backend.update(number);
                 (pull.title, pull.body) = (text(&body["title"]).into(), text(&body["body"]).into());
-            } else if desk.pull(number).state == State::Merged {
+            } else if backend.pull(number).state == State::Merged {
                 return invalid("state cannot be changed");
             } else {
-                desk.close(number);
+                backend.close(number);
             }
-            Answer::new(200, shapes::detail(desk.pull(number)))
+            Answer::new(200, shapes::detail(backend.pull(number)))
         }
-        ("PUT", ["pulls", _, "merge"]) => merge(desk, number, &body),
+        ("PUT", ["pulls", _, "merge"]) => merge(backend, number, &body),
         ("DELETE", ["git", "refs", "heads", branch @ ..]) => {
-            match desk.delete_branch(&branch.join("/")) {
+            match backend.delete_branch(&branch.join("/")) {
                 true => Answer::new(204, Value::Null),
                 false => Answer::saying(422, "Reference does not exist"),
             }
         }
         ("GET", ["issues", _, "comments"]) => {
-            call.page(desk.pull(number).comments.iter().collect(), 30, shapes::comment)
+            call.page(backend.pull(number).comments.iter().collect(), 30, shapes::comment)
         }
-        ("POST", ["issues", _, "comments"]) => {
-            Answer::new(201, shapes::comment(&desk.comment(number, account, text(&body["body"]))))
-        }
+        ("POST", ["issues", _, "comments"]) => Answer::new(
+            201,
+            shapes::comment(&backend.comment(number, account, text(&body["body"]))),
+        ),
         // Whoever may write to the repository may edit anybody's comment.
-        ("PATCH", ["issues", "comments", _]) => match desk.find_comment(number) {
+        ("PATCH", ["issues", "comments", _]) => match backend.find_comment(number) {
             Some(comment) => {
                 comment.body = text(&body["body"]).to_owned();
                 Answer::new(200, shapes::comment(comment))
@@ -190,17 +192,17 @@ fn on_repository(desk: &mut Desk, call: &Call, account: &str, route: &[&str]) ->
 }
 
 /// The account is one that may pass the branch's rules, as an administrator's often may.
-fn merge(desk: &mut Desk, number: u64, body: &Value) -> Answer {
-    let pull = desk.pull(number);
+fn merge(backend: &mut Backend, number: u64, body: &Value) -> Answer {
+    let pull = backend.pull(number);
     match () {
-        () if desk.has(Rule::OwnerMerges) => {
+        () if backend.has(Rule::OwnerMerges) => {
             Answer::saying(405, "You're not authorized to push to this branch.")
         }
-        () if desk.has(Rule::Queue) => {
+        () if backend.has(Rule::Queue) => {
             Answer::saying(405, "Changes must be made through the merge queue")
         }
         () if pull.state != State::Open
-            || desk.holds(number).contains(&super::desk::Hold::Conflict) =>
+            || backend.holds(number).contains(&super::backend::Hold::Conflict) =>
         {
             Answer::saying(405, "Pull Request is not mergeable")
         }
@@ -211,7 +213,7 @@ fn merge(desk: &mut Desk, number: u64, body: &Value) -> Answer {
             let message = body["commit_message"]
                 .as_str()
                 .map(|it| format!("{}\n\n{it}", text(&body["commit_title"])));
-            let commit = desk.merge(number, text(&body["merge_method"]), message.as_deref());
+            let commit = backend.merge(number, text(&body["merge_method"]), message.as_deref());
             Answer::new(
                 200,
                 json!({"sha": commit.to_string(), "merged": true, "message": "Pull Request successfully merged"}),

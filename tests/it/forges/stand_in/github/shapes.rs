@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{APP_ID, REPOSITORY};
 use crate::forges::site::{Comment, Rule, STATUS, State};
-use crate::forges::stand_in::desk::{Desk, Pull};
+use crate::forges::stand_in::backend::{Backend, Pull};
 
 const ADDRESS: &str = "https://github.example.com/";
 const LONG_AGO: &str = "2020-01-01T00:00:00Z";
@@ -117,13 +117,13 @@ pub fn comment(comment: &Comment) -> Value {
 }
 
 /// Its rules are a ruleset, but for hidden ones.
-pub fn branch(name: &str, desk: &Desk) -> Value {
-    let (sha, link) = (desk.main().to_string(), || ADDRESS);
+pub fn branch(name: &str, backend: &Backend) -> Value {
+    let (sha, link) = (backend.main().to_string(), || ADDRESS);
     let inner = json!({"author": null, "committer": null, "message": "", "comment_count": 0, "tree": {"sha": sha, "url": link()}});
     let commit = json!({"sha": sha, "node_id": "C_1", "commit": linked(inner, ""), "author": null, "committer": null, "parents": []});
     json!({
         "name": name, "commit": linked(commit, "html comments"), "_links": {"self": link(), "html": link()},
-        "protected": true, "protection": {"enabled": desk.has(Rule::Hidden)}, "protection_url": link(),
+        "protected": true, "protection": {"enabled": backend.has(Rule::Hidden)}, "protection_url": link(),
     })
 }
 
@@ -153,9 +153,10 @@ pub fn commit(commit: &git2::Commit) -> Value {
     linked(shown, "html")
 }
 
-pub fn queue_branch(number: u64, desk: &Desk) -> Value {
-    let object = linked(json!({"type": "commit", "sha": desk.merge_group(number).to_string()}), "");
-    let name = format!("refs/heads/gh-readonly-queue/main/pr-{number}-{}", desk.main());
+pub fn queue_branch(number: u64, backend: &Backend) -> Value {
+    let object =
+        linked(json!({"type": "commit", "sha": backend.merge_group(number).to_string()}), "");
+    let name = format!("refs/heads/gh-readonly-queue/main/pr-{number}-{}", backend.main());
     linked(json!({"ref": name, "node_id": "REF_1", "object": object}), "")
 }
 

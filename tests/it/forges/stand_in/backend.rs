@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::forges::site::{Check, Comment, Rule, State, required_approvals};
 
-pub struct Desk {
+pub struct Backend {
     pub repository: Repository,
     pub pulls: Vec<Pull>,
     pub rules: Vec<Rule>,
@@ -78,7 +78,7 @@ pub enum Hold {
     Behind,
 }
 
-impl Desk {
+impl Backend {
     pub fn new(folder: &Path, is_gitlab: bool) -> Self {
         let repository = Repository::init_bare(folder).unwrap();
         repository.set_head("refs/heads/main").unwrap();
