@@ -2,6 +2,8 @@
 
 mod api;
 mod app;
+#[cfg(test)]
+mod architecture;
 mod auth;
 mod catalog;
 mod cli;
