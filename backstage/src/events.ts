@@ -27,8 +27,7 @@ export async function listen(
   }, LONGEST_SILENCE_MS);
   const parser = createParser({
     onEvent({ data }) {
-      const { resource, resources } = JSON.parse(data) as News;
-      for (const id of [resource ?? [], resources ?? []].flat()) {
+      for (const id of resourcesOf(JSON.parse(data) as News)) {
         listener.touched(keyOf(id));
       }
     },
@@ -46,6 +45,12 @@ export async function listen(
     clearTimeout(watchdog);
     ended.abort();
   }
+}
+
+/** By field and not by type, since `reset` and the events of a newer Claimdesk may name none. */
+function resourcesOf(news: News): ResourceId[] {
+  const named: { resource?: ResourceId; resources?: ResourceId[] } = news;
+  return [named.resource ?? [], named.resources ?? []].flat();
 }
 
 function keyOf({ controlPlane, product, namespace, name }: ResourceId): string {
