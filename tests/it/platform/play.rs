@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::render::{Input, Output, render};
 use super::{Platform, apply, providers, text};
+use crate::support::bed::Bed;
 use crate::support::cluster::Cluster;
 use crate::support::xcrd::crds_of;
 
@@ -27,12 +28,14 @@ struct Case {
     refused: Option<String>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Step {
     pub input: Input,
     pub output: Output,
 }
 
 /// One case: the renders of its creation, then those of each change.
+#[derive(Serialize, Deserialize)]
 pub struct Run {
     pub stages: Vec<Vec<Step>>,
 }
@@ -44,6 +47,7 @@ impl Run {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Record {
     pub runs: BTreeMap<String, Run>,
     /// Requests that a template must refuse, with the words that it must use.
@@ -55,10 +59,12 @@ impl Record {
     pub fn get() -> Option<&'static Self> {
         static RECORD: OnceLock<Option<Record>> = OnceLock::new();
         let platform = Platform::built()?;
-        let record = || {
-            let runtime = tokio::runtime::Runtime::new().unwrap();
-            let (players, refusals) = runtime.block_on(prepare(platform));
-            Self { runs: play(players), refusals }
+        let record = move || {
+            let (runtime, bed) = (tokio::runtime::Runtime::new().unwrap(), Bed::shared().unwrap());
+            runtime.block_on(bed.once("platform-record", async || {
+                let (players, refusals) = prepare(platform).await;
+                Self { runs: play(players), refusals }
+            }))
         };
         // On a thread of its own, since the caller may be inside a runtime.
         let record = RECORD.get_or_init(|| std::thread::spawn(record).join().ok());

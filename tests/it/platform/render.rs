@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::process::Command;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Platform, items, stdout, text};
@@ -27,7 +28,7 @@ results: {{ toJson $results }}
 "#;
 
 /// What Crossplane gives the function.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     pub composition: String,
     pub composite: Value,
@@ -52,7 +53,7 @@ impl Input {
 }
 
 /// What the function answers.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Output {
     pub children: BTreeMap<String, Value>,
     pub ready_children: BTreeSet<String>,

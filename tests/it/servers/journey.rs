@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::world::World;
 use crate::support::app::{App, cache, each, phases, route, text, with};
+use crate::support::bed::Bed;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_cluster_a_cache_and_a_database_go_through_gitea_to_ready() {
@@ -14,8 +15,8 @@ async fn a_cluster_a_cache_and_a_database_go_through_gitea_to_ready() {
 
 pub async fn walk_through(world: &World, start: impl AsyncFnOnce() -> App) -> App {
     // The example has a fixed name.
-    static ONE_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
-    let _turn = ONE_AT_A_TIME.lock().await;
+    let bed = Bed::shared().unwrap();
+    let _turn = bed.lock("walk-through").await;
     world.cluster.ensure_namespace("platform").await;
     // An earlier run on the same bed leaves it behind.
     world.delete("/apis/platform.example.com/v1alpha1/namespaces/platform/regionalclusters/prod-eu-west-1").await;

@@ -2,14 +2,12 @@
 //!
 //! No Crossplane or GitOps tool runs there. The test plays both, with a script for Crossplane.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use reqwest::Method;
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use tokio::sync::Mutex;
 
 use super::crossplane;
 use super::gitea::Gitea;
@@ -43,13 +41,8 @@ impl World {
         let gitea = Gitea::on(bed, &namespace).await;
         let world = Self { cluster, gitea, namespace, secrets: TempDir::new().unwrap() };
 
-        static INSTALLED: Mutex<BTreeSet<String>> = Mutex::const_new(BTreeSet::new());
-        let (mut installed, kubeconfig) = (INSTALLED.lock().await, bed.get("BED_KUBECONFIG"));
-        if !installed.contains(&kubeconfig) {
-            world.install_starter_products().await;
-            installed.insert(kubeconfig.clone());
-        }
-        drop(installed);
+        bed.once("starter-products", || world.install_starter_products()).await;
+        let kubeconfig = bed.get("BED_KUBECONFIG");
         world.keep_secret("gitea-token", &world.gitea.service_token);
         world.keep_secret("database-url", &new_postgres_on(bed, &world.namespace).await);
         world.keep_secret("kubeconfig", &world.read_only_kubeconfig(&kubeconfig).await);

@@ -1,11 +1,14 @@
 //! The servers of `scripts/bed.sh`: those that all tests share, or a set of one test's own.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
 use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Output};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command, Output};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use super::{needs, project};
@@ -43,6 +46,37 @@ impl Bed {
     /// A variable of its `env` file.
     pub fn get(&self, name: &str) -> String {
         self.variables[name].clone()
+    }
+
+    /// Waits until no other test on this bed holds the lock `name`, and holds it until the result
+    /// is dropped. It is a file, since nextest gives each test a process of its own.
+    pub async fn lock(&self, name: &str) -> File {
+        let file = File::create(self.file(&format!("{name}.lock"))).unwrap();
+        tokio::task::spawn_blocking(|| file.lock().map(|()| file)).await.unwrap().unwrap()
+    }
+
+    /// Has the first test of a run that gets here call `make`, and gives every test the result.
+    /// If `make` panics, the next test tries.
+    pub async fn once<T>(&self, name: &str, make: impl AsyncFnOnce() -> T) -> T
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        // A bed may outlive a run, and the sources may change in between.
+        let run = std::env::var("NEXTEST_RUN_ID").unwrap_or_else(|_| process::id().to_string());
+        let result = self.file(&format!("{name}-{run}.json"));
+        let lock = self.lock(name).await;
+        if !result.exists() {
+            let made = make().await;
+            fs::write(&result, serde_json::to_vec(&made).unwrap()).unwrap();
+            return made;
+        }
+        drop(lock);
+        serde_json::from_slice(&fs::read(result).unwrap()).unwrap()
+    }
+
+    /// A file in the bed's folder, which goes when the bed does.
+    fn file(&self, name: &str) -> PathBuf {
+        Path::new(&self.get("BED_KUBECONFIG")).with_file_name(name)
     }
 
     pub fn stop(&self, server: &str) {

@@ -4,6 +4,7 @@
 //! The unit tests use this file too.
 
 use std::env;
+use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -34,7 +35,11 @@ pub fn skip<T>(missing: &str) -> Option<T> {
     let thread = std::thread::current();
     let test = thread.name().unwrap_or("a test");
     assert!(env::var_os("TEST_NO_SKIPS").is_none(), "{test} needs {missing}");
-    // Not `eprintln!`, whose output the harness hides for a test that passes.
-    std::io::stderr().write_all(format!("skipped: {test} needs {missing}\n").as_bytes()).unwrap();
+    // The output of a test that passes is hidden: all of it by nextest, `eprintln!` by `cargo test`.
+    let mut list: Box<dyn Write> = match env::var_os("TEST_SKIPS") {
+        Some(file) => Box::new(File::options().create(true).append(true).open(file).unwrap()),
+        None => Box::new(std::io::stderr()),
+    };
+    list.write_all(format!("skipped: {test} needs {missing}\n").as_bytes()).unwrap();
     None
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, OnceLock};
 
@@ -18,8 +18,9 @@ use crate::support::needs;
 
 pub struct Description {
     rest: [OpenApi; 2],
-    /// Node with `check-graphql.cjs`. It ends when its input does.
-    graphql: Mutex<Child>,
+    folder: PathBuf,
+    /// Node with `check-graphql.cjs`, once a test needs it. It ends when its input does.
+    graphql: Mutex<Option<Child>>,
 }
 
 struct OpenApi {
@@ -37,15 +38,12 @@ impl Description {
     }
 
     fn load(folder: &Path) -> Self {
-        let mut node = Command::new("node");
-        node.args(["-e", include_str!("check-graphql.cjs")]).current_dir(folder);
-        let graphql = node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap().into();
         let rest = ["api.github.com.json", "ghes-3.19.json"].map(|file| OpenApi {
             document: serde_json::from_str(&fs::read_to_string(folder.join(file)).unwrap())
                 .unwrap(),
             validators: Mutex::default(),
         });
-        Self { rest, graphql }
+        Self { rest, folder: folder.to_owned(), graphql: Mutex::default() }
     }
 
     pub fn check(&self, call: &Call, answer: &Answer) -> Result<(), String> {
@@ -60,6 +58,11 @@ impl Description {
 
     fn check_graphql(&self, call: &Call, answer: &Answer) -> Result<(), String> {
         let mut node = self.graphql.lock();
+        let node = node.get_or_insert_with(|| {
+            let mut node = Command::new("node");
+            node.args(["-e", include_str!("check-graphql.cjs")]).current_dir(&self.folder);
+            node.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap()
+        });
         let exchange = json!({"request": call.json(), "reply": answer.body}).to_string();
         writeln!(node.stdin.as_mut().unwrap(), "{exchange}").unwrap();
         let mut fault = String::new();
