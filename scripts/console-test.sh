@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Drives the console in Chromium, against the binary that `cargo test` or `cargo build` has built.
+# Drives the console in Chromium, against the binary that `scripts/test` or `cargo build` has built.
 #
 #   scripts/console-test.sh [PLAYWRIGHT ARGUMENTS]
 #
@@ -7,18 +7,20 @@
 #   TEST_NO_SKIPS  makes a missing tool a failure
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=scripts/tools.sh
+. scripts/tools.sh
 
 skip() {
-  echo "skipped: the console's tests need $1"
+  echo "skipped: the console's tests need $1" | tee -a "${TEST_SKIPS:-/dev/null}"
   [[ -z ${TEST_NO_SKIPS:-} ]]
   exit
 }
-command -v npm >/dev/null || skip npm
-command -v "${CHROMIUM:-chromium-headless-shell}" >/dev/null || command -v chromium >/dev/null || skip Chromium
+has npm || skip npm
+has_chromium || skip Chromium
 [[ -z ${SKIP_CONSOLE_BUILD:-} ]] || skip "a build without SKIP_CONSOLE_BUILD"
 
 TEST_BINARY=$(realpath "${TEST_BINARY:-${CARGO_TARGET_DIR:-target}/debug/claimdesk}")
 export TEST_BINARY
+need_npm_packages web
 cd web
-[[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
 npm test -- "$@"

@@ -2,11 +2,15 @@
 # Fetches GitHub's own descriptions of its APIs, unless an earlier run has, and prints their folder.
 # The tests check the traffic of their stand-in for GitHub against them:
 #
-#   TEST_GITHUB_API=$(scripts/github-api.sh) cargo test --test it forges
+#   TEST_GITHUB_API=$(scripts/github-api.sh) cargo nextest run forges
 set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/tools.sh
+. scripts/tools.sh
 
 readonly REST=24.0.0 GRAPHQL_SCHEMA=16.0.0 GRAPHQL=16.11.0
-readonly FOLDER=${XDG_CACHE_HOME:-$HOME/.cache}/claimdesk-ci/github-api-$REST-$GRAPHQL_SCHEMA-$GRAPHQL
+readonly TRIM=$PWD/scripts/trim-openapi.mjs
+readonly FOLDER=$TOOL_CACHE/github-api-$REST-$GRAPHQL_SCHEMA-$GRAPHQL-trimmed
 
 if [[ ! -d $FOLDER ]]; then
   mkdir -p "$(dirname "$FOLDER")"
@@ -18,6 +22,7 @@ if [[ ! -d $FOLDER ]]; then
     archive=$(npm pack --loglevel error "@octokit/openapi@$REST")
     tar -xzf "$archive" --strip-components 2 package/generated/{api.github.com,ghes-3.19}.json
     rm "$archive"
+    node "$TRIM" ./*.json
     npm install --loglevel error --prefix . --ignore-scripts --no-audit --no-fund \
       "@octokit/graphql-schema@$GRAPHQL_SCHEMA" "graphql@$GRAPHQL"
   ) >&2
