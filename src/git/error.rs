@@ -2,8 +2,8 @@
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("Git failed: {}", .0.message())]
-    Git(git2::Error),
+    #[error("Git failed: {}", without_folders(.0.message()))]
+    Git(#[source] git2::Error),
     #[error("the Git server refused our credentials")]
     Credentials,
     #[error("the repository has no branch {0}; push a first commit to it")]
@@ -30,4 +30,24 @@ impl From<git2::Error> for Error {
     }
 }
 
+/// Users see the message, and libgit2 quotes this server's files by their whole path.
+fn without_folders(message: &str) -> String {
+    let parts = message.split('\'').map(|part| match part.starts_with('/') {
+        true => part.trim_end_matches('/').rsplit('/').next().unwrap_or(part),
+        false => part,
+    });
+    Vec::from_iter(parts).join("'")
+}
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_message_names_no_folder_of_the_server() {
+        let locked =
+            git2::Error::from_str("failed to lock file '/data/repo.git/main.lock' for writing");
+        let shown = super::Error::from(locked).to_string();
+        assert_eq!(shown, "Git failed: failed to lock file 'main.lock' for writing");
+    }
+}
