@@ -74,7 +74,7 @@ pub async fn read_json(mut reply: Response) -> anyhow::Result<Value> {
 /// The certificate authorities that a `ca_file` names.
 pub fn authorities(file: &Path) -> anyhow::Result<Vec<Certificate>> {
     let pem = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&pem);
-    let found = Certificate::from_pem_bundle(pem).ok().filter(|it| !it.is_empty());
+    let pem = encoding_rs::UTF_8.decode(&pem).0;
+    let found = Certificate::from_pem_bundle(pem.as_bytes()).ok().filter(|it| !it.is_empty());
     found.with_context(|| format!("{} holds no certificate in PEM", file.display()))
 }

@@ -11,12 +11,14 @@ mod clone_url;
 mod cluster;
 mod config;
 mod delivery;
+mod encoding;
 mod forge;
 mod git;
 mod health;
 mod http_client;
 mod intent;
 mod inventory;
+mod lifecycle;
 mod manifest;
 mod model;
 #[cfg(test)]
@@ -33,6 +35,7 @@ mod schema;
 mod secret;
 mod service;
 mod store;
+mod tasks;
 mod worker;
 
 pub use cli::run;

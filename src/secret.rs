@@ -7,6 +7,8 @@ use anyhow::{Context, ensure};
 use secrecy::SecretString;
 use serde::Deserialize;
 
+use crate::encoding::decode_text;
+
 #[derive(Debug, Deserialize)]
 #[serde(untagged, expecting = "expected { file = \"PATH\" } or { env = \"VARIABLE\" }")]
 pub enum Secret {
@@ -29,16 +31,18 @@ impl Secret {
     }
 
     pub fn read(&self) -> anyhow::Result<SecretString> {
-        let text = match self {
-            Self::File { file } => fs::read_to_string(file)
-                .with_context(|| format!("cannot read {}", file.display()))?,
+        let bytes = match self {
+            Self::File { file } => {
+                fs::read(file).with_context(|| format!("cannot read {}", file.display()))?
+            }
             Self::Variable { env } => {
-                env::var(env).ok().with_context(|| format!("{env} is not set"))?
+                env::var(env).ok().with_context(|| format!("{env} is not set"))?.into()
             }
             Self::Plain(secret) => return Ok(secret.clone()),
         };
-        // Editors add a line end, and some a byte-order mark.
-        let text = text.trim_start_matches('\u{feff}').trim();
+        let text = decode_text(&bytes)?;
+        // Editors add a line end.
+        let text = text.trim();
         ensure!(!text.is_empty(), "it is empty");
         Ok(text.into())
     }

@@ -11,6 +11,7 @@ use crate::cluster::{self, ApiServer, ControlPlane};
 use crate::config;
 use crate::health::{Patience, Standards};
 use crate::sandbox::Sandbox;
+use crate::tasks::Tasks;
 
 pub fn standards(settings: &config::Status) -> anyhow::Result<Arc<Standards>> {
     let usual = Patience::default();
@@ -28,6 +29,7 @@ pub async fn start(
     name: &str,
     settings: &config::ControlPlane,
     standards: Arc<Standards>,
+    tasks: &Tasks,
 ) -> anyhow::Result<(Arc<ControlPlane>, Option<Sandbox>)> {
     let sandbox = settings.sandbox.then(Sandbox::new);
     let source: Arc<dyn cluster::Source> = match &sandbox {
@@ -36,7 +38,7 @@ pub async fn start(
             ApiServer::connect(settings.kubeconfig.as_deref(), settings.context.clone()).await?,
         ),
     };
-    Ok((start_on(source, name, settings, standards)?, sandbox))
+    Ok((start_on(source, name, settings, standards, tasks)?, sandbox))
 }
 
 pub fn start_on(
@@ -44,18 +46,21 @@ pub fn start_on(
     name: &str,
     settings: &config::ControlPlane,
     standards: Arc<Standards>,
+    tasks: &Tasks,
 ) -> anyhow::Result<Arc<ControlPlane>> {
-    let plane = ControlPlane::start(name.to_owned(), source, standards);
+    let plane = ControlPlane::start(name.to_owned(), source, standards, tasks);
     let options =
         catalog::Options { crds: settings.crds.clone(), aliases: settings.aliases.clone() };
     match &settings.catalog {
-        Some(folder) => {
-            folder_catalog::follow(plane.clone(), folder.clone(), options).context("catalog")?
-        }
+        Some(folder) => folder_catalog::follow(plane.clone(), folder.clone(), options, tasks)
+            .context("catalog")?,
         None if settings.sandbox => {
             plane.set_catalog(Catalog::build(files::starter_definitions(), Vec::new(), &options))
         }
-        None => drop(tokio::spawn(cluster::follow_definitions(plane.clone(), options))),
+        None => drop(tasks.spawn(
+            format!("follow the definitions of {name}"),
+            cluster::follow_definitions(plane.clone(), options),
+        )),
     }
     Ok(plane)
 }

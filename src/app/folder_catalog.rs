@@ -7,15 +7,27 @@ use super::files;
 use super::watch::Watch;
 use crate::catalog::{Catalog, Options};
 use crate::cluster::ControlPlane;
+use crate::tasks::Tasks;
 
 /// Reads the folder now, and again whenever a file in it changes.
-pub fn follow(plane: Arc<ControlPlane>, folder: PathBuf, options: Options) -> anyhow::Result<()> {
-    let watch = Watch::new(vec![folder.clone()]);
+pub fn follow(
+    plane: Arc<ControlPlane>,
+    folder: PathBuf,
+    options: Options,
+    tasks: &Tasks,
+) -> anyhow::Result<()> {
+    let mut watch = Watch::new(vec![folder.clone()]);
     plane.set_catalog(read(&folder, &options)?);
-    Ok(watch.start(move || match read(&folder, &options) {
-        Ok(catalog) => plane.set_catalog(catalog),
-        Err(error) => tracing::warn!("the catalog stays as it was: {error:#}"),
-    })?)
+    tasks.spawn(format!("reload the catalog of {}", plane.name), async move {
+        loop {
+            watch.changed().await;
+            match tokio::task::block_in_place(|| read(&folder, &options)) {
+                Ok(catalog) => plane.set_catalog(catalog),
+                Err(error) => tracing::warn!("the catalog stays as it was: {error:#}"),
+            }
+        }
+    });
+    Ok(())
 }
 
 fn read(folder: &Path, options: &Options) -> anyhow::Result<Catalog> {

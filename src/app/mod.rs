@@ -5,5 +5,7 @@ pub mod files;
 mod folder_catalog;
 pub mod repository;
 pub mod rulebook;
+#[cfg(test)]
+mod tests;
 mod watch;
 pub mod wiring;

@@ -1,14 +1,15 @@
 //! The files of policies and prices.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::Context;
 
 use super::files;
 use super::watch::Watch;
+use crate::planner::Rulebook;
 use crate::policy::{Policies, Prices};
-use crate::service::{Rulebook, Service};
+use crate::service::Rules;
+use crate::tasks;
 
 const EXAMPLE_POLICIES: [&str; 2] = [
     include_str!("../../platform/policies/agents.yaml"),
@@ -46,12 +47,13 @@ impl Sources {
     }
 
     /// Gives the service each change of the files.
-    pub fn follow(self, watch: Watch, service: Arc<Service>) -> std::io::Result<()> {
-        watch.start(move || {
-            let reloaded = tokio::runtime::Handle::current().block_on(service.reload(self.read()));
-            if let Err(error) = reloaded {
+    pub async fn follow(self, mut watch: Watch, rules: Rules) {
+        loop {
+            watch.changed().await;
+            let sources = self.clone();
+            if let Err(error) = rules.reload(tasks::blocking(move || sources.read()).await).await {
                 tracing::warn!("a reload is not on record: {:#}", anyhow::Error::new(error));
             }
-        })
+        }
     }
 }

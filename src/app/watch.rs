@@ -1,10 +1,10 @@
 //! Noticing that files have changed.
 
-use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use super::files;
+use crate::tasks;
 
 const POLL: Duration = Duration::from_millis(500);
 
@@ -23,22 +23,18 @@ impl Watch {
         Self { seen: fingerprint(&paths), paths }
     }
 
-    /// Calls `changed` once a change has come to rest, so that it meets no half-written file.
-    pub fn start(mut self, mut changed: impl FnMut() + Send + 'static) -> io::Result<()> {
-        let runtime = tokio::runtime::Handle::current();
-        let follow = move || {
-            let _inside = runtime.enter();
-            let mut is_moving = false;
-            loop {
-                std::thread::sleep(POLL);
-                let before = std::mem::replace(&mut self.seen, fingerprint(&self.paths));
-                if std::mem::replace(&mut is_moving, before != self.seen) && !is_moving {
-                    changed();
-                }
+    /// Returns once a change has come to rest, so that the caller meets no half-written file.
+    pub async fn changed(&mut self) {
+        let mut is_moving = false;
+        loop {
+            tokio::time::sleep(POLL).await;
+            let paths = self.paths.clone();
+            let now = tasks::blocking(move || fingerprint(&paths)).await;
+            match std::mem::replace(&mut self.seen, now) == self.seen {
+                true if is_moving => return,
+                is_same => is_moving = !is_same,
             }
-        };
-        // A thread of its own, since the runtime would wait for a blocking task at the end.
-        std::thread::Builder::new().stack_size(8 << 20).spawn(follow).map(drop)
+        }
     }
 }
 

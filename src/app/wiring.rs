@@ -8,8 +8,6 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use jiff::SignedDuration;
 use secrecy::{ExposeSecret, SecretString};
-use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
 
 use super::rulebook::Sources;
 use super::{control_plane, files, repository};
@@ -19,24 +17,30 @@ use crate::config::{self, Config};
 use crate::forge::Kind;
 use crate::git::Branch;
 use crate::health::{Rules, Standards};
-use crate::inventory::{BaseBranch, Inventory};
+use crate::inventory::{BaseBranch, Directory, Inventory};
 use crate::model::Principal;
 use crate::notify::Webhook;
+use crate::planner::{Guardrails, Planner};
 use crate::playbook::Playbooks;
 use crate::policy::{Access, Right};
-use crate::service::{self, Guardrails, Service};
+use crate::service::{self, Forges, Service};
 use crate::store::Store;
-use crate::worker::{self, Worker};
+use crate::tasks::Tasks;
+use crate::worker::{self, RequestWorker, Runtime};
 
 pub const SQLITE_FILE: &str = "claimdesk.db";
 const LEASE_SECONDS: u32 = 20;
 const NOTICE_SECONDS: u32 = 24 * 3600;
 
-pub async fn assemble(
-    config: &Config,
-    address: SocketAddr,
-    shutdown: CancellationToken,
-) -> anyhow::Result<Arc<Worker>> {
+/// The service, and a worker that has not been started yet.
+pub struct App {
+    pub service: Arc<Service>,
+    pub runtime: Runtime,
+    pub worker: RequestWorker,
+    pub webhooks: BTreeMap<String, Webhook>,
+}
+
+pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> anyhow::Result<App> {
     let sources = Sources {
         policies: config.policies.clone(),
         prices: config.prices.clone(),
@@ -56,7 +60,7 @@ pub async fn assemble(
     let standards = control_plane::standards(&config.status).context("status")?;
     let (mut planes, mut sandboxes) = (BTreeMap::new(), Vec::new());
     for (name, settings) in &config.control_planes {
-        let started = control_plane::start(name, settings, standards.clone()).await;
+        let started = control_plane::start(name, settings, standards.clone(), tasks).await;
         let (plane, sandbox) = started.with_context(|| format!("control_planes.{name}"))?;
         sandboxes.extend(sandbox.map(|sandbox| (plane.clone(), sandbox)));
         planes.insert(name.clone(), plane);
@@ -65,10 +69,13 @@ pub async fn assemble(
     let access = Access::new(config.grants.clone());
     let playbooks = read_playbooks(config, &standards.rules, &access).context("playbooks")?;
     let webhooks = open_webhooks(config, &store).await?;
-    let inventory = inventory(config, planes, branches, standards)?;
+    let inventory = Arc::new(inventory(config, planes, branches, standards)?);
     for (target, branch) in &inventory.branches {
         let poll = repositories.get(&target.repository).context("a branch has no repository")?.poll;
-        tokio::spawn(branch.clone().follow(poll));
+        tasks.spawn(
+            format!("follow {} of {}", target.branch, target.repository),
+            branch.clone().follow(poll),
+        );
     }
     let allowances = Allowances {
         fields: config.allow.fields.clone(),
@@ -78,33 +85,37 @@ pub async fn assemble(
     let notice = config.expiry.notice_seconds.map_or(NOTICE_SECONDS, Into::into);
     let guardrails =
         Guardrails::new(rulebook, config.quotas.clone(), SignedDuration::from_secs(notice.into()));
-    let rules = service::Rules { access, guardrails, allowances, playbooks };
-    let service = Service::start(store, inventory, repositories, rules, shutdown.clone()).await?;
-    sources.follow(watch, service.clone())?;
+    let directory = Arc::new(Directory::new(inventory.clone()));
+    let planner = Planner {
+        inventory: inventory.clone(),
+        directory,
+        access: Arc::new(access),
+        guardrails,
+        allowances,
+    };
+    let parts = service::Parts { store, planner, forges: Forges(repositories), playbooks };
+    let (service, backend) = service::start(parts, tasks).await?;
+    tasks.spawn("reload policies and prices", sources.follow(watch, backend.rules.clone()));
     for (plane, sandbox) in sandboxes {
-        tokio::spawn(sandbox.clone().reconcile());
-        tokio::spawn(worker::feed_sandbox(service.clone(), plane, sandbox));
+        tasks.spawn(format!("simulate {}", plane.name), sandbox.clone().reconcile());
+        let name = format!("sync Git to {}", plane.name);
+        tasks.spawn(name, worker::feed_sandbox(inventory.clone(), plane, sandbox));
     }
 
-    let public_url =
-        config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
-    let worker = Arc::new(Worker {
-        service,
-        webhooks,
-        committer: config.committer.clone(),
-        public_url: public_url.trim_end_matches('/').to_owned(),
-        lease: Duration::from_secs(
-            config.worker.lease_seconds.map_or(LEASE_SECONDS, Into::into).into(),
-        ),
-        running: TaskTracker::new(),
-    });
-    if let Some(part) = local_part(config).filter(|_| worker.service.store.is_shared()) {
+    let lease = config.worker.lease_seconds.map_or(LEASE_SECONDS, Into::into);
+    let (backend, lease) = (Arc::new(backend), Duration::from_secs(lease.into()));
+    let runtime = Runtime { backend: backend.clone(), tasks: tasks.clone(), lease };
+    if let Some(part) = local_part(config).filter(|_| backend.store.is_shared()) {
         ensure!(
-            worker.is_alone(shutdown).await,
+            runtime.is_alone().await,
             "{part} is for a single replica, and another one is using the database"
         );
     }
-    Ok(worker)
+    let public_url =
+        config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
+    let public_url = public_url.trim_end_matches('/').to_owned();
+    let worker = RequestWorker { backend, committer: config.committer.clone(), public_url, lease };
+    Ok(App { service: Arc::new(service), runtime, worker, webhooks })
 }
 
 pub fn inventory(

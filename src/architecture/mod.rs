@@ -17,8 +17,8 @@ const LAYERS: &[&str] = &[
     "service worker",
     "planner inventory",
     "git render forge cluster store auth notify sandbox http_client",
-    "catalog schema manifest delivery placement policy health playbook intent",
-    "model clone_url tasks secret tls",
+    "catalog schema manifest delivery placement policy health playbook intent lifecycle",
+    "model clone_url tasks secret encoding",
 ];
 
 /// What `api` reaches only through `service`, which filters for the caller.

@@ -16,6 +16,7 @@ use super::oidc::{Issuer, SignIn};
 use super::settings::{Person, Settings, StaticToken};
 use super::token::{hash, unverified_claims};
 use crate::model::{Caller, Principal, Problem};
+use crate::tasks::Tasks;
 
 pub struct Authenticator {
     by_hash: HashMap<String, Caller>,
@@ -25,7 +26,7 @@ pub struct Authenticator {
 }
 
 impl Authenticator {
-    pub fn new(settings: Settings) -> anyhow::Result<Self> {
+    pub fn new(settings: Settings, tasks: &Tasks) -> anyhow::Result<Self> {
         ensure!(
             !settings.tokens.is_empty()
                 || !settings.oidc.is_empty()
@@ -52,9 +53,9 @@ impl Authenticator {
                 bail!("auth.tokens[{index}].sha256 is that of an earlier token");
             }
         }
-        let backstage = settings.backstage.as_ref().map(Backstage::new);
+        let backstage = settings.backstage.as_ref().map(|settings| Backstage::new(settings, tasks));
         let backstage = backstage.transpose().context("auth.backstage")?;
-        Ok(Self { by_hash, issuers: issuers(settings.oidc)?, backstage, shown })
+        Ok(Self { by_hash, issuers: issuers(settings.oidc, tasks)?, backstage, shown })
     }
 
     pub async fn authenticate(&self, token: &str) -> Result<Caller, Problem> {
@@ -148,7 +149,7 @@ fn holder_of(token: StaticToken) -> Caller {
     Caller { requester, actor, expires: None }
 }
 
-fn issuers(mut all: Vec<IssuerSettings>) -> anyhow::Result<Vec<Issuer>> {
+fn issuers(mut all: Vec<IssuerSettings>, tasks: &Tasks) -> anyhow::Result<Vec<Issuer>> {
     // A client is an agent's or a person's whichever of its issuer's audiences its token names.
     let known = |it: &IssuerSettings| {
         (it.issuer.clone(), it.agents.clone(), Vec::from_iter(it.clients_of_people().cloned()))
@@ -161,7 +162,7 @@ fn issuers(mut all: Vec<IssuerSettings>) -> anyhow::Result<Vec<Issuer>> {
     }
     let reserved: Vec<_> = all.iter().map(|own| Reserved::against(own, &all)).collect();
     let open = |(index, (settings, reserved))| {
-        Issuer::new(settings, reserved).with_context(|| format!("auth.oidc[{index}]"))
+        Issuer::new(settings, reserved, tasks).with_context(|| format!("auth.oidc[{index}]"))
     };
     all.into_iter().zip(reserved).enumerate().map(open).collect()
 }

@@ -5,6 +5,7 @@ use super::secure_channel::is_secure_channel;
 use super::workloads::serves_only_agents;
 use super::{Authenticator, Settings};
 use crate::model::Check;
+use crate::tasks::Tasks;
 
 impl Settings {
     pub async fn examine(self) -> Vec<Check> {
@@ -12,7 +13,7 @@ impl Settings {
         let of_issuers = self.oidc.iter().map(|it| (it.issuer.clone(), Source::of_issuer(it)));
         let issuers: Vec<_> = of_issuers.chain(of_backstage).collect();
         let (tokens, warnings) = (self.tokens.len(), self.warnings());
-        if let Err(error) = Authenticator::new(self) {
+        if let Err(error) = Authenticator::new(self, &Tasks::default()) {
             let remedy = "correct it as docs/identity.md says";
             return vec![Check::fault(format!("{error:#}"), remedy)];
         }

@@ -11,6 +11,7 @@ use url::Url;
 
 use super::discovery::{Key, Source};
 use crate::model::Problem;
+use crate::tasks::Tasks;
 
 /// A withdrawn key stops working after this long, or sooner if the issuer says so.
 const KEPT_FOR: Duration = Duration::from_secs(600);
@@ -20,6 +21,7 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 
 pub struct KeySet {
     shared: Arc<Shared>,
+    tasks: Tasks,
     /// Started by the first use.
     refresher: OnceLock<AbortOnDropHandle<()>>,
 }
@@ -42,9 +44,9 @@ struct State {
 }
 
 impl KeySet {
-    pub fn new(source: Source) -> Self {
+    pub fn new(source: Source, tasks: &Tasks) -> Self {
         let shared = Shared { source, state: Default::default(), wanted: Notify::new() };
-        Self { shared: Arc::new(shared), refresher: OnceLock::new() }
+        Self { shared: Arc::new(shared), tasks: tasks.clone(), refresher: OnceLock::new() }
     }
 
     pub async fn find(&self, id: Option<&str>) -> Result<Arc<DecodingKey>, Problem> {
@@ -72,8 +74,11 @@ impl KeySet {
     }
 
     fn start(&self) {
-        self.refresher
-            .get_or_init(|| AbortOnDropHandle::new(tokio::spawn(refresh(self.shared.clone()))));
+        self.refresher.get_or_init(|| {
+            AbortOnDropHandle::new(
+                self.tasks.spawn("refresh an issuer's keys", refresh(self.shared.clone())),
+            )
+        });
     }
 }
 

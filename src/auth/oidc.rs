@@ -17,6 +17,7 @@ use super::token::{refusal, unverified_claims};
 use super::verified::Verified;
 use super::workloads;
 use crate::model::{Caller, Problem};
+use crate::tasks::Tasks;
 
 /// Where the console has a code exchanged for it.
 pub const TOKEN_ENDPOINT: &str = "oauth/token";
@@ -46,7 +47,11 @@ pub struct SignIn {
 }
 
 impl Issuer {
-    pub fn new(mut settings: IssuerSettings, reserved: Reserved) -> anyhow::Result<Self> {
+    pub fn new(
+        mut settings: IssuerSettings,
+        reserved: Reserved,
+        tasks: &Tasks,
+    ) -> anyhow::Result<Self> {
         let is_shared_secret =
             |it: &Algorithm| matches!(it, Algorithm::HS256 | Algorithm::HS384 | Algorithm::HS512);
         ensure!(
@@ -76,7 +81,7 @@ impl Issuer {
         };
         let client = settings.client_secret.take().map(confidential);
         let client = client.transpose().context("client_secret")?;
-        let (keys, verified) = (KeySet::new(source), Verified::default());
+        let (keys, verified) = (KeySet::new(source, tasks), Verified::default());
         Ok(Self { settings, reserved, keys, verified, client })
     }
 

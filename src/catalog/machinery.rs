@@ -55,7 +55,7 @@ impl Shape {
         }
     }
 
-    fn machinery_mut<'a>(self, object: &'a mut Value) -> Option<&'a mut Map<String, Value>> {
+    fn machinery_mut(self, object: &mut Value) -> Option<&mut Map<String, Value>> {
         let spec = fields_under(object.as_object_mut()?, "spec")?;
         if self.nests_machinery() { fields_under(spec, "crossplane") } else { Some(spec) }
     }

@@ -43,10 +43,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         plane.catalog.clone_from(&args.catalog);
         plane.crds = vec!["*".to_owned()];
     }
-    serve(config, |address| {
+    serve(config, |address, tasks| {
         println!("{}", greeting(address, args));
         if args.demo {
-            tokio::spawn(async move {
+            tasks.spawn_once("make the demo's fleet", async move {
                 if let Err(error) = demo::populate(address).await {
                     tracing::error!("the demo's fleet is not complete: {error:#}");
                 }

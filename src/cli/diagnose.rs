@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
-use super::Output;
+use super::output::Output;
 use crate::app::files;
 use crate::health::{Dump, Found, Link, Node, Patience, Standards, Tree};
 use crate::manifest;

@@ -6,24 +6,29 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
-use tokio_util::sync::CancellationToken;
 use tracing::Level;
 
-use super::{COULD_NOT_RUN, log};
+use super::log;
+use super::output::COULD_NOT_RUN;
 use crate::api::backstage::Portal;
 use crate::api::http;
 use crate::app::repository::prepare_git;
-use crate::app::wiring;
+use crate::app::wiring::{self, App};
 use crate::auth::Authenticator;
 use crate::config::{Config, Limits, LogFormat};
+use crate::tasks::Tasks;
+use crate::worker;
 
 /// Less than the 30 s that Kubernetes gives a pod.
 const DRAINING_TIME: Duration = Duration::from_secs(20);
 /// How long the port stays silent at the start, rather than answer 503, while the views load.
 const LOADING_TIME: Duration = Duration::from_secs(10);
+/// How long a process goes on after one of its tasks has died. Its probes fail meanwhile, and where
+/// nothing reads them, its exit gets it restarted.
+const DYING_TIME: Duration = Duration::from_secs(60);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,7 +40,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
     let config = Config::load(&args.config)?;
     let format = config.log_format;
-    let greet = |address| {
+    let greet = |address, _: &Tasks| {
         let greeting = format!("Claimdesk is listening on http://{address}");
         println!("{}", log::line(format, Level::INFO, &greeting));
     };
@@ -54,7 +59,7 @@ pub(super) fn runtime() -> std::io::Result<Runtime> {
 }
 
 /// Serves until a signal comes. `greet` is called once calls are answered.
-pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
+pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr, &Tasks)) -> anyhow::Result<()> {
     prepare_git(&config)?;
     log::start(config.log_format);
     let runtime = runtime()?;
@@ -64,45 +69,51 @@ pub(super) fn serve(config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::R
     served
 }
 
-async fn start(mut config: Config, greet: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
+async fn start(mut config: Config, greet: impl FnOnce(SocketAddr, &Tasks)) -> anyhow::Result<()> {
+    let tasks = &Tasks::default();
+    let shutdown = &tasks.shutdown;
     let backstage = config.auth.backstage.clone();
-    let authenticator = Authenticator::new(std::mem::take(&mut config.auth))?;
+    let authenticator = Authenticator::new(std::mem::take(&mut config.auth), tasks)?;
     let _lock = lock(&config.data_dir).context("data_dir")?;
     let listener = TcpListener::bind(config.listen).await;
     let listener =
         listener.with_context(|| format!("listen: cannot listen on {}", config.listen))?;
     let address = listener.local_addr()?;
 
-    let shutdown = cancelled_by_signal()?;
-    let worker = wiring::assemble(&config, address, shutdown.clone()).await?;
+    cancel_on_signal(tasks)?;
+    let App { service, runtime, worker, webhooks } =
+        wiring::assemble(&config, address, tasks).await?;
     let portal =
         Portal::new(&config.backstage, backstage.as_ref(), &config.grants, &worker.public_url)?;
-    let service = worker.service.clone();
     let loaded = async {
-        while service.unreadiness().await.is_some() && !shutdown.is_cancelled() {
+        while service.probes.unreadiness().await.is_some() && !shutdown.is_cancelled() {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
     if tokio::time::timeout(LOADING_TIME, loaded).await.is_err() {
-        tracing::warn!("not ready yet: {}", service.unreadiness().await.unwrap_or_default());
+        tracing::warn!("not ready yet: {}", service.probes.unreadiness().await.unwrap_or_default());
     }
 
     let Limits { calls_per_minute, anonymous_calls_per_minute, proxies } = config.limits;
     let rates = http::Rates::new(calls_per_minute, anonymous_calls_per_minute, proxies);
     let router = http::router(service, authenticator, portal, rates, &worker.public_url);
-    let calls = tokio::spawn(http::serve(listener, router, shutdown.clone()));
-    let jobs = tokio::spawn(worker.run(shutdown.clone()));
-    greet(address);
-    // A worker that has died takes the process with it, so that a supervisor starts a whole one.
-    let both = async { anyhow::Ok(tokio::try_join!(calls, jobs)?) };
+    tasks.spawn_draining("answer calls", http::serve(listener, router, shutdown.clone()));
+    worker::start(&runtime, worker, webhooks);
+    greet(address, tasks);
+    let dying = async {
+        tasks.first_death().await;
+        tokio::time::sleep(DYING_TIME).await;
+    };
     let overdue = async {
         shutdown.cancelled().await;
         tokio::time::sleep(DRAINING_TIME).await;
     };
     tokio::select! {
-        ended = both => ended.map(drop),
-        () = overdue => Ok(()),
+        () = tasks.drained() => {}
+        () = overdue => {}
+        () = dying => {}
     }
+    tasks.fault().map_or(Ok(()), |fault| Err(anyhow!(fault)))
 }
 
 /// The clones and the SQLite file are for one process.
@@ -116,11 +127,10 @@ fn lock(folder: &Path) -> anyhow::Result<File> {
     Ok(file)
 }
 
-fn cancelled_by_signal() -> std::io::Result<CancellationToken> {
-    let shutdown = CancellationToken::new();
+fn cancel_on_signal(tasks: &Tasks) -> std::io::Result<()> {
     let cancel_after = |signal: futures::future::BoxFuture<'static, ()>| {
-        let shutdown = shutdown.clone();
-        tokio::spawn(async move {
+        let shutdown = tasks.shutdown.clone();
+        tasks.spawn("await a signal", async move {
             signal.await;
             shutdown.cancel();
         });
@@ -134,5 +144,5 @@ fn cancelled_by_signal() -> std::io::Result<CancellationToken> {
             terminate.recv().await;
         }));
     }
-    Ok(shutdown)
+    Ok(())
 }

@@ -8,12 +8,13 @@ use tokio::sync::broadcast;
 
 use super::deliverers::Deliverers;
 use super::mirror::{Mirror, Mirrors, WatchState};
-use super::source::{Kind, Source};
+use super::source::{Kind, Source, Watches};
 use super::trees::Trees;
 use super::usages::Usages;
 use crate::catalog::{Catalog, Product};
 use crate::health::Standards;
 use crate::model::{Changed, Packed, ResourceId};
+use crate::tasks::Tasks;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum NamespaceState {
@@ -28,7 +29,7 @@ pub struct ControlPlane {
     pub deliverers: Deliverers,
     pub usages: Usages,
     pub trees: Arc<Trees>,
-    pub(super) source: Arc<dyn Source>,
+    pub(super) watches: Watches,
     /// The catalog, or why there is none yet.
     pub(super) catalog: RwLock<Result<Arc<Catalog>, String>>,
     mirrors: Mirrors,
@@ -38,24 +39,30 @@ pub struct ControlPlane {
 }
 
 impl ControlPlane {
-    pub fn start(name: String, source: Arc<dyn Source>, standards: Arc<Standards>) -> Arc<Self> {
+    pub fn start(
+        name: String,
+        source: Arc<dyn Source>,
+        standards: Arc<Standards>,
+        tasks: &Tasks,
+    ) -> Arc<Self> {
+        let watches = Watches { source, tasks: tasks.clone() };
         let changes = broadcast::channel(4096).0;
-        let namespaces = (!source.is_simulated()).then(|| {
+        let namespaces = (!watches.source.is_simulated()).then(|| {
             // Its first list may be the last thing that this control plane was waiting for.
             let changes = changes.clone();
             let changed = move |key: Option<_>| {
                 let _ = changes
                     .send(key.map_or(Changed::Everything, |(_, name)| Changed::Namespace(name)));
             };
-            Mirror::start(source.clone(), Kind::new("v1", "Namespace", "namespaces"), changed)
+            Mirror::start(watches.clone(), Kind::new("v1", "Namespace", "namespaces"), changed)
         });
         let mirrors = Mirrors::default();
         Arc::new(Self {
-            trees: Trees::start(&name, &source, &mirrors, &changes, standards),
+            trees: Trees::start(&name, &watches, &mirrors, &changes, standards),
             name,
-            deliverers: Deliverers::start(&source, &changes),
-            usages: Usages::start(&source),
-            source,
+            deliverers: Deliverers::start(&watches, &changes),
+            usages: Usages::start(&watches),
+            watches,
             catalog: RwLock::new(Err("it is still being read".to_owned())),
             mirrors,
             namespaces,
@@ -64,7 +71,7 @@ impl ControlPlane {
     }
 
     pub fn is_simulated(&self) -> bool {
-        self.source.is_simulated()
+        self.watches.source.is_simulated()
     }
 
     pub fn changes(&self) -> broadcast::Receiver<Changed> {
@@ -98,7 +105,7 @@ impl ControlPlane {
     fn start_mirror(&self, product: &Product) -> Arc<Mirror<Packed>> {
         let (control_plane, id) = (self.name.clone(), product.id.clone());
         let (changes, trees) = (self.changes.clone(), Arc::downgrade(&self.trees));
-        Arc::new(Mirror::keeping(self.source.clone(), Kind::of(product), move |key| {
+        Arc::new(Mirror::keeping(self.watches.clone(), Kind::of(product), move |key| {
             let changed = key.map_or(Changed::Everything, |(namespace, name)| {
                 let (control_plane, product) = (control_plane.clone(), id.clone());
                 Changed::Resource(ResourceId { control_plane, product, namespace, name })

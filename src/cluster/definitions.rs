@@ -27,7 +27,7 @@ pub async fn follow_definitions(plane: Arc<ControlPlane>, options: Options) {
     let changed = Arc::new(Notify::new());
     let start = |kind| {
         let changed = changed.clone();
-        Mirror::start(plane.source.clone(), kind, move |_| changed.notify_one())
+        Mirror::start(plane.watches.clone(), kind, move |_| changed.notify_one())
     };
     let mirrors: Vec<_> = kinds.into_iter().chain(crds).map(start).collect();
 

@@ -10,7 +10,8 @@ use tokio::sync::{broadcast, watch};
 use tokio_stream::wrappers::WatchStream;
 
 use super::mirror::Cached;
-use super::{Kind, Mirror, Source, WatchState};
+use super::source::Watches;
+use super::{Kind, Mirror, WatchState};
 use crate::delivery::Shown;
 use crate::health::Tools;
 use crate::model::Changed;
@@ -45,7 +46,7 @@ pub struct Deliverers {
     mirrors: [Mirror<Trimmed>; 5],
     /// By name, which is how a role can grant just these.
     config_maps: Mutex<BTreeMap<String, Mirror<Trimmed>>>,
-    source: Arc<dyn Source>,
+    watches: Watches,
     updates: watch::Sender<()>,
 }
 
@@ -56,12 +57,12 @@ struct Trimmed {
 }
 
 impl Deliverers {
-    pub(super) fn start(source: &Arc<dyn Source>, changes: &broadcast::Sender<Changed>) -> Self {
+    pub(super) fn start(watches: &Watches, changes: &broadcast::Sender<Changed>) -> Self {
         let updates = watch::Sender::new(());
         // Asking discovery first tells a tool that is absent from one that we may not read.
         let start = |(api_version, kind)| {
             let (changes, updates) = (changes.clone(), updates.clone());
-            Mirror::keeping(source.clone(), Kind::new(api_version, kind, ""), move |_| {
+            Mirror::keeping(watches.clone(), Kind::new(api_version, kind, ""), move |_| {
                 updates.send_replace(());
                 drop(changes.send(Changed::Delivery));
             })
@@ -69,7 +70,7 @@ impl Deliverers {
         Self {
             mirrors: KINDS.map(start),
             config_maps: Mutex::default(),
-            source: source.clone(),
+            watches: watches.clone(),
             updates,
         }
     }
@@ -101,7 +102,7 @@ impl Deliverers {
                 let kind =
                     Kind { only: Some(name.clone()), ..Kind::new("v1", "ConfigMap", "configmaps") };
                 let updates = self.updates.clone();
-                Mirror::keeping(self.source.clone(), kind, move |_| updates.send_replace(()))
+                Mirror::keeping(self.watches.clone(), kind, move |_| updates.send_replace(()))
             });
         }
         let wanted = || watched.iter().filter(|(name, _)| config_maps.contains(*name));

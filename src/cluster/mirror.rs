@@ -11,7 +11,7 @@ use parking_lot::RwLock;
 use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::source::{Events, Kind, Source, WatchError, WatchEvent};
+use super::source::{Events, Kind, Source, WatchError, WatchEvent, Watches};
 use crate::model::Packed;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
@@ -107,18 +107,18 @@ struct State<T> {
 impl Mirror {
     /// `changed` is told the key of an object that changed, or none when all may have.
     pub fn start(
-        source: Arc<dyn Source>,
+        watches: Watches,
         kind: Kind,
         changed: impl Fn(Option<Key>) + Send + Sync + 'static,
     ) -> Self {
-        Self::keeping(source, kind, changed)
+        Self::keeping(watches, kind, changed)
     }
 }
 
 impl<T: Cached> Mirror<T> {
     /// As [`Mirror::start`], for a mirror that keeps less than whole objects.
     pub fn keeping(
-        source: Arc<dyn Source>,
+        watches: Watches,
         kind: Kind,
         changed: impl Fn(Option<Key>) + Send + Sync + 'static,
     ) -> Self {
@@ -127,8 +127,10 @@ impl<T: Cached> Mirror<T> {
             is_forbidden: false,
             objects: BTreeMap::new(),
         }));
+        let Watches { source, tasks } = watches;
         let watcher = Watcher { source, kind: kind.clone(), state: state.clone(), changed };
-        Self { kind, state, _watch: AbortOnDropHandle::new(tokio::spawn(watcher.run())) }
+        let watch = tasks.spawn(format!("watch {}", kind.kind), watcher.run());
+        Self { kind, state, _watch: AbortOnDropHandle::new(watch) }
     }
 
     pub fn watch_state(&self) -> WatchState {

@@ -16,6 +16,6 @@ pub use api_server::ApiServer;
 pub use control_plane::{ControlPlane, NamespaceState};
 pub use definitions::follow_definitions;
 pub use mirror::{Mirror, WatchState};
-pub use rights::RightsProbe as Rehearsal;
+pub use rights::RightsProbe;
 pub use source::{Kind, Served, Source, WatchError, WatchEvent};
 pub use trees::Report;

@@ -1,5 +1,7 @@
 //! What a control plane is read through: discovery, and a watch of one kind.
 
+use std::sync::Arc;
+
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 pub use kube::runtime::watcher::Event as WatchEvent;
@@ -7,8 +9,16 @@ use serde_json::Value;
 
 use crate::catalog::Product;
 use crate::model::split_api_version;
+use crate::tasks::Tasks;
 
 pub(super) type Events = BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
+
+/// A source, and the supervisor of the tasks that watch it.
+#[derive(Clone)]
+pub struct Watches {
+    pub source: Arc<dyn Source>,
+    pub tasks: Tasks,
+}
 
 /// Where objects come from: an API server, or the sandbox.
 #[async_trait]

@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Kind, Mirror, Source};
+use super::source::Watches;
+use super::{Kind, Mirror};
 
 pub struct Usages([Mirror; 3]);
 
 impl Usages {
-    pub(super) fn start(source: &Arc<dyn Source>) -> Self {
+    pub(super) fn start(watches: &Watches) -> Self {
         let kinds = [
             Kind::new("protection.crossplane.io/v1beta1", "Usage", "usages"),
             Kind::new("protection.crossplane.io/v1beta1", "ClusterUsage", "clusterusages"),
             Kind::new("apiextensions.crossplane.io/v1alpha1", "Usage", "usages"),
         ];
-        Self(kinds.map(|kind| Mirror::start(source.clone(), kind, |_| {})))
+        Self(kinds.map(|kind| Mirror::start(watches.clone(), kind, |_| {})))
     }
 
     pub fn all(&self) -> impl Iterator<Item = Arc<Value>> {

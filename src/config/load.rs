@@ -8,6 +8,7 @@ use toml::{Table, Value};
 use url::Url;
 
 use super::{Config, ControlPlane, Repository, Secret};
+use crate::encoding::decode_text;
 
 /// Only these can be overridden. Other variables with our prefix are not meant for us: Kubernetes
 /// sets `CLAIMDESK_PORT` and more for a Service of that name.
@@ -41,22 +42,22 @@ const TOP_LEVEL_KEYS: &[&str] = &[
 
 impl Config {
     pub fn load(file: &Path) -> anyhow::Result<Self> {
-        let text = std::fs::read_to_string(file)
-            .with_context(|| format!("cannot read {}", file.display()))?;
+        let bytes =
+            std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
         let variables = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         });
         let mut config =
-            Self::parse(&text, variables).with_context(|| file.display().to_string())?;
+            Self::parse(bytes, variables).with_context(|| file.display().to_string())?;
         config.resolve_paths(file.parent().unwrap_or(Path::new("")));
         Ok(config)
     }
 
     pub fn parse(
-        text: &str,
+        file: impl AsRef<[u8]>,
         variables: impl IntoIterator<Item = (String, String)>,
     ) -> anyhow::Result<Self> {
-        let mut table: Table = text.trim_start_matches('\u{feff}').parse()?;
+        let mut table: Table = decode_text(file.as_ref())?.parse()?;
         refuse_written_secrets(&table)?;
         let mut overrides: BTreeMap<_, _> = variables
             .into_iter()

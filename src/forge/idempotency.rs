@@ -1,6 +1,7 @@
 //! Makes opening and closing a pull request safe to repeat.
 
-use super::{Error, Forge, NewPull, Pull, PullState, Result};
+use super::{Error, Forge, NewPull, Result};
+use crate::model::{Pull, PullState};
 
 /// What to make of a refusal to open `new`: an earlier call, whose reply was lost, may have.
 pub async fn adopt(forge: &impl Forge, new: &NewPull, error: Error) -> Result<Pull> {

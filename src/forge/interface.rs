@@ -4,8 +4,8 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 use reqwest::header::HeaderMap;
 
-use super::{Activity, Merge, NewPull, Pull, Result, Reviews, Unsigned, WebhookHint};
-use crate::model::Check;
+use super::{Activity, NewPull, Result, Reviews, Unsigned, WebhookHint};
+use crate::model::{Check, Merge, Pull};
 
 #[async_trait]
 pub trait Forge: Send + Sync {

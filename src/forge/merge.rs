@@ -1,7 +1,7 @@
 //! The outcome of a merge, and the reasons that users are given for one that has to wait.
 
-use super::PullState;
 use super::error::without_addresses;
+use crate::model::{Merge, PullState};
 
 pub const LACKS_APPROVALS: &str = "it lacks required approvals";
 pub const CHANGES_REQUESTED: &str = "a reviewer has requested changes";
@@ -9,22 +9,6 @@ pub const DRAFT: &str = "it is marked as a draft";
 pub const CONFLICT: &str = "it conflicts with the base branch";
 pub const UNDECIDED: &str = "the forge is still working out whether it can be merged";
 pub const NO_RIGHT: &str = "our account has no right to merge it";
-
-/// A pull request that cannot merge yet is an answer, not an error.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Merge {
-    Done,
-    /// It is in the forge's merge queue, which merges it or throws it out.
-    Queued,
-    /// The forge merges only a head that is on top of the base branch.
-    Behind,
-    /// Worth asking again in a moment.
-    Busy(String),
-    /// Required checks are still running.
-    Checking(String),
-    /// Something has to change first, such as a missing approval.
-    Refused(String),
-}
 
 /// The answer to a merge of `head`, unless the pull request is still open at that commit.
 pub fn moved_on(state: &PullState, head: &str) -> Option<Merge> {

@@ -1,7 +1,9 @@
-//! A pull request and its state.
+//! What a forge is told of a pull request, and what it tells.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+
+use crate::model::Pull;
 
 #[derive(Clone)]
 pub struct NewPull {
@@ -14,24 +16,9 @@ pub struct NewPull {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Pull {
-    pub number: u64,
-    pub url: String,
-    pub state: PullState,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Activity {
     pub pull: Pull,
     pub at: Timestamp,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum PullState {
-    Open { head: String, base: String },
-    Merged { commit: Option<String> },
-    Closed,
 }
 
 /// A pull request's head or base, as GitHub and Gitea give it.

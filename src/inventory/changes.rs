@@ -1,5 +1,7 @@
 //! Streams of what changes in Git and on the clusters.
 
+use std::sync::Arc;
+
 use futures::stream::{self, BoxStream, Stream, StreamExt};
 use itertools::Itertools;
 use tokio::sync::broadcast;
@@ -7,7 +9,7 @@ use tokio_stream::wrappers::BroadcastStream;
 
 use super::branch::Touched;
 use super::sources::Inventory;
-use crate::model::Changed;
+use crate::model::{Changed, Target};
 
 impl Inventory {
     /// Ticks whenever a base branch of the repository moves, and never ends.
@@ -18,23 +20,32 @@ impl Inventory {
     }
 
     /// What has to be looked at: first everything, then each change in Git or on a cluster.
-    pub fn changes(&self) -> BoxStream<'_, Changed> {
+    pub fn changes(self: &Arc<Self>) -> BoxStream<'static, Changed> {
+        stream::iter([Changed::Everything]).chain(stream::select_all(self.feeds())).boxed()
+    }
+
+    /// The changes from now on, in one stream for each control plane and each branch.
+    pub(super) fn feeds(self: &Arc<Self>) -> Vec<BoxStream<'static, Changed>> {
         let live = self.planes.values().map(|plane| {
-            received(plane.changes()).map(|it| it.unwrap_or(Changed::Everything)).boxed()
+            received(plane.changes()).map(|changed| changed.unwrap_or(Changed::Everything)).boxed()
         });
         let wanted = self.branches.iter().map(|(target, branch)| {
+            let (inventory, target) = (self.clone(), target.clone());
             let located = move |touched: Option<Touched>| {
-                let ids = touched
-                    .iter()
-                    .flat_map(|it| it.iter())
-                    .filter_map(|it| self.locate(target, it));
-                let changed: Vec<_> = ids.map(Changed::Resource).dedup().collect();
-                // A commit with no resource in it may still be in a request's way, or out of it.
-                if changed.is_empty() { vec![Changed::Everything] } else { changed }
+                inventory.located(&target, &touched.unwrap_or_default())
             };
             received(branch.changes()).map(located).flat_map(stream::iter).boxed()
         });
-        stream::iter([Changed::Everything]).chain(stream::select_all(live.chain(wanted))).boxed()
+        live.chain(wanted).collect()
+    }
+
+    fn located(&self, target: &Target, touched: &Touched) -> Vec<Changed> {
+        let ids = touched.iter().filter_map(|object| self.locate(target, object));
+        match Vec::from_iter(ids.map(Changed::Resource).dedup()) {
+            _ if touched.is_empty() => vec![Changed::Everything],
+            none if none.is_empty() => vec![Changed::Commit],
+            resources => resources,
+        }
     }
 }
 

@@ -7,16 +7,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use tokio::sync::broadcast::Receiver;
-use tokio::sync::broadcast::error::TryRecvError;
+use futures::stream::BoxStream;
+use futures::{FutureExt, StreamExt};
+use tokio::sync::Mutex;
+use tokio::task::unconstrained;
 
 use super::Resource;
-use super::branch::Touched;
 use super::sources::Inventory;
 use crate::model::{Changed, Health, ResourceId, Scope};
+use crate::tasks;
 
-pub struct Directory(Mutex<State>);
+pub struct Directory {
+    inventory: Arc<Inventory>,
+    state: Mutex<State>,
+}
 
 /// Cohorts sort as the ids of their members do, up to the name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,24 +41,24 @@ struct State {
     by_id: HashMap<ResourceId, Arc<Resource>>,
     /// What was amiss with each branch when all were last filed. None until they first are.
     troubles: Option<Vec<Option<String>>>,
-    planes: Vec<Receiver<Changed>>,
-    branches: Vec<Receiver<Touched>>,
+    feeds: Vec<BoxStream<'static, Changed>>,
 }
 
 impl Directory {
-    pub fn new(inventory: &Inventory) -> Self {
-        Self(Mutex::new(State {
-            cohorts: Cohorts::new(),
-            by_id: HashMap::new(),
-            troubles: None,
-            planes: inventory.planes.values().map(|it| it.changes()).collect(),
-            branches: inventory.branches.values().map(|it| it.changes()).collect(),
-        }))
+    pub fn new(inventory: Arc<Inventory>) -> Self {
+        let (cohorts, by_id, feeds) = (Cohorts::new(), HashMap::new(), inventory.feeds());
+        Self { inventory, state: Mutex::new(State { cohorts, by_id, troubles: None, feeds }) }
     }
 
-    pub fn read<T>(&self, inventory: &Inventory, look: impl FnOnce(&Cohorts) -> T) -> T {
-        let mut state = self.0.lock();
-        state.catch_up(inventory);
+    pub async fn read<T>(&self, look: impl FnOnce(&Cohorts) -> T) -> T {
+        let mut state = self.state.lock().await;
+        state.catch_up(&self.inventory);
+        look(&state.cohorts)
+    }
+
+    pub fn blocking_read<T>(&self, look: impl FnOnce(&Cohorts) -> T) -> T {
+        let mut state = self.state.blocking_lock();
+        state.catch_up(&self.inventory);
         look(&state.cohorts)
     }
 }
@@ -62,43 +66,42 @@ impl Directory {
 impl State {
     fn catch_up(&mut self, inventory: &Inventory) {
         let troubles = Some(inventory.branches.values().map(|it| it.trouble()).collect());
-        let ids = match self.news(inventory).filter(|_| troubles == self.troubles) {
+        let ids = match self.changed().filter(|_| troubles == self.troubles) {
             Some(ids) => ids,
             None => {
                 (self.cohorts, self.by_id, self.troubles) =
                     (Cohorts::new(), HashMap::new(), troubles);
-                inventory.planes.values().flat_map(|it| inventory.names(it)).collect()
+                let planes = inventory.planes.values();
+                tokio::task::block_in_place(|| {
+                    planes.flat_map(|plane| inventory.names(plane)).collect()
+                })
             }
         };
-        for id in ids {
-            self.remove(&id);
-            if let Some(resource) = inventory.root(&id) {
-                self.add(Resource { report: None, ..resource });
+        tasks::scanning(ids.len(), || {
+            for id in ids {
+                self.remove(&id);
+                if let Some(resource) = inventory.root(&id) {
+                    self.add(Resource { report: None, ..resource });
+                }
             }
-        }
+        });
     }
 
     /// The resources that may have changed, or none if all may have.
-    fn news(&mut self, inventory: &Inventory) -> Option<BTreeSet<ResourceId>> {
+    fn changed(&mut self) -> Option<BTreeSet<ResourceId>> {
         let (mut ids, mut everything) = (BTreeSet::new(), false);
-        for changed in self.planes.iter_mut().flat_map(drain) {
+        for changed in self.feeds.iter_mut().flat_map(drain) {
             match changed {
-                Some(Changed::Resource(id)) => _ = ids.insert(id),
-                Some(Changed::Namespace(name)) => {
+                Changed::Resource(id) => _ = ids.insert(id),
+                Changed::Namespace(name) => {
                     let there = self
                         .cohorts
                         .iter()
                         .filter(|(it, _)| it.scope.namespace.as_ref() == Some(&name));
                     ids.extend(there.flat_map(|(_, it)| it.after(None)).map(|it| it.id.clone()));
                 }
-                Some(Changed::Delivery) => {}
-                Some(Changed::Everything) | None => everything = true,
-            }
-        }
-        for (receiver, target) in self.branches.iter_mut().zip(inventory.branches.keys()) {
-            for touched in drain(receiver).map(Option::unwrap_or_default) {
-                everything |= touched.is_empty();
-                ids.extend(touched.iter().filter_map(|it| inventory.locate(target, it)));
+                Changed::Delivery | Changed::Commit => {}
+                Changed::Everything => everything = true,
             }
         }
         (!everything).then_some(ids)
@@ -125,12 +128,10 @@ impl State {
     }
 }
 
-/// The messages that are there now, with `None` where some were missed.
-fn drain<T: Clone>(receiver: &mut Receiver<T>) -> impl Iterator<Item = Option<T>> {
-    std::iter::from_fn(|| match receiver.try_recv() {
-        Err(TryRecvError::Empty | TryRecvError::Closed) => None,
-        message => Some(message.ok()),
-    })
+/// The changes that are there now.
+fn drain(feed: &mut BoxStream<'static, Changed>) -> impl Iterator<Item = Changed> {
+    // Tokio would otherwise hold some back from a task that has used up its budget.
+    std::iter::from_fn(|| unconstrained(feed.next()).now_or_never().flatten())
 }
 
 impl Cohort {

@@ -19,7 +19,7 @@ mod update;
 
 pub use branch::BaseBranch;
 pub use changes::received;
-pub use directory::{Cohort, Directory, Members};
+pub use directory::{Cohort, Cohorts, Directory, Members};
 pub use identity::Manifest;
 pub use layout::Layout;
 pub use object::Object;

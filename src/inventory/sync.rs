@@ -26,7 +26,7 @@ impl Inventory {
     }
 
     async fn ask_tools(&self, request: &Request, change: &Change) -> Option<SyncDelay> {
-        let (resource, progress) = (&change.resource, &request.progress);
+        let resource = &change.resource;
         let tools = self.planes.get(&resource.control_plane)?.deliverers.tools()?;
         // Read after the tools, which may have deleted it since the caller looked.
         let live = self.live(resource);
@@ -38,9 +38,8 @@ impl Inventory {
         let branch = self.branches.get(&request.target)?;
         let snapshot = branch.snapshot();
         // Where the forge names no commit, the branch's head is one that has the change.
-        let merge = progress.pull_request.as_ref().and_then(|it| it.merge_commit.clone());
+        let merge = request.state.pull().and_then(|it| it.merge_commit.clone());
         let commit = merge.or_else(|| snapshot.commit.map(|it| it.to_string()))?;
-        let merged = progress.timeline.iter().find(|it| it.phase == Phase::Syncing);
         let delivery = Merged {
             resource,
             manifest: &change.new,
@@ -49,8 +48,9 @@ impl Inventory {
             branch: &request.target.branch,
             path: &change.path,
             commit: &commit,
-            since_merge: merged
-                .map(|it| it.at.duration_until(Timestamp::now()))
+            since_merge: request
+                .entered(Phase::Syncing)
+                .map(|at| at.duration_until(Timestamp::now()))
                 .unwrap_or_default(),
             told: told(request),
         };
@@ -69,7 +69,7 @@ impl Inventory {
 }
 
 fn told(request: &Request) -> Option<&Diagnosis> {
-    request.progress.status.as_ref()?.diagnosis.as_deref()
+    request.state.status()?.diagnosis.as_deref()
 }
 
 impl Files for Tree {

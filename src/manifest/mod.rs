@@ -8,7 +8,6 @@ mod dialect;
 mod diff;
 mod document;
 mod edit;
-mod encoding;
 mod error;
 mod fields;
 mod file_names;

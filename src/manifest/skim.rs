@@ -7,7 +7,7 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::granit_parser::{Event, Parser};
 
-use super::encoding::decode_text;
+use crate::encoding::decode_text;
 
 /// True only if it parses, and no document has a `kind` at its top.
 pub fn is_plain_data(bytes: &[u8]) -> bool {

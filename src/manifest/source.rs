@@ -2,10 +2,10 @@
 
 use std::sync::OnceLock;
 
-use super::encoding::{BAD_ENCODING, decode_text};
 use super::error::ReadError;
 use super::position::Position;
 use super::size::MAX_DEPTH;
+use crate::encoding::{BAD_ENCODING, decode_text};
 use crate::model::Code;
 
 const MAX_MEBIBYTES: usize = 64;

@@ -1,12 +1,10 @@
 //! Who changed, decided or was refused what.
 
-use itertools::Itertools;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Author, Problem, Progress, Request, RequestId, ResourceId};
+use super::{Author, Problem, RequestId, ResourceId};
 
 /// Stored as JSON, and never changed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -86,37 +84,5 @@ impl AuditEntry {
             resources: problem.resources.clone(),
             ..Self::new(action, by, &problem.detail)
         }
-    }
-}
-
-impl Request {
-    /// The entry is stored with the request, or not at all.
-    pub fn audit(&mut self, action: AuditAction, by: Option<&Author>, message: impl AsRef<str>) {
-        self.add_to_audit(AuditEntry::new(action, by, message.as_ref()));
-    }
-
-    /// An approval covers what was asked for, and nothing else that may have been merged.
-    pub fn audit_merge(&mut self, number: u64, merged: &[Value]) {
-        let Progress { approval, approvers, .. } = &self.progress;
-        let grounds = match approval.as_ref().filter(|_| self.is_approved()) {
-            _ if !self.changes.iter().map(|it| &it.new).eq(merged) => {
-                "on the forge, and not as it was last asked for".to_owned()
-            }
-            None => "on the forge".to_owned(),
-            Some(rule) if approvers.is_empty() => format!("with the approval of {}", rule.by),
-            Some(_) => {
-                format!("with the approval of {}", approvers.iter().map(|it| &it.id).join(", "))
-            }
-        };
-        self.audit(AuditAction::Merge, None, format!("Pull request {number} was merged {grounds}"));
-    }
-
-    pub fn add_to_audit(&mut self, entry: AuditEntry) {
-        self.unaudited.push(AuditEntry {
-            request: Some(self.id),
-            digest: Some(self.revision.digest.clone()),
-            resources: self.changes.iter().map(|it| it.resource.clone()).collect(),
-            ..entry
-        });
     }
 }

@@ -86,7 +86,7 @@ impl Change {
 }
 
 /// A file as a request leaves it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileChange {
     pub path: String,
     pub action: Action,

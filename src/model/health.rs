@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{FieldPath, Fix, Progress, ResourceId};
+use super::{FieldPath, Fix, ResourceId};
 
 /// From best to worst, so that the health of many is the greatest of theirs.
 #[derive(
@@ -175,11 +175,5 @@ pub struct Baseline {
 impl KnownParts {
     pub fn of(resource: &ResourceId) -> Self {
         Self { resource: resource.clone(), parts: Vec::new(), baselines: BTreeMap::new() }
-    }
-}
-
-impl Progress {
-    pub fn known_parts_of(&self, resource: &ResourceId) -> Option<&KnownParts> {
-        self.parts.iter().find(|it| it.resource == *resource)
     }
 }

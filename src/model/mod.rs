@@ -1,55 +1,56 @@
-//! The words that every layer shares: names, requests, phases and problems.
+//! The words that every layer shares: ids, the request's state machine, and problems.
 
 mod approval;
 mod audit;
 mod change;
 mod check;
+mod clock;
 mod code;
 mod cost;
 mod event;
-mod family;
 mod fault;
+mod filter;
 mod fix;
+#[cfg(test)]
+pub mod fixtures;
 mod health;
 mod json;
 mod names;
+mod obstacle;
 mod packed;
 mod page;
 mod phase;
 mod principal;
 mod problem;
-mod progress;
+mod pull;
 mod request;
 mod review;
 mod version;
 
-pub use approval::{Approval, PolicyDecision, RequiredApproval};
+pub use approval::{Approval, Approvals, PolicyDecision, RequiredApproval};
 pub use audit::{AuditAction, AuditEntry, Outcome};
 pub use change::{Action, Change, FileChange, Source, digest_of, overlap};
 pub use check::{Check, Grade};
+pub use clock::now;
 pub use code::Code;
 pub use cost::{Cost, to_cents};
 pub use event::{Event, EventPayload};
-pub use family::Child;
 pub use fault::{Fault, FieldPath, Step};
+pub use filter::{AuditFilter, RequestFilter};
 pub use fix::{Fix, ReadyManifests};
 pub use health::{Baseline, Diagnosis, Health, KnownParts, ObjectRef, Status, WhoActs};
 pub use json::{items, split_api_version, text};
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};
+pub use obstacle::{Obstacle, ObstacleKind, Wait, WaitingFor};
 pub use packed::Packed;
 pub use page::{Page, Paging};
 pub use phase::Phase;
 pub use principal::{Author, Caller, Principal};
 pub use problem::{Problem, ProblemKind};
-pub use progress::{
-    Closing, FileVersions, Obstacle, Progress, Proposal, PullRequest, TimelineEntry, WaitingFor,
+pub use pull::{FileVersions, Merge, Proposal, Pull, PullRequest, PullState};
+pub use request::{
+    Amendment, Child, Closing, Commit, Ending, InReview, Merged, Parent, Queued, Request,
+    RequestEvent, RequestRecord, Revision, Rollout, State, TimelineEntry, Unmerged,
 };
-pub use request::{Request, Revision};
 pub use review::{Accounts, BranchRule, CommitStatus, Review};
 pub use version::IfMatch;
-
-/// The time, no finer than it is stored, so that a record reads back as it was first shown.
-pub fn now() -> jiff::Timestamp {
-    let exact = jiff::Timestamp::now();
-    exact.round(jiff::Unit::Millisecond).unwrap_or(exact)
-}

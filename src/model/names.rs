@@ -119,6 +119,8 @@ pub enum Changed {
     Namespace(String),
     /// What Argo CD or Flux says, which concerns every merge that is still on its way.
     Delivery,
+    /// A commit with no resource in it. It may still be in a request's way, or out of it.
+    Commit,
     Everything,
 }
 

@@ -1,4 +1,4 @@
-//! The stations of a request's life, and the ways between them.
+//! The phases of a request's life, as callers see them.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -17,6 +17,7 @@ use utoipa::ToSchema;
     ToSchema,
     strum::Display,
     strum::EnumString,
+    strum::EnumIter,
 )]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -56,35 +57,24 @@ impl Phase {
         matches!(self, Self::Rejected | Self::Cancelled | Self::Failed)
     }
 
-    pub fn may_become(self, next: Self) -> bool {
-        match next {
-            Self::AwaitingApproval => matches!(self, Self::Waiting | Self::Queued),
-            Self::Waiting | Self::Queued | Self::InReview => self < next,
-            Self::Syncing => self.is_open() || self.is_abandoned(),
-            Self::Provisioning | Self::Deleting => self == Self::Syncing,
-            Self::Ready => self == Self::Provisioning,
-            Self::Deleted => self == Self::Deleting,
-            Self::Superseded => !self.is_open() && !self.is_done(),
-            Self::Unchanged | Self::Rejected | Self::Cancelled | Self::Failed => self.is_open(),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::Phase::*;
-
-    #[test]
-    fn a_merge_wins_over_a_cancellation_but_not_the_other_way_round() {
-        assert!(Cancelled.may_become(Syncing));
-        assert!(!Syncing.may_become(Cancelled));
+    /// Git has had its changes, and no later merge is known to have replaced them.
+    pub fn has_taken_effect(self) -> bool {
+        self.is_rolling_out() || matches!(self, Self::Ready | Self::Deleted)
     }
 
-    #[test]
-    fn only_provisioning_leads_to_ready() {
-        assert!(Provisioning.may_become(Ready));
-        for phase in [Queued, InReview, Syncing, Superseded, Failed] {
-            assert!(!phase.may_become(Ready), "{phase}");
-        }
+    /// A merge frees the name, but a replica may not have fetched that merge yet. And while
+    /// something is deleted, a namesake would collide with its parts in the cloud.
+    pub fn bars_namesakes(self) -> bool {
+        matches!(self, Self::Syncing | Self::Deleting)
+    }
+
+    /// Its pull request may still be merged.
+    pub fn may_be_merged(self) -> bool {
+        self == Self::InReview || self.is_abandoned()
+    }
+
+    /// Merged, and on its way to the cluster.
+    pub fn is_rolling_out(self) -> bool {
+        !self.is_open() && !self.is_done()
     }
 }

@@ -3,11 +3,12 @@
 //! Our account opens every pull request, so the forge does not know who asked, and would let the
 //! requester be the reviewer.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::{Author, Principal, Request, RequiredApproval};
+use super::{Author, Principal, RequiredApproval};
 
 /// What a base branch requires of a pull request.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -45,6 +46,8 @@ impl CommitStatus {
 impl BranchRule {
     /// Stands in `approvals` where a policy's name would.
     pub const POLICY: &str = "branch-review";
+    /// How old a reading may be that nothing is about to rely on.
+    pub const LIFETIME: Duration = Duration::from_secs(60);
     pub const NONE: Self = Self { reviews: Some(0), requires_status: false };
 
     /// Whether those who wrote a request could give all the reviews that it needs.
@@ -72,7 +75,7 @@ impl BranchRule {
 }
 
 /// Playbooks and expiries have no account on the forge.
-fn people_among(authors: &[Author]) -> usize {
+pub(super) fn people_among(authors: &[Author]) -> usize {
     let is_ours = |who: &&Principal| {
         who.belongs_to(Principal::PLAYBOOKS) || who.belongs_to(Principal::EXPIRY)
     };
@@ -80,40 +83,15 @@ fn people_among(authors: &[Author]) -> usize {
     people.unique_by(|who| who.id.to_lowercase()).count()
 }
 
-impl Request {
-    /// Whether one of those who approved `commits` on the forge surely did not write the request.
-    pub fn is_reviewed(&self, commits: &[&str], reviews: &[Review], accounts: &Accounts) -> bool {
-        let is_current =
-            |review: &&Review| review.commit.as_deref().is_some_and(|it| commits.contains(&it));
-        let reviewers: BTreeSet<_> =
-            reviews.iter().filter(is_current).map(|it| it.reviewer).collect();
-        let (known, unknown): (Vec<_>, Vec<_>) =
-            reviewers.iter().map(|it| accounts.get(it)).partition(Option::is_some);
-        let people: Vec<_> =
-            known.into_iter().flatten().unique_by(|id| id.to_lowercase()).collect();
-        let is_author = |id: &&String| {
-            let id = (*id).clone();
-            self.is_written_by(&Principal { id, name: None, email: None, groups: Vec::new() })
-        };
-        !people.iter().all(is_author)
-            || people.len() + unknown.len() > people_among(&self.authors())
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Caller, Revision, Target};
+    use crate::model::Caller;
 
     fn caller(id: &str, group: &str) -> Caller {
         let groups = vec![group.to_owned()];
         let requester = Principal { id: id.into(), name: None, email: None, groups };
         Caller { requester, actor: None, expires: None }
-    }
-
-    fn request(by: &Caller) -> Request {
-        let target = Target { repository: "claims".into(), branch: "main".into() };
-        Request::new(by, target, Vec::new(), Revision::default())
     }
 
     #[test]
@@ -135,39 +113,5 @@ mod tests {
             let authors: Vec<_> = authors.into_iter().cloned().collect();
             assert_eq!(rule.demand("main", &authors).is_some(), is_held, "{rule:?} {authors:?}");
         }
-    }
-
-    #[test]
-    fn a_review_counts_once_its_reviewer_cannot_be_the_requester() {
-        let accounts =
-            Accounts::from([(1, "Requester".into()), (2, "other".into()), (3, "requester".into())]);
-        let counts = |request: &Request, reviews: &[(u64, &str)]| {
-            let review = |&(reviewer, commit): &(u64, &str)| Review {
-                reviewer,
-                commit: Some(commit.to_owned()).filter(|it| !it.is_empty()),
-            };
-            request.is_reviewed(&["head"], &Vec::from_iter(reviews.iter().map(review)), &accounts)
-        };
-        let mut request = request(&caller("requester", "shop"));
-        for (reviews, expected) in [
-            (&[][..], false),
-            (&[(1, "head")], false),
-            (&[(1, "head"), (3, "head")], false),
-            (&[(2, "head")], true),
-            (&[(2, "older"), (2, "")], false),
-            (&[(8, "head")], false),
-            (&[(8, "head"), (8, "head")], false),
-            (&[(8, "head"), (9, "older")], false),
-            (&[(8, "head"), (9, "head")], true),
-            (&[(1, "head"), (9, "head")], true),
-        ] {
-            assert_eq!(counts(&request, reviews), expected, "{reviews:?}");
-        }
-
-        let revision = request.revision.clone();
-        request.amend(&caller("other", "shop"), Vec::new(), revision);
-        assert!(!counts(&request, &[(2, "head")]));
-        assert!(!counts(&request, &[(8, "head"), (9, "head")]));
-        assert!(counts(&request, &[(7, "head"), (8, "head"), (9, "head")]));
     }
 }

@@ -1,3 +1,32 @@
-//! What a change would do.
+//! What a submission would do, judged by the inventory and the operator's rules. A submit is a
+//! plan that is then stored, so the two cannot differ.
 
-pub mod edit;
+mod budget;
+mod change;
+mod compose;
+mod context;
+mod dependents;
+mod edit;
+mod existing;
+mod fit;
+mod guardrails;
+mod ledger;
+mod outcome;
+mod plan;
+mod planning;
+mod quotas;
+mod ranges;
+mod recheck;
+mod submission;
+mod unknown;
+mod viewer;
+
+pub use budget::Budget;
+pub use context::Planner;
+pub use guardrails::{Guardrails, Rulebook};
+pub use ledger::Ledger;
+pub use plan::{Plan, Planned, PlannedPart};
+pub use quotas::{TeamUsage, WithinQuotas};
+pub use ranges::Claim;
+pub use submission::{Defaults, RequestBody, Submission, check_reason, size_of_request};
+pub use viewer::{Viewer, is_in_folder_of};

@@ -39,12 +39,12 @@ impl Playbook {
     pub fn verdict(&self, recent: &[Attempt], now: Timestamp) -> Verdict {
         let Some(last) = recent.last() else { return Verdict::Go };
         let since = match &last.outcome {
-            Ok(fix) if fix.phase <= Phase::Syncing => return Verdict::Wait,
-            Ok(fix) if matches!(fix.phase, Phase::Rejected | Phase::Cancelled) => {
-                return Verdict::Stop(format!("its last fix was {}", fix.phase));
+            Ok(fix) if fix.phase() <= Phase::Syncing => return Verdict::Wait,
+            Ok(fix) if matches!(fix.phase(), Phase::Rejected | Phase::Cancelled) => {
+                return Verdict::Stop(format!("its last fix was {}", fix.phase()));
             }
             Ok(fix) => {
-                let arrival = fix.progress.timeline.iter().find(|it| it.phase > Phase::Syncing);
+                let arrival = fix.timeline.iter().find(|it| it.phase > Phase::Syncing);
                 arrival.map_or(last.at, |it| it.at)
             }
             Err(_) => last.at,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::*;
 use crate::catalog::{Catalog, Definition, Options};
 use crate::health::Rules;
-use crate::model::{Diagnosis, Phase, Request, ResourceId, Revision, Target, WhoActs};
+use crate::model::{Diagnosis, Phase, ResourceId, Revision, WhoActs, fixtures};
 
 fn playbooks(text: &str) -> anyhow::Result<Playbooks> {
     Playbooks::new(&[("own.yaml".to_owned(), text.into())], &Rules::new(&[])?)
@@ -174,12 +174,10 @@ fn attempts_wait_for_the_last_fix_and_stop_at_the_limit_or_at_a_no() {
     let playbook = &all.0[0];
     let now = Timestamp::now();
     let attempt = |phase, minutes_ago| {
-        let target = Target { repository: String::new(), branch: String::new() };
-        let request = Request::new(&playbook.caller(), target, Vec::new(), Revision::default());
-        Attempt {
-            at: now - SignedDuration::from_mins(minutes_ago),
-            outcome: Ok(Request { phase, ..request }),
-        }
+        let at = now - SignedDuration::from_mins(minutes_ago);
+        let mut request = fixtures::request(Revision::default(), at);
+        fixtures::move_to(&mut request, phase, at);
+        Attempt { at, outcome: Ok(request) }
     };
     let verdict = |attempts: Vec<_>, ready_at| {
         playbook.verdict(&Playbook::recent(attempts, ready_at, now), now)

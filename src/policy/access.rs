@@ -154,10 +154,10 @@ impl Access {
                 "nobody approves their own request, their agent's, or one that they amended";
             return Err(Problem::new(ProblemKind::Forbidden, Code::OwnRequest, detail));
         }
-        let unmet: Vec<_> = request.progress.ruling.unmet().collect();
+        let unmet: Vec<_> = request.approvals.decision.unmet().collect();
         let helps = unmet.iter().any(|it| it.is_met_by(&caller.requester));
         match unmet.first() {
-            Some(first) if !helps && !request.is_approved_by(&caller.requester) => {
+            Some(first) if !helps && !request.approvals.has_approver(&caller.requester) => {
                 let detail = format!("the request needs {}", first.describe());
                 Err(Problem::new(ProblemKind::Forbidden, Code::WrongGroup, detail))
             }

@@ -1,17 +1,29 @@
 //! Recording refusals, and reading the audit log. What is done is recorded with its request.
 
-use super::Service;
-use crate::catalog::looks_like_credential;
-use crate::model::{
-    AuditAction, AuditEntry, Caller, Page, Paging, Problem, ProblemKind, RequestId, Scope,
-};
-use crate::policy::Right;
-use crate::store::AuditFilter;
+use std::sync::Arc;
 
-impl Service {
+use super::limits::CallerLimits;
+use crate::catalog::looks_like_credential;
+use crate::inventory::Inventory;
+use crate::model::{
+    AuditAction, AuditEntry, AuditFilter, Caller, Page, Paging, Problem, ProblemKind, RequestId,
+    Scope,
+};
+use crate::policy::{Access, Right};
+use crate::store::Store;
+
+#[derive(Clone)]
+pub struct Audit {
+    pub(super) store: Store,
+    pub(super) inventory: Arc<Inventory>,
+    pub(super) access: Arc<Access>,
+    pub(super) limits: Arc<CallerLimits>,
+}
+
+impl Audit {
     /// Each interface tells of every call that it has refused. Kept are those that were forbidden or
     /// were to change something, unless the same call may pass a moment later.
-    pub async fn audit_refusal(
+    pub async fn record_refusal(
         &self,
         caller: &Caller,
         action: AuditAction,
@@ -30,7 +42,7 @@ impl Service {
         if looks_like_credential(&problem.detail).is_some() {
             entry.message = "withheld, since it seems to hold a credential".to_owned();
         }
-        let _turn = self.shares.turn(caller).await;
+        let _turn = self.limits.turn(caller).await;
         if let Err(error) = self.store.audit(&entry).await {
             tracing::error!(?entry, "not in the audit log: {:#}", anyhow::Error::new(error));
         }
@@ -38,7 +50,7 @@ impl Service {
 
     /// Approvers see what was done where they may approve. A refusal can tell of anything that its
     /// caller may read, so it is for the admins of everything.
-    pub async fn audit_log(
+    pub async fn search(
         &self,
         caller: &Caller,
         filter: &AuditFilter,
@@ -49,7 +61,7 @@ impl Service {
         let sees_all = planes.all(|it| self.access.allows_everywhere(caller, Right::Admin, it));
         let readable = |scope: &Scope| self.access.allows(caller, Right::Approve, scope);
         let before = paging.after(|id| id.parse().ok())?;
-        let _turn = self.shares.turn(caller).await;
+        let _turn = self.limits.turn(caller).await;
         let (found, total) = (self.store)
             .audit_entries(filter, (!sees_all).then_some(readable), before, paging.limit + 1)
             .await?;

@@ -1,18 +1,43 @@
-//! What the playbooks propose for a resource, and submitting it in their name.
+//! What the playbooks propose for a resource.
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::Service;
-use super::quotas::{Ledger, WithinQuotas};
-use super::remedies::Remedy;
-use crate::inventory::Resource;
-use crate::model::{
-    self, AuditAction, Fix, Health, Phase, Problem, Request, ResourceId, Status, digest_of,
-};
-use crate::playbook::{Case, Mode, Playbook, Verdict};
-use crate::store::{self, Job};
+use crate::inventory::{Inventory, Resource};
+use crate::model::{self, Fix, Health, IfMatch, Phase, Problem, ResourceId, Status, digest_of};
+use crate::planner::{Defaults, Submission};
+use crate::playbook::{Case, Mode, Playbook, Playbooks, Verdict};
+use crate::store::{self, Store};
+
+pub struct Remedy {
+    pub fix: Fix,
+    /// The version of the manifest that it was worked out for.
+    version: String,
+}
+
+impl Remedy {
+    /// The request without its reason, which quotes a message that changes with each retry.
+    pub fn change(&self) -> Value {
+        let mut change = self.fix.request.clone();
+        json_patch::merge(&mut change, &json!({"reason": null}));
+        change
+    }
+
+    pub fn has_request(&self) -> bool {
+        self.fix.request.is_object()
+    }
+
+    pub fn digest(&self) -> String {
+        digest_of(json!([self.change(), self.version]))
+    }
+
+    pub(super) fn submission(&self) -> Result<Submission, Problem> {
+        let body = &self.fix.request;
+        let if_match = (body["action"] == "update").then(|| IfMatch::parse(&self.version));
+        Ok(Submission::of_body(body, &Defaults::default())?.provided(if_match))
+    }
+}
 
 /// A playbook's answer to a resource's trouble.
 pub struct Advice<'a> {
@@ -22,9 +47,16 @@ pub struct Advice<'a> {
     pub is_due: bool,
 }
 
-impl Service {
+#[derive(Clone)]
+pub struct Fixes {
+    pub(super) store: Store,
+    pub(super) inventory: Arc<Inventory>,
+    pub(super) playbooks: Arc<Playbooks>,
+}
+
+impl Fixes {
     /// Adds to a status what the playbooks say about its diagnosis.
-    pub async fn add_fix(&self, id: &ResourceId, status: &mut Status) -> store::Result<()> {
+    pub async fn add_to(&self, id: &ResourceId, status: &mut Status) -> store::Result<()> {
         let Some(diagnosis) = &mut status.diagnosis else { return Ok(()) };
         let Some(resource) = self.inventory.resource(id) else { return Ok(()) };
         if resource.status.diagnosis.as_ref().is_some_and(|it| it.cause == diagnosis.cause) {
@@ -69,7 +101,7 @@ impl Service {
             };
             let is_due = playbook.mode >= Mode::Open && verdict == Verdict::Go && may_act;
             let last = tried.last().and_then(|it| it.outcome.as_ref().ok());
-            let is_at_it = match last.filter(|fix| fix.phase <= Phase::Syncing) {
+            let is_at_it = match last.filter(|fix| fix.phase() <= Phase::Syncing) {
                 Some(on_its_way) => !on_its_way.needs_person(),
                 None => may_act,
             };
@@ -94,23 +126,6 @@ impl Service {
         Ok(None)
     }
 
-    /// A fix that is merged after the fault has passed would only disturb what works.
-    pub async fn withdraw_needless_fixes(&self) -> store::Result<()> {
-        for (id, mut fix) in self.store.open_fixes().await? {
-            let is_well =
-                self.inventory.resource(&id).is_some_and(|it| it.status.health == Health::Ready);
-            if is_well && fix.is_undecided() && fix.revision.amended_by.is_empty() {
-                fix.close(
-                    Phase::Unchanged,
-                    format!("Withdrawn, since {id} is ready without it"),
-                    None,
-                );
-                self.save(&mut fix, None).await?;
-            }
-        }
-        Ok(())
-    }
-
     /// Whether the resource that the body would create is there already.
     fn has_companion(&self, beside: &ResourceId, body: &Value) -> bool {
         let companion = body["changes"].get(1).unwrap_or(body);
@@ -129,39 +144,5 @@ impl Service {
             ..beside.clone()
         };
         self.inventory.resource(&id).is_some()
-    }
-
-    /// Submits the fix as any caller would. What may pass by itself does not count as an attempt.
-    pub async fn attempt_fix(
-        self: &Arc<Self>,
-        job: &Job,
-        id: &ResourceId,
-        advice: &Advice<'_>,
-    ) -> store::Result<()> {
-        let playbook = advice.playbook;
-        let (outcome, ledger) = match self.fix_request(advice).await {
-            Ok((request, ledger)) => (Ok(request), ledger),
-            Err(problem) if problem.may_pass() => return Ok(()),
-            Err(problem) => (Err(problem), Ledger::default()),
-        };
-        if let Err(problem) = &outcome {
-            self.audit_refusal(&playbook.caller(), AuditAction::Submit, None, problem).await;
-        }
-        let outcome = outcome.as_ref().map_err(|problem| problem.detail.as_str());
-        self.store.attempt(job, id, &playbook.name, outcome, &WithinQuotas(self, &ledger)).await
-    }
-
-    async fn fix_request(
-        self: &Arc<Self>,
-        advice: &Advice<'_>,
-    ) -> Result<(Request, Ledger), Problem> {
-        let caller = advice.playbook.caller();
-        let plan = self.plan_for_good(&caller, &advice.remedy.submission()?).await?;
-        let mut request = plan.only_request(&caller)?;
-        if advice.playbook.mode == Mode::AutoMerge {
-            let message = "Approved, since its playbook may merge by itself".to_owned();
-            request.approve_by_rule(caller.label(), message);
-        }
-        Ok((request, plan.ledger))
     }
 }

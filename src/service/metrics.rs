@@ -108,7 +108,7 @@ impl Metrics {
     pub(super) fn observe_phases(&self, request: &Request, new_entries: usize) {
         let Some(product) = request.changes.first().map(|it| &it.resource.product) else { return };
         let of = |phase: Phase| OfPhase { product: product.clone(), phase: phase.to_string() };
-        let timeline = &request.progress.timeline;
+        let timeline = &request.timeline;
         for (at, entry) in
             timeline.iter().enumerate().skip(timeline.len().saturating_sub(new_entries))
         {

@@ -1,27 +1,9 @@
 //! The audit log. Nothing here or elsewhere changes or removes an entry.
 
-use jiff::Timestamp;
-
 use super::clause::{Values, storable};
 use super::rows::{from_json, to_json};
 use super::{Result, Store, Writer};
-use crate::model::{AuditAction, AuditEntry, Outcome, Request, RequestId, ResourceId, Scope};
-
-#[derive(Debug, Default)]
-pub struct AuditFilter {
-    /// Each has to occur somewhere in the entry, in any letter case.
-    pub words: Vec<String>,
-    pub control_plane: Option<String>,
-    /// The requester or the actor.
-    pub principal: Option<String>,
-    pub action: Option<AuditAction>,
-    pub outcome: Option<Outcome>,
-    /// A parent stands for its children too.
-    pub request: Option<RequestId>,
-    pub resource: Option<ResourceId>,
-    pub since: Option<Timestamp>,
-    pub until: Option<Timestamp>,
-}
+use crate::model::{AuditEntry, AuditFilter, Request, RequestId, ResourceId, Scope};
 
 impl Store {
     /// Adds an entry that has no scope, and so is for the admins of everything.
@@ -48,7 +30,7 @@ impl Store {
                 None => return Ok((Vec::new(), 0)),
             }
         }
-        clause += &filter.conditions(&mut values);
+        clause += &conditions(filter, &mut values);
         let total = values.count(&self.pool, &format!("audit WHERE {clause}")).await?;
 
         clause.extend(before.map(|id| format!(" AND id < {id}")));
@@ -58,35 +40,31 @@ impl Store {
     }
 }
 
-impl AuditFilter {
-    fn conditions(&self, values: &mut Values) -> String {
-        let mut all = values.and_equal("action", self.action);
-        all += &values.and_equal("outcome", self.outcome);
-        let principal = self.principal.as_ref().map(|it| it.to_lowercase());
-        let request = self.request.map(String::from);
-        for (columns, value) in
-            [("requester, actor", principal), ("request_id, parent_id", request)]
-        {
-            all.extend(value.map(|it| format!(" AND {} IN ({columns})", values.bind(it))));
-        }
-        if let Some(plane) = &self.control_plane {
-            all += &values.and_contains("resources", &format!(" {plane}/"));
-        }
-        if let Some(resource) = &self.resource {
-            all += &values.and_contains("resources", &keys([resource]));
-        }
-        all.extend(self.words.iter().map(|it| values.and_contains("words", &it.to_lowercase())));
-        all.extend(self.since.map(|it| format!(" AND at >= {}", it.as_millisecond())));
-        all.extend(self.until.map(|it| format!(" AND at < {}", it.as_millisecond())));
-        all
+fn conditions(filter: &AuditFilter, values: &mut Values) -> String {
+    let mut all = values.and_equal("action", filter.action);
+    all += &values.and_equal("outcome", filter.outcome);
+    let principal = filter.principal.as_ref().map(|it| it.to_lowercase());
+    let request = filter.request.map(String::from);
+    for (columns, value) in [("requester, actor", principal), ("request_id, parent_id", request)] {
+        all.extend(value.map(|it| format!(" AND {} IN ({columns})", values.bind(it))));
     }
+    if let Some(plane) = &filter.control_plane {
+        all += &values.and_contains("resources", &format!(" {plane}/"));
+    }
+    if let Some(resource) = &filter.resource {
+        all += &values.and_contains("resources", &keys([resource]));
+    }
+    all.extend(filter.words.iter().map(|it| values.and_contains("words", &it.to_lowercase())));
+    all.extend(filter.since.map(|it| format!(" AND at >= {}", it.as_millisecond())));
+    all.extend(filter.until.map(|it| format!(" AND at < {}", it.as_millisecond())));
+    all
 }
 
 /// Follows a save of the request. A parent only repeats what its children say.
 pub(super) async fn record(writer: &mut Writer, request: &Request) -> Result<()> {
     let mut scopes = request.scopes();
     scopes.dedup();
-    for entry in request.unaudited.iter().filter(|_| !request.is_parent()) {
+    for entry in request.unsaved_audit().iter().filter(|_| !request.is_parent()) {
         append(writer, entry, request.parent, &scopes).await?;
     }
     Ok(())

@@ -1,10 +1,21 @@
 //! A `WHERE` clause that is put together at run time. The SQL is ours; callers' words are bound.
 
+use itertools::Itertools;
 use sqlx::{AnyPool, AssertSqlSafe};
+use strum::IntoEnumIterator;
 
 use super::Result;
 use super::rows::{from_json, to_json};
-use crate::model::Scope;
+use crate::model::{Phase, Scope};
+
+/// Holds for a request `r` that has no children, and so has a job and a pull request of its own.
+pub(super) const NO_PARENT: &str = "NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)";
+
+/// Holds for a request `r` whose phase passes the test. No query spells out a set of phases.
+pub(super) fn phase_is(test: impl Fn(Phase) -> bool) -> String {
+    let phases = Phase::iter().filter(|phase| test(*phase)).map(|phase| format!("'{phase}'"));
+    format!("r.phase IN ({})", phases.format(", "))
+}
 
 #[derive(Default)]
 pub(super) struct Values(pub Vec<String>);

@@ -13,6 +13,9 @@ pub struct HealthRecord {
     pub scope: Scope,
 }
 
+/// A resource's new health and its cause, or with no health that it is gone.
+pub type HealthChange = (ResourceId, Scope, Option<Health>, Option<String>);
+
 /// A stretch of the log.
 #[derive(Debug)]
 pub struct Batch {
@@ -100,12 +103,7 @@ impl Store {
             .collect())
     }
 
-    /// Announces each resource's new health and its cause, or with none that it is gone.
-    pub async fn announce_health(
-        &self,
-        job: &Job,
-        changes: &[(ResourceId, Scope, Option<Health>, Option<String>)],
-    ) -> Result<()> {
+    pub async fn announce_health(&self, job: &Job, changes: &[HealthChange]) -> Result<()> {
         let mut writer = self.write().await?;
         jobs::fence(&mut writer, job).await?;
         for (resource, scope, health, cause) in changes {
@@ -145,30 +143,4 @@ pub(super) async fn announce(writer: &mut Writer, request: &Request) -> Result<(
 pub(super) fn append(writer: &mut Writer, scopes: Vec<Scope>, payload: EventPayload) {
     let id = writer.events.last().map_or(writer.clock, |it| it.id) + 1;
     writer.events.push(Event { id, at: model::now(), scopes, payload });
-}
-
-pub(super) async fn insert(Writer { transaction, events, .. }: &mut Writer) -> Result<()> {
-    for Event { id, at, scopes, payload } in events.iter() {
-        let (request, parent) = match payload {
-            EventPayload::Request { request, parent, .. } => (Some(*request), *parent),
-            EventPayload::Resource { .. } | EventPayload::Expiry { .. } => (None, None),
-        };
-        sqlx::query(
-            "INSERT INTO events (id, at, request_id, parent_id, scopes, news)
-             VALUES ($1, $2, $3, $4, $5, $6)",
-        )
-        .bind(id)
-        .bind(at.as_millisecond())
-        .bind(request.map(String::from))
-        .bind(parent.map(String::from))
-        .bind(to_json(scopes)?)
-        .bind(to_json(payload)?)
-        .execute(&mut **transaction)
-        .await?;
-    }
-    if let Some(last) = events.last() {
-        let advance = sqlx::query("UPDATE event_clock SET last_id = $1");
-        advance.bind(last.id).execute(&mut **transaction).await?;
-    }
-    Ok(())
 }

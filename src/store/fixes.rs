@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::clause::phase_is;
 use super::rows::{self, from_json, now, parse, time, to_json};
 use super::{Job, Precondition, Result, Store, Writer, jobs, pending, requests};
-use crate::model::{Packed, ReadyManifests, Request, ResourceId};
+use crate::model::{Packed, Phase, ReadyManifests, Request, ResourceId};
 use crate::playbook::Attempt;
+use sqlx::AssertSqlSafe;
 
 impl Store {
     /// Oldest first.
@@ -29,10 +31,11 @@ impl Store {
 
     /// The fixes that are neither merged nor ended, each with the resource that it is for.
     pub async fn open_fixes(&self) -> Result<Vec<(ResourceId, Request)>> {
-        let query = sqlx::query_as::<_, (String, String)>(
+        let query = sqlx::query_as::<_, (String, String)>(AssertSqlSafe(format!(
             "SELECT a.resource, r.id FROM fix_attempts a JOIN requests r ON r.id = a.request_id
-             WHERE r.phase IN ('awaiting_approval', 'queued', 'in_review')",
-        );
+             WHERE {}",
+            phase_is(Phase::is_open)
+        )));
         let mut fixes = Vec::new();
         for (resource, id) in query.fetch_all(&self.pool).await? {
             let resource = rows::resource(&resource)?;

@@ -1,11 +1,12 @@
 //! What a request keeps others from taking: names, paths, address ranges and its idempotency key.
 
 use ipnet::IpNet;
-use sqlx::AnyConnection;
+use sqlx::{AnyConnection, AssertSqlSafe};
 
+use super::clause::{NO_PARENT, phase_is};
 use super::rows::{self, from_json, now, parse, to_json};
 use super::{Error, Result, Store, Writer};
-use crate::model::{Action, Change, Request, RequestId, ResourceId, Scope, Target, overlap};
+use crate::model::{Action, Change, Phase, Request, RequestId, ResourceId, Scope, Target, overlap};
 
 /// Another request that stands in the way of a change.
 #[derive(Debug, PartialEq, Eq)]
@@ -75,14 +76,15 @@ async fn hold_on(
     change: &Change,
     own: Option<RequestId>,
 ) -> Result<Option<Hold>> {
-    // A merge frees the name, but this replica may not have fetched that merge yet. And while
-    // something is deleted, a namesake would collide with its parts in the cloud.
     let query = sqlx::query_as::<_, (Option<String>, Option<String>, Option<String>)>(
-        "SELECT (SELECT request_id FROM reservations WHERE name = $1),
+        AssertSqlSafe(format!(
+            "SELECT (SELECT request_id FROM reservations WHERE name = $1),
              (SELECT request_id FROM reservations WHERE name = $2),
              (SELECT MIN(r.id) FROM changes c JOIN requests r ON r.id = c.request_id
-              WHERE c.resource = $3 AND r.phase IN ('syncing', 'deleting')
-              AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id))",
+              WHERE c.resource = $3 AND {}
+              AND {NO_PARENT})",
+            phase_is(Phase::bars_namesakes)
+        )),
     );
     let path = path_of(target, change);
     let (name, path_holder, merged) =
@@ -118,7 +120,7 @@ pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
     let id = request.id.to_string();
     for change in &request.changes {
         if hold_on(writer.db(), &request.target, change, None).await?.is_some() {
-            return Err(Error::Overtaken);
+            return Err(Error::NameTaken);
         }
         for name in std::iter::once(name_of(change)).chain(path_of(&request.target, change)) {
             let insert = sqlx::query("INSERT INTO reservations (name, request_id) VALUES ($1, $2)");
@@ -136,7 +138,7 @@ async fn take_range(writer: &mut Writer, id: &str, change: &Change, network: &Ip
         change.resource.shares_addresses_with(&held.resource) && overlap(&held.network, network)
     };
     if range_holds(writer.db()).await?.iter().any(collides) {
-        return Err(Error::Overtaken);
+        return Err(Error::RangeTaken);
     }
     sqlx::query(
         "INSERT INTO address_ranges (request_id, resource, scope, network) VALUES ($1, $2, $3, $4)",
@@ -166,7 +168,7 @@ pub(super) async fn take_key(
     .bind(now())
     .execute(writer.db())
     .await?;
-    if inserted.rows_affected() == 0 { Err(Error::Overtaken) } else { Ok(()) }
+    if inserted.rows_affected() == 0 { Err(Error::KeyTaken) } else { Ok(()) }
 }
 
 const NAMES: &str = "DELETE FROM reservations WHERE request_id = $1";
@@ -174,7 +176,7 @@ const RANGES: &str = "DELETE FROM address_ranges WHERE request_id = $1";
 
 /// Lets go of what the request's phase no longer holds.
 pub(super) async fn release(writer: &mut Writer, request: &Request) -> Result<()> {
-    let releases = [(!request.phase.is_open(), NAMES), (request.phase.is_done(), RANGES)];
+    let releases = [(!request.phase().is_open(), NAMES), (request.phase().is_done(), RANGES)];
     for (_, delete) in releases.into_iter().filter(|(due, _)| *due) {
         sqlx::query(delete).bind(request.id.to_string()).execute(writer.db()).await?;
     }

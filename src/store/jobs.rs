@@ -6,7 +6,7 @@ use itertools::Itertools;
 use sqlx::AssertSqlSafe;
 use uuid::Uuid;
 
-use super::clause::Values;
+use super::clause::{NO_PARENT, Values, phase_is};
 use super::rows::{now, parse};
 use super::{Error, Result, Store, Writer};
 use crate::model::{Phase, RequestId, ResourceId};
@@ -40,7 +40,7 @@ pub struct Job {
     pub subject: String,
     /// That of the request, if the subject is one.
     pub repository: Option<String>,
-    /// How many runs in a row have failed.
+    /// How many runs in a row have failed. It only sets the pause before the next.
     pub failures: u32,
     lease: String,
     wakes: i64,
@@ -68,7 +68,7 @@ impl Store {
     }
 
     /// Leases a job that never ends, and that one replica at a time is to do.
-    pub async fn claim_duty(
+    pub async fn claim_singleton(
         &self,
         kind: JobKind,
         subject: &str,
@@ -114,7 +114,7 @@ impl Store {
         }))
     }
 
-    /// Extends a lease, or gives [`Error::Overtaken`] if the job has gone to somebody else.
+    /// Extends a lease, or gives [`Error::LeaseLost`] if the job has gone to somebody else.
     pub async fn renew(&self, job: &Job, length: Duration) -> Result<()> {
         let renew = job.query(format!("UPDATE jobs SET leased_until = $4 WHERE {HELD}"));
         still_held(renew.bind(in_a(length)).execute(&self.pool).await?.rows_affected())
@@ -148,19 +148,20 @@ impl Store {
     /// Wakes the requests that a change of these resources may move on. Ended ones are among
     /// them, because their pull request may have been merged after all.
     pub async fn wake_for(&self, resources: &[ResourceId]) -> Result<()> {
+        let affected = phase_is(|phase| phase.may_be_merged() || phase.is_rolling_out());
+        let waiting = phase_is(|phase| phase == Phase::Waiting);
         // Most changes concern no request, and then take no turn as the writer.
         for batch in resources.chunks(500) {
             let mut values = Values::default();
             let keys = batch.iter().map(|it| values.bind(it.key())).join(", ");
             let sql = format!(
                 "SELECT r.id FROM changes c JOIN requests r ON r.id = c.request_id
-                 WHERE c.resource IN ({keys}) AND r.phase IN
-                     ('in_review', 'syncing', 'provisioning', 'deleting', 'rejected', 'cancelled', 'failed')
-                 AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)
+                 WHERE c.resource IN ({keys}) AND {affected}
+                 AND {NO_PARENT}
                  UNION SELECT r.id FROM changes c JOIN dependencies d ON d.after_id = c.request_id
                  JOIN requests r ON r.id = d.request_id
-                 WHERE c.resource IN ({keys}) AND r.phase = 'waiting'
-                 AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)"
+                 WHERE c.resource IN ({keys}) AND {waiting}
+                 AND {NO_PARENT}"
             );
             let ids = values.texts(&self.pool, sql).await?;
             self.wake_requests(&ids.iter().map(|it| parse(it)).collect::<Result<Vec<_>>>()?)
@@ -194,11 +195,6 @@ impl Store {
         writer.has_made_due = true;
         self.commit(writer).await
     }
-
-    pub(super) async fn break_leases(&self) -> Result<()> {
-        sqlx::query("UPDATE jobs SET lease = NULL, leased_until = 0").execute(&self.pool).await?;
-        Ok(())
-    }
 }
 
 impl Job {
@@ -213,11 +209,11 @@ impl Job {
 }
 
 /// Makes the jobs due of the requests that `clause` picks, with `value` as its `$2`.
-pub(super) async fn wake(writer: &mut Writer, clause: &'static str, value: &str) -> Result<()> {
+pub(super) async fn wake(writer: &mut Writer, clause: &str, value: &str) -> Result<()> {
     let kind = JobKind::Advance;
     let sql = format!(
         "INSERT INTO jobs (kind, subject, run_at) SELECT '{kind}', id, $1 FROM requests r
-         WHERE {clause} AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)
+         WHERE {clause} AND {NO_PARENT}
          ON CONFLICT (kind, subject) DO UPDATE SET run_at = $1, wakes = jobs.wakes + 1"
     );
     let wake = sqlx::query(AssertSqlSafe(sql)).bind(now()).bind(value);
@@ -246,7 +242,7 @@ pub(super) async fn fence(writer: &mut Writer, job: &Job) -> Result<()> {
 }
 
 fn still_held(rows: u64) -> Result<()> {
-    if rows == 0 { Err(Error::Overtaken) } else { Ok(()) }
+    if rows == 0 { Err(Error::LeaseLost) } else { Ok(()) }
 }
 
 fn in_a(pause: Duration) -> i64 {

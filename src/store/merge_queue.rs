@@ -3,6 +3,10 @@
 //! Only the first is brought up to date with the branch, so a merge costs one new commit and not
 //! one for each pull request that it conflicts with.
 
+use jiff::Timestamp;
+use sqlx::AssertSqlSafe;
+
+use super::rows::{now, time};
 use super::{Job, Result, Store, Writer, jobs};
 use crate::model::{Request, RequestId};
 
@@ -10,8 +14,9 @@ const FIRST: &str = "SELECT request_id FROM merge_line WHERE branch = $1 ORDER B
 const BRANCH: &str = "SELECT branch FROM merge_line WHERE request_id = $1";
 
 impl Store {
-    /// Joins the queue, or stays in it. Says whether the request is first; else it is woken then.
-    pub async fn take_turn(&self, job: &Job, request: &Request) -> Result<bool> {
+    /// Joins the queue, or stays in it. Gives since when the request has been first, if it is.
+    /// Else it is woken once it is.
+    pub async fn take_turn(&self, job: &Job, request: &Request) -> Result<Option<Timestamp>> {
         let id = request.id.to_string();
         let branch = format!("{}:{}", request.target.repository, request.target.branch);
         let mut writer = self.write().await?;
@@ -25,9 +30,13 @@ impl Store {
         .bind(&branch)
         .execute(writer.db())
         .await?;
-        let first: String = sqlx::query_scalar(FIRST).bind(&branch).fetch_one(writer.db()).await?;
+        let first = sqlx::query_scalar(AssertSqlSafe(format!(
+            "UPDATE merge_line SET first_since = COALESCE(first_since, $3)
+             WHERE request_id = $2 AND request_id = ({FIRST}) RETURNING first_since"
+        )));
+        let since = first.bind(&branch).bind(&id).bind(now()).fetch_all(writer.db()).await?.pop();
         self.commit(writer).await?;
-        Ok(first == id)
+        since.map(time).transpose()
     }
 
     pub async fn leave_merge_queue(&self, id: RequestId) -> Result<()> {

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use jiff::Timestamp;
-use sqlx::AnyConnection;
+use sqlx::{AnyConnection, AssertSqlSafe};
 
+use super::clause::{NO_PARENT, phase_is};
 use super::rows::{from_json, parse};
 use super::{Error, Result, Store, Writer};
 use crate::model::{Change, Phase, RequestId};
@@ -41,24 +42,25 @@ impl Store {
     }
 }
 
-/// Gives [`Error::Overtaken`] where it does not hold.
+/// Gives [`Error::PreconditionFailed`] where it does not hold.
 pub(super) async fn require(writer: &mut Writer, precondition: &dyn Precondition) -> Result<()> {
     match precondition.since() {
         Some(since) if !precondition.holds(&pending(writer.db(), since).await?) => {
-            Err(Error::Overtaken)
+            Err(Error::PreconditionFailed)
         }
         _ => Ok(()),
     }
 }
 
 async fn pending(db: &mut AnyConnection, since: Timestamp) -> Result<Vec<Pending>> {
-    let query = sqlx::query_as::<_, (String, String, String)>(
+    let query = sqlx::query_as::<_, (String, String, String)>(AssertSqlSafe(format!(
         "SELECT r.id, r.phase, c.body FROM requests r
          JOIN changes c ON c.request_id = r.id AND c.revision = r.revision
-         WHERE (r.phase IN ('awaiting_approval', 'waiting', 'queued', 'in_review')
-             OR r.updated_at >= $1 AND r.phase IN ('syncing', 'provisioning', 'deleting', 'ready', 'deleted'))
-         AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id) ORDER BY r.id DESC",
-    );
+         WHERE ({} OR r.updated_at >= $1 AND {})
+         AND {NO_PARENT} ORDER BY r.id DESC",
+        phase_is(Phase::is_open),
+        phase_is(Phase::has_taken_effect)
+    )));
     let (mut found, mut merged) = (Vec::new(), HashSet::new());
     for (id, phase, body) in query.bind(since.as_millisecond()).fetch_all(db).await? {
         let change: Change = from_json(&body)?;

@@ -2,9 +2,11 @@
 
 use jiff::Timestamp;
 
+use super::clause::{NO_PARENT, phase_is};
 use super::rows::{from_json, parse, time, to_json};
 use super::{Job, JobKind, Result, Store, Writer, jobs};
-use crate::model::{FileVersions, Obstacle, Request, RequestId};
+use crate::model::{FileVersions, Phase, Request, RequestId, WaitingFor};
+use sqlx::AssertSqlSafe;
 
 /// A request in review.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,14 +32,15 @@ pub struct Comment {
 impl Store {
     /// Oldest first.
     pub async fn open_pulls(&self, repository: &str) -> Result<Vec<OpenPull>> {
-        let query = sqlx::query_as(
+        let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT r.id, r.base_branch, r.created_at, COALESCE(p.number, 0), COALESCE(p.head, ''),
-                 COALESCE(p.footing, '{}'), COALESCE(p.is_blocked, 1), COALESCE(l.place, 0)
+                 COALESCE(p.footing, '{{}}'), COALESCE(p.is_blocked, 1), COALESCE(l.place, 0)
              FROM requests r LEFT JOIN pull_requests p ON p.request_id = r.id
              LEFT JOIN merge_line l ON l.request_id = r.id
-             WHERE r.phase = 'in_review' AND r.repository = $1
-             AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id) ORDER BY r.id",
-        );
+             WHERE {} AND r.repository = $1
+             AND {NO_PARENT} ORDER BY r.id",
+            phase_is(|phase| phase == Phase::InReview)
+        )));
         type Row = (String, String, i64, i64, String, String, i64, i64);
         let pull = |(id, base_branch, created_at, number, head, versions, blocked, place): Row| {
             Ok(OpenPull {
@@ -61,10 +64,12 @@ impl Store {
         numbers: &[u64],
         heads: &[String],
     ) -> Result<()> {
-        const UNMERGED: &str =
+        let unmerged = format!(
             "SELECT r.id FROM requests r JOIN pull_requests p ON p.request_id = r.id
-             WHERE r.phase IN ('in_review', 'rejected', 'cancelled') AND p.repository = $1
-             AND (p.number = $2 OR p.head = $3)";
+             WHERE {} AND p.repository = $1
+             AND (p.number = $2 OR p.head = $3)",
+            phase_is(Phase::may_be_merged)
+        );
         let commits = heads.iter().filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()));
         let keys = numbers
             .iter()
@@ -72,7 +77,9 @@ impl Store {
             .chain(commits.map(|it| (0, it.as_str())));
         let mut found = Vec::new();
         for (number, head) in keys.collect::<Vec<_>>() {
-            let query = sqlx::query_scalar::<_, String>(UNMERGED).bind(repository).bind(number);
+            let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(unmerged.clone()))
+                .bind(repository)
+                .bind(number);
             for id in query.bind(head).fetch_all(&self.pool).await? {
                 found.push(parse(&id)?);
             }
@@ -128,11 +135,9 @@ impl Job {
 
 /// Follows a save of the request.
 pub(super) async fn record(writer: &mut Writer, request: &Request) -> Result<()> {
-    let progress = &request.progress;
-    let (Some(pull), Some(proposal)) = (&progress.pull_request, &progress.proposal) else {
-        return Ok(());
-    };
-    let id = request.id.to_string();
+    let (Some(pull), id) = (request.state.pull(), request.id.to_string()) else { return Ok(()) };
+    // From the merge on, the row is only for our comment.
+    let proposal = request.state.proposal();
     sqlx::query(
         "INSERT INTO pull_requests (request_id, repository, number, head, footing, is_blocked)
          VALUES ($1, $2, $3, $4, $5, $6)
@@ -141,14 +146,13 @@ pub(super) async fn record(writer: &mut Writer, request: &Request) -> Result<()>
     .bind(&id)
     .bind(&request.target.repository)
     .bind(pull.number.cast_signed())
-    .bind(&proposal.head)
-    .bind(to_json(&proposal.file_versions)?)
-    .bind(i64::from(!request.waits_for(Obstacle::Review) || progress.is_taken_over))
+    .bind(proposal.map_or("", |proposal| &proposal.head))
+    .bind(to_json(proposal.map_or(&FileVersions::new(), |proposal| &proposal.file_versions))?)
+    .bind(i64::from(!request.waits_for(WaitingFor::Review) || request.is_taken_over()))
     .execute(writer.db())
     .await?;
-    if progress.merged.is_empty() {
-        Ok(())
-    } else {
-        jobs::make_due(writer, JobKind::Comment, &id).await
+    match request.state.merged() {
+        Some(_) => jobs::make_due(writer, JobKind::Comment, &id).await,
+        None => Ok(()),
     }
 }

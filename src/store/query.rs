@@ -3,20 +3,11 @@
 use itertools::Itertools;
 use sqlx::AssertSqlSafe;
 
-use super::clause::Values;
-use super::rows::{self, load_requests};
+use super::clause::{NO_PARENT, Values, phase_is};
+use super::request_row::load_requests;
+use super::rows;
 use super::{Result, Store};
-use crate::model::{Phase, Request, RequestId, ResourceId, Scope};
-
-#[derive(Debug, Default)]
-pub struct RequestFilter {
-    pub phase: Option<Phase>,
-    pub requester: Option<String>,
-    pub control_plane: Option<String>,
-    pub product: Option<String>,
-    pub namespace: Option<String>,
-    pub resource: Option<ResourceId>,
-}
+use crate::model::{Phase, Request, RequestFilter, RequestId, ResourceId, Scope};
 
 /// Read, a request takes several times its stored length.
 const MOST_BYTES_IN_A_PAGE: i64 = 8 << 20;
@@ -31,20 +22,23 @@ impl Store {
 
     /// The latest requests that change a resource, newest first, parents left out.
     pub async fn requests_for(&self, resource: &ResourceId) -> Result<Vec<Request>> {
-        let clause = "r.id IN (SELECT request_id FROM changes WHERE resource = $1)
-             AND NOT EXISTS (SELECT 1 FROM requests k WHERE k.parent_id = r.id)
-             ORDER BY r.id DESC LIMIT 20";
-        self.load(clause, &[resource.key()]).await
+        let clause = format!(
+            "r.id IN (SELECT request_id FROM changes WHERE resource = $1)
+             AND {NO_PARENT}
+             ORDER BY r.id DESC LIMIT 20"
+        );
+        self.load(&clause, &[resource.key()]).await
     }
 
     /// The resources whose latest request ended unmerged after `time`.
     pub async fn abandoned_since(&self, time: jiff::Timestamp) -> Result<Vec<ResourceId>> {
-        let query = sqlx::query_scalar::<_, String>(
+        let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(format!(
             "SELECT DISTINCT c.resource FROM requests r JOIN changes c ON c.request_id = r.id
-             WHERE r.phase IN ('rejected', 'cancelled', 'failed') AND r.updated_at > $1
+             WHERE {} AND r.updated_at > $1
              AND NOT EXISTS (SELECT 1 FROM changes later JOIN requests l ON l.id = later.request_id
                  WHERE later.resource = c.resource AND l.created_at > r.updated_at)",
-        );
+            phase_is(Phase::is_abandoned)
+        )));
         let keys = query.bind(time.as_millisecond()).fetch_all(&self.pool).await?;
         keys.iter().map(|key| rows::resource(key)).collect()
     }

@@ -2,17 +2,20 @@
 
 use jiff::Timestamp;
 
-use super::rows::{load_requests, to_json};
+use super::clause::phase_is;
+use super::progress_row::ProgressRow;
+use super::request_row::load_requests;
+use super::rows::{to_json, unreadable};
 use super::{
     Error, IdempotencyKey, Job, Precondition, Result, Store, Writer, events, holds, jobs,
     merge_queue, pending, pulls,
 };
-use crate::model::{self, Phase, Request, RequestId};
+use crate::model::{self, Phase, Request, RequestEvent, RequestId};
 
 impl Store {
     /// Stores a request, followed by its children if it has any.
     ///
-    /// Gives [`Error::Overtaken`], and stores nothing, if the key, a name or an address range has
+    /// It [loses the race](Error::is_lost_race), and stores nothing, if the key, a name or an address range has
     /// been taken since the caller looked, or the precondition no longer holds.
     pub async fn insert(
         &self,
@@ -29,11 +32,13 @@ impl Store {
             holds::take_key(&mut writer, key, first.id).await?;
         }
         self.commit(writer).await?;
-        family.iter_mut().for_each(mark_announced);
+        family
+            .iter_mut()
+            .for_each(|request| request.mark_saved(request.version, request.created_at));
         Ok(())
     }
 
-    /// Saves a request's phase and progress, unless it was saved since it was read or `job` has
+    /// Saves a request's state, unless it was saved since it was read or `job` has
     /// lost its lease. A save from outside the request's job wakes that job.
     pub async fn save(&self, request: &mut Request, job: Option<&Job>) -> Result<()> {
         let id = request.id.to_string();
@@ -48,9 +53,7 @@ impl Store {
             roll_up(&mut writer, parent, false).await?;
         }
         self.commit(writer).await?;
-        request.version += 1;
-        request.updated_at = saved_at;
-        mark_announced(request);
+        request.mark_saved(request.version + 1, saved_at);
         Ok(())
     }
 
@@ -64,7 +67,7 @@ impl Store {
             holds::release_all(&mut writer, request).await?;
             jobs::wake(&mut writer, "id = $2", &request.id.to_string()).await?;
         }
-        for request in requests.iter().filter(|it| it.phase.is_open()) {
+        for request in requests.iter().filter(|it| it.phase().is_open()) {
             holds::take(&mut writer, request).await?;
         }
         if let Some(parent) = requests.first().and_then(|it| it.parent) {
@@ -74,18 +77,13 @@ impl Store {
     }
 }
 
-fn mark_announced(request: &mut Request) {
-    request.unannounced.clear();
-    request.unaudited.clear();
-}
-
 pub(super) async fn insert_new(writer: &mut Writer, request: &Request) -> Result<()> {
     insert_rows(writer, request).await?;
     events::announce(writer, request).await?;
-    if !request.is_parent() && request.phase.is_open() {
+    if !request.is_parent() && request.phase().is_open() {
         holds::take(writer, request).await?;
     }
-    if !request.is_parent() && !request.phase.is_done() {
+    if !request.is_parent() && !request.phase().is_done() {
         jobs::wake(writer, "id = $2", &request.id.to_string()).await?;
     }
     Ok(())
@@ -99,8 +97,8 @@ async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
              revision = $6
          WHERE id = $4 AND version = $5",
     )
-    .bind(request.phase.to_string())
-    .bind(to_json(&request.progress)?)
+    .bind(request.phase().to_string())
+    .bind(to_json(&ProgressRow::from(request))?)
     .bind(now.as_millisecond())
     .bind(&id)
     .bind(request.version)
@@ -108,34 +106,37 @@ async fn update(writer: &mut Writer, request: &Request) -> Result<Timestamp> {
     .execute(writer.db())
     .await?;
     if updated.rows_affected() == 0 {
-        return Err(Error::Overtaken);
+        return Err(Error::VersionConflict);
     }
     events::announce(writer, request).await?;
     pulls::record(writer, request).await?;
-    if request.phase != Phase::InReview || !request.is_approved() {
+    if request.phase() != Phase::InReview || !request.is_approved() {
         merge_queue::leave(writer, request.id).await?;
     }
     // By resource, so that a successor wakes those who waited for the request that it supersedes.
-    let dependents = "phase = 'waiting' AND id IN (SELECT d.request_id FROM dependencies d
+    let dependents = format!(
+        "{} AND id IN (SELECT d.request_id FROM dependencies d
          JOIN changes theirs ON theirs.request_id = d.after_id
-         JOIN changes ours ON ours.resource = theirs.resource WHERE ours.request_id = $2)";
-    jobs::wake(writer, dependents, &id).await?;
+         JOIN changes ours ON ours.resource = theirs.resource WHERE ours.request_id = $2)",
+        phase_is(|phase| phase == Phase::Waiting)
+    );
+    jobs::wake(writer, &dependents, &id).await?;
     Ok(now)
 }
 
 async fn roll_up(writer: &mut Writer, parent: RequestId, is_amended: bool) -> Result<()> {
     let id = [parent.to_string()];
     let children = load_requests(writer.db(), "r.parent_id = $1 ORDER BY r.id", &id).await?;
-    for mut parent in load_requests(writer.db(), "r.id = $1", &id).await? {
-        let before = parent.progress.clone();
-        if is_amended {
-            parent.follow_amendment(&children);
-            insert_revision(writer, &parent).await?;
-        }
-        parent.roll_up(&children);
-        if is_amended || parent.progress != before {
-            update(writer, &parent).await?;
-        }
+    let Some(mut parent) = load_requests(writer.db(), "r.id = $1", &id).await?.pop() else {
+        return Ok(());
+    };
+    let changed = RequestEvent::ChildrenChanged { children, is_amended };
+    parent.apply(changed, model::now()).map_err(unreadable)?;
+    if is_amended {
+        insert_revision(writer, &parent).await?;
+    }
+    if !parent.is_saved() {
+        update(writer, &parent).await?;
     }
     Ok(())
 }
@@ -150,7 +151,7 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
     )
     .bind(&id)
     .bind(request.parent.map(String::from))
-    .bind(request.phase.to_string())
+    .bind(request.phase().to_string())
     .bind(request.version)
     .bind(request.revision.number)
     .bind(&request.requester.id)
@@ -159,7 +160,7 @@ async fn insert_rows(writer: &mut Writer, request: &Request) -> Result<()> {
     .bind(request.actor.as_ref().map(to_json).transpose()?)
     .bind(&request.target.repository)
     .bind(&request.target.branch)
-    .bind(to_json(&request.progress)?)
+    .bind(to_json(&ProgressRow::from(request))?)
     .bind(request.created_at.as_millisecond())
     .execute(writer.db())
     .await?;

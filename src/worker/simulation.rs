@@ -7,12 +7,10 @@ use futures::StreamExt;
 
 use crate::catalog::Catalog;
 use crate::cluster::ControlPlane;
-use crate::inventory::{Manifest, Snapshot};
+use crate::inventory::{Inventory, Manifest, Snapshot};
 use crate::sandbox::{Revision, Sandbox, Wanted};
-use crate::service::Service;
 
-pub async fn feed_sandbox(service: Arc<Service>, plane: Arc<ControlPlane>, sandbox: Sandbox) {
-    let inventory = &service.inventory;
+pub async fn feed_sandbox(inventory: Arc<Inventory>, plane: Arc<ControlPlane>, sandbox: Sandbox) {
     let mut batches = inventory.changes().ready_chunks(4096);
     let mut shown = None::<(Arc<Catalog>, Vec<Arc<Snapshot>>)>;
     let mut delivered = BTreeSet::new();
@@ -39,19 +37,23 @@ pub async fn feed_sandbox(service: Arc<Service>, plane: Arc<ControlPlane>, sandb
         let revisions = revisions.collect();
         shown = Some((catalog.clone(), snapshots));
 
-        let mut wanted = BTreeMap::new();
-        let before = std::mem::take(&mut delivered);
-        for product in catalog.kinds() {
-            for (id, Manifest { target, object }) in inventory.manifests_of(&plane, &product.id) {
-                let is_delivered = object.delivery().is_some();
-                delivered.extend((is_delivered || before.contains(&id)).then(|| id.clone()));
-                // What its delivery has dropped is pruned, though a sample of that name is left.
-                if is_delivered || !before.contains(&id) {
-                    let (object, path) = (object.value.clone(), object.path.clone());
-                    wanted.insert(id, Wanted { target, object, path, product: product.clone() });
+        tokio::task::block_in_place(|| {
+            let mut wanted = BTreeMap::new();
+            let before = std::mem::take(&mut delivered);
+            for product in catalog.kinds() {
+                for (id, Manifest { target, object }) in inventory.manifests_of(&plane, &product.id)
+                {
+                    let is_delivered = object.delivery().is_some();
+                    delivered.extend((is_delivered || before.contains(&id)).then(|| id.clone()));
+                    // What its delivery has dropped is pruned, though a sample of that name is left.
+                    if is_delivered || !before.contains(&id) {
+                        let (object, path) = (object.value.clone(), object.path.clone());
+                        wanted
+                            .insert(id, Wanted { target, object, path, product: product.clone() });
+                    }
                 }
             }
-        }
-        sandbox.sync(catalog.clone(), revisions, wanted);
+            sandbox.sync(catalog.clone(), revisions, wanted);
+        });
     }
 }

@@ -6,9 +6,11 @@
 use serde_json::{Value, json};
 use url::form_urlencoded::byte_serialize;
 
-use super::{Portal, compact, names};
+use super::json::compact;
+use super::names;
+use super::portal::Portal;
 use crate::auth::backstage::Reference;
-use crate::inventory::{Inventory, Resource};
+use crate::inventory::Resource;
 use crate::model::{Action, ResourceId, WhoActs};
 use crate::service::Linked;
 
@@ -39,8 +41,8 @@ impl Portal {
         })
     }
 
-    pub(super) fn resource_entity(&self, linked: &Linked, inventory: &Inventory) -> Value {
-        let Linked { resource, product, depends_on } = linked;
+    pub(super) fn resource_entity(&self, linked: &Linked) -> Value {
+        let Linked { resource, product, depends_on, is_elsewhere, .. } = linked;
         let Resource { id, owner, status, simulated, .. } = resource;
         let health = status.health.to_string();
         // What passes by itself causes no event, so it would go stale here.
@@ -64,12 +66,12 @@ impl Portal {
                     "claimdesk.io/who-acts": lasting.map(|it| it.who_acts),
                     "claimdesk.io/owner": owner,
                 })),
-                "links": self.links(linked, id.control_plane != inventory.default_plane),
+                "links": self.links(linked, *is_elsewhere),
             },
             "spec": compact(json!({
                 "type": id.kind(),
                 "owner": self.owner_ref(owner.as_deref().unwrap_or(NO_OWNER)),
-                "system": system(resource, inventory),
+                "system": system(linked),
                 "dependsOn": Some(depends_on).filter(|it| !it.is_empty()),
             })),
         })
@@ -100,15 +102,12 @@ impl Portal {
 }
 
 /// The system that the resource names, else the one that its namespace names.
-fn system(resource: &Resource, inventory: &Inventory) -> Option<String> {
+fn system(Linked { resource, namespace, .. }: &Linked) -> Option<String> {
     let named_by = |object: &Value| {
         let metadata = &object["metadata"];
         let named = metadata["annotations"][SYSTEM_KEY].as_str();
         let named = named.or(metadata["labels"][PART_OF_KEY].as_str())?;
         Some(Reference::parse(named, "system")?.to_string())
     };
-    resource.object().as_deref().and_then(named_by).or_else(|| {
-        let ResourceId { control_plane, namespace, .. } = &resource.id;
-        named_by(&*inventory.planes.get(control_plane)?.namespace(namespace.as_deref()?)?)
-    })
+    resource.object().as_deref().and_then(named_by).or_else(|| named_by(namespace.as_deref()?))
 }

@@ -1,162 +1,16 @@
 //! The Backstage interface: products as templates, resources as entities, and forms back to requests.
 
 mod entities;
+mod feed;
 mod form;
+mod json;
 mod names;
 mod pages;
+mod portal;
 mod request;
 mod template;
 
-use anyhow::ensure;
-use serde::Deserialize;
-use serde_json::Value;
-use url::Url;
-use utoipa::ToSchema;
-
+pub use feed::to_yaml;
+pub use portal::{Kind, Portal, Selection, Settings};
 pub use request::{FilledForm, summary};
 pub use template::{Listing, Via};
-
-use crate::auth::backstage::{self as identity, CATALOG_GROUP, GroupNames};
-use crate::inventory::Inventory;
-use crate::model::{Caller, Principal, Problem, ResourceId};
-use crate::policy::Grant;
-use crate::service::{Offer, WholeView};
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Settings {
-    /// The kinds of entity that can be read without a token.
-    open_feed: Vec<Kind>,
-    /// The group that owns the templates and the API entity.
-    owner: Option<String>,
-    /// Where people open Backstage, if not at the address of its backend.
-    app_url: Option<Url>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, ToSchema)]
-pub enum Kind {
-    #[serde(rename = "API")]
-    Api,
-    Template,
-    Resource,
-}
-
-/// The part of the feed that a reader asks for.
-#[derive(Debug, Default)]
-pub struct Selection {
-    pub control_plane: Option<String>,
-    pub kind: Option<Kind>,
-    /// Only these, where they exist.
-    pub resources: Option<Vec<ResourceId>>,
-    pub via: Via,
-}
-
-pub struct Portal {
-    open_feed: Vec<Kind>,
-    owner: Option<String>,
-    groups: GroupNames,
-    /// Both without a slash at the end.
-    public_url: String,
-    app_url: Option<String>,
-}
-
-impl Portal {
-    pub fn new(
-        Settings { open_feed, owner, app_url }: &Settings,
-        identity: Option<&identity::Settings>,
-        grants: &[Grant],
-        public_url: &str,
-    ) -> anyhow::Result<Self> {
-        if !open_feed.is_empty() {
-            // Backstage says nothing of a location that has never answered.
-            ensure!(
-                grants.iter().any(|it| it.groups.iter().any(|group| group == CATALOG_GROUP)),
-                "backstage.open_feed shows what the group {CATALOG_GROUP} may read, so give it a grant"
-            );
-            tracing::warn!(
-                "backstage.open_feed: anyone who reaches this service can read the entities \
-                 {open_feed:?} that the group {CATALOG_GROUP} may read"
-            );
-        }
-        let app_url = app_url.as_ref().or(identity.map(|it| &it.url));
-        Ok(Self {
-            open_feed: open_feed.clone(),
-            owner: owner.clone(),
-            groups: identity.map(|it| it.groups.clone()).unwrap_or_default(),
-            public_url: public_url.to_owned(),
-            app_url: app_url.map(|it| it.as_str().trim_end_matches('/').to_owned()),
-        })
-    }
-
-    /// Whom a call without a token counts as, if the feed is open.
-    pub fn stranger(&self) -> Option<Caller> {
-        let groups = vec![CATALOG_GROUP.to_owned()];
-        let requester = Principal { id: "anonymous".to_owned(), name: None, email: None, groups };
-        (!self.open_feed.is_empty()).then_some(Caller { requester, actor: None, expires: None })
-    }
-
-    /// The kinds that a selection covers, for a reader with or without a token.
-    pub fn kinds(&self, selection: &Selection, has_token: bool) -> Result<Vec<Kind>, Problem> {
-        let asked = selection.kind.or(selection.resources.as_ref().map(|_| Kind::Resource));
-        let mut kinds = vec![Kind::Api, Kind::Template, Kind::Resource];
-        kinds.retain(|kind| {
-            asked.is_none_or(|it| it == *kind) && (has_token || self.open_feed.contains(kind))
-        });
-        match kinds.is_empty() {
-            true => Err(Problem::unauthenticated("the open feed does not have this kind")),
-            false => Ok(kinds),
-        }
-    }
-
-    /// The entities in a reader's view. `openapi` gives the description of our API. Resources are
-    /// made one at a time, since thousands would take much memory.
-    pub fn entities(
-        &self,
-        inventory: &Inventory,
-        view: &WholeView,
-        kinds: &[Kind],
-        selection: &Selection,
-        openapi: impl FnOnce() -> Value,
-    ) -> impl Iterator<Item = Value> {
-        let mut entities = Vec::new();
-        if kinds.contains(&Kind::Api) {
-            entities.push(self.api_entity(openapi()));
-        }
-        if kinds.contains(&Kind::Template) {
-            for Offer { plane, product } in view.offers() {
-                let listing = Listing {
-                    product: &product,
-                    control_plane: Some(&plane.name),
-                    is_elsewhere: plane.name != inventory.default_plane,
-                    is_simulated: plane.is_simulated(),
-                    default_namespace: inventory
-                        .placements
-                        .default_namespace(&plane.name, &product.id),
-                    owner: self.owner.as_ref().map(|it| self.owner_ref(it)),
-                };
-                entities.extend(listing.templates(selection.via));
-            }
-        }
-        let linked =
-            kinds.contains(&Kind::Resource).then(|| view.resources(selection.resources.as_deref()));
-        let resources = linked.into_iter().flatten().map(|it| self.resource_entity(&it, inventory));
-        entities.into_iter().chain(resources)
-    }
-
-    fn owner_ref(&self, group: &str) -> String {
-        self.groups
-            .reference(group)
-            .unwrap_or_else(|| format!("group:default/{}", names::slug(group)))
-    }
-}
-
-/// Entities as Backstage reads them from a file or a URL.
-pub fn to_yaml(entities: impl IntoIterator<Item = Value>) -> String {
-    entities.into_iter().flat_map(|it| ["---\n".to_owned(), crate::manifest::write(&it)]).collect()
-}
-
-/// An object without its nulls, most of which Backstage refuses.
-fn compact(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()));
-    object
-}

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::form::Field;
-use super::{Listing, compact};
+use super::json::compact;
+use super::template::Listing;
 use crate::catalog::{Composition, Product};
 use crate::model::{Action, FieldPath};
 

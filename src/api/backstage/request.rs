@@ -9,9 +9,10 @@ use super::entities::SYSTEM_KEY;
 use super::form::{Field, Reading};
 use crate::manifest::{MAX_DEPTH, Size};
 use crate::model::{
-    Action, Caller, Code, Fault, FieldPath, Phase, Problem, Request, RequestId, ResourceId,
+    Action, Caller, Code, Fault, FieldPath, Phase, Problem, RequestId, RequestRecord, ResourceId,
 };
-use crate::service::{Defaults, Offer, Service, Submission};
+use crate::planner::{Defaults, Submission};
+use crate::service::{Offer, Service};
 
 const MOST_REMOVALS: usize = 100;
 
@@ -30,13 +31,13 @@ pub struct FilledForm {
 }
 
 impl Portal {
-    pub fn submission(
+    pub async fn submission(
         &self,
         service: &Service,
         caller: &Caller,
         FilledForm { action, control_plane, product, mut values }: FilledForm,
     ) -> Result<Submission, Problem> {
-        let offer = service.offer(caller, control_plane.as_deref(), &product)?;
+        let offer = service.products.get(caller, control_plane.as_deref(), &product)?;
         // The body depends on the manifest, which a first attempt may have changed by now.
         let fingerprint =
             crate::model::digest_of(json!([action, offer.plane.name, offer.product.id, values]));
@@ -61,7 +62,7 @@ impl Portal {
                 for path in paths.iter().filter(|it| !is_inner(it)) {
                     faults.extend(field.remove(path, &mut spec).err());
                 }
-                if let Some(current) = current_spec(service, caller, &offer, &values) {
+                if let Some(current) = current_spec(service, caller, &offer, &values).await {
                     field.fit(&mut spec, &current);
                 }
             }
@@ -120,27 +121,27 @@ fn take_removals(values: &mut Map<String, Value>, faults: &mut Vec<Fault>) -> Ve
 }
 
 /// None if the caller can see no such manifest, which the plan will say.
-fn current_spec(
+async fn current_spec(
     service: &Service,
     caller: &Caller,
-    Offer { plane, product }: &Offer,
+    Offer { plane, product, default_namespace, .. }: &Offer,
     values: &Map<String, Value>,
 ) -> Option<Value> {
     let text = |key: &str| values.get(key)?.as_str();
     let namespace = match product.namespaced {
-        true => text("namespace")
-            .or(service.inventory.placements.default_namespace(&plane.name, &product.id))?,
+        true => text("namespace").or(default_namespace.as_deref())?,
         false => ResourceId::CLUSTER_SCOPE,
     };
-    let found =
-        service.resource(caller, Some(&plane.name), [&product.id, namespace, text("name")?]);
+    let found = service
+        .resources
+        .get(caller, Some(&plane.name), [&product.id, namespace, text("name")?])
+        .await;
     Some(found.ok()?.manifest?.value()["spec"].clone())
 }
 
 /// Where a request stands, for the page of a task that has ended before the request has.
-pub fn summary(request: &Request) -> String {
-    let progress = &request.progress;
-    let state = match (request.phase, &progress.pull_request) {
+pub fn summary(request: &RequestRecord) -> String {
+    let state = match (request.phase(), request.state.pull()) {
         (Phase::AwaitingApproval, _) => {
             "It needs approval, and its pull request is opened once it has that.".to_owned()
         }
@@ -148,9 +149,9 @@ pub fn summary(request: &Request) -> String {
         (Phase::InReview, Some(pull)) => format!("Pull request {} is open.", pull.number),
         (phase, _) => format!("It is {}.", phase.to_string().replace('_', " ")),
     };
-    let why = match &progress.waiting_for {
+    let why = match request.state.wait() {
         Some(waiting) => Some(&waiting.message),
-        None => progress.timeline.last().map(|it| &it.message),
+        None => request.timeline.last().map(|it| &it.message),
     };
     let warnings = request.revision.warnings.iter().map(|it| format!("Warning: {it}"));
     let lines = [format!("{}. {state}", request.title())].into_iter().chain(why.cloned());

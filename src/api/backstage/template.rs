@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
-use super::{compact, names};
+use super::json::compact;
+use super::names;
 use crate::catalog::Product;
 use crate::model::Action;
 

@@ -11,11 +11,12 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::App;
+use super::app::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::requests::request_id;
-use crate::model::{AuditAction, AuditEntry, Caller, Outcome, Page, Problem, RequestId};
-use crate::store::AuditFilter;
+use crate::model::{
+    AuditAction, AuditEntry, AuditFilter, Caller, Outcome, Page, Problem, RequestId,
+};
 
 const MOST_WORDS: usize = 20;
 
@@ -57,7 +58,9 @@ pub async fn list_audit_entries(
     if words.len() > MOST_WORDS {
         return Err(Problem::bad_parameter("q", format!("may have at most {MOST_WORDS} words")));
     }
-    let named = |text: String| app.service.resource_named(&caller, control_plane.as_deref(), &text);
+    let named = |text: String| {
+        app.service.products.resource_named(&caller, control_plane.as_deref(), &text)
+    };
     let resource = resource.map(named).transpose()?;
     let filter = AuditFilter {
         words,
@@ -70,35 +73,36 @@ pub async fn list_audit_entries(
         since,
         until,
     };
-    Ok(Json(app.service.audit_log(&caller, &filter, &page.paging()?).await?))
+    Ok(Json(app.service.audit.search(&caller, &filter, &page.paging()?).await?))
 }
 
 /// Where a handler's caller is left for [`record_refusal`].
 #[derive(Clone, Default)]
-pub struct Witness(pub Arc<OnceLock<Caller>>);
+pub struct CallerSlot(pub Arc<OnceLock<Caller>>);
 
 pub async fn record_refusal(State(app): State<App>, mut call: Request, next: Next) -> Response {
-    let witness = Witness::default();
-    call.extensions_mut().insert(witness.clone());
+    let slot = CallerSlot::default();
+    call.extensions_mut().insert(slot.clone());
     let (method, uri) = (call.method().clone(), call.uri().clone());
     let route = call.extensions().get::<MatchedPath>().cloned();
     let mut response = next.run(call).await;
 
     let problem = response.extensions_mut().remove::<Problem>();
-    if let (Some(mut problem), Some(caller), Some(route)) = (problem, witness.0.get(), route) {
-        let action = deed_of(&method, route.as_str());
+    if let (Some(mut problem), Some(caller), Some(route)) = (problem, slot.0.get(), route) {
+        let action = action_of(&method, route.as_str());
         if action == AuditAction::Call {
             problem.detail = format!("{method} {}: {}", uri.path(), problem.detail);
         }
         let id = uri.path().strip_prefix("/v1/requests/").and_then(|it| it.split('/').next());
         app.service
-            .audit_refusal(caller, action, id.and_then(|it| request_id(it).ok()), &problem)
+            .audit
+            .record_refusal(caller, action, id.and_then(|it| request_id(it).ok()), &problem)
             .await;
     }
     response
 }
 
-fn deed_of(method: &Method, route: &str) -> AuditAction {
+fn action_of(method: &Method, route: &str) -> AuditAction {
     match (method.as_str(), route.strip_prefix("/v1/requests")) {
         ("POST", Some("")) => AuditAction::Submit,
         ("POST", None) if route == "/v1/backstage/requests" => AuditAction::Submit,

@@ -15,18 +15,19 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::App;
+use super::app::App;
 use super::body::Body;
 use super::catalog::OnPlane;
 use super::plans::PlanRecord;
 use super::rate::Address;
-use super::requests::{RequestRecord, idempotency_key};
+use super::records::RequestRecord;
+use super::requests::idempotency_key;
 use crate::api::backstage::{self, FilledForm, Kind, Selection, Via};
 use crate::model::{Caller, Problem, ProblemKind, ResourceId};
 use crate::service::{Milestone, Submitted};
 
 /// Well within what Backstage's proxy and Roadie's action wait for.
-const PATIENCE: Duration = Duration::from_secs(25);
+const TIMEOUT: Duration = Duration::from_secs(25);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -99,18 +100,17 @@ async fn list_entities(
     let kinds = app.portal.kinds(&selection, has_token)?;
     let as_json = headers.get(header::ACCEPT).is_some_and(|it| it == "application/json");
 
-    let _turn = app.service.turn_of(key).await;
+    let _turn = app.service.limits.turn_of(key).await;
     // Thousands of entities take long enough to hold up other calls.
     let (body, tag) = tokio::task::block_in_place(|| {
-        let view = app.service.whole_view(&caller, selection.control_plane.as_deref());
+        let view = app.service.resources.whole_view(&caller, selection.control_plane.as_deref());
         // The cause may quote Git or a cluster.
         let view = view.map_err(|problem| match problem.kind {
             ProblemKind::Unavailable if !has_token => Problem::unavailable("not loaded yet"),
             _ => problem,
         })?;
-        let openapi = || json!(super::document());
-        let entities =
-            app.portal.entities(&app.service.inventory, &view, &kinds, &selection, openapi);
+        let openapi = || json!(*app.openapi);
+        let entities = app.portal.entities(&view, &kinds, &selection, openapi);
         let body = match as_json {
             true => format!("[{}]", entities.format(",")),
             false => backstage::to_yaml(entities),
@@ -137,9 +137,9 @@ async fn plan_form(
     caller: Caller,
     body: Body,
 ) -> Result<Json<PlanRecord>, Problem> {
-    app.service.admit(&caller)?;
-    let plan = match app.portal.submission(&app.service, &caller, body.options()?) {
-        Ok(submission) => app.service.plan(&caller, submission).await?,
+    app.service.plans.admit(&caller)?;
+    let plan = match app.portal.submission(&app.service, &caller, body.options()?).await {
+        Ok(submission) => app.service.plans.plan(&caller, submission).await?,
         Err(problem) if problem.errors.is_empty() => return Err(problem),
         Err(problem) => problem.into(),
     };
@@ -172,20 +172,20 @@ async fn submit_form(
     body: Body,
 ) -> Result<impl IntoResponse, Problem> {
     let App { service, portal, .. } = &app;
-    service.admit(&caller)?;
-    service.catch_up().await;
-    let submission = portal.submission(service, &caller, body.options()?)?;
+    service.plans.admit(&caller)?;
+    let submission = portal.submission(service, &caller, body.options()?).await?;
     let Submitted { request, .. } =
-        service.submit(&caller, submission, idempotency_key(&headers)?).await?;
-    let waited =
-        service.wait(&caller, request.id, PATIENCE, |it| Milestone::PullRequest.ends_wait(it));
+        service.submissions.submit(&caller, submission, idempotency_key(&headers)?).await?;
+    let waited = service
+        .requests
+        .wait(&caller, request.id, TIMEOUT, |it| Milestone::PullRequest.ends_wait(it));
     // What the call did is done, and must not look failed because the wait did.
     let request = waited.await.unwrap_or(request);
     let result = FormResult {
         url: portal.request_url(request.id),
-        pull_request_url: request.progress.pull_request.as_ref().map(|it| it.url.clone()),
+        pull_request_url: request.state.pull().map(|it| it.url.clone()),
         summary: backstage::summary(&request),
-        request: app.record(&caller, request),
+        request: request.into(),
     };
     Ok((StatusCode::ACCEPTED, Json(result)))
 }

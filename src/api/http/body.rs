@@ -13,11 +13,12 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use utoipa::IntoParams;
 
-use super::App;
+use super::app::App;
 use super::connections::Connection;
 use crate::manifest::{self, Document, ReadError, Size};
 use crate::model::{Caller, Code, Fault, FieldPath, Problem, ProblemKind, Step};
-use crate::service::{BodyShare, Defaults, Submission};
+use crate::planner::{Defaults, Submission};
+use crate::service::BodyShare;
 
 const LARGEST: usize = 1 << 20;
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -52,7 +53,7 @@ impl Body {
         }
         // Before it is read, so that a body which has to wait does so in the socket.
         let share = match parts.extensions.get::<Caller>() {
-            Some(caller) => Some(Arc::new(app.service.body_share(caller).await)),
+            Some(caller) => Some(Arc::new(app.service.limits.body_share(caller).await)),
             None => None,
         };
         let late = |_| incomplete(format!("the body took more than {} s", TIMEOUT.as_secs()));

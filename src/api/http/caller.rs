@@ -4,8 +4,8 @@ use axum::extract::FromRequestParts;
 use axum::http::header;
 use axum::http::request::Parts;
 
-use super::App;
-use super::audit::Witness;
+use super::app::App;
+use super::audit::CallerSlot;
 use super::connections::Connection;
 use crate::model::{Caller, Problem};
 
@@ -22,7 +22,7 @@ impl FromRequestParts<App> for Caller {
             })?;
         let caller = app.authenticator.authenticate(token.trim()).await?;
 
-        if let Some(Witness(slot)) = parts.extensions.get() {
+        if let Some(CallerSlot(slot)) = parts.extensions.get() {
             slot.get_or_init(|| caller.clone());
         }
         if let Some(connection) = parts.extensions.get::<Connection>() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use super::App;
+use super::app::App;
 use crate::catalog::{Broken, Composition, Shape};
 use crate::model::{Caller, Page, Paging, Problem};
 use crate::service::Offer;
@@ -64,7 +64,7 @@ struct ProductVersion {
 }
 
 impl From<&Offer> for ProductSummary {
-    fn from(Offer { plane, product }: &Offer) -> Self {
+    fn from(Offer { plane, product, .. }: &Offer) -> Self {
         let versions = product.versions.iter().map(|it| ProductVersion {
             name: it.name.clone(),
             deprecation: it.deprecation.clone(),
@@ -118,7 +118,7 @@ pub async fn list_products(
     Query(page): Query<PageQuery>,
 ) -> Result<Json<ProductList>, Problem> {
     let (offers, broken) =
-        app.service.offers(&caller, on.control_plane.as_deref(), &page.paging()?)?;
+        app.service.products.list(&caller, on.control_plane.as_deref(), &page.paging()?)?;
     Ok(Json(ProductList { page: offers.map(|offer| (&offer).into()), broken }))
 }
 
@@ -132,9 +132,9 @@ pub async fn get_product(
     Path(word): Path<String>,
     Query(on): Query<OnPlane>,
 ) -> Result<Json<ProductDetail>, Problem> {
-    let offer = app.service.offer(&caller, on.control_plane.as_deref(), &word)?;
+    let offer = app.service.products.get(&caller, on.control_plane.as_deref(), &word)?;
     let product = &offer.product;
-    let example = app.service.example(&caller, &offer, on.control_plane.as_deref());
+    let example = app.service.products.example(&caller, &offer, on.control_plane.as_deref());
     Ok(Json(ProductDetail {
         summary: (&offer).into(),
         schema: product.spec_schema().clone(),

@@ -11,7 +11,7 @@ use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, NotForContentType, Predicate};
 use uuid::Uuid;
 
-use super::App;
+use super::app::App;
 
 /// Empty when the build had no npm.
 static FILES: Dir<'_> = include_dir!("$OUT_DIR/console");

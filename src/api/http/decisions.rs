@@ -5,9 +5,10 @@ use axum::extract::{Path, Query, State};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::body::Body;
-use super::requests::{RequestRecord, Wait, request_id};
+use super::records::RequestRecord;
+use super::requests::{Wait, request_id};
 use crate::model::{Caller, Problem, RequestId};
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -40,7 +41,8 @@ pub async fn approve_request(
     body: Body,
 ) -> Result<Json<RequestRecord>, Problem> {
     let ApprovalBody { digest } = body.options()?;
-    let request = app.service.approve(&caller, request_id(&id)?, digest.as_deref()).await?;
+    let request =
+        app.service.decisions.approve(&caller, request_id(&id)?, digest.as_deref()).await?;
     Ok(Json(app.record_after(&caller, request, &wait).await))
 }
 
@@ -58,10 +60,7 @@ pub async fn reject_request(
 ) -> Result<Json<RequestRecord>, Problem> {
     let ClosingBody { reason } = body.options()?;
     Ok(Json(
-        app.record(
-            &caller,
-            app.service.reject(&caller, request_id(&id)?, reason.as_deref()).await?,
-        ),
+        app.service.decisions.reject(&caller, request_id(&id)?, reason.as_deref()).await?.into(),
     ))
 }
 
@@ -79,9 +78,6 @@ pub async fn cancel_request(
 ) -> Result<Json<RequestRecord>, Problem> {
     let ClosingBody { reason } = body.options()?;
     Ok(Json(
-        app.record(
-            &caller,
-            app.service.cancel(&caller, request_id(&id)?, reason.as_deref()).await?,
-        ),
+        app.service.decisions.cancel(&caller, request_id(&id)?, reason.as_deref()).await?.into(),
     ))
 }

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::App;
+use super::app::App;
 use super::catalog::OnPlane;
 use super::requests::request_id;
 use crate::model::{Caller, EventPayload, Problem};
@@ -54,7 +54,7 @@ pub async fn stream_events(
         after.map(|id| id.to_str().ok().and_then(|id| id.parse().ok()).ok_or_else(not_an_id));
     let request = request.as_deref().map(request_id).transpose()?;
     let filter = EventFilter { request, control_plane, resource, after: after.transpose()? };
-    let notices = app.service.events(caller, filter).await?;
+    let notices = app.service.events.stream(caller, filter).await?;
 
     // Some clients and proxies show nothing until the first bytes of the body.
     let greeting = stream::iter([Ok(sse::Event::default().comment("listening"))]);

@@ -5,7 +5,7 @@ use axum::extract::{Query, State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::catalog::OnPlane;
 use super::resources::Filter;
 use crate::model::{Caller, Problem};
@@ -58,7 +58,7 @@ pub async fn get_fleet(
     Query(filter): Query<Filter>,
     Query(on): Query<OnPlane>,
 ) -> Result<Json<FleetRecord>, Problem> {
-    let fleet = app.service.fleet(&caller, &filter.on(on))?;
+    let fleet = app.service.resources.fleet(&caller, &filter.on(on)).await?;
     Ok(Json(FleetRecord {
         all: fleet.all.into(),
         regions: groups(fleet.by_region),

@@ -3,7 +3,7 @@
 use axum::Json;
 use axum::extract::{Query, State};
 
-use super::App;
+use super::app::App;
 use super::body::Body;
 use super::catalog::OnPlane;
 use crate::intent::Draft;
@@ -24,5 +24,5 @@ pub async fn draft_request(
 ) -> Result<Json<Draft>, Problem> {
     let mut intent: Intent = body.options()?;
     intent.control_plane = intent.control_plane.or(on.control_plane);
-    Ok(Json(app.service.draft(&caller, &intent)?))
+    Ok(Json(app.service.products.draft(&caller, &intent)?))
 }

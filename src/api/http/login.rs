@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::App;
+use super::app::App;
 use super::body::Body;
 use crate::auth::{Grant, SignIn, TOKEN_ENDPOINT};
 use crate::model::{Caller, Principal, Problem};
@@ -60,10 +60,10 @@ pub struct Me {
 pub async fn get_login(State(app): State<App>) -> Json<Login> {
     let identities = app.authenticator.shown_tokens().iter().map(|(token, caller)| Identity {
         token: token.clone(),
-        description: describe(caller, &app.service.rights(caller)),
+        description: describe(caller, &app.service.rights.of(caller)),
     });
     Json(Login {
-        simulated: app.service.inventory.plane(None).is_ok_and(|plane| plane.is_simulated()),
+        simulated: app.service.products.is_simulated(),
         oidc: app.authenticator.sign_ins(),
         identities: identities.collect(),
     })
@@ -82,7 +82,7 @@ fn describe(caller: &Caller, rights: &[Right]) -> String {
 #[utoipa::path(get, path = "/v1/me", tag = "Identity",
     responses((status = OK, description = "The caller", body = Me)))]
 pub async fn get_me(State(app): State<App>, caller: Caller) -> Result<Json<Me>, Problem> {
-    let rights: Vec<_> = app.service.rights(&caller).iter().map(Right::to_string).collect();
+    let rights: Vec<_> = app.service.rights.of(&caller).iter().map(Right::to_string).collect();
     if rights.is_empty() {
         // A groups claim that is missing or misnamed is the usual cause.
         let told = |it: &Principal| format!("{} has the groups [{}]", it.id, it.groups.join(", "));

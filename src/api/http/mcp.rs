@@ -8,7 +8,7 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::App;
+use super::app::App;
 use super::body::Body;
 use crate::api::mcp;
 use crate::model::{Caller, Code, Problem, ProblemKind};

@@ -4,6 +4,8 @@ use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
 use utoipa::openapi::{self, ContentBuilder, Ref, RefOr, ResponseBuilder};
 
+use super::routes::routes;
+
 #[derive(OpenApi)]
 #[openapi(info(
     title = "Claimdesk",
@@ -32,7 +34,7 @@ const REFUSALS: [(&str, &str, bool, &str); 10] = [
 ];
 
 pub fn document() -> openapi::OpenApi {
-    let mut document = Base::openapi().merge_from(super::routes().into_openapi());
+    let mut document = Base::openapi().merge_from(routes().into_openapi());
     document.info.license = None;
 
     let components = document.components.get_or_insert_default();

@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use super::App;
+use super::app::App;
 use super::body::{Beside, Body};
-use super::requests::{ChangeRecord, request_id};
-use crate::model::{Caller, Cost, Fault, FileChange, PolicyDecision, Problem, RequiredApproval};
-use crate::service::{Plan, Planned, RequestBody, Shown};
+use super::records::{ChangeRecord, Demand, FileChange};
+use super::requests::request_id;
+use crate::model::{Caller, Cost, Fault, PolicyDecision, Problem};
+use crate::planner::{Planned, RequestBody};
+use crate::service::PlanView;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +27,7 @@ pub struct PlanRecord {
     /// Null when no change could be worked out.
     cost: Option<Cost>,
     /// The approvals that it would wait for, before any pull request is opened.
-    approvals: Vec<RequiredApproval>,
+    approvals: Vec<Demand>,
     /// The policy by which it would merge with no review.
     auto_merge: Option<String>,
     changes: Vec<PlannedChange>,
@@ -78,16 +80,16 @@ pub async fn create_plan(
     Query(beside): Query<Beside>,
     body: Body,
 ) -> Result<Json<PlanRecord>, Problem> {
-    app.service.admit(&caller)?;
+    app.service.plans.admit(&caller)?;
     let amended = match amends {
-        Some(id) => Some(app.service.amendable(&caller, request_id(&id)?).await?),
+        Some(id) => Some(app.service.plans.amendable(&caller, request_id(&id)?).await?),
         None => None,
     };
     let documents = body.documents()?;
     let plan = match (documents.submission(beside), amended) {
-        (Ok(submission), None) => app.service.plan(&caller, submission).await?,
+        (Ok(submission), None) => app.service.plans.plan(&caller, submission).await?,
         (Ok(submission), Some(request)) => {
-            app.service.plan_amendment(&caller, &request, &submission).await?
+            app.service.plans.plan_amendment(&caller, &request, &submission).await?
         }
         (Err(problem), _) => problem.into(),
     };
@@ -96,8 +98,8 @@ pub async fn create_plan(
 }
 
 impl PlanRecord {
-    pub fn of(plan: &Shown<Plan>, errors: Vec<Fault>) -> Self {
-        let PolicyDecision { demands: approvals, auto_merge } = plan.ruling();
+    pub fn of(plan: &PlanView, errors: Vec<Fault>) -> Self {
+        let PolicyDecision { demands, auto_merge } = plan.decision();
         let changes = || plan.parts.iter().flat_map(|part| &part.changes);
         Self {
             valid: errors.is_empty(),
@@ -105,10 +107,10 @@ impl PlanRecord {
             warnings: plan.warnings(),
             needs_review: plan.needs_review(),
             cost: plan.cost(),
-            approvals,
+            approvals: demands.into_iter().map(Into::into).collect(),
             auto_merge,
             changes: changes().map(PlannedChange::from).collect(),
-            files: plan.parts.iter().flat_map(|part| part.files.clone()).collect(),
+            files: plan.parts.iter().flat_map(|part| part.files.clone()).map(Into::into).collect(),
         }
     }
 }

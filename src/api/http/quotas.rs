@@ -5,10 +5,10 @@ use axum::extract::{Query, State};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::catalog::PageQuery;
 use crate::model::{Caller, Page, Problem};
-use crate::service::TeamUsage;
+use crate::planner::TeamUsage;
 
 /// What one team has and has asked for, under one quota.
 #[derive(Serialize, ToSchema)]
@@ -50,7 +50,7 @@ pub async fn list_quotas(
     caller: Caller,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<QuotaUsage>>, Problem> {
-    let (all, paging) = (app.service.usages(&caller).await?, page.paging()?);
+    let (all, paging) = (app.service.quotas.list(&caller).await?, page.paging()?);
     let after =
         paging.after(|key| key.split_once('/').map(|(a, b)| (a.to_owned(), b.to_owned())))?;
     let is_next =

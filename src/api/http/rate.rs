@@ -5,22 +5,14 @@ use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use axum::Extension;
-use axum::extract::{Request, State};
-use axum::http::{HeaderMap, header};
-use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::http::HeaderMap;
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 
-use super::connections::Connection;
-use super::{App, console};
 use crate::model::{Caller, Code, Problem, ProblemKind};
 
 /// Anybody can write `X-Forwarded-For`, so all the addresses that one peer names are limited too.
 const ADDRESSES_PER_PEER: u32 = 10;
-/// Probes and what sign-in starts from. Each costs about as much as a refusal would.
-const UNLIMITED: [&str; 4] = ["/healthz", "/readyz", "/metrics", "/v1/login"];
 
 pub struct Rates {
     callers: Rate<String>,
@@ -51,7 +43,7 @@ impl Rates {
         self.callers.count(&caller.key(), "you are over the limit of calls a minute")
     }
 
-    fn count_anonymous(&self, address: Address) -> Result<(), Problem> {
+    pub(super) fn count_anonymous(&self, address: Address) -> Result<(), Problem> {
         let refusal = "your address is over the limit of calls a minute without a valid token";
         // In this order, so that an address over its limit takes nothing from its peer's.
         self.addresses.count(&address, refusal)?;
@@ -59,7 +51,7 @@ impl Rates {
     }
 
     /// Each proxy appends whom it has heard from. What stands further left is the client's word.
-    fn address(&self, peer: IpAddr, headers: &HeaderMap) -> Address {
+    pub(super) fn address(&self, peer: IpAddr, headers: &HeaderMap) -> Address {
         let lines = headers.get_all("x-forwarded-for").iter();
         let hops = lines.flat_map(|line| line.as_bytes().split(|it| *it == b','));
         let client = hops.rev().take(self.proxies).last().and_then(|hop| {
@@ -76,37 +68,6 @@ fn subscriber(address: IpAddr) -> IpAddr {
         IpAddr::V6(it) => Ipv6Addr::from_bits(it.to_bits() >> 64 << 64).into(),
         other => other,
     }
-}
-
-/// A valid token or signature is never refused for its address, which many may share.
-pub(super) async fn limit_anonymous(
-    State(app): State<App>,
-    Extension(connection): Extension<Connection>,
-    mut call: Request,
-    next: Next,
-) -> Response {
-    let address = app.rates.address(connection.peer, call.headers());
-    call.extensions_mut().insert(address);
-    let path = call.uri().path();
-    if UNLIMITED.contains(&path) || path.starts_with("/.well-known/") {
-        return next.run(call).await;
-    }
-    let may_prove_itself = path.starts_with("/v1/webhooks/")
-        || (call.headers().contains_key(header::AUTHORIZATION)
-            && (path.starts_with("/v1/") || path == "/mcp"));
-    if may_prove_itself {
-        let reply = next.run(call).await;
-        let has_failed = reply.status().is_client_error() && !connection.has_caller();
-        let refusal = has_failed.then(|| app.rates.count_anonymous(address).err()).flatten();
-        return refusal.map_or(reply, Problem::into_response);
-    }
-    match app.rates.count_anonymous(address) {
-        Ok(()) => {}
-        // Signed-in people need these too, and all their cost is in compressing them.
-        Err(_) if console::serves(path) => _ = call.headers_mut().remove(header::ACCEPT_ENCODING),
-        Err(refusal) => return refusal.into_response(),
-    }
-    next.run(call).await
 }
 
 struct Rate<K: Hash + Eq + Clone> {

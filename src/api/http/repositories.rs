@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::App;
+use super::app::App;
 use super::body::Body;
 use super::catalog::PageQuery;
 use crate::delivery::{Delivery, Origin};
@@ -127,7 +127,7 @@ pub async fn list_repositories(
     caller: Caller,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<RepositoryRecord>>, Problem> {
-    let (layouts, paging) = (app.service.layouts(&caller)?, page.paging()?);
+    let (layouts, paging) = (app.service.repositories.layouts(&caller)?, page.paging()?);
     let key = |it: &Layout| format!("{} {}", it.target.repository, it.target.branch);
     let (after, total) = (paging.after(|key| Some(key.to_owned()))?, layouts.len());
     let following = layouts.into_iter().filter(|it| Some(key(it)) > after);
@@ -147,6 +147,6 @@ pub async fn take_webhook(
     headers: HeaderMap,
     body: Body,
 ) -> Result<StatusCode, Problem> {
-    app.service.take_webhook(&forge, &headers, &body.bytes).await?;
+    app.service.repositories.take_webhook(&forge, &headers, &body.bytes).await?;
     Ok(StatusCode::ACCEPTED)
 }

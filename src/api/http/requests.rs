@@ -6,194 +6,34 @@ use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{AppendHeaders, IntoResponse};
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use utoipa::{IntoParams, ToSchema};
+use serde::Deserialize;
+use utoipa::IntoParams;
 
-use super::App;
+use super::app::App;
 use super::body::{Beside, Body};
 use super::catalog::{OnPlane, PageQuery};
+use super::records::RequestRecord;
 use super::versions::{etag, if_match};
-use crate::manifest::{self, Difference};
-use crate::model::{
-    Action, Approval, Caller, Change, Child, Cost, Diagnosis, Fault, FileChange, Health, Page,
-    Phase, Problem, PullRequest, Request, RequestId, RequiredApproval, ResourceId, TimelineEntry,
-    WaitingFor,
-};
-use crate::service::{Choices, LONGEST_KEY, Milestone, RequestBody, Shown, Submitted};
-use crate::store::RequestFilter;
+use crate::model::{Caller, Page, Phase, Problem, RequestFilter, RequestId};
+use crate::planner::RequestBody;
+use crate::service::{LONGEST_KEY, Milestone, RequestView, Submitted};
 
 const LONGEST_WAIT: u64 = 50;
 
-/// A request's record.
-#[derive(Serialize, ToSchema)]
-#[serde(rename_all = "camelCase")]
-#[schema(as = Request)]
-pub struct RequestRecord {
-    id: RequestId,
-    title: String,
-    phase: Phase,
-    /// Nothing more will happen.
-    done: bool,
-    /// It is done, and what was asked for is so.
-    succeeded: bool,
-    waiting_for: Option<WaitingFor>,
-    /// Covers the old and the new manifests. An approval has to quote it.
-    digest: String,
-    /// 1, and one more with each amendment.
-    revision: i64,
-    /// The person who asked.
-    requester: String,
-    /// The agent that asked for them.
-    actor: Option<String>,
-    reason: Option<String>,
-    changes: Vec<ChangeRecord>,
-    repository: String,
-    base_branch: String,
-    files: Vec<FileChange>,
-    warnings: Vec<Fault>,
-    /// A person has to check it, for a reason that is among the warnings.
-    needs_review: bool,
-    pull_request: Option<PullRequest>,
-    /// As it was estimated at the submit or the last amendment.
-    cost: Option<Cost>,
-    /// The approvals that policies call for.
-    approvals: Vec<RequiredApproval>,
-    /// The policy by which it merges with no review.
-    auto_merge: Option<String>,
-    /// Set once nothing but the forge stands before the merge.
-    approval: Option<Approval>,
-    /// What the caller may do with it now.
-    may: Choices,
-    /// The worst health among its resources, from the merge until it is done.
-    health: Option<Health>,
-    diagnosis: Option<Box<Diagnosis>>,
-    /// True when its control plane is the sandbox.
-    simulated: bool,
-    after: Vec<RequestId>,
-    parent: Option<RequestId>,
-    /// One for each region, when it was made with `regions`.
-    children: Vec<Child>,
-    /// The requests that have changed its resources since. Empty when that was done by hand.
-    superseded_by: Vec<RequestId>,
-    timeline: Vec<TimelineEntry>,
-    #[schema(value_type = String, format = DateTime)]
-    created_at: Timestamp,
-    #[schema(value_type = String, format = DateTime)]
-    updated_at: Timestamp,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Change)]
-pub struct ChangeRecord {
-    action: Action,
-    #[serde(flatten)]
-    resource: ResourceId,
-    owner: Option<String>,
-    /// The file of its manifest or template. The edit may be in another, as `files` shows.
-    path: String,
-    /// What applies it, such as "Kustomization flux-system/apps". Null when nothing is known to.
-    delivery: Option<String>,
-    /// How the rendered object differs.
-    fields: Vec<FieldChange>,
-    /// As it is rendered. Null for a delete.
-    #[schema(value_type = Option<Object>)]
-    manifest: Value,
-    /// What Git rendered before. Null for a create.
-    #[schema(value_type = Option<Object>)]
-    previous: Option<Value>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct FieldChange {
-    field: String,
-    /// Null where that side does not have it.
-    before: Value,
-    after: Value,
-}
-
-impl From<&Change> for ChangeRecord {
-    fn from(change: &Change) -> Self {
-        let Change { resource, owner, path, new: manifest, old: previous, source, .. } =
-            change.clone();
-        let differences =
-            manifest::object_differences(previous.as_ref().unwrap_or_default(), &manifest);
-        let field = |it: Difference| FieldChange {
-            field: it.field.to_string(),
-            before: it.old.clone(),
-            after: it.new.clone(),
-        };
-        let fields = differences.into_iter().map(field).collect();
-        Self {
-            action: change.action(),
-            resource,
-            owner,
-            path,
-            delivery: source.delivery,
-            fields,
-            manifest,
-            previous,
-        }
-    }
-}
-
 impl App {
-    pub fn record(&self, caller: &Caller, request: Shown<Request>) -> RequestRecord {
-        let (title, health) = (request.title(), request.health());
-        let simulated = self.service.inventory.simulates(&request);
-        let may = self.service.choices(caller, &request);
-        let request = request.into_inner();
-        let Request { revision, progress, phase, .. } = request;
-        RequestRecord {
-            id: request.id,
-            title,
-            phase,
-            done: phase.is_done(),
-            succeeded: phase.is_success(),
-            waiting_for: progress.waiting_for,
-            digest: revision.digest,
-            revision: revision.number,
-            requester: request.requester.id,
-            actor: request.actor.map(|actor| actor.id),
-            reason: revision.reason,
-            changes: request.changes.iter().map(ChangeRecord::from).collect(),
-            repository: request.target.repository,
-            base_branch: request.target.branch,
-            files: progress.files,
-            warnings: revision.warnings,
-            needs_review: revision.needs_review,
-            pull_request: progress.pull_request,
-            cost: revision.cost,
-            approvals: progress.ruling.demands,
-            auto_merge: progress.ruling.auto_merge,
-            approval: progress.approval,
-            may,
-            health,
-            diagnosis: progress.status.and_then(|status| status.diagnosis),
-            simulated,
-            after: revision.after,
-            parent: request.parent,
-            children: progress.children,
-            superseded_by: progress.superseded_by,
-            timeline: progress.timeline,
-            created_at: request.created_at,
-            updated_at: request.updated_at,
-        }
-    }
-
     /// The record, after the wait that the caller asked for.
     pub async fn record_after(
         &self,
         caller: &Caller,
-        request: Shown<Request>,
+        request: RequestView,
         wait: &Wait,
     ) -> RequestRecord {
-        let Some(milestone) = wait.wait else { return self.record(caller, request) };
-        let patience = Duration::from_secs(wait.timeout.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT));
-        let waited = self.service.wait(caller, request.id, patience, |it| milestone.ends_wait(it));
+        let Some(milestone) = wait.wait else { return request.into() };
+        let timeout = Duration::from_secs(wait.timeout.unwrap_or(LONGEST_WAIT).min(LONGEST_WAIT));
+        let waited =
+            self.service.requests.wait(caller, request.id, timeout, |it| milestone.ends_wait(it));
         // What the call did is done, and must not look failed because the wait did.
-        self.record(caller, waited.await.unwrap_or(request))
+        waited.await.unwrap_or(request).into()
     }
 }
 
@@ -257,11 +97,12 @@ pub async fn submit_request(
     headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse, Problem> {
-    app.service.admit(&caller)?;
+    app.service.plans.admit(&caller)?;
     let key = idempotency_key(&headers)?;
     let documents = body.documents()?;
     let submitted = async {
         app.service
+            .submissions
             .submit(&caller, documents.submission(beside)?.provided(if_match(&headers)), key)
             .await
     };
@@ -287,11 +128,13 @@ pub async fn list_requests(
     Query(OnPlane { control_plane }): Query<OnPlane>,
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<RequestRecord>>, Problem> {
-    let named = |text: String| app.service.resource_named(&caller, control_plane.as_deref(), &text);
+    let named = |text: String| {
+        app.service.products.resource_named(&caller, control_plane.as_deref(), &text)
+    };
     let resource = resource.map(named).transpose()?;
     let filter = RequestFilter { phase, requester, control_plane, product, namespace, resource };
-    let found = app.service.requests(&caller, filter, &page.paging()?).await?;
-    Ok(Json(found.map(|request| app.record(&caller, request))))
+    let found = app.service.requests.list(&caller, filter, &page.paging()?).await?;
+    Ok(Json(found.map(Into::into)))
 }
 
 /// Read a request, or wait for it
@@ -304,7 +147,7 @@ pub async fn get_request(
     Path(id): Path<String>,
     Query(wait): Query<Wait>,
 ) -> Result<impl IntoResponse, Problem> {
-    let request = app.service.request(&caller, request_id(&id)?).await?;
+    let request = app.service.requests.get(&caller, request_id(&id)?).await?;
     let record = app.record_after(&caller, request, &wait).await;
     Ok((etag(Some(&record.digest)), Json(record)))
 }
@@ -327,11 +170,11 @@ pub async fn amend_request(
     headers: HeaderMap,
     body: Body,
 ) -> Result<impl IntoResponse, Problem> {
-    let id = app.service.amendable(&caller, request_id(&id)?).await?.id;
+    let id = app.service.plans.amendable(&caller, request_id(&id)?).await?.id;
     let documents = body.documents()?;
     let amended = async {
         let submission = documents.submission(beside)?.provided(if_match(&headers));
-        app.service.amend(&caller, id, &submission).await
+        app.service.submissions.amend(&caller, id, &submission).await
     };
     let request =
         amended.await.map_err(|problem| problem.map_faults(|fault| documents.explain(fault)))?;

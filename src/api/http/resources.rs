@@ -10,7 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::App;
+use super::app::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
 use crate::health::{Connection, Drift};
@@ -143,7 +143,13 @@ pub async fn list_resources(
     Query(page): Query<PageQuery>,
 ) -> Result<Json<Page<ResourceSummary>>, Problem> {
     let filter = ResourceFilter { order: sort.unwrap_or_default(), ..filter.on(on) };
-    Ok(Json(app.service.resources(&caller, &filter, &page.paging()?)?.map(ResourceSummary::from)))
+    Ok(Json(
+        app.service
+            .resources
+            .list(&caller, &filter, &page.paging()?)
+            .await?
+            .map(ResourceSummary::from),
+    ))
 }
 
 /// Read a resource
@@ -159,9 +165,8 @@ pub async fn get_resource(
     Query(on): Query<OnPlane>,
 ) -> Result<(HeaderMap, Json<ResourceDetail>), Problem> {
     let place = [&*product, &namespace, &name];
-    let Inspection { mut resource, connection, sources, drift, .. } =
-        app.service.inspect(&caller, on.control_plane.as_deref(), place).await?;
-    app.service.add_fix(&resource.id, &mut resource.status).await?;
+    let (Inspection { resource, connection, sources, drift, .. }, _) =
+        app.service.resources.diagnose(&caller, on.control_plane.as_deref(), place).await?;
     let version = resource.manifest.as_ref().map(|it| digest_of(it.value().clone()));
     Ok((
         etag(version.as_deref()),

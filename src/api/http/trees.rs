@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::App;
+use super::app::App;
 use super::catalog::OnPlane;
 use super::resources::ResourceSummary;
 use crate::health::{Condition, Found, Link, Mismatch, Node, Warning};
@@ -121,17 +121,12 @@ pub async fn get_tree(
     Path((product, namespace, name)): Path<(String, String, String)>,
     Query(on): Query<OnPlane>,
 ) -> Result<Json<ResourceTree>, Problem> {
-    let service = &app.service;
     let place = [&*product, &namespace, &name];
-    let Inspection { resource, tree, .. } =
-        service.inspect(&caller, on.control_plane.as_deref(), place).await?;
+    let Inspection { resource, tree, warnings_unavailable, .. } =
+        app.service.resources.inspect(&caller, on.control_plane.as_deref(), place).await?;
     Ok(Json(ResourceTree {
         root: tree.map(|it| TreeNode::of(&it, true)),
-        warnings_unavailable: service
-            .inventory
-            .plane(Some(&resource.id.control_plane))?
-            .trees
-            .trouble_with_warnings(),
+        warnings_unavailable,
         summary: resource.into(),
     }))
 }

@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Session;
 use super::requests::RequestStatus;
+use super::session::Session;
 use super::tool::Tool;
 use super::untrusted::{MarkedApproval, MarkedCost, MarkedFault, Name, Untrusted};
 use crate::manifest;
 use crate::model::{Action, AuditAction, Code, Fault, Problem};
-use crate::service::{Defaults, LONGEST_KEY, RequestBody, Submission, Submitted};
+use crate::planner::{Defaults, RequestBody, Submission};
+use crate::service::{LONGEST_KEY, Submitted};
 
 /// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
 /// it needs. An invalid request gives an error that lists every field to correct. Always plan
@@ -57,7 +58,7 @@ impl Tool for PlanRequest {
 
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
         let Session { service, caller } = session;
-        let plan = service.plan(caller, session.submission(&self.body)?).await?;
+        let plan = service.plans.plan(caller, session.submission(&self.body)?).await?;
         if !plan.errors().is_empty() {
             return Err(Problem::invalid(plan.errors()));
         }
@@ -76,14 +77,14 @@ impl Tool for PlanRequest {
         });
         let files = plan.parts.iter().flat_map(|it| &it.files);
         let diff: String = files.map(|file| file.diff.as_str()).collect();
-        let ruling = plan.ruling();
+        let decision = plan.decision();
         Ok(Outline {
             changes: changes.collect(),
             diff: (!diff.is_empty()).then(|| diff.into()),
             warnings: plan.warnings().into_iter().map(Into::into).collect(),
             cost: plan.cost().map(Into::into),
-            approvals: ruling.demands.into_iter().map(Into::into).collect(),
-            auto_merge: ruling.auto_merge,
+            approvals: decision.demands.into_iter().map(Into::into).collect(),
+            auto_merge: decision.auto_merge,
         })
     }
 }
@@ -105,7 +106,7 @@ pub struct SubmitRequest {
 #[derive(Serialize, ToSchema)]
 pub struct Receipt {
     #[serde(flatten)]
-    standing: RequestStatus,
+    status: RequestStatus,
     /// The key had been used before, and this is the request from then.
     replayed: bool,
 }
@@ -126,15 +127,16 @@ impl Tool for SubmitRequest {
             Code::IdempotencyKeyReused => Fault { field: "idempotencyKey".into(), ..fault },
             _ => fault,
         };
-        let submitted = session.service.submit(&session.caller, submission, Some(key)).await;
+        let submitted =
+            session.service.submissions.submit(&session.caller, submission, Some(key)).await;
         let Submitted { request, replayed } = submitted.map_err(|it| it.map_faults(as_argument))?;
-        Ok(Receipt { standing: session.once_proposed(request).await, replayed })
+        Ok(Receipt { status: session.once_proposed(request).await, replayed })
     }
 }
 
 impl Session {
     fn submission(&self, body: &Value) -> Result<Submission, Problem> {
-        self.service.admit(&self.caller)?;
+        self.service.plans.admit(&self.caller)?;
         Submission::of_body(body, &Defaults::default())
     }
 }

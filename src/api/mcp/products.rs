@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Session;
+use super::session::Session;
 use super::tool::{Tool, paging};
 use crate::catalog::{Composition, Product};
 use crate::intent::Draft;
@@ -40,7 +40,7 @@ pub struct ProductLine {
 }
 
 impl From<&Offer> for ProductLine {
-    fn from(Offer { plane, product }: &Offer) -> Self {
+    fn from(Offer { plane, product, .. }: &Offer) -> Self {
         Self {
             id: product.id.clone(),
             control_plane: plane.name.clone(),
@@ -66,7 +66,7 @@ impl Tool for FindProducts {
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let (plane, query) = (self.control_plane.as_deref(), self.query.unwrap_or_default());
         let found =
-            service.search_offers(caller, plane, &query, &paging(self.cursor.as_deref())?)?;
+            service.products.search(caller, plane, &query, &paging(self.cursor.as_deref())?)?;
         Ok(Products { page: found.map(|offer| (&offer).into()) })
     }
 }
@@ -102,13 +102,13 @@ impl Tool for DescribeProduct {
     type Output = ProductSheet;
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
-        let offer = service.offer(caller, self.control_plane.as_deref(), &self.product)?;
+        let offer = service.products.get(caller, self.control_plane.as_deref(), &self.product)?;
         let product: &Product = &offer.product;
         Ok(ProductSheet {
             line: (&offer).into(),
             schema: product.spec_schema().clone(),
             compositions: product.compositions.clone(),
-            example: service.example(caller, &offer, self.control_plane.as_deref()),
+            example: service.products.example(caller, &offer, self.control_plane.as_deref()),
         })
     }
 }
@@ -124,6 +124,6 @@ impl Tool for DraftRequest {
     type Output = Draft;
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
-        service.draft(caller, &self.0)
+        service.products.draft(caller, &self.0)
     }
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Session;
+use super::session::Session;
 use super::tool::{Tool, paging};
 use super::untrusted::{MarkedApproval, MarkedCost, Name, Trouble, Untrusted};
 use crate::model::{
-    AuditAction, Health, Obstacle, Page, Phase, Problem, Request, RequestId, WhoActs,
+    AuditAction, Health, Page, Phase, Problem, RequestFilter, RequestId, RequestRecord, WaitingFor,
+    WhoActs,
 };
-use crate::service::{Milestone, Shown};
-use crate::store::RequestFilter;
+use crate::service::{Milestone, RequestView};
 
 /// Clients give up on a call after a minute.
 const LONGEST_WAIT: u64 = 50;
@@ -32,15 +32,15 @@ pub struct RequestLine {
     pull_request: Option<Name>,
 }
 
-impl From<&Request> for RequestLine {
-    fn from(request: &Request) -> Self {
+impl From<&RequestRecord> for RequestLine {
+    fn from(request: &RequestRecord) -> Self {
         Self {
             id: request.id,
             title: request.title(),
-            phase: request.phase,
+            phase: request.phase(),
             requester: request.requester.id.as_str().into(),
             actor: request.actor.as_ref().map(|it| it.id.as_str().into()),
-            pull_request: request.progress.pull_request.as_ref().map(|it| it.url.as_str().into()),
+            pull_request: request.state.pull().map(|it| it.url.as_str().into()),
         }
     }
 }
@@ -56,7 +56,7 @@ pub struct RequestStatus {
     succeeded: bool,
     /// Nothing will happen until somebody acts.
     needs_person: bool,
-    waiting_for: Option<Obstacle>,
+    waiting_for: Option<WaitingFor>,
     /// What it waits for, or why it ended.
     detail: Option<Untrusted>,
     approvals: Vec<MarkedApproval>,
@@ -70,13 +70,12 @@ pub struct RequestStatus {
 }
 
 impl Session {
-    fn request_status(&self, request: &Shown<Request>) -> RequestStatus {
-        let progress = &request.progress;
-        let diagnosis = progress.status.as_ref().and_then(|it| it.diagnosis.as_deref());
-        let waiting = progress.waiting_for.as_ref();
+    fn request_status(&self, request: &RequestView) -> RequestStatus {
+        let diagnosis = request.state.status().and_then(|it| it.diagnosis.as_deref());
+        let waiting = request.state.wait();
         let detail =
-            waiting.map(|it| &it.message).or(progress.timeline.last().map(|it| &it.message));
-        let next = match (request.phase, diagnosis.map(|it| it.who_acts)) {
+            waiting.map(|it| &it.message).or(request.timeline.last().map(|it| &it.message));
+        let next = match (request.phase(), diagnosis.map(|it| it.who_acts)) {
             (Phase::Ready, _) => "Tell the user. diagnose_resource gives its endpoints.",
             (phase, _) if phase.is_success() => "Tell the user that it is done.",
             (phase, _) if phase.is_done() => {
@@ -91,25 +90,29 @@ impl Session {
         };
         RequestStatus {
             line: RequestLine::from(&**request),
-            done: request.phase.is_done(),
-            succeeded: request.phase.is_success(),
+            done: request.phase().is_done(),
+            succeeded: request.phase().is_success(),
             needs_person: request.needs_person(),
-            waiting_for: waiting.map(|it| it.kind),
+            waiting_for: waiting.map(|wait| wait.kind.waiting_for()),
             detail: detail.map(Into::into),
-            approvals: progress.ruling.demands.iter().cloned().map(Into::into).collect(),
+            approvals: request.approvals.decision.demands.iter().cloned().map(Into::into).collect(),
             cost: request.revision.cost.clone().map(Into::into),
             health: request.health(),
             diagnosis: diagnosis.map(Into::into),
-            simulated: self.service.inventory.simulates(request),
+            simulated: request.is_simulated,
             next,
         }
     }
 
     /// How a new request stands once it has its pull request, so that its link can be passed on.
-    pub(super) async fn once_proposed(&self, request: Shown<Request>) -> RequestStatus {
-        let is_proposed = |it: &Request| Milestone::PullRequest.ends_wait(it);
-        let waited =
-            self.service.wait(&self.caller, request.id, WAIT_FOR_PULL_REQUEST, is_proposed);
+    pub(super) async fn once_proposed(&self, request: RequestView) -> RequestStatus {
+        let is_proposed = |it: &RequestRecord| Milestone::PullRequest.ends_wait(it);
+        let waited = self.service.requests.wait(
+            &self.caller,
+            request.id,
+            WAIT_FOR_PULL_REQUEST,
+            is_proposed,
+        );
         // It is stored, and must not look failed because the wait did.
         self.request_status(&waited.await.unwrap_or(request))
     }
@@ -134,16 +137,16 @@ impl Tool for WaitForRequest {
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
         let Session { service, caller } = session;
         let seconds = self.timeout_seconds.unwrap_or(USUAL_WAIT).min(LONGEST_WAIT);
-        let first = service.request(caller, self.id).await?;
+        let first = service.requests.get(caller, self.id).await?;
         // An answer at once would have the agent call without a pause until a person has looked.
-        let is_as_before = |it: &Request| {
-            it.phase.is_open()
-                && it.phase == first.phase
-                && it.progress.waiting_for == first.progress.waiting_for
+        let is_as_before = |it: &RequestRecord| {
+            it.phase().is_open()
+                && it.phase() == first.phase()
+                && it.state.wait() == first.state.wait()
         };
-        let is_news = |it: &Request| Milestone::Ready.ends_wait(it) && !is_as_before(it);
+        let is_news = |it: &RequestRecord| Milestone::Ready.ends_wait(it) && !is_as_before(it);
         Ok(session.request_status(
-            &service.wait(caller, self.id, Duration::from_secs(seconds), is_news).await?,
+            &service.requests.wait(caller, self.id, Duration::from_secs(seconds), is_news).await?,
         ))
     }
 }
@@ -180,7 +183,7 @@ impl Tool for ListRequests {
         let requester = mine.then(|| caller.requester.id.clone());
         let filter =
             RequestFilter { phase, requester, control_plane, product, namespace, resource: None };
-        let found = service.requests(caller, filter, &paging(cursor.as_deref())?).await?;
+        let found = service.requests.list(caller, filter, &paging(cursor.as_deref())?).await?;
         Ok(Requests { page: found.map(|request| (&*request).into()) })
     }
 }
@@ -204,7 +207,11 @@ impl Tool for CancelRequest {
 
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
         Ok(session.request_status(
-            &session.service.cancel(&session.caller, self.id, self.reason.as_deref()).await?,
+            &session
+                .service
+                .decisions
+                .cancel(&session.caller, self.id, self.reason.as_deref())
+                .await?,
         ))
     }
 }

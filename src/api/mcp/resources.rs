@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::Session;
 use super::requests::RequestStatus;
+use super::session::Session;
 use super::tool::{Tool, paging};
 use super::untrusted::{Trouble, Untrusted};
 use crate::inventory::Resource;
@@ -64,7 +64,7 @@ impl Tool for ListResources {
             health,
             ..Default::default()
         };
-        let found = service.resources(caller, &filter, &paging(cursor.as_deref())?)?;
+        let found = service.resources.list(caller, &filter, &paging(cursor.as_deref())?).await?;
         Ok(Resources { page: found.map(|resource| (&resource).into()) })
     }
 }
@@ -127,9 +127,9 @@ impl Tool for DiagnoseResource {
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let place = [&*self.product, &self.namespace, &self.name];
-        let Inspection { resource, connection, .. } =
-            service.inspect(caller, self.control_plane.as_deref(), place).await?;
-        let fix = service.remedy(&resource).await?.map(|it| Proposal {
+        let (Inspection { resource, connection, .. }, remedy) =
+            service.resources.diagnose(caller, self.control_plane.as_deref(), place).await?;
+        let fix = remedy.map(|it| Proposal {
             untrusted_request: it.change(),
             digest: it.digest(),
             summary: it.fix.summary,
@@ -188,12 +188,9 @@ impl Tool for ApplyFix {
 
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
         let Session { service, caller } = session;
-        service.admit(caller)?;
         let place = [&*self.product, &self.namespace, &self.name];
-        service.catch_up().await;
-        let resource = service.resource(caller, self.control_plane.as_deref(), place)?;
-        Ok(session
-            .once_proposed(service.apply_remedy(caller, &resource, &self.digest).await?)
-            .await)
+        let plane = self.control_plane.as_deref();
+        let request = service.submissions.submit_fix(caller, plane, place, &self.digest).await?;
+        Ok(session.once_proposed(request).await)
     }
 }

@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
 
+use super::schema;
+use super::session::Session;
 use super::untrusted::{MarkedFault, Untrusted, without_unseen};
-use super::{Session, schema};
 use crate::model::{AuditAction, Code, Fault, Paging, Problem, ProblemKind};
 
 /// A tool is the type of its arguments, whose doc comment is the description that a model reads.
@@ -59,7 +60,11 @@ impl Entry {
             Err(problem) => {
                 let detail = format!("{}: {}", self.listing.name, problem.detail);
                 let told = Problem { detail, ..problem.clone() };
-                session.service.audit_refusal(&session.caller, self.action, request, &told).await;
+                session
+                    .service
+                    .audit
+                    .record_refusal(&session.caller, self.action, request, &told)
+                    .await;
                 // As text only, since clients hold structured content against the output schema.
                 CallToolResult::error(vec![ContentBlock::text(refusal(problem).to_string())])
             }

@@ -11,6 +11,7 @@ use super::settings::Settings;
 use crate::auth::keys::KeySet;
 use crate::auth::token::{refusal, unverified_claims};
 use crate::model::{Caller, Principal, Problem};
+use crate::tasks::Tasks;
 
 const USER: &str = "vnd.backstage.user";
 const LIMITED_USER: &str = "vnd.backstage.limited-user";
@@ -27,13 +28,16 @@ pub struct Backstage {
 }
 
 impl Backstage {
-    pub fn new(settings: &Settings) -> anyhow::Result<Self> {
+    pub fn new(settings: &Settings, tasks: &Tasks) -> anyhow::Result<Self> {
         let auth = format!("{}/auth", settings.api());
-        let of_plugin =
-            |plugin| settings.keys(&format!("{plugin}/.backstage/auth/v1")).map(KeySet::new);
+        let of_plugin = |plugin| {
+            settings
+                .keys(&format!("{plugin}/.backstage/auth/v1"))
+                .map(|source| KeySet::new(source, tasks))
+        };
         Ok(Self {
             issuer: settings.issuer.clone().unwrap_or_else(|| auth.clone()),
-            user_keys: KeySet::new(settings.user_keys()?),
+            user_keys: KeySet::new(settings.user_keys()?, tasks),
             catalog_keys: of_plugin("catalog")?,
             scaffolder_keys: of_plugin("scaffolder")?,
             people: People::new(settings, &auth)?,

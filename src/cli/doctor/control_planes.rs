@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Reached, misconfigured};
+use super::reached::Reached;
+use super::report::misconfigured;
 use crate::app::control_plane::{standards, start_on};
-use crate::cluster::{ApiServer, ControlPlane, Rehearsal};
+use crate::cluster::{ApiServer, ControlPlane, RightsProbe};
 use crate::config;
 use crate::model::Check;
 use crate::sandbox::Sandbox;
+use crate::tasks::Tasks;
 
 pub async fn examine(name: &str, settings: &config::ControlPlane, reached: &Reached) -> Vec<Check> {
     let checks = try_examine(name, settings, reached).await;
@@ -22,20 +24,21 @@ async fn try_examine(
     // How trees are judged has no bearing on what is read.
     let standards = standards(&config::Status::default())?;
     if settings.sandbox {
-        let plane = start_on(Arc::new(Sandbox::new()), name, settings, standards)?;
+        let plane =
+            start_on(Arc::new(Sandbox::new()), name, settings, standards, &Tasks::default())?;
         reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
         return Ok([Check::ok("it is simulated")].into_iter().chain(catalog(&plane)).collect());
     }
     let server =
         ApiServer::connect(settings.kubeconfig.as_deref(), settings.context.clone()).await?;
-    let rehearsal = Arc::new(Rehearsal::on(server));
-    let greeting = match rehearsal.greet().await {
+    let probe = Arc::new(RightsProbe::on(server));
+    let greeting = match probe.greet().await {
         Ok(greeting) => greeting,
         Err(fault) => return Ok(vec![fault]),
     };
-    let plane = start_on(rehearsal.clone(), name, settings, standards)?;
+    let plane = start_on(probe.clone(), name, settings, standards, &Tasks::default())?;
     reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
-    let rights = rehearsal.examine(&plane).await;
+    let rights = probe.examine(&plane).await;
     Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).collect())
 }
 

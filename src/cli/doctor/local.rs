@@ -2,7 +2,7 @@
 
 use std::path::{self, Path};
 
-use super::{Report, misconfigured};
+use super::report::{Report, misconfigured};
 use crate::api::backstage::Portal;
 use crate::app::rulebook::Sources;
 use crate::app::{control_plane, wiring};

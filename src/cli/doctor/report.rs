@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::cli::{Output, log};
+use crate::cli::log;
+use crate::cli::output::Output;
 use crate::model::{Check, Grade};
 
 #[derive(Default, Serialize)]
@@ -56,4 +57,9 @@ impl Report {
         let (faults, warnings) = (self.count(Grade::Fault), self.count(Grade::Warning));
         Ok(writeln!(out, "\nfaults: {faults}, warnings: {warnings}")?)
     }
+}
+
+/// What would stop `serve` at its start. `page` describes the keys.
+pub fn misconfigured(error: &anyhow::Error, page: &str) -> Check {
+    Check::fault(format!("{error:#}"), format!("correct it as docs/{page}.md says"))
 }

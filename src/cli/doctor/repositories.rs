@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Context;
 
-use super::{Reached, misconfigured, reviews};
+use super::reached::Reached;
+use super::report::misconfigured;
+use super::reviews;
 use crate::app::repository::{builtin_folder, hosted, local_url};
 use crate::config::{self, Config};
 use crate::forge::Kind;

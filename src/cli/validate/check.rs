@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::policies::Matter;
+use super::policies::CheckedChange;
 use crate::catalog::{Broken, Catalog, Definition, Options, Product, Shape};
 use crate::manifest::{self, Document, Rewrite};
 use crate::model::{Code, Fault, FieldPath, text};
@@ -66,7 +66,7 @@ impl Checker {
     pub fn check(
         &self,
         document: Option<&Document>,
-        matter: &Matter,
+        matter: &CheckedChange,
         named: bool,
     ) -> Option<Findings> {
         let object = matter.new?;
@@ -91,7 +91,7 @@ impl Checker {
         product: &Product,
         document: Option<&Document>,
         object: &Value,
-        matter: &Matter,
+        matter: &CheckedChange,
     ) -> Findings {
         let (object, old) = (as_manifest(object), matter.old);
         let identity = Identity::of(product, &object);

@@ -17,11 +17,11 @@ use anyhow::{Context, ensure};
 use itertools::Itertools;
 
 use self::check::Checker;
-use self::policies::Court;
+use self::policies::PolicyCheck;
 use self::report::Report;
 use self::repository::Settings;
 use self::run::Run;
-use super::Output;
+use super::output::Output;
 use crate::app::files;
 use crate::config::Config;
 use crate::manifest;
@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> ExitCode {
         Ok(false) => ExitCode::from(1),
         Err(error) => {
             eprintln!("error: {error:#}");
-            super::COULD_NOT_RUN.into()
+            super::output::COULD_NOT_RUN.into()
         }
     }
 }
@@ -91,8 +91,8 @@ fn validate(args: &Args) -> anyhow::Result<Report> {
     );
     let settings = Settings { configured: configured.into_iter().map(|(_, it)| it).collect() };
 
-    let court = Court::open(&args.policies)?;
-    let mut run = Run::new(&checker, court.as_ref());
+    let policy_check = PolicyCheck::open(&args.policies)?;
+    let mut run = Run::new(&checker, policy_check.as_ref());
     match &args.base {
         Some(base) => base::check(base, &args.files, &settings, &mut run)?,
         None => {

@@ -9,8 +9,8 @@ use crate::app::rulebook::Sources;
 use crate::catalog::Product;
 use crate::inventory::Object;
 use crate::model::{Author, Code, Fault, FieldPath, Principal, RequiredApproval, ResourceId};
+use crate::planner::Rulebook;
 use crate::policy::{Case, OwnerKey, Subject};
-use crate::service::Rulebook;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -42,7 +42,7 @@ pub struct Args {
     owner_key: Option<String>,
 }
 
-pub struct Court {
+pub struct PolicyCheck {
     rulebook: Rulebook,
     control_plane: String,
     author: Author,
@@ -51,7 +51,7 @@ pub struct Court {
 }
 
 /// One resource, under the name that the cluster will know it by.
-pub struct Matter<'a> {
+pub struct CheckedChange<'a> {
     pub namespace: Option<&'a str>,
     pub name: &'a str,
     pub old: Option<&'a Value>,
@@ -59,7 +59,7 @@ pub struct Matter<'a> {
     pub unknown: Vec<FieldPath>,
 }
 
-impl<'a> Matter<'a> {
+impl<'a> CheckedChange<'a> {
     pub fn of(object: &'a Object, old: Option<&'a Value>) -> Self {
         Self {
             namespace: object.namespace(),
@@ -79,7 +79,7 @@ impl<'a> Matter<'a> {
     }
 }
 
-impl Court {
+impl PolicyCheck {
     /// None without `--policies`.
     pub fn open(args: &Args) -> anyhow::Result<Option<Self>> {
         let Some(path) = &args.policies else { return Ok(None) };
@@ -120,7 +120,7 @@ impl Court {
     pub fn hear(
         &self,
         product: &Product,
-        matter: &Matter,
+        matter: &CheckedChange,
         errors: &mut Vec<Fault>,
         warnings: &mut Vec<Fault>,
     ) {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::check::{Checker, Identity};
 use super::inputs::Input;
-use super::policies::{Court, Matter};
+use super::policies::{CheckedChange, PolicyCheck};
 use super::report::Entry;
 use crate::delivery::{Kustomization, path, placeholders};
 use crate::inventory::{Failure, Object, Snapshot};
@@ -18,7 +18,7 @@ use crate::render;
 
 pub struct Run<'a> {
     checker: &'a Checker,
-    court: Option<&'a Court>,
+    policy_check: Option<&'a PolicyCheck>,
     /// Where each resource was first met, in each folder that is synced as one.
     seen: HashMap<(PathBuf, Identity), String>,
     pub entries: Vec<Entry>,
@@ -35,8 +35,8 @@ pub struct Rendered<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(checker: &'a Checker, court: Option<&'a Court>) -> Self {
-        Self { checker, court, seen: HashMap::new(), entries: Vec::new() }
+    pub fn new(checker: &'a Checker, policy_check: Option<&'a PolicyCheck>) -> Self {
+        Self { checker, policy_check, seen: HashMap::new(), entries: Vec::new() }
     }
 
     pub fn check_file(&mut self, input: &Input, rendered: Option<&Rendered>) -> anyhow::Result<()> {
@@ -69,7 +69,7 @@ impl<'a> Run<'a> {
             let is_outline = |it: &Object| it.is_built && it.unknown.contains(&"spec".into());
             let objects = objects.iter().filter(|(it, _)| !is_outline(it));
             let matters = objects.map(|(object, old)| {
-                (Matter::of(object, *old), synced_with(input, rendered, Some(object)))
+                (CheckedChange::of(object, *old), synced_with(input, rendered, Some(object)))
             });
             let mut matters =
                 Vec::from_iter(matters.unique_by(|(it, _)| (it.namespace, it.old, it.new)));
@@ -77,7 +77,7 @@ impl<'a> Run<'a> {
                 && rendered.is_none_or(|it| it.stands_as_written(&document.object))
             {
                 let unknown = rendered.map(|_| placeholders(&document.object)).unwrap_or_default();
-                let matter = Matter::as_written(
+                let matter = CheckedChange::as_written(
                     &document.object,
                     self.checker.old_of(&document.object),
                     unknown,
@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
 
     fn check_template(&mut self, input: &Input, rendered: &Rendered) {
         for (object, old) in &rendered.objects {
-            self.check_matter(input, None, &Matter::of(object, *old), object.root().into());
+            self.check_matter(input, None, &CheckedChange::of(object, *old), object.root().into());
         }
         self.entries.extend(rendered.objects.is_empty().then(|| Entry::skipped(input.name())));
     }
@@ -105,7 +105,7 @@ impl<'a> Run<'a> {
         &mut self,
         input: &Input,
         document: Option<&Document>,
-        matter: &Matter,
+        matter: &CheckedChange,
         synced_with: PathBuf,
     ) {
         let Some(object) = matter.new else { return };
@@ -123,10 +123,10 @@ impl<'a> Run<'a> {
                 None => _ = self.seen.insert(key, format!("{}:{}", entry.file, entry.line)),
             }
         }
-        if let (Some(court), Ok(product), true) =
-            (self.court, self.checker.product_of(object), matter.old != matter.new)
+        if let (Some(policy_check), Ok(product), true) =
+            (self.policy_check, self.checker.product_of(object), matter.old != matter.new)
         {
-            court.hear(product, matter, &mut findings.errors, &mut findings.warnings);
+            policy_check.hear(product, matter, &mut findings.errors, &mut findings.warnings);
         }
         entry.record(document, findings.errors, findings.warnings);
         self.entries.push(entry);
@@ -135,10 +135,10 @@ impl<'a> Run<'a> {
     pub fn check_deletion(&mut self, gone: &Object) {
         let Ok(product) = self.checker.product_of(&gone.value) else { return };
         let (mut errors, mut warnings) = Default::default();
-        if let Some(court) = self.court {
-            court.hear(
+        if let Some(policy_check) = self.policy_check {
+            policy_check.hear(
                 product,
-                &Matter { new: None, ..Matter::of(gone, Some(&gone.value)) },
+                &CheckedChange { new: None, ..CheckedChange::of(gone, Some(&gone.value)) },
                 &mut errors,
                 &mut warnings,
             );
@@ -179,7 +179,7 @@ impl<'a> Run<'a> {
         let mut entry =
             own.map_or_else(|| Entry::of(file, None, &Value::Null), |at| self.entries.remove(at));
         let is_fault = matters && !matches!(failure.error, render::Error::NotInstalled(_));
-        match is_fault || self.court.is_some() {
+        match is_fault || self.policy_check.is_some() {
             true => entry.record(None, vec![fault], Vec::new()),
             false => entry.record(None, Vec::new(), vec![fault]),
         }

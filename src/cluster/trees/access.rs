@@ -11,8 +11,8 @@ use tokio::sync::broadcast;
 use super::parts::{Parts, Topic};
 use super::report::Report;
 use super::state::{Entry, State, Trees};
-use crate::cluster::Source;
 use crate::cluster::mirror::Mirrors;
+use crate::cluster::source::Watches;
 use crate::health::{FlippingField, Standards};
 use crate::model::{Changed, ObjectRef, Packed, ResourceId};
 
@@ -22,7 +22,7 @@ const SANDBOX_SETTLING: SignedDuration = SignedDuration::from_millis(200);
 impl Trees {
     pub(in crate::cluster) fn start(
         plane: &str,
-        source: &Arc<dyn Source>,
+        watches: &Watches,
         mirrors: &Mirrors,
         changes: &broadcast::Sender<Changed>,
         standards: Arc<Standards>,
@@ -32,10 +32,14 @@ impl Trees {
             plane: plane.to_owned(),
             mirrors: mirrors.clone(),
             changes: changes.clone(),
-            settling: if source.is_simulated() { settling.min(SANDBOX_SETTLING) } else { settling },
+            settling: if watches.source.is_simulated() {
+                settling.min(SANDBOX_SETTLING)
+            } else {
+                settling
+            },
             standards,
             state: Mutex::new(State {
-                parts: Self::watch_parts(source, trees.clone()),
+                parts: Self::watch_parts(watches, trees.clone()),
                 entries: HashMap::new(),
                 marked: BTreeSet::new(),
                 timers: BTreeSet::new(),
@@ -47,17 +51,18 @@ impl Trees {
             }),
             work: Arc::default(),
         });
-        tokio::spawn(Self::keep_judged(Arc::downgrade(&trees), trees.work.clone()));
+        let judging = Self::keep_judged(Arc::downgrade(&trees), trees.work.clone());
+        watches.tasks.spawn_once(format!("judge the resources of {plane}"), judging);
         trees
     }
 
-    fn watch_parts(source: &Arc<dyn Source>, trees: Weak<Self>) -> Parts {
+    fn watch_parts(watches: &Watches, trees: Weak<Self>) -> Parts {
         let on_change = move |topic: Option<Topic>| match (trees.upgrade(), topic) {
             (Some(trees), Some(topic)) => trees.part_changed(&topic),
             (Some(trees), None) => trees.all_changed(),
             (None, _) => {}
         };
-        Parts::new(source.clone(), Arc::new(on_change))
+        Parts::new(watches.clone(), Arc::new(on_change))
     }
 
     /// None when nothing of the resource is on the cluster.

@@ -10,6 +10,7 @@ use super::report::Report;
 use super::state::{Entry, State, Trees};
 use crate::health::{Found, Judge, Object, Tree};
 use crate::model::{Changed, Health, ObjectRef, Packed, ResourceId};
+use crate::tasks;
 
 /// How many trees are judged before others get their turn.
 const BATCH: usize = 64;
@@ -20,7 +21,11 @@ const LONGEST_START: Duration = Duration::from_secs(30);
 impl Trees {
     pub(super) async fn keep_judged(trees: Weak<Self>, work: Arc<Notify>) {
         let began = Instant::now();
-        while let Some(has_more) = trees.upgrade().map(|it| it.judge_some(began)) {
+        let judge = |trees: Arc<Self>| {
+            let marked = trees.state.lock().marked.len();
+            tasks::scanning(marked, || trees.judge_some(began))
+        };
+        while let Some(has_more) = trees.upgrade().map(judge) {
             match has_more {
                 true => tokio::task::yield_now().await,
                 false => drop(tokio::time::timeout(TICK, work.notified()).await),

@@ -9,7 +9,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::cluster::mirror::{Cached, Key};
-use crate::cluster::{Kind, Mirror, Source, WatchState};
+use crate::cluster::source::Watches;
+use crate::cluster::{Kind, Mirror, WatchState};
 use crate::health::{Found, Link, Object, Objects, Tree, Warning};
 use crate::model::{ObjectRef, ResourceId};
 
@@ -25,7 +26,7 @@ pub(super) struct Topic(u64);
 type OnChange = Arc<dyn Fn(Option<Topic>) + Send + Sync>;
 
 pub(super) struct Parts {
-    source: Arc<dyn Source>,
+    watches: Watches,
     on_change: OnChange,
     /// By API version and kind.
     kinds: HashMap<(String, String), Watched>,
@@ -99,14 +100,14 @@ impl Topic {
 }
 
 impl Parts {
-    pub fn new(source: Arc<dyn Source>, on_change: OnChange) -> Self {
-        Self { source, on_change, kinds: HashMap::new(), warnings: None, readers: BTreeSet::new() }
+    pub fn new(watches: Watches, on_change: OnChange) -> Self {
+        Self { watches, on_change, kinds: HashMap::new(), warnings: None, readers: BTreeSet::new() }
     }
 
     pub fn lookup(&mut self) -> Lookup<'_> {
         self.warnings.get_or_insert_with(|| {
             let on_change = self.on_change.clone();
-            Mirror::keeping(self.source.clone(), Kind::warnings(), move |key| match key {
+            Mirror::keeping(self.watches.clone(), Kind::warnings(), move |key| match key {
                 Some((Some(about), _)) => on_change(Some(Topic::object(&about))),
                 Some((None, _)) => {}
                 None => on_change(None),
@@ -162,7 +163,7 @@ impl Parts {
                 };
                 let kind = Kind::new(&id.api_version, &id.kind, "");
                 Watched {
-                    mirror: Mirror::keeping(self.source.clone(), kind, changed),
+                    mirror: Mirror::keeping(self.watches.clone(), kind, changed),
                     last_needed: Instant::now(),
                 }
             });

@@ -10,8 +10,9 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use reqwest::header::HeaderMap;
 
-use super::{Activity, Error, Forge, Kind, Merge, NewPull, Pull, Result, Unsigned, WebhookHint};
+use super::{Activity, Error, Forge, Kind, NewPull, Result, Unsigned, WebhookHint};
 use crate::git::Identity;
+use crate::model::{Merge, Pull};
 use store::PullStore;
 
 pub struct Builtin(Arc<Mutex<PullStore>>);
@@ -82,7 +83,7 @@ impl Forge for Builtin {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::forge::PullState;
+    use crate::model::PullState;
 
     #[test]
     fn what_is_done_with_plain_git_is_news_once() {

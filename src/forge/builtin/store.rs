@@ -11,8 +11,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::forge::{Activity, Merge, NewPull, Pull, PullState, merge};
+use crate::forge::{Activity, NewPull, merge};
 use crate::git::Identity;
+use crate::model::{Merge, Pull, PullState};
 
 pub struct PullStore {
     repository: Repository,

@@ -14,10 +14,10 @@ use crate::forge::merge::{self, Checks};
 use crate::forge::rest::Route;
 use crate::forge::rights::Rights;
 use crate::forge::{
-    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Unsigned,
-    WebhookHint, idempotency, polling,
+    Activity, Error, Forge, Kind, MergeMethod, NewPull, Result, Reviews, Unsigned, WebhookHint,
+    idempotency, polling,
 };
-use crate::model::Check;
+use crate::model::{Check, Merge, Pull};
 
 impl Gitea {
     /// Only its words tell most of Gitea's refusals to merge apart.

@@ -11,7 +11,8 @@ use url::Url;
 use crate::forge::pull::BranchRef;
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
-use crate::forge::{Activity, MergeMethod, Pull, PullState};
+use crate::forge::{Activity, MergeMethod};
+use crate::model::{Pull, PullState};
 
 pub struct Github {
     pub(super) rest: Arc<Rest>,

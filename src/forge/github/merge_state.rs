@@ -5,8 +5,7 @@ use serde_json::Value;
 
 use super::rules::required_contexts;
 use crate::forge::merge::{self, Checks};
-use crate::forge::{Merge, PullState};
-use crate::model::items;
+use crate::model::{Merge, PullState, items};
 
 const OTHER_RULE: &str = "a rule of the base branch blocks it, such as one that wants resolved \
                           conversations or signed commits, or limits who may merge";

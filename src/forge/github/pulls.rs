@@ -14,10 +14,10 @@ use crate::forge::merge;
 use crate::forge::rest::Route;
 use crate::forge::rights::Rights;
 use crate::forge::{
-    Activity, Error, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Unsigned,
-    WebhookHint, idempotency, polling,
+    Activity, Error, Forge, Kind, MergeMethod, NewPull, Result, Reviews, Unsigned, WebhookHint,
+    idempotency, polling,
 };
-use crate::model::Check;
+use crate::model::{Check, Merge, Pull};
 
 impl Github {
     async fn merge_now(&self, number: u64, head: &str, merge_state: &MergeState) -> Result<Merge> {

@@ -8,7 +8,8 @@ use url::Url;
 
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
-use crate::forge::{Activity, MergeMethod, Pull, PullState};
+use crate::forge::{Activity, MergeMethod};
+use crate::model::{Pull, PullState};
 
 pub struct Gitlab {
     pub(super) rest: Arc<Rest>,

@@ -9,7 +9,8 @@ use url::Url;
 use super::client::{Gitlab, MergeRequest};
 use crate::forge::merge::{self, Checks};
 use crate::forge::rest::Route;
-use crate::forge::{Error, Merge, Pull, Result};
+use crate::forge::{Error, Result};
+use crate::model::{Merge, Pull};
 
 /// A merge request that is read by itself.
 #[derive(Deserialize)]

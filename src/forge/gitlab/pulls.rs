@@ -15,10 +15,10 @@ use crate::forge::comments::Comments;
 use crate::forge::rest::Route;
 use crate::forge::rights::Rights;
 use crate::forge::{
-    Activity, Forge, Kind, Merge, MergeMethod, NewPull, Pull, Result, Reviews, Unsigned,
-    WebhookHint, idempotency, polling,
+    Activity, Forge, Kind, MergeMethod, NewPull, Result, Reviews, Unsigned, WebhookHint,
+    idempotency, polling,
 };
-use crate::model::Check;
+use crate::model::{Check, Merge, Pull};
 
 impl Gitlab {
     /// A new merge request has no head until GitLab has prepared it, so the branch is asked.

@@ -1,10 +1,10 @@
-//! A resource's tree, and what is read from it. Whoever may read a resource may see its parts, but
+//! A resource's tree and its files. Whoever may read a resource may see its parts, but
 //! for those in a namespace that is not theirs.
 
-use super::Viewer;
 use crate::health::{Connection, Link, Node, Tree};
-use crate::inventory::Resource;
+use crate::inventory::{Manifest, Object, Resource};
 use crate::model::{Health, Scope};
+use crate::planner::Viewer;
 
 /// One object of a tree, with those below it.
 pub struct Part {
@@ -17,38 +17,58 @@ pub struct Part {
     pub children: Vec<Part>,
 }
 
-impl Viewer<'_> {
-    pub fn tree(&self, resource: &Resource) -> Option<Part> {
-        resource.report.as_ref().map(|it| self.part(resource, &it.tree, 0, true))
-    }
+pub fn tree(viewer: Viewer, resource: &Resource) -> Option<Part> {
+    resource.report.as_ref().map(|it| part(viewer, resource, &it.tree, 0, true))
+}
 
-    pub fn connection(&self, resource: &Resource) -> Option<Connection> {
-        let report = resource.report.as_ref().filter(|it| it.live().is_some())?;
-        Some(Connection::of(&report.tree, |namespace| self.sees_parts_in(resource, namespace)))
-    }
+pub fn connection(viewer: Viewer, resource: &Resource) -> Option<Connection> {
+    let report = resource.report.as_ref().filter(|it| it.live().is_some())?;
+    Some(Connection::of(&report.tree, |namespace| sees_parts_in(viewer, resource, namespace)))
+}
 
-    fn part(&self, resource: &Resource, tree: &Tree, index: usize, is_parent_shown: bool) -> Part {
-        let node = &tree.nodes[index];
-        let is_shown = match node.link {
-            // A wrapped manifest is a piece of its Object, and its namespace may be another cluster's.
-            Link::Wrapped => is_parent_shown,
-            _ => self.sees_parts_in(resource, node.id.namespace.as_deref()),
-        };
-        let below =
-            (index + 1..).zip(tree.below(index)).filter(|(_, it)| it.depth == node.depth + 1);
-        Part {
-            api_version: node.id.api_version.clone(),
-            kind: node.id.kind.clone(),
-            link: node.link,
-            health: node.status.health,
-            node: is_shown.then(|| node.clone()),
-            children: below.map(|(index, _)| self.part(resource, tree, index, is_shown)).collect(),
-        }
+fn part(
+    viewer: Viewer,
+    resource: &Resource,
+    tree: &Tree,
+    index: usize,
+    is_parent_shown: bool,
+) -> Part {
+    let node = &tree.nodes[index];
+    let is_shown = match node.link {
+        // A wrapped manifest is a piece of its Object, and its namespace may be another cluster's.
+        Link::Wrapped => is_parent_shown,
+        _ => sees_parts_in(viewer, resource, node.id.namespace.as_deref()),
+    };
+    let below = (index + 1..).zip(tree.below(index)).filter(|(_, it)| it.depth == node.depth + 1);
+    Part {
+        api_version: node.id.api_version.clone(),
+        kind: node.id.kind.clone(),
+        link: node.link,
+        health: node.status.health,
+        node: is_shown.then(|| node.clone()),
+        children: below.map(|(index, _)| part(viewer, resource, tree, index, is_shown)).collect(),
     }
+}
 
-    fn sees_parts_in(&self, Resource { id, .. }: &Resource, namespace: Option<&str>) -> bool {
-        let other = namespace.filter(|it| Some(*it) != id.namespace.as_deref());
-        other
-            .is_none_or(|it| self.sees(&Scope { namespace: Some(it.to_owned()), ..id.scope(None) }))
+fn sees_parts_in(viewer: Viewer, Resource { id, .. }: &Resource, namespace: Option<&str>) -> bool {
+    let other = namespace.filter(|it| Some(*it) != id.namespace.as_deref());
+    other.is_none_or(|it| viewer.sees(&Scope { namespace: Some(it.to_owned()), ..id.scope(None) }))
+}
+
+/// The files that have a part in a resource. Where they are rendered together with another
+/// team's, only those that are sure to be its own.
+pub fn sources(viewer: Viewer, Resource { id, manifest, .. }: &Resource) -> Vec<String> {
+    let inventory = viewer.inventory;
+    let Some(Manifest { target, object }) = manifest else { return Vec::new() };
+    let Some(snapshot) = inventory.branches.get(target).map(|it| it.snapshot()) else {
+        return Vec::new();
+    };
+    let is_readable = |other: &Object| match inventory.locate(target, other) {
+        Some(it) => viewer.sees(&it.scope(inventory.owner(&it, &other.value).as_deref())),
+        None => other.namespace().is_none_or(|it| Some(it) == id.namespace.as_deref()),
+    };
+    match viewer.sees_all_of(target) || snapshot.rendered_with(object).all(is_readable) {
+        true => snapshot.files_of(object),
+        false => snapshot.files_on_route_of(object),
     }
 }

@@ -11,8 +11,9 @@ use serde_json::json;
 
 use self::reviews::*;
 use super::*;
+use crate::model::fixtures::{self, change};
 use crate::model::{
-    Caller, Change, EventPayload, Health, Phase, Principal, Request, ResourceId, Revision, Target,
+    self, Caller, Change, EventPayload, Health, Phase, Principal, Request, RequestFilter, Revision,
 };
 
 const LONG: Duration = Duration::from_secs(600);
@@ -51,7 +52,7 @@ on_both_databases!(
     lists_leave_out_what_may_not_be_read,
     announced_health_is_remembered,
     an_amendment_swaps_its_holds_or_changes_nothing,
-    the_merge_line_wakes_one_at_a_time,
+    the_merge_queue_wakes_one_at_a_time,
     pull_requests_are_found_by_number_and_head,
     an_attempt_is_counted_with_its_request_or_not_at_all,
     a_new_webhook_begins_at_the_present,
@@ -79,22 +80,8 @@ fn caller() -> Caller {
     Caller { requester: principal("developer"), actor: Some(principal("agent")), expires: None }
 }
 
-fn change(namespace: &str, name: &str) -> Change {
-    Change {
-        resource: ResourceId::from_segments("prod", "cache.example.com", namespace, name),
-        owner: Some(namespace.into()),
-        old_owner: None,
-        path: format!("{namespace}/{name}.yaml"),
-        old: None,
-        new: json!({"spec": {"size": 0.1, "note": "é\0"}}),
-        ranges: Vec::new(),
-        source: Default::default(),
-    }
-}
-
 fn request(changes: impl Into<Vec<Change>>, revision: Revision) -> Request {
-    let target = Target { repository: "claims".into(), branch: "main".into() };
-    Request::new(&caller(), target, changes.into(), revision)
+    Request::new(&caller(), fixtures::target(), revision, changes.into(), Vec::new(), model::now())
 }
 
 async fn try_insert(store: &Store, changes: impl Into<Vec<Change>>) -> Result<Request> {
@@ -109,7 +96,7 @@ async fn insert(store: &Store, name: &str) -> Request {
 }
 
 async fn move_to(store: &Store, request: &mut Request, phase: Phase) {
-    request.enter(phase, "Moved", None);
+    fixtures::move_to(request, phase, model::now());
     store.save(request, None).await.unwrap();
 }
 
@@ -166,13 +153,14 @@ async fn a_lost_race_stores_nothing(store: Store) {
     let mut first = [request([ranged("a", "10.0.0.0/16")], Revision::default())];
     store.insert(&mut first, Some(&key), &()).await.unwrap();
 
-    for (rival, key) in [
-        (change("payments", "a"), None),
-        (ranged("b", "10.0.4.0/24"), None),
-        (change("payments", "c"), Some(&key)),
+    for (rival, key, expected) in [
+        (change("payments", "a"), None, Error::NameTaken),
+        (ranged("b", "10.0.4.0/24"), None, Error::RangeTaken),
+        (change("payments", "c"), Some(&key), Error::KeyTaken),
     ] {
         let mut family = [request([change("payments", "innocent"), rival], Revision::default())];
-        assert!(matches!(store.insert(&mut family, key, &()).await, Err(Error::Overtaken)));
+        let refusal = store.insert(&mut family, key, &()).await.unwrap_err();
+        assert_eq!(refusal.to_string(), expected.to_string());
         assert_eq!(store.request(family[0].id).await.unwrap(), None);
     }
     assert_eq!(store.first_use(&key).await.unwrap(), Some((first[0].id, "first".into())));
@@ -186,9 +174,9 @@ async fn a_save_of_an_old_version_is_refused(store: Store) {
     let mut first = insert(&store, "cart").await;
     let mut second = first.clone();
     move_to(&store, &mut first, Phase::Cancelled).await;
-    second.enter(Phase::InReview, "Opened", None);
-    assert!(matches!(store.save(&mut second, None).await, Err(Error::Overtaken)));
-    assert_eq!(store.request(first.id).await.unwrap().unwrap().phase, Phase::Cancelled);
+    fixtures::move_to(&mut second, Phase::InReview, model::now());
+    assert!(matches!(store.save(&mut second, None).await, Err(Error::VersionConflict)));
+    assert_eq!(store.request(first.id).await.unwrap().unwrap().phase(), Phase::Cancelled);
 }
 
 async fn each_job_goes_to_one_worker(store: Store) {
@@ -207,9 +195,9 @@ async fn a_worker_that_lost_its_lease_cannot_write(store: Store) {
     let mut request = insert(&store, "cart").await;
     let lapsed = store.claim(JobKind::Advance, &[], Duration::ZERO).await.unwrap().unwrap();
     let current = store.claim(JobKind::Advance, &[], LONG).await.unwrap().unwrap();
-    request.enter(Phase::InReview, "Opened", None);
-    assert!(matches!(store.save(&mut request, Some(&lapsed)).await, Err(Error::Overtaken)));
-    assert!(matches!(store.renew(&lapsed, LONG).await, Err(Error::Overtaken)));
+    fixtures::move_to(&mut request, Phase::InReview, model::now());
+    assert!(matches!(store.save(&mut request, Some(&lapsed)).await, Err(Error::LeaseLost)));
+    assert!(matches!(store.renew(&lapsed, LONG).await, Err(Error::LeaseLost)));
     store.finish(&lapsed, Next::Never).await.unwrap();
     assert!(store.claim(JobKind::Advance, &[], LONG).await.unwrap().is_none());
     store.save(&mut request, Some(&current)).await.unwrap();
@@ -238,11 +226,12 @@ async fn a_save_wakes_those_who_wait_and_updates_the_parent(store: Store) {
         Revision { after: vec![first.id], ..Revision::default() },
     );
     let mut children = [first, second];
-    let parent = Request::adopt(
+    let parent = Request::parent_of(
+        &mut children,
+        vec!["eu".into(), "us".into()],
         &caller(),
         Revision::default(),
-        vec!["eu".into(), "us".into()],
-        &mut children,
+        model::now(),
     )
     .unwrap();
     let mut family = [vec![parent], children.into()].concat();
@@ -254,7 +243,7 @@ async fn a_save_wakes_those_who_wait_and_updates_the_parent(store: Store) {
     assert_eq!(drain(&store).await, both);
     let parent = store.request(family[0].id).await.unwrap().unwrap();
     assert_eq!(
-        (parent.phase, parent.progress.children[1].phase),
+        (parent.phase(), parent.state.children()[1].phase),
         (Phase::InReview, Phase::Waiting)
     );
     assert_eq!(store.requests_for(&family[1].changes[0].resource).await.unwrap().len(), 1);
@@ -263,8 +252,14 @@ async fn a_save_wakes_those_who_wait_and_updates_the_parent(store: Store) {
 
 async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
     let mut children = [request([change("payments", "eu")], Revision::default())];
-    let parent =
-        Request::adopt(&caller(), Revision::default(), vec!["eu".into()], &mut children).unwrap();
+    let parent = Request::parent_of(
+        &mut children,
+        vec!["eu".into()],
+        &caller(),
+        Revision::default(),
+        model::now(),
+    )
+    .unwrap();
     let behind = |name, id| {
         request([change("payments", name)], Revision { after: vec![id], ..Revision::default() })
     };

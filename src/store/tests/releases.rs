@@ -3,8 +3,8 @@
 use sha2::{Digest, Sha256};
 
 use super::fresh_postgres;
-use crate::model::{Health, Outcome, Phase, Scope};
-use crate::store::{AuditFilter, JobKind, RequestFilter, Store};
+use crate::model::{AuditFilter, Health, Outcome, Phase, RequestFilter, Scope};
+use crate::store::{JobKind, Store};
 
 #[test]
 fn released_migrations_are_not_edited() {
@@ -56,14 +56,14 @@ async fn read_fifth_format(url: &str) {
     let (requests, _) =
         store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
     let [held, approved, deletion, brief] = &requests[..] else { panic!("{requests:#?}") };
-    assert!(held.phase == Phase::AwaitingApproval && held.waits_for_approval());
-    assert_eq!(approved.progress.ruling.demands[0].approved_by.as_deref(), Some("admin"));
+    assert!(held.phase() == Phase::AwaitingApproval && held.approvals.is_any_missing());
+    assert_eq!(approved.approvals.decision.demands[0].approved_by.as_deref(), Some("admin"));
     assert_eq!(
-        (approved.progress.approvers[0].id.as_str(), approved.authors().len()),
+        (approved.approvals.approvers[0].id.as_str(), approved.authors().len()),
         ("admin", 2)
     );
     assert_eq!(approved.revision.cost.as_ref().unwrap().monthly, Some(60.0));
-    assert_eq!(brief.progress.ruling.auto_merge.as_deref(), Some("small"));
+    assert_eq!(brief.approvals.decision.auto_merge.as_deref(), Some("small"));
     assert_eq!(
         store.expiries().await.unwrap()[&brief.changes[0].resource].request,
         Some(deletion.id)
@@ -84,12 +84,12 @@ async fn read_fourth_format(url: &str) {
     let (requests, _) =
         store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
     let [deletion, fix, failing, amended] = &requests[..] else { panic!("{requests:#?}") };
-    assert!(deletion.is_deletion() && !deletion.progress.parts[0].parts.is_empty());
+    assert!(deletion.is_deletion() && !deletion.parts[0].parts.is_empty());
     assert_eq!(
         (amended.revision.number, amended.revision.amended_by[0].id.as_str()),
         (2, "second")
     );
-    let diagnosis = failing.progress.status.as_ref().unwrap().diagnosis.as_ref().unwrap();
+    let diagnosis = failing.state.status().unwrap().diagnosis.as_ref().unwrap();
     assert_eq!(diagnosis.fix.as_ref().unwrap().attempts, [fix.id]);
 
     let attempts = store.attempts(&fix.changes[0].resource, "next-instance-type").await.unwrap();
@@ -99,7 +99,7 @@ async fn read_fourth_format(url: &str) {
         amended.changes[0].new
     );
     let open = store.open_pulls("repo").await.unwrap();
-    assert_eq!(open[0].file_versions, fix.progress.proposal.as_ref().unwrap().file_versions);
+    assert_eq!(open[0].file_versions, fix.state.proposal().unwrap().file_versions);
     assert!(store.comment(amended.id).await.unwrap().unwrap().text.contains("Ready"));
     assert_eq!(
         (
@@ -124,18 +124,15 @@ async fn read_first_format(url: &str) {
         store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
     let [update, waiting, parent, child] = &requests[..] else { panic!("{requests:#?}") };
     assert_eq!(update.changes[0].old_owner.as_deref(), Some("team"));
-    assert_eq!(update.progress.pull_request.as_ref().unwrap().number, 2);
-    assert_eq!((waiting.phase, &waiting.revision.after[..]), (Phase::Waiting, &[parent.id][..]));
-    assert_eq!(
-        (parent.progress.children[0].id, parent.health()),
-        (child.id, Some(Health::Failing))
-    );
+    assert_eq!(update.state.pull().unwrap().number, 2);
+    assert_eq!((waiting.phase(), &waiting.revision.after[..]), (Phase::Waiting, &[parent.id][..]));
+    assert_eq!((parent.state.children()[0].id, parent.health()), (child.id, Some(Health::Failing)));
     assert_eq!(
         (child.actor.as_ref().unwrap().id.as_str(), child.revision.reason.as_deref()),
         ("agent", Some("Checkout"))
     );
-    assert!(child.is_approved() && child.needs_person() && child.progress.proposal.is_some());
-    assert_eq!(child.progress.merged, [child.changes[0].new.clone()]);
+    assert!(child.is_approved() && child.needs_person() && child.state.pull().is_some());
+    assert_eq!(child.state.merged().unwrap().manifests, [child.changes[0].new.clone()]);
 
     assert_eq!(store.events_after(0, None).await.unwrap().events.len(), 21);
     assert_eq!(store.range_holds().await.unwrap()[0].request, child.id);

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Field, Member, Shape, Standing, entries, is_hollow, pattern};
+use super::field::{Field, Member, Presence, Shape, entries, is_hollow};
+use super::pattern;
 use crate::manifest;
 use crate::model::FieldPath;
 
@@ -153,7 +154,7 @@ impl Field<'_> {
     }
 
     fn is_due_if_used(&self) -> bool {
-        self.standing == Standing::Optional
+        self.presence == Presence::Optional
             && self.is_required
             && self.is_leaf()
             && self.default().is_none()

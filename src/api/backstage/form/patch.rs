@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Field, Shape, is_hollow};
+use super::field::{Field, Shape, is_hollow};
 use crate::model::{Code, Fault, FieldPath, Step};
 
 impl Field<'_> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Field, Member, Shape, is_hollow};
+use super::field::{Field, Member, Shape, is_hollow};
 use crate::manifest::{self, Size};
 use crate::model::{Code, Fault, FieldPath, Problem};
 

@@ -1,0 +1,36 @@
+//! Every route that the OpenAPI document describes.
+
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::app::App;
+use super::{
+    audit, backstage, catalog, decisions, events, fleet, intents, login, plans, probes, quotas,
+    repositories, requests, resources, trees,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(catalog::list_products))
+        .routes(routes!(catalog::get_product))
+        .routes(routes!(intents::draft_request))
+        .routes(routes!(plans::create_plan))
+        .routes(routes!(requests::submit_request, requests::list_requests))
+        .routes(routes!(requests::get_request, requests::amend_request))
+        .routes(routes!(decisions::approve_request))
+        .routes(routes!(decisions::reject_request))
+        .routes(routes!(decisions::cancel_request))
+        .merge(resources::routes())
+        .merge(trees::routes())
+        .merge(login::routes())
+        .routes(routes!(fleet::get_fleet))
+        .routes(routes!(events::stream_events))
+        .routes(routes!(audit::list_audit_entries))
+        .routes(routes!(quotas::list_quotas))
+        .routes(routes!(repositories::list_repositories))
+        .routes(routes!(repositories::take_webhook))
+        .merge(backstage::routes())
+        .routes(routes!(probes::get_liveness))
+        .routes(routes!(probes::get_readiness))
+        .routes(routes!(probes::get_metrics))
+}

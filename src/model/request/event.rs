@@ -1,0 +1,119 @@
+//! All that can happen to a request.
+
+use serde_json::Value;
+
+use super::record::Request;
+use super::revision::Revision;
+use super::state::Ending;
+use crate::model::{
+    Caller, Change, FileChange, FileVersions, KnownParts, PolicyDecision, Problem, PullRequest,
+    RequestId, Status, Wait,
+};
+
+#[derive(Debug, Clone, strum::IntoStaticStr)]
+#[cfg_attr(test, derive(strum::VariantNames))]
+pub enum RequestEvent {
+    /// A new revision, which nobody has approved.
+    Amended(Box<Amendment>),
+    /// `revision` is the one that the approver has read.
+    Approved {
+        by: Box<Caller>,
+        revision: i64,
+    },
+    /// In the name of a policy or a playbook. It does not count where a person has to look.
+    ApprovedByRule {
+        by: String,
+        message: String,
+    },
+    /// It ends unmerged: at once, or when the forge has closed what may have reached it.
+    CloseRequested {
+        ending: Ending,
+        message: String,
+        by: Option<Box<Caller>>,
+    },
+    /// The policies have been asked again.
+    Reconsidered(PolicyDecision),
+    /// A policy denies it. It stays open, since the policy may be at fault and be mended.
+    Denied(Problem, Wait),
+    /// The requests that it comes after are ready.
+    Released,
+    /// Git has the change already, but its resources are not ready yet.
+    NothingToMerge {
+        message: String,
+    },
+
+    /// A commit has been made, and is still to be pushed.
+    Committed(Commit),
+    /// Our commit merges well with these versions of its files too.
+    StillMerges(FileVersions),
+    /// One that is adopted was opened by an earlier run, perhaps for an earlier revision.
+    Opened {
+        pull: PullRequest,
+        is_adopted: bool,
+    },
+    /// The pull request's text tells of the present revision.
+    Described,
+    TakenOver(bool),
+    InForgeQueue(bool),
+    /// The forge has no open pull request of it, and has merged none.
+    Closed(Option<PullRequest>),
+    Failed {
+        message: String,
+        pull: Option<PullRequest>,
+    },
+    /// Whether Git has the change of a request that has ended unmerged.
+    Landed(bool),
+    Merged {
+        pull: PullRequest,
+        manifests: Vec<Value>,
+    },
+
+    PartsSeen {
+        parts: Vec<KnownParts>,
+        notes: Vec<String>,
+    },
+    /// The cluster has every change.
+    Arrived {
+        is_simulated: bool,
+    },
+    Observed(Status),
+    /// Every resource is ready, or gone.
+    Finished {
+        is_simulated: bool,
+    },
+    Superseded {
+        by: Vec<RequestId>,
+        message: String,
+    },
+
+    /// An obstacle has been seen. The note goes into the timeline.
+    Blocked {
+        wait: Wait,
+        note: Option<String>,
+    },
+    /// A step has gone through, after one that failed.
+    Recovered,
+    ChildrenChanged {
+        children: Vec<Request>,
+        is_amended: bool,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Amendment {
+    pub by: Caller,
+    pub revision: Revision,
+    pub changes: Vec<Change>,
+    pub files: Vec<FileChange>,
+}
+
+/// The present revision on top of `base`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Commit {
+    /// Counts only for a request's first commit, since a pull request keeps its branch.
+    pub branch: String,
+    pub head: String,
+    pub base: String,
+    pub files: Vec<FileChange>,
+    pub file_versions: FileVersions,
+}

@@ -1,0 +1,62 @@
+//! Planning a delete.
+
+use serde_json::Value;
+
+use super::draft::{ChangeDraft, required};
+use crate::inventory::Manifest;
+use crate::model::{Change, Code, Cost, Fault, PolicyDecision, Problem, ResourceId};
+use crate::planner::plan::Planned;
+
+impl ChangeDraft<'_> {
+    pub(super) fn delete(&mut self, id: ResourceId) -> Result<Planned, Problem> {
+        let body = &self.input.body;
+        let unconfirmed = match &body.confirm {
+            Some(name) if *name == id.name => None,
+            Some(_) => Some(Fault::new(
+                "confirm",
+                Code::ConfirmationMismatch,
+                "is not the name of the resource",
+            )),
+            None => Some(required("confirm").with_hint("repeat the name in it")),
+        };
+        let needless = body.content_fields().chain(self.input.manifest.as_ref().map(|_| "spec"));
+        let needless = needless.map(|it| Fault::new(it, Code::UnknownField, "is not for a delete"));
+        self.faults.extend(unconfirmed.into_iter().chain(needless));
+
+        let Manifest { target, object } = self.existing(&id)?;
+        let risk = match self.product.holds_data {
+            true => Fault::new(
+                "",
+                Code::DeletesData,
+                format!("{id} holds data, which may be lost for good"),
+            ),
+            false => Fault::new(
+                "",
+                Code::Deletes,
+                format!("{id} is deleted, with all that it is composed of"),
+            ),
+        };
+        let change = Change {
+            owner: self.planner.inventory.owner(&id, &object.value),
+            resource: id,
+            old_owner: None,
+            path: object.path.to_string(),
+            old: Some(Value::clone(&object.value)),
+            new: Value::Null,
+            ranges: Vec::new(),
+            source: object.source(),
+        };
+        Ok(Planned {
+            change,
+            target,
+            effective: Value::Null,
+            composition: None,
+            cost: Cost::default(),
+            decision: PolicyDecision::default(),
+            needs_review: self.product.holds_data,
+            is_ready: false,
+            warnings: vec![risk],
+            input: self.input.clone(),
+        })
+    }
+}

@@ -1,0 +1,59 @@
+//! The policies and prices in force, and asking them about a change.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::SignedDuration;
+use parking_lot::RwLock;
+
+use crate::catalog::Product;
+use crate::inventory::Inventory;
+use crate::model::{Change, Code, Fault, Problem, ProblemKind};
+use crate::policy::{Case, Policies, Prices, Quota, Subject};
+
+pub struct Guardrails {
+    rulebook: RwLock<Arc<Rulebook>>,
+    pub quotas: BTreeMap<String, Quota>,
+    /// How long before an expiry its warning comes.
+    pub notice: SignedDuration,
+}
+
+/// What the operator's files say. It is replaced as a whole.
+#[derive(Default)]
+pub struct Rulebook {
+    pub policies: Policies,
+    pub prices: Prices,
+}
+
+impl Guardrails {
+    pub fn new(
+        rulebook: Rulebook,
+        quotas: BTreeMap<String, Quota>,
+        notice: SignedDuration,
+    ) -> Self {
+        Self { rulebook: RwLock::new(Arc::new(rulebook)), quotas, notice }
+    }
+
+    pub fn rulebook(&self) -> Arc<Rulebook> {
+        self.rulebook.read().clone()
+    }
+
+    pub fn replace(&self, rulebook: Rulebook) {
+        *self.rulebook.write() = Arc::new(rulebook);
+    }
+}
+
+pub(super) fn denial(faults: Vec<Fault>) -> Problem {
+    Problem::of(ProblemKind::Invalid, Code::PolicyDenied, faults)
+}
+
+pub(super) fn case<'a>(
+    inventory: &Inventory,
+    product: &'a Product,
+    change: &'a Change,
+) -> Case<'a> {
+    let id = &change.resource;
+    let subject = |manifest| Subject::new(id, product, inventory.owner(id, manifest), manifest);
+    let new = Some(&change.new).filter(|it| !it.is_null());
+    Case { old: change.old.as_ref().map(subject), new: new.map(subject) }
+}

@@ -1,0 +1,97 @@
+//! Judging a stored request again, before its pull request is opened, updated or merged.
+
+use super::context::Planner;
+use super::dependents::dependents;
+use super::edit::{BranchEdit, Reader};
+use super::guardrails::{case, denial};
+use super::{existing, fit, ranges, unknown};
+use crate::git::Draft;
+use crate::model::{Action, Code, Fault, PolicyDecision, Problem, ProblemKind, Request, Scope};
+
+impl Planner {
+    /// Checks a stored request again, and proves it on the base branch as it stands. It blocks.
+    pub fn redraft(&self, request: &Request) -> Result<Draft, Problem> {
+        let Self { inventory, access, .. } = self;
+        let mut changes = request.changes.clone();
+        for change in &mut changes {
+            let catalog = inventory.require_loaded(&change.resource.control_plane)?;
+            if change.old.is_some() {
+                // The file may have been moved.
+                change.path =
+                    existing::only_manifest(inventory, &change.resource, |_| true, |_, _| false)?
+                        .object
+                        .path
+                        .to_string();
+            }
+            if let Some(misfit) =
+                fit::misfits(inventory, &request.target, change, &mut Vec::new()).into_iter().next()
+            {
+                return Err(misfit);
+            }
+            // The timeline has many readers, so another team's resource goes unnamed.
+            let mut faults = dependents(inventory, change, &request.changes, |it| {
+                access.shares_readers(&change.scope(), it)
+            });
+            if change.action() != Action::Delete {
+                let product = catalog.product_of_existing(&change.new)?;
+                faults.extend(
+                    unknown::check(
+                        product,
+                        &change.new,
+                        change.old.as_ref(),
+                        &change.source.unknown,
+                    )
+                    .errors,
+                );
+                faults
+                    .extend(ranges::claim(inventory, product, change, &mut Vec::new(), |_| false));
+            }
+            if !faults.is_empty() {
+                return Err(Problem::invalid(faults));
+            }
+        }
+        let sees =
+            |scope: &Scope| changes.iter().all(|it| access.shares_readers(&it.scope(), scope));
+        let reader = Reader { sees: &sees, sees_all: false };
+        let mut edit = BranchEdit::new(inventory, &request.target, &reader)?;
+        changes.iter().try_for_each(|it| edit.apply(it))?;
+        let (draft, warnings) = edit.finish(&changes)?;
+        // An approval covers only the warnings that its revision had.
+        match warnings.into_iter().find(|it| !request.revision.warnings.contains(it)) {
+            Some(new) => Err(Problem::about(
+                ProblemKind::Conflict,
+                new.with_hint("amend the request to accept that"),
+            )),
+            None => Ok(draft),
+        }
+    }
+
+    /// What the policies say now of a stored request. A denial is a problem.
+    pub fn decision_on(&self, request: &Request) -> Result<PolicyDecision, Problem> {
+        let (rulebook, authors) = (self.guardrails.rulebook(), request.authors());
+        let (mut decisions, mut denials) = (Vec::new(), Vec::new());
+        for change in request.changes.iter().filter(|it| it.changes_something()) {
+            let catalog = self.inventory.require_loaded(&change.resource.control_plane)?;
+            let product = catalog.get(&change.resource.product).ok_or_else(|| {
+                let message = format!("{} is no longer in the catalog", change.resource.product);
+                Fault::new("product", Code::UnknownProduct, message)
+            })?;
+            let case = case(&self.inventory, product, change);
+            let (judgement, doubts) = rulebook.policies.judge_known(
+                &case,
+                &change.source.unknown,
+                &rulebook.prices,
+                &authors,
+            );
+            denials.extend(judgement.denials_beside(&[]));
+            // A doubt that nobody has been asked to look at denies.
+            denials.extend(doubts.into_iter().filter(|_| !request.revision.needs_review));
+            decisions.push(judgement.ruling);
+        }
+        if denials.is_empty() {
+            Ok(PolicyDecision::of_all(decisions))
+        } else {
+            Err(denial(denials))
+        }
+    }
+}

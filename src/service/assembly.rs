@@ -1,0 +1,174 @@
+//! Hands each use case what it needs.
+
+use std::sync::Arc;
+
+use super::audit::Audit;
+use super::automation::Automation;
+use super::catalog::Products;
+use super::events::Events;
+use super::feed::Feed;
+use super::fixes::Fixes;
+use super::freshness::Freshness;
+use super::limits::CallerLimits;
+use super::metrics::Metrics;
+use super::probes::Probes;
+use super::quotas::Quotas;
+use super::repositories::Repositories;
+use super::repository::Forges;
+use super::requests::{Decisions, Plans, Requests, Saver, Submissions};
+use super::resources::Resources;
+use super::rights::Rights;
+use super::rules::Rules;
+use crate::inventory::Inventory;
+use crate::planner::Planner;
+use crate::playbook::Playbooks;
+use crate::store::{self, Store};
+use crate::tasks::Tasks;
+
+/// All that the interfaces get. Whatever these return has been filtered for the caller.
+pub struct Service {
+    pub products: Products,
+    pub plans: Plans,
+    pub submissions: Submissions,
+    pub requests: Requests,
+    pub decisions: Decisions,
+    pub resources: Resources,
+    pub events: Events,
+    pub audit: Audit,
+    pub quotas: Quotas,
+    pub repositories: Repositories,
+    pub rights: Rights,
+    pub limits: Arc<CallerLimits>,
+    pub probes: Probes,
+}
+
+/// What the worker gets, which acts for no caller.
+pub struct Backend {
+    pub store: Store,
+    pub inventory: Arc<Inventory>,
+    pub planner: Arc<Planner>,
+    pub forges: Arc<Forges>,
+    pub metrics: Arc<Metrics>,
+    pub saver: Saver,
+    pub fixes: Fixes,
+    pub automation: Automation,
+    pub freshness: Arc<Freshness>,
+    pub rules: Rules,
+}
+
+pub struct Parts {
+    pub store: Store,
+    pub planner: Planner,
+    pub forges: Forges,
+    pub playbooks: Playbooks,
+}
+
+pub async fn start(parts: Parts, tasks: &Tasks) -> store::Result<(Service, Backend)> {
+    let (store, planner, forges) = (parts.store, Arc::new(parts.planner), Arc::new(parts.forges));
+    let (inventory, access) = (planner.inventory.clone(), planner.access.clone());
+    let (metrics, limits) = (Arc::new(Metrics::new()), Arc::<CallerLimits>::default());
+    let feed = Arc::new(Feed::start(store.clone(), tasks).await?);
+    let freshness = Arc::new(Freshness::new(store.clone(), inventory.clone()).await?);
+    let (follower, followed) = (freshness.clone(), feed.clone());
+    tasks.spawn(
+        "fetch other replicas' merges",
+        async move { follower.follow_merges(&followed).await },
+    );
+
+    let products = Products { inventory: inventory.clone(), access: access.clone() };
+    let fixes = Fixes {
+        store: store.clone(),
+        inventory: inventory.clone(),
+        playbooks: Arc::new(parts.playbooks),
+    };
+    let resources = Resources {
+        inventory: inventory.clone(),
+        directory: planner.directory.clone(),
+        access: access.clone(),
+        products: products.clone(),
+        fixes: fixes.clone(),
+        freshness: freshness.clone(),
+    };
+    let requests = Requests {
+        store: store.clone(),
+        inventory: inventory.clone(),
+        access: access.clone(),
+        products: products.clone(),
+        feed: feed.clone(),
+        limits: limits.clone(),
+        shutdown: tasks.shutdown.clone(),
+    };
+    let plans = Plans {
+        planner: planner.clone(),
+        store: store.clone(),
+        requests: requests.clone(),
+        forges: forges.clone(),
+        freshness: freshness.clone(),
+        limits: limits.clone(),
+    };
+    let saver = Saver { store: store.clone(), metrics: metrics.clone() };
+    let decisions = Decisions { requests: requests.clone(), saver: saver.clone() };
+    let audit = Audit {
+        store: store.clone(),
+        inventory: inventory.clone(),
+        access: access.clone(),
+        limits: limits.clone(),
+    };
+    let automation = Automation {
+        store: store.clone(),
+        inventory: inventory.clone(),
+        plans: plans.clone(),
+        saver: saver.clone(),
+        audit: audit.clone(),
+    };
+    let service = Service {
+        submissions: Submissions {
+            store: store.clone(),
+            plans: plans.clone(),
+            requests: requests.clone(),
+            decisions: decisions.clone(),
+            resources: resources.clone(),
+            limits: limits.clone(),
+        },
+        events: Events {
+            store: store.clone(),
+            feed,
+            products: products.clone(),
+            requests: requests.clone(),
+            access: access.clone(),
+            limits: limits.clone(),
+            shutdown: tasks.shutdown.clone(),
+        },
+        quotas: Quotas { store: store.clone(), planner: planner.clone() },
+        repositories: Repositories {
+            forges: forges.clone(),
+            store: store.clone(),
+            inventory: inventory.clone(),
+            access: access.clone(),
+            tasks: tasks.clone(),
+        },
+        probes: Probes::new(store.clone(), inventory.clone(), metrics.clone(), tasks.clone()),
+        rights: Rights(access),
+        products,
+        plans,
+        requests,
+        decisions,
+        resources,
+        audit,
+        limits,
+    };
+    let rules = Rules { store: store.clone(), planner: planner.clone(), metrics: metrics.clone() };
+    let backend = Backend {
+        store,
+        inventory,
+        planner,
+        forges,
+        metrics,
+        saver,
+        fixes,
+        automation,
+        freshness,
+        rules,
+    };
+    Ok((service, backend))
+}

@@ -1,0 +1,228 @@
+//! Plans. The planner works them out from memory; what takes the database or the forge is added here.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use tokio::sync::OwnedSemaphorePermit;
+use tokio_util::sync::CancellationToken;
+
+use super::reading::{Requests, not_open};
+use crate::model::{
+    Caller, Code, Fault, FieldPath, Problem, ProblemKind, Request, RequestId, RequestRecord,
+    RequiredApproval,
+};
+use crate::planner::{Budget, Claim, Plan, Planned, PlannedPart, Planner, Submission};
+use crate::policy::Right;
+use crate::service::freshness::Freshness;
+use crate::service::limits::CallerLimits;
+use crate::service::repository::Forges;
+use crate::service::visibility::{PlanView, RequestView};
+use crate::store::{Hold, Store};
+use crate::tasks;
+
+#[derive(Clone)]
+pub struct Plans {
+    pub(in crate::service) planner: Arc<Planner>,
+    pub(in crate::service) store: Store,
+    pub(in crate::service) requests: Requests,
+    pub(in crate::service) forges: Arc<Forges>,
+    pub(in crate::service) freshness: Arc<Freshness>,
+    pub(in crate::service) limits: Arc<CallerLimits>,
+}
+
+/// A plan that has not been filtered for its caller.
+pub(in crate::service) struct CheckedPlan {
+    pub plan: Plan,
+    /// The open deletions of what has expired, and gets a new `ttl` here.
+    pub outdated_expiries: Vec<RequestId>,
+    /// Its part of the caller's share, since a submit keeps it while waiting to write.
+    _room: OwnedSemaphorePermit,
+}
+
+impl Plans {
+    /// Refuses a caller who may request nothing, whatever they have sent.
+    pub fn admit(&self, caller: &Caller) -> Result<(), Problem> {
+        self.planner.access.require_somewhere(caller, Right::Request)
+    }
+
+    /// Fails only where the caller may not ask or we cannot tell. Faults are part of the plan.
+    pub async fn plan(&self, caller: &Caller, submission: Submission) -> Result<PlanView, Problem> {
+        let checked = self.check(caller, submission).await?;
+        Ok(PlanView::new(self.requests.viewer(caller), checked.plan))
+    }
+
+    /// Refuses a caller who may not amend the request, whatever they have sent.
+    pub async fn amendable(&self, caller: &Caller, id: RequestId) -> Result<RequestView, Problem> {
+        self.admit(caller)?;
+        let request = self.requests.readable(caller, id).await?;
+        self.planner.access.require_author(caller, &request, "amend")?;
+        Ok(self.requests.view(caller, request))
+    }
+
+    /// What an amendment would make of the request.
+    pub async fn plan_amendment(
+        &self,
+        caller: &Caller,
+        request: &RequestView,
+        submission: &Submission,
+    ) -> Result<PlanView, Problem> {
+        match submission.amending(&self.planner.inventory, &self.open_members(request).await?) {
+            Ok(amending) => self.plan(caller, amending).await,
+            Err(problem) => Ok(problem.into()),
+        }
+    }
+
+    pub(super) async fn open_members(
+        &self,
+        request: &RequestRecord,
+    ) -> Result<Vec<Request>, Problem> {
+        let mut members = Vec::new();
+        for id in request.members() {
+            members.extend(self.store.request(id).await?.filter(|member| member.is_undecided()));
+        }
+        if members.iter().any(|it| it.is_taken_over()) {
+            let detail = "somebody has pushed to its pull request, and we never overwrite that; go on there, or cancel";
+            return Err(Problem::new(ProblemKind::Conflict, Code::TakenOver, detail));
+        }
+        if members.is_empty() { Err(not_open(request)) } else { Ok(members) }
+    }
+
+    /// A change is checked again by its job. But "nothing to change" and the answer to `If-Match`
+    /// are final, so they take a fetch.
+    pub(in crate::service) async fn for_submit(
+        &self,
+        caller: &Caller,
+        submission: &Submission,
+    ) -> Result<CheckedPlan, Problem> {
+        let checked = self.check(caller, submission.clone()).await?;
+        let targets = checked.plan.targets_to_confirm(submission.if_match.is_some());
+        for target in &targets {
+            let fetched = self.planner.inventory.branch(target)?.refresh().await;
+            fetched.map_err(|error| Problem::unavailable(error.to_string()))?;
+        }
+        if targets.is_empty() { Ok(checked) } else { self.check(caller, submission.clone()).await }
+    }
+
+    async fn check(&self, caller: &Caller, submission: Submission) -> Result<CheckedPlan, Problem> {
+        self.admit(caller)?;
+        let queued = self.limits.hold(caller, submission.size)?;
+        self.planner.inventory.await_first_lists().await;
+        let turn = self.limits.turn(caller).await;
+        self.freshness.catch_up().await;
+        // Before Git is read: a range on its way from a request into Git is then seen in one.
+        let mut claims = Vec::new();
+        if self.planner.may_claim_ranges(caller, &submission) {
+            let holds = self.store.range_holds().await?.into_iter();
+            claims.extend(holds.filter(|hold| !submission.amends(hold.request)).map(Claim::from));
+        }
+
+        // A thread cannot be dropped with its call. It is told to stop, and keeps the turn so long.
+        let abandoned = CancellationToken::new();
+        let (budget, _on_leaving) = (Budget::until(abandoned.clone()), abandoned.drop_guard());
+        let (planner, limits, who) = (self.planner.clone(), self.limits.clone(), caller.clone());
+        let (mut checked, _turn) = tasks::blocking(move || {
+            let plan = planner.plan(&who, submission, claims, &budget)?;
+            drop(queued);
+            let _room = limits.hold(&who, budget.spent())?;
+            Ok::<_, Problem>((CheckedPlan { plan, outdated_expiries: Vec::new(), _room }, turn))
+        })
+        .await?;
+
+        self.check_other_requests(caller, &mut checked).await?;
+        let plan = &mut checked.plan;
+        for part in plan.parts.iter_mut().filter(|part| part.needs_person()) {
+            part.branch_review = self.branch_review(caller, part).await?;
+        }
+        if let Some(since) = plan.ledger.since() {
+            let pending = self.store.pending(since).await?;
+            let excess =
+                tokio::task::block_in_place(|| self.planner.excess(&plan.ledger, &pending));
+            plan.problems
+                .extend(excess.into_iter().map(|it| Problem::about(ProblemKind::Invalid, it)));
+        }
+        Ok(checked)
+    }
+
+    /// Those that hold its names, and those that it is to come after.
+    async fn check_other_requests(
+        &self,
+        caller: &Caller,
+        CheckedPlan { plan, outdated_expiries, .. }: &mut CheckedPlan,
+    ) -> Result<(), Problem> {
+        let mut seen = HashSet::new();
+        for part in &plan.parts {
+            for planned in &part.changes {
+                match self.store.hold_on(&planned.target, &planned.change, part.amends()).await? {
+                    Some(Hold::Name(holder))
+                        if planned.sets_ttl() && self.is_open_expiry(caller, holder).await =>
+                    {
+                        outdated_expiries.push(holder);
+                    }
+                    Some(hold) => plan.problems.push(self.held(caller, planned, hold).await),
+                    None => {}
+                }
+            }
+            for (field, id) in part.after().iter().filter(|(_, id)| seen.insert(*id)) {
+                plan.problems
+                    .extend(self.check_dependency(caller, field, *id).await?.map(Problem::from));
+            }
+        }
+        Ok(())
+    }
+
+    async fn branch_review(
+        &self,
+        caller: &Caller,
+        part: &PlannedPart,
+    ) -> Result<Option<RequiredApproval>, Problem> {
+        let Some(Planned { target, .. }) = part.changes.first() else { return Ok(None) };
+        let rule = self.forges.get(&target.repository)?.rule_for_plan(&target.branch).await;
+        Ok(rule.and_then(|rule| rule.demand(&target.branch, &part.authors(caller))))
+    }
+
+    async fn is_open_expiry(&self, caller: &Caller, id: RequestId) -> bool {
+        self.requests
+            .readable(caller, id)
+            .await
+            .is_ok_and(|it| it.is_expiry() && it.phase().is_open())
+    }
+
+    /// Says which request holds the name or the path.
+    async fn held(&self, caller: &Caller, planned: &Planned, hold: Hold) -> Problem {
+        let Planned { change, .. } = planned;
+        let (holder, code, held) = match hold {
+            Hold::Path(holder) => (holder, Code::PathTaken, format!("the file {}", change.path)),
+            Hold::Name(holder) if change.old.is_none() => {
+                (holder, Code::NameTaken, change.resource.to_string())
+            }
+            Hold::Name(holder) => (holder, Code::ChangePending, change.resource.to_string()),
+        };
+        let by = match self.requests.readable(caller, holder).await {
+            Ok(request) if request.phase().is_open() => format!("the open request {holder}"),
+            Ok(_) => format!("request {holder}, which has been merged"),
+            Err(_) => "an open request".to_owned(),
+        };
+        let fault = Fault::new("metadata.name", code, format!("{held} is held by {by}"));
+        Problem::about(ProblemKind::Conflict, planned.point_at_input(fault))
+    }
+
+    async fn check_dependency(
+        &self,
+        caller: &Caller,
+        field: &FieldPath,
+        id: RequestId,
+    ) -> Result<Option<Fault>, Problem> {
+        let fault = |code, message| Some(Fault::new(field.clone(), code, message));
+        match self.requests.readable(caller, id).await {
+            Ok(request) if request.phase().is_abandoned() => Ok(fault(
+                Code::DependencyEnded,
+                format!("request {id} is {}, and will not be ready", request.phase()),
+            )),
+            Ok(_) => Ok(None),
+            Err(problem) if problem.kind == ProblemKind::NotFound => {
+                Ok(fault(Code::UnknownRequest, problem.detail))
+            }
+            Err(problem) => Err(problem),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! A closer look at one resource.
+
+use super::lookup::Resources;
+use crate::health::{Connection, Drift};
+use crate::inventory::Resource;
+use crate::model::{Caller, Problem};
+use crate::planner::Viewer;
+use crate::service::fixes::Remedy;
+use crate::service::visibility::{self, Part};
+
+/// As far as the caller may see.
+pub struct Inspection {
+    /// Without its report, which has every part.
+    pub resource: Resource,
+    /// None when nothing of it is on the cluster.
+    pub tree: Option<Part>,
+    pub connection: Option<Connection>,
+    /// The files that have a part in it.
+    pub sources: Vec<String>,
+    pub drift: Option<Drift>,
+    /// Why the warning events of its parts cannot be read.
+    pub warnings_unavailable: Option<String>,
+}
+
+impl Resources {
+    pub async fn inspect(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        place: [&str; 3],
+    ) -> Result<Inspection, Problem> {
+        let resource = self.readable_resource(caller, control_plane, place).await?;
+        let viewer = Viewer { inventory: &self.inventory, access: &self.access, caller };
+        Ok(Inspection {
+            tree: visibility::tree(viewer, &resource),
+            connection: visibility::connection(viewer, &resource),
+            sources: visibility::sources(viewer, &resource),
+            warnings_unavailable: self
+                .inventory
+                .plane(Some(&resource.id.control_plane))?
+                .trees
+                .trouble_with_warnings(),
+            drift: self.drift(&resource),
+            resource: Resource { report: None, ..resource },
+        })
+    }
+
+    /// As [`Self::inspect`], with what a playbook proposes for its diagnosis.
+    pub async fn diagnose(
+        &self,
+        caller: &Caller,
+        control_plane: Option<&str>,
+        place: [&str; 3],
+    ) -> Result<(Inspection, Option<Remedy>), Problem> {
+        let mut inspection = self.inspect(caller, control_plane, place).await?;
+        let remedy = self.fixes.advice(&inspection.resource).await?.map(|advice| advice.remedy);
+        if let Some(diagnosis) = &mut inspection.resource.status.diagnosis {
+            diagnosis.fix = remedy.as_ref().map(|remedy| remedy.fix.clone().into());
+        }
+        Ok((inspection, remedy.filter(Remedy::has_request)))
+    }
+
+    /// None while the live object cannot be read.
+    fn drift(&self, resource: &Resource) -> Option<Drift> {
+        let id = &resource.id;
+        let plane = self.inventory.planes.get(&id.control_plane)?;
+        let catalog = plane.catalog().ok().filter(|_| self.inventory.watch_state(id).has_list())?;
+        let product = catalog.get(&id.product)?;
+        let live = resource.live.as_ref().map(|it| product.defaulted(&it.unpack()));
+        let known = resource
+            .manifest
+            .as_ref()
+            .map(|it| it.as_far_as_known(live.as_ref().unwrap_or_default()));
+        let git = known.map(|it| product.defaulted(&it));
+        // Parts that remain are the deletion's business, and no drift.
+        (git.is_some() || live.is_some())
+            .then(|| Drift::between(git.as_ref(), live.as_ref(), plane.trees.flipping(id)))
+    }
+}

@@ -1,0 +1,13 @@
+//! What exists or should, as far as a caller may read it.
+
+mod fleet;
+mod inspection;
+mod listing;
+mod lookup;
+mod whole_view;
+
+pub use fleet::{Tallies, Tally};
+pub use inspection::Inspection;
+pub use listing::{Order, ResourceFilter};
+pub use lookup::Resources;
+pub use whole_view::{Linked, WholeView};

@@ -1,0 +1,125 @@
+//! What has become of a merged request, in Git and on the cluster.
+
+use serde_json::Value;
+
+use super::context::Run;
+use super::progress::{arrival, removal};
+use crate::lifecycle::{Progress, Rollouts, Stage};
+use crate::manifest::is_same_object;
+use crate::model::{Action, Change, Health, Request, RequestId, Status};
+
+impl Run<'_> {
+    /// What was really merged. Git can lag behind its forge, so None may only mean "not yet".
+    pub(super) async fn merged_manifests(
+        &self,
+        commit: Option<String>,
+    ) -> anyhow::Result<Option<Vec<Value>>> {
+        let (inventory, base) = (&self.backend.inventory, self.base()?);
+        base.refresh().await?;
+        if let Some(commit) = &commit
+            && !base.contains(commit).await
+            && !self.has_landed()
+        {
+            return Ok(None);
+        }
+        let then = match commit.and_then(|it| it.parse().ok()) {
+            Some(commit) => base.snapshot_at(commit).await.ok(),
+            None => None,
+        };
+        let mut merged = Vec::new();
+        for change in &self.request.changes {
+            // Without a catalog no manifest is found, and the merge would seem to lack it.
+            inventory.require_loaded(&change.resource.control_plane)?;
+            let then = then.as_ref().filter(|_| change.action() != Action::Delete);
+            let then = then
+                .into_iter()
+                .flat_map(|it| inventory.manifests_in(&self.request.target, it, &change.resource));
+            let found = then.chain(inventory.manifests_after(change)).next();
+            merged.push(match found {
+                Some(found) if !is_same_object(found.value(), &change.new) => found.value().clone(),
+                Some(_) => change.new.clone(),
+                None => Value::Null,
+            });
+        }
+        Ok(Some(merged))
+    }
+
+    pub(super) async fn rollouts(&self) -> anyhow::Result<Rollouts> {
+        let (mut replaced, mut followed) = self.sort_changes();
+        if !replaced.is_empty() {
+            // This replica may simply not have fetched the merge yet.
+            self.base()?.refresh().await?;
+            (replaced, followed) = self.sort_changes();
+        }
+        for (change, progress) in &mut followed {
+            self.ask_gitops_tools(change, progress).await;
+            self.backend.fixes.add_to(&change.resource, &mut progress.status).await?;
+        }
+        let followed = followed.into_iter().map(|(_, progress)| progress).collect();
+        Ok(Rollouts { followed, is_any_replaced: !replaced.is_empty() })
+    }
+
+    /// The changes whose manifest is no longer in Git as it was merged, and how the others do.
+    fn sort_changes(&self) -> (Vec<&Change>, Vec<(&Change, Progress)>) {
+        let (inventory, request) = (&self.backend.inventory, &self.request);
+        let (mut replaced, mut followed) = (Vec::new(), Vec::new());
+        let manifests = request.state.merged().into_iter().flat_map(|merged| &merged.manifests);
+        for (change, merged) in request.changes.iter().zip(manifests) {
+            let now = inventory.manifests_after(change);
+            let is_deletion = change.action() == Action::Delete;
+            if is_deletion && now.is_empty() {
+                followed.push((change, removal(inventory, request, change)));
+            } else if !is_deletion && now.iter().any(|it| is_same_object(it.value(), merged)) {
+                followed.push((change, arrival(inventory, request, change, merged)));
+            } else if !now.is_empty() || inventory.has_lost(&request.target, change) {
+                replaced.push(change);
+            } else {
+                let what =
+                    format!("{} to be readable, and its product in the catalog", change.path);
+                followed.push((change, Progress::unknown(what)));
+            }
+        }
+        (replaced, followed)
+    }
+
+    /// Lets Argo CD or Flux say why a change has not arrived.
+    async fn ask_gitops_tools(&self, change: &Change, Progress { status, stage }: &mut Progress) {
+        let (Stage::Undelivered(what), None) = (stage, &status.diagnosis) else { return };
+        let Some(sync_delay) = self.backend.inventory.sync_delay(&self.request, change).await
+        else {
+            return;
+        };
+        *what = sync_delay.waiting_for;
+        if sync_delay.diagnosis.is_some() {
+            *status = Status { health: Health::Failing, diagnosis: sync_delay.diagnosis };
+        }
+    }
+
+    /// Who has changed the resources since, and that in words.
+    pub(super) async fn successors(&self) -> anyhow::Result<(Vec<RequestId>, String)> {
+        let (backend, (replaced, _)) = (self.backend, self.sort_changes());
+        anyhow::ensure!(!replaced.is_empty(), "Git changed while it was being read");
+        let (mut successors, mut reasons) = (Vec::new(), Vec::new());
+        for Change { resource, .. } in replaced {
+            let now = backend.inventory.manifests(resource);
+            // A later request may be merged before its own job has noticed.
+            let has_landed =
+                |it: &Change| it.resource == *resource && backend.inventory.has_landed(it);
+            let is_merged = |other: &Request| {
+                other.state.merged().is_some()
+                    || (other.phase().is_open() && other.changes.iter().any(has_landed))
+            };
+            let others = backend.store.requests_for(resource).await?;
+            let successor = others.iter().rev().find(|it| it.id > self.request.id && is_merged(it));
+            reasons.push(match successor {
+                Some(successor) => {
+                    format!("Request {} has changed {resource} since.", successor.id)
+                }
+                None if now.is_empty() => format!("Git no longer has {resource}."),
+                None => format!("Somebody has changed {resource} in Git since."),
+            });
+            successors.extend(successor.map(|it| it.id).filter(|id| !successors.contains(id)));
+        }
+        Ok((successors, reasons.join(" ")))
+    }
+}

@@ -1,0 +1,16 @@
+//! Work that never ends, and that one replica at a time does for all.
+
+mod announce;
+mod branches;
+mod changed;
+mod expiry;
+mod healing;
+mod notify;
+mod poll;
+
+pub use announce::{RETENTION, announce};
+pub use changed::{BATCH, sort_out};
+pub use expiry::expire;
+pub use healing::heal;
+pub use notify::notify;
+pub use poll::poll;

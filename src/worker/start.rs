@@ -1,0 +1,34 @@
+//! Every task of the worker, by name.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::request::RequestWorker;
+use super::runtime::Runtime;
+use super::{singletons, waking};
+use crate::notify::Webhook;
+use crate::store::JobKind;
+
+pub fn start(runtime: &Runtime, worker: RequestWorker, webhooks: BTreeMap<String, Webhook>) {
+    let (backend, worker) = (worker.backend.clone(), Arc::new(worker));
+    runtime.tasks.spawn("wake jobs on changes", waking::wake_on_changes(backend.clone()));
+    runtime.tasks.spawn("keep the directory", waking::keep_directory(backend.clone()));
+
+    let requests = worker.clone();
+    runtime.take_jobs(JobKind::Advance, 8, move |job| requests.clone().advance(job));
+    let comments = worker.clone();
+    runtime.take_jobs(JobKind::Comment, 1, move |job| comments.clone().comment(job));
+    runtime.take_jobs(JobKind::Foreign, 1, move |job| worker.clone().pass_foreign(job));
+
+    runtime.singleton(JobKind::Announce, "", singletons::announce);
+    runtime.singleton(JobKind::Heal, "", singletons::heal);
+    runtime.singleton(JobKind::Expire, "", singletons::expire);
+    for name in backend.forges.0.keys() {
+        runtime.singleton(JobKind::Poll, name, singletons::poll);
+    }
+    for (name, webhook) in webhooks {
+        let webhook = Arc::new(webhook);
+        let notify = move |backend, job| singletons::notify(backend, job, webhook.clone());
+        runtime.singleton(JobKind::Notify, &name, notify);
+    }
+}
