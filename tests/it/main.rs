@@ -24,4 +24,5 @@ mod replicas;
 mod servers;
 mod status;
 mod support;
+mod upgrade;
 mod validate;
