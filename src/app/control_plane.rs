@@ -9,26 +9,26 @@ use super::{files, folder_catalog};
 use crate::catalog::{self, Catalog};
 use crate::cluster::{self, ApiServer, ControlPlane};
 use crate::config;
-use crate::health::{Patience, Standards};
+use crate::health::{HealthSettings, Timeouts};
 use crate::sandbox::Sandbox;
 use crate::tasks::Tasks;
 
-pub fn standards(settings: &config::Status) -> anyhow::Result<Arc<Standards>> {
-    let usual = Patience::default();
+pub fn health_settings(settings: &config::Status) -> anyhow::Result<Arc<HealthSettings>> {
+    let usual = Timeouts::default();
     let seconds =
         |set: Option<u32>, usual| set.map_or(usual, |it| SignedDuration::from_secs(it.into()));
-    let patience = Patience {
+    let timeouts = Timeouts {
         waiting: seconds(settings.waiting_seconds, usual.waiting),
         operation: seconds(settings.operation_seconds, usual.operation),
         settling: seconds(settings.settling_seconds, usual.settling),
     };
-    Ok(Arc::new(Standards { rules: files::read_rules(&settings.rules)?, patience }))
+    Ok(Arc::new(HealthSettings { rules: files::read_rules(&settings.rules)?, timeouts }))
 }
 
 pub async fn start(
     name: &str,
     settings: &config::ControlPlane,
-    standards: Arc<Standards>,
+    health_settings: Arc<HealthSettings>,
     tasks: &Tasks,
 ) -> anyhow::Result<(Arc<ControlPlane>, Option<Sandbox>)> {
     let sandbox = settings.sandbox.then(Sandbox::new);
@@ -38,17 +38,17 @@ pub async fn start(
             ApiServer::connect(settings.kubeconfig.as_deref(), settings.context.clone()).await?,
         ),
     };
-    Ok((start_on(source, name, settings, standards, tasks)?, sandbox))
+    Ok((start_on(source, name, settings, health_settings, tasks)?, sandbox))
 }
 
 pub fn start_on(
     source: Arc<dyn cluster::Source>,
     name: &str,
     settings: &config::ControlPlane,
-    standards: Arc<Standards>,
+    health_settings: Arc<HealthSettings>,
     tasks: &Tasks,
 ) -> anyhow::Result<Arc<ControlPlane>> {
-    let plane = ControlPlane::start(name.to_owned(), source, standards, tasks);
+    let plane = ControlPlane::start(name.to_owned(), source, health_settings, tasks);
     let options =
         catalog::Options { crds: settings.crds.clone(), aliases: settings.aliases.clone() };
     match &settings.catalog {

@@ -16,7 +16,7 @@ use crate::cluster::ControlPlane;
 use crate::config::{self, Config};
 use crate::forge::Kind;
 use crate::git::Branch;
-use crate::health::{Rules, Standards};
+use crate::health::{HealthSettings, Rules};
 use crate::inventory::{BaseBranch, Directory, Inventory};
 use crate::model::Principal;
 use crate::notify::Webhook;
@@ -57,19 +57,19 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
         repositories.insert(name.clone(), opened.with_context(|| format!("repositories.{name}"))?);
     }
 
-    let standards = control_plane::standards(&config.status).context("status")?;
+    let health_settings = control_plane::health_settings(&config.status).context("status")?;
     let (mut planes, mut sandboxes) = (BTreeMap::new(), Vec::new());
     for (name, settings) in &config.control_planes {
-        let started = control_plane::start(name, settings, standards.clone(), tasks).await;
+        let started = control_plane::start(name, settings, health_settings.clone(), tasks).await;
         let (plane, sandbox) = started.with_context(|| format!("control_planes.{name}"))?;
         sandboxes.extend(sandbox.map(|sandbox| (plane.clone(), sandbox)));
         planes.insert(name.clone(), plane);
     }
 
     let access = Access::new(config.grants.clone());
-    let playbooks = read_playbooks(config, &standards.rules, &access).context("playbooks")?;
+    let playbooks = read_playbooks(config, &health_settings.rules, &access).context("playbooks")?;
     let webhooks = open_webhooks(config, &store).await?;
-    let inventory = Arc::new(inventory(config, planes, branches, standards)?);
+    let inventory = Arc::new(inventory(config, planes, branches, health_settings)?);
     for (target, branch) in &inventory.branches {
         let poll = repositories.get(&target.repository).context("a branch has no repository")?.poll;
         tasks.spawn(
@@ -122,7 +122,7 @@ pub fn inventory(
     config: &Config,
     planes: BTreeMap<String, Arc<ControlPlane>>,
     branches: Vec<Arc<Branch>>,
-    standards: Arc<Standards>,
+    health_settings: Arc<HealthSettings>,
 ) -> anyhow::Result<Inventory> {
     let (placements, deliveries) = (config.placements()?, config.deliveries()?);
     let rendered = |git: Arc<Branch>| {
@@ -137,7 +137,7 @@ pub fn inventory(
     };
     let branches = branches.into_iter().map(rendered).collect();
     let (default_plane, owner_key) = (config.default_control_plane()?, config.owner_key.clone());
-    Ok(Inventory { planes, default_plane, branches, placements, owner_key, standards })
+    Ok(Inventory { planes, default_plane, branches, placements, owner_key, health_settings })
 }
 
 /// What each replica would have a different one of.

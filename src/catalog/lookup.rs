@@ -101,7 +101,7 @@ impl Catalog {
     }
 
     /// As `find`, for a caller who knows of some products only. A fault names no other.
-    pub fn discreetly(
+    pub fn find_visible(
         &self,
         is_known: impl Fn(&str) -> bool,
         find: impl Fn(&Self) -> Result<&Arc<Product>, Fault>,

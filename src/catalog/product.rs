@@ -102,7 +102,7 @@ impl Product {
     /// Pins the default by name when the selector matches it among others, since Crossplane would
     /// pick at random. Call it on new objects only: a live one has its Composition already, and
     /// pinning another would rebuild it.
-    pub fn settle_composition(&self, object: &mut Value) {
+    pub fn pin_default_composition(&self, object: &mut Value) {
         self.selection.pin_default(self.shape, object);
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::output::Output;
 use crate::app::files;
-use crate::health::{Dump, Found, Link, Node, Patience, Standards, Tree};
+use crate::health::{Dump, Found, HealthSettings, Link, Node, Timeouts, Tree};
 use crate::manifest;
 use crate::model::{Diagnosis, WhoActs};
 
@@ -30,13 +30,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let standards =
-        Standards { rules: files::read_rules(&args.rules)?, patience: Patience::default() };
+    let health_settings =
+        HealthSettings { rules: files::read_rules(&args.rules)?, timeouts: Timeouts::default() };
     let mut objects = Vec::new();
     for path in &args.files {
         objects.extend(read_objects(path).with_context(|| path.display().to_string())?);
     }
-    let trees = Dump::new(&objects).trees(&standards);
+    let trees = Dump::new(&objects).trees(&health_settings);
     let mut out = io::BufWriter::new(io::stdout().lock());
     let printed = match args.output {
         Output::Json => writeln!(

@@ -6,13 +6,13 @@ use parking_lot::RwLock;
 use serde_json::Value;
 use tokio::sync::broadcast;
 
-use super::deliverers::Deliverers;
+use super::gitops::GitOpsWatches;
 use super::mirror::{Mirror, Mirrors, WatchState};
 use super::source::{Kind, Source, Watches};
 use super::trees::Trees;
 use super::usages::Usages;
 use crate::catalog::{Catalog, Product};
-use crate::health::Standards;
+use crate::health::HealthSettings;
 use crate::model::{Changed, Packed, ResourceId};
 use crate::tasks::Tasks;
 
@@ -26,7 +26,7 @@ pub enum NamespaceState {
 
 pub struct ControlPlane {
     pub name: String,
-    pub deliverers: Deliverers,
+    pub gitops: GitOpsWatches,
     pub usages: Usages,
     pub trees: Arc<Trees>,
     pub(super) watches: Watches,
@@ -42,7 +42,7 @@ impl ControlPlane {
     pub fn start(
         name: String,
         source: Arc<dyn Source>,
-        standards: Arc<Standards>,
+        health_settings: Arc<HealthSettings>,
         tasks: &Tasks,
     ) -> Arc<Self> {
         let watches = Watches { source, tasks: tasks.clone() };
@@ -58,9 +58,9 @@ impl ControlPlane {
         });
         let mirrors = Mirrors::default();
         Arc::new(Self {
-            trees: Trees::start(&name, &watches, &mirrors, &changes, standards),
+            trees: Trees::start(&name, &watches, &mirrors, &changes, health_settings),
             name,
-            deliverers: Deliverers::start(&watches, &changes),
+            gitops: GitOpsWatches::start(&watches, &changes),
             usages: Usages::start(&watches),
             watches,
             catalog: RwLock::new(Err("it is still being read".to_owned())),
@@ -150,11 +150,11 @@ impl ControlPlane {
         let Some(namespaces) = &self.namespaces else {
             return NamespaceState::Usable;
         };
-        match (namespaces.get(None, name), namespaces.watch_state().trouble()) {
+        match (namespaces.get(None, name), namespaces.watch_state().stale_reason()) {
             (Some(it), _) if it["status"]["phase"] == "Terminating" => NamespaceState::Terminating,
             (Some(_), _) => NamespaceState::Usable,
             (None, None) => NamespaceState::Missing,
-            (None, Some(trouble)) => NamespaceState::Unknown(trouble),
+            (None, Some(reason)) => NamespaceState::Unknown(reason),
         }
     }
 }

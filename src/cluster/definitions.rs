@@ -37,7 +37,7 @@ pub async fn follow_definitions(plane: Arc<ControlPlane>, options: Options) {
         // A catalog that lacks its Compositions would pass choices unchecked, so all must be seen.
         let unseen = mirrors.iter().find_map(|mirror| match mirror.watch_state() {
             watch_state @ (WatchState::Loading | WatchState::Unreadable(_)) => {
-                watch_state.trouble()
+                watch_state.stale_reason()
             }
             _ => None,
         });
@@ -72,7 +72,7 @@ fn watch_problem(mirror: &Mirror) -> Option<Broken> {
         WatchState::NotServed => {
             "the cluster has no such kind; is Crossplane installed?".to_owned()
         }
-        watch_state => format!("may be out of date: {}", watch_state.trouble()?),
+        watch_state => format!("may be out of date: {}", watch_state.stale_reason()?),
     };
     Some(Broken { origin: mirror.kind.plural.clone(), message })
 }

@@ -82,7 +82,7 @@ impl WatchState {
     }
 
     /// Why the mirror may differ from the cluster.
-    pub fn trouble(&self) -> Option<String> {
+    pub fn stale_reason(&self) -> Option<String> {
         match self {
             Self::Current | Self::NotServed => None,
             Self::Loading => Some("the first list is still under way".to_owned()),
@@ -258,7 +258,7 @@ impl<T: Cached, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
         if watch_state == state.watch_state {
             return;
         }
-        match watch_state.trouble() {
+        match watch_state.stale_reason() {
             Some(why) => tracing::warn!("cannot watch {}: {why}", self.kind.kind),
             None => state.objects.clear(),
         }

@@ -5,7 +5,7 @@
 mod api_server;
 mod control_plane;
 mod definitions;
-mod deliverers;
+mod gitops;
 mod mirror;
 mod rights;
 mod source;

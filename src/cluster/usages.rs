@@ -24,7 +24,7 @@ impl Usages {
     }
 
     /// Why there may be others.
-    pub fn trouble(&self) -> Option<String> {
-        self.0.iter().find_map(|mirror| mirror.watch_state().trouble())
+    pub fn stale_reason(&self) -> Option<String> {
+        self.0.iter().find_map(|mirror| mirror.watch_state().stale_reason())
     }
 }

@@ -15,19 +15,19 @@ pub struct Context {
     pub branch: String,
     pub configured: Vec<Configured>,
     /// By control plane.
-    pub shown: BTreeMap<String, Shown>,
+    pub shown: BTreeMap<String, LiveObjects>,
 }
 
 /// The objects of [`KINDS`](super::KINDS) that a control plane has.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Shown {
+pub struct LiveObjects {
     pub objects: Vec<Arc<Value>>,
     /// The names of the ConfigMaps that we could look for.
     pub config_maps: BTreeSet<String>,
 }
 
 /// A rendered object of the branch that is of one of [`KINDS`](super::KINDS).
-pub struct Found<'a> {
+pub struct BranchObject<'a> {
     pub object: &'a Value,
     pub namespace: Option<&'a str>,
     pub delivery: Option<&'a Delivery>,

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::candidate::Candidate;
-use super::context::{Context, Found};
+use super::context::{BranchObject, Context};
 use super::settings::given;
 use super::spec::{Definition, Origin};
 use super::title::title;
@@ -36,7 +36,7 @@ pub(super) struct Declaration<'a> {
     pub name: &'a str,
     origin: Origin,
     pub control_plane: Option<&'a str>,
-    found: Option<&'a Found<'a>>,
+    found: Option<&'a BranchObject<'a>>,
 }
 
 pub(super) type DeclarationIndex<'a> = HashMap<(&'a str, &'a str), Vec<&'a Declaration<'a>>>;
@@ -60,7 +60,7 @@ pub(super) enum ConfigData {
 
 pub(super) fn declarations<'a>(
     context: &'a Context,
-    found: &'a [Found<'a>],
+    found: &'a [BranchObject<'a>],
 ) -> Vec<Declaration<'a>> {
     let declare = |object: &'a Value, origin, control_plane| {
         let [name, namespace] = ["name", "namespace"].map(|key| given(&object["metadata"][key]));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::candidate::Candidate;
-use super::context::{Context, Found};
+use super::context::{BranchObject, Context};
 use super::declaration::{
     APPLICATION, APPLICATION_SET, Declaration, DeclarationIndex, HELM_RELEASE, KUSTOMIZATION,
     Lookup, declarations,
@@ -28,7 +28,7 @@ pub struct Deliveries {
 }
 
 impl Deliveries {
-    pub fn discover(tree: &Tree, context: &Context, found: &[Found]) -> Self {
+    pub fn discover(tree: &Tree, context: &Context, found: &[BranchObject]) -> Self {
         let all = declarations(context, found);
         let mut index = DeclarationIndex::new();
         all.iter().for_each(|declaration| {

@@ -26,7 +26,7 @@ mod tree;
 mod variables;
 
 pub use configured::Configured;
-pub use context::{Context, Found, Shown};
+pub use context::{BranchObject, Context, LiveObjects};
 pub use declaration::KINDS;
 pub use directory::Directory;
 pub use discovery::Deliveries;

@@ -35,7 +35,7 @@ pub struct Delivery {
     pub unsupported: Option<String>,
 }
 
-/// Where we know a delivery from. An earlier one is the better witness.
+/// Where we know a delivery from. An earlier one takes precedence.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = DeliveryOrigin)]

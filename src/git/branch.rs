@@ -56,7 +56,7 @@ impl Branch {
     }
 
     /// Why the head may be out of date.
-    pub fn trouble(&self) -> Option<String> {
+    pub fn stale_reason(&self) -> Option<String> {
         match &*self.last_fetch.lock() {
             Some(fetch) => fetch.failure.clone(),
             None => Some("it has not been fetched yet".to_owned()),

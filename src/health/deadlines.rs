@@ -3,13 +3,13 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::finding::{Finding, WAITING_ON_REFERENCE, Weight};
-use super::standards::Patience;
+use super::settings::Timeouts;
 use super::{Found, Mismatch, Node, Object, Tree};
 use crate::model::{Diagnosis, Health, WhoActs};
 
 /// Applies the timeouts to one tree, and notes the next one to run out.
 pub(super) struct Deadlines {
-    pub patience: Patience,
+    pub timeouts: Timeouts,
     pub now: Timestamp,
     pub due: Option<Timestamp>,
     /// A root with no conditions is late too.
@@ -29,25 +29,25 @@ impl Deadlines {
         let say = |cause, who_acts, rest: &str| {
             Diagnosis::of(&object.id, cause, who_acts, &format!("{state}{rest}"))
         };
-        let patience = self.patience.operation;
+        let timeout = self.timeouts.operation;
         if object.cloud.is_never_updated {
             Weight::Fault.with(say(
                 "composition",
                 WhoActs::Platform,
                 "; its managementPolicies allow no update",
             ))
-        } else if self.has_passed(since, patience) {
+        } else if self.has_passed(since, timeout) {
             Weight::Overdue.with(say(
                 Diagnosis::UNKNOWN,
                 WhoActs::Platform,
-                &format!(" after {patience:#}"),
+                &format!(" after {timeout:#}"),
             ))
         } else {
             Weight::Remark.with(say("transient", WhoActs::Nobody, ""))
         }
     }
 
-    /// Drops a roll-up of what can be seen for itself, and ends the patience with what is late.
+    /// Drops a roll-up of what can be seen for itself, and times out what is late.
     pub(super) fn reconsider(&mut self, tree: &Tree, index: usize, finding: Finding) -> Finding {
         let (node, below) = (&tree.nodes[index], tree.below(index));
         let Some(object) = node.object() else { return finding };
@@ -88,11 +88,11 @@ impl Deadlines {
                 ready.filter(|it| it.holds()).filter_map(|it| it.last_transition_time).max();
             since = since.max(latest.unwrap_or(since));
         }
-        let patience = self.patience.waiting;
+        let timeout = self.timeouts.waiting;
         match finding.diagnosis {
-            Some(it) if self.has_passed(since, patience) => {
+            Some(it) if self.has_passed(since, timeout) => {
                 let summary = format!(
-                    "{}. That has lasted for more than {patience:#}.",
+                    "{}. That has lasted for more than {timeout:#}.",
                     it.summary.trim_end_matches('.')
                 );
                 Weight::Overdue.with(Diagnosis { who_acts: WhoActs::Platform, summary, ..*it })
@@ -102,7 +102,7 @@ impl Deadlines {
     }
 
     fn limit_operation(&mut self, tree: &Tree, node: &Node, object: &Object) -> Option<Finding> {
-        let patience = self.patience.operation;
+        let timeout = self.timeouts.operation;
         let (since, cause, state) = match &object.deletion {
             Some(deletion) => {
                 let state = format!(
@@ -128,14 +128,14 @@ impl Deadlines {
             ),
             None => return None,
         };
-        let state = format!("{state}, after more than {patience:#}");
+        let state = format!("{state}, after more than {timeout:#}");
         let diagnosis = Diagnosis::of(&node.id, cause, WhoActs::Platform, &state);
-        self.has_passed(since, patience).then(|| Weight::Overdue.with(diagnosis))
+        self.has_passed(since, timeout).then(|| Weight::Overdue.with(diagnosis))
     }
 
     /// If it has not, the tree is due to be judged again when it has.
-    fn has_passed(&mut self, since: Timestamp, patience: SignedDuration) -> bool {
-        let Ok(deadline) = since.checked_add(patience) else { return false };
+    fn has_passed(&mut self, since: Timestamp, timeout: SignedDuration) -> bool {
+        let Ok(deadline) = since.checked_add(timeout) else { return false };
         if deadline > self.now {
             self.due = Some(self.due.map_or(deadline, |due| due.min(deadline)));
         }

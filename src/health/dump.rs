@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::references::reference;
 use super::scalars::time;
-use super::standards::Standards;
-use super::{Found, Judge, Object, Objects, Tree, Warning, assess_deliverer};
+use super::settings::HealthSettings;
+use super::{Found, Judge, Object, Objects, Tree, Warning, assess_gitops_object};
 use crate::model::{Health, ObjectRef};
 
 pub struct Dump<'a> {
@@ -68,7 +68,7 @@ impl<'a> Dump<'a> {
     }
 
     /// One tree for each object that no other refers to or owns.
-    pub fn trees(&self, standards: &Standards) -> Vec<Tree> {
+    pub fn trees(&self, health_settings: &HealthSettings) -> Vec<Tree> {
         let referred =
             self.listed.iter().flat_map(|(_, it)| &it.parts).chain(self.owned.values().flatten());
         let referred: HashSet<_> = referred.filter_map(|it| Some(self.get(it)?.id.key())).collect();
@@ -87,8 +87,10 @@ impl<'a> Dump<'a> {
                 continue;
             }
             let tree = Tree::grow(id.clone(), found, &[], &mut &*self);
-            let mut tree = Judge::new(standards, value, self.taken).judge(tree);
-            if let Some(status) = value.and_then(|it| assess_deliverer(it, &standards.rules)) {
+            let mut tree = Judge::new(health_settings, value, self.taken).judge(tree);
+            if let Some(status) =
+                value.and_then(|it| assess_gitops_object(it, &health_settings.rules))
+            {
                 let adds_nothing = status.health != Health::Ready && status.diagnosis.is_none();
                 if !(adds_nothing && tree.status.health == Health::Failing) {
                     tree.nodes[0].status = status.clone();

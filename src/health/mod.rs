@@ -18,7 +18,7 @@ mod object;
 mod references;
 mod rollout;
 mod scalars;
-mod standards;
+mod settings;
 mod tree;
 mod verdict;
 mod warning;
@@ -30,11 +30,12 @@ pub use diagnosis::{Rules, Symptom};
 pub use drift::{Drift, FlippingField, Flips};
 pub use dump::Dump;
 pub use gitops::{
-    Audience, Files, Merged, Survey, SyncDelay, Tools, assess_deliverer, audience_of,
+    Audience, Files, GitOpsObjects, MergedChange, SyncCheck, SyncDelay, assess_gitops_object,
+    audience_of,
 };
 pub use object::Object;
 pub use rollout::{first_difference, first_leftover, pending_choice};
-pub use standards::{Patience, Standards};
+pub use settings::{HealthSettings, Timeouts};
 pub use tree::{Found, Link, Node, Objects, Tree};
 pub use verdict::{Judge, unreadable};
 pub use warning::Warning;

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::deadlines::Deadlines;
 use super::finding::{Diagnoser, Finding, Weight};
-use super::standards::Standards;
+use super::settings::HealthSettings;
 use super::{Found, Link, Node, Object, Tree};
 use crate::model::{Baseline, Diagnosis, Health, Status, WhoActs};
 
@@ -26,11 +26,15 @@ pub fn unreadable(object: &impl Display, why: &str) -> Status {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(standards: &'a Standards, requested: Option<&'a Value>, now: Timestamp) -> Self {
+    pub fn new(
+        health_settings: &'a HealthSettings,
+        requested: Option<&'a Value>,
+        now: Timestamp,
+    ) -> Self {
         Self {
-            diagnoser: Diagnoser { rules: &standards.rules, requested },
+            diagnoser: Diagnoser { rules: &health_settings.rules, requested },
             deadlines: Deadlines {
-                patience: standards.patience,
+                timeouts: health_settings.timeouts,
                 now,
                 due: None,
                 awaits_controller: false,

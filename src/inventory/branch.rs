@@ -82,8 +82,8 @@ impl BaseBranch {
     }
 
     /// Why the snapshot may be out of date.
-    pub fn trouble(&self) -> Option<String> {
-        self.git.trouble()
+    pub fn stale_reason(&self) -> Option<String> {
+        self.git.stale_reason()
     }
 
     /// Until then, its objects may have other names than the control plane will know them by.
@@ -98,13 +98,13 @@ impl BaseBranch {
     /// Keeps the snapshot current, for ever.
     pub async fn follow(self: Arc<Self>, every: Duration) {
         let mut changes =
-            stream::select_all(self.planes.iter().map(|it| it.deliverers.changes().boxed()));
+            stream::select_all(self.planes.iter().map(|it| it.gitops.changes().boxed()));
         let poll = async {
             let mut retried = Instant::now();
             loop {
-                let known = self.trouble();
+                let known = self.stale_reason();
                 if let Err(error) = self.refresh().await
-                    && (known != self.trouble() || known.is_none())
+                    && (known != self.stale_reason() || known.is_none())
                 {
                     tracing::warn!(repository = self.git.target.repository, "{error}");
                 }
@@ -179,7 +179,7 @@ impl BaseBranch {
         for plane in &self.planes {
             // The sandbox's Flux only mirrors what we tell it.
             let shown = (!plane.is_simulated())
-                .then(|| plane.deliverers.shown(&snapshot.deliveries.config_maps));
+                .then(|| plane.gitops.shown(&snapshot.deliveries.config_maps));
             loaded_planes.extend(
                 shown.as_ref().is_none_or(|(_, is_listed)| *is_listed).then(|| plane.name.clone()),
             );

@@ -40,14 +40,14 @@ struct State {
     cohorts: Cohorts,
     by_id: HashMap<ResourceId, Arc<Resource>>,
     /// What was amiss with each branch when all were last filed. None until they first are.
-    troubles: Option<Vec<Option<String>>>,
+    stale_reasons: Option<Vec<Option<String>>>,
     feeds: Vec<BoxStream<'static, Changed>>,
 }
 
 impl Directory {
     pub fn new(inventory: Arc<Inventory>) -> Self {
         let (cohorts, by_id, feeds) = (Cohorts::new(), HashMap::new(), inventory.feeds());
-        Self { inventory, state: Mutex::new(State { cohorts, by_id, troubles: None, feeds }) }
+        Self { inventory, state: Mutex::new(State { cohorts, by_id, stale_reasons: None, feeds }) }
     }
 
     pub async fn read<T>(&self, look: impl FnOnce(&Cohorts) -> T) -> T {
@@ -65,12 +65,12 @@ impl Directory {
 
 impl State {
     fn catch_up(&mut self, inventory: &Inventory) {
-        let troubles = Some(inventory.branches.values().map(|it| it.trouble()).collect());
-        let ids = match self.changed().filter(|_| troubles == self.troubles) {
+        let stale_reasons = Some(inventory.branches.values().map(|it| it.stale_reason()).collect());
+        let ids = match self.changed().filter(|_| stale_reasons == self.stale_reasons) {
             Some(ids) => ids,
             None => {
-                (self.cohorts, self.by_id, self.troubles) =
-                    (Cohorts::new(), HashMap::new(), troubles);
+                (self.cohorts, self.by_id, self.stale_reasons) =
+                    (Cohorts::new(), HashMap::new(), stale_reasons);
                 let planes = inventory.planes.values();
                 tokio::task::block_in_place(|| {
                     planes.flat_map(|plane| inventory.names(plane)).collect()

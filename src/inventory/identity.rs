@@ -134,7 +134,10 @@ impl Inventory {
         let plane = self.planes.get(&resource.control_plane);
         self.manifests(resource).is_empty()
             && plane.is_some_and(|it| self.has_loaded(it) && it.mirror(&resource.product).is_some())
-            && self.branches.get(target).is_some_and(|branch| !branch.snapshot().is_obscured(path))
+            && self
+                .branches
+                .get(target)
+                .is_some_and(|branch| !branch.snapshot().is_unrendered(path))
     }
 }
 

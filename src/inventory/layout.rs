@@ -35,7 +35,7 @@ impl Inventory {
         let mut layout = Layout {
             target: target.clone(),
             commit: snapshot.commit.map(|it| it.to_string()),
-            stale: branch.trouble(),
+            stale: branch.stale_reason(),
             deliveries: Vec::new(),
             undelivered: BTreeMap::new(),
             unrendered: unrendered(&snapshot),

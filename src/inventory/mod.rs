@@ -25,6 +25,6 @@ pub use layout::Layout;
 pub use object::Object;
 pub use rendering::Failure;
 pub use resource::Resource;
-pub use snapshot::{Obstacle, Snapshot};
+pub use snapshot::{RenderFailure, Snapshot};
 pub use sources::Inventory;
 pub use update::{Difference, Update};

@@ -79,9 +79,9 @@ impl Inventory {
         }
         let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));
         let stale = watch_state
-            .trouble()
+            .stale_reason()
             .or_else(|| report.as_ref()?.stale.clone())
-            .or_else(|| branch?.trouble())
+            .or_else(|| branch?.stale_reason())
             .or_else(|| {
                 let snapshot = branch?.snapshot();
                 let object = &manifest.as_ref()?.object;

@@ -38,13 +38,13 @@ pub struct Snapshot {
 }
 
 /// Why an object's delivery does not render.
-pub struct Obstacle {
+pub struct RenderFailure {
     /// The folder or file that fails, and all that apply it. It may be another team's.
     pub subject: String,
     pub error: Error,
 }
 
-impl Obstacle {
+impl RenderFailure {
     /// Without a program's own words, which may quote anybody's file.
     pub fn summary(&self, subject: &str) -> String {
         match &self.error {
@@ -214,11 +214,11 @@ impl Snapshot {
 
     /// A delivery fails as a whole, whichever part of it is broken. What only we cannot render
     /// says nothing of the other parts.
-    pub fn obstacle_to(&self, object: &Object) -> Option<Obstacle> {
+    pub fn obstacle_to(&self, object: &Object) -> Option<RenderFailure> {
         let delivery = object.delivery();
         if let Some((delivery, why)) = delivery.and_then(|it| Some((it, it.unsupported.as_ref()?)))
         {
-            return Some(Obstacle {
+            return Some(RenderFailure {
                 subject: delivery.name.clone(),
                 error: Error::Interrupted(why.clone()),
             });
@@ -231,11 +231,11 @@ impl Snapshot {
                 || (matches!(failure.error, Error::Refused(_))
                     && failure.routes.iter().any(is_same_delivery))
         })?;
-        Some(Obstacle { subject: failure.subject(), error: failure.error.clone() })
+        Some(RenderFailure { subject: failure.subject(), error: failure.error.clone() })
     }
 
     /// Whether what a file gives is unknown for now, because it does not parse or render.
-    pub fn is_obscured(&self, file: &str) -> bool {
+    pub fn is_unrendered(&self, file: &str) -> bool {
         self.tree.is_unreadable(file)
             || self.units_reading(file).any(|(_, it)| it.failure.is_some())
     }

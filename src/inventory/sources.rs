@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::branch::BaseBranch;
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, WatchState};
-use crate::health::Standards;
+use crate::health::HealthSettings;
 use crate::model::{Code, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
 use crate::policy::OwnerKey;
@@ -20,7 +20,7 @@ pub struct Inventory {
     pub branches: BTreeMap<Target, Arc<BaseBranch>>,
     pub placements: Placements,
     pub owner_key: OwnerKey,
-    pub standards: Arc<Standards>,
+    pub health_settings: Arc<HealthSettings>,
 }
 
 impl Inventory {
@@ -97,7 +97,7 @@ impl Inventory {
 
     pub fn require_fetched(&self, plane: &ControlPlane) -> Result<(), Problem> {
         self.unfetched(plane).map_or(Ok(()), |branch| {
-            let (name, why) = (&branch.git.target.repository, branch.trouble());
+            let (name, why) = (&branch.git.target.repository, branch.stale_reason());
             let why = why.unwrap_or_else(|| "it is still being rendered".to_owned());
             Err(Problem::unavailable(format!("the repository {name} cannot be read: {why}")))
         })

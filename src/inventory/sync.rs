@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::Inventory;
 use crate::delivery::Tree;
-use crate::health::{Files, Merged, Survey, SyncDelay};
+use crate::health::{Files, MergedChange, SyncCheck, SyncDelay};
 use crate::model::{Change, Diagnosis, Phase, Request};
 
 /// Each kind has its own watch, so what looks like a new fault may be one running ahead of another.
@@ -18,7 +18,9 @@ impl Inventory {
     /// read, or have nothing to add.
     pub async fn sync_delay(&self, request: &Request, change: &Change) -> Option<SyncDelay> {
         let sync_delay = self.ask_tools(request, change).await?;
-        if sync_delay.diagnosis.is_none() || sync_delay.diagnosis.as_deref() == told(request) {
+        if sync_delay.diagnosis.is_none()
+            || sync_delay.diagnosis.as_deref() == last_diagnosis(request)
+        {
             return Some(sync_delay);
         }
         tokio::time::sleep(SECOND_LOOK).await;
@@ -27,7 +29,7 @@ impl Inventory {
 
     async fn ask_tools(&self, request: &Request, change: &Change) -> Option<SyncDelay> {
         let resource = &change.resource;
-        let tools = self.planes.get(&resource.control_plane)?.deliverers.tools()?;
+        let objects = self.planes.get(&resource.control_plane)?.gitops.objects()?;
         // Read after the tools, which may have deleted it since the caller looked.
         let live = self.live(resource);
         let stays = live.as_ref().is_some_and(|it| it["metadata"]["deletionTimestamp"].is_null());
@@ -40,7 +42,7 @@ impl Inventory {
         // Where the forge names no commit, the branch's head is one that has the change.
         let merge = request.state.pull().and_then(|it| it.merge_commit.clone());
         let commit = merge.or_else(|| snapshot.commit.map(|it| it.to_string()))?;
-        let delivery = Merged {
+        let delivery = MergedChange {
             resource,
             manifest: &change.new,
             live: live.as_ref(),
@@ -52,23 +54,23 @@ impl Inventory {
                 .entered(Phase::Syncing)
                 .map(|at| at.duration_until(Timestamp::now()))
                 .unwrap_or_default(),
-            told: told(request),
+            last_diagnosis: last_diagnosis(request),
         };
         if let Some(release) =
             change.source.delivery.as_deref().filter(|it| it.starts_with("HelmRelease "))
         {
-            return tools.sync_delay_of_release(release, &delivery);
+            return objects.sync_delay_of_release(release, &delivery);
         }
-        let survey = Survey::new(&tools, &delivery, &snapshot.tree);
+        let check = SyncCheck::new(&objects, &delivery, &snapshot.tree);
         let mut history = BTreeMap::new();
-        for tip in survey.commits() {
+        for tip in check.commits() {
             history.insert(tip.to_owned(), branch.git.is_within(&commit, tip).await);
         }
-        survey.sync_delay(&history, &self.standards.rules)
+        check.sync_delay(&history, &self.health_settings.rules)
     }
 }
 
-fn told(request: &Request) -> Option<&Diagnosis> {
+fn last_diagnosis(request: &Request) -> Option<&Diagnosis> {
     request.state.status()?.diagnosis.as_deref()
 }
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::Snapshot;
 use super::update::Update;
 use crate::delivery::tests::tree;
-use crate::delivery::{Context, File, Shown};
+use crate::delivery::{Context, File, LiveObjects};
 use crate::git::Changes;
 
 const URL: &str = "https://git.example.com/acme/infra";
@@ -114,7 +114,7 @@ fn the_control_plane_is_believed_before_a_definition_that_nothing_applies() {
     let files = [("sync.yaml", &*written.to_string()), ("apps/a.yaml", &cache("a-${env}"))];
     assert_eq!(caches(&rendered(&files, context())), ["shop/a-old"]);
 
-    let shown = Shown { objects: vec![Arc::new(live)], ..Shown::default() };
+    let shown = LiveObjects { objects: vec![Arc::new(live)], ..LiveObjects::default() };
     let context = Context { shown: [("main".to_owned(), shown)].into(), ..context() };
     assert_eq!(caches(&rendered(&files, context)), ["shop/a-live"]);
 }

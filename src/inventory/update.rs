@@ -11,7 +11,9 @@ use super::object::Object;
 use super::rendering::Rendering;
 use super::route::{Affected, Unit};
 use super::snapshot::Snapshot;
-use crate::delivery::{self, Context, Deliveries, Delivery, Found, Kustomization, Renderer, path};
+use crate::delivery::{
+    self, BranchObject, Context, Deliveries, Delivery, Kustomization, Renderer, path,
+};
 use crate::git::Changes;
 use crate::render::Error;
 
@@ -155,7 +157,7 @@ impl Snapshot {
     fn rediscover(&mut self) -> BTreeSet<Unit> {
         let objects = delivery::KINDS.iter().flat_map(|kind| self.of_kind(kind));
         let objects = objects.sorted_by_key(|it| (it.rank(), it.entry_point(), &it.name));
-        let found = objects.map(|it| Found {
+        let found = objects.map(|it| BranchObject {
             object: &it.value,
             namespace: it.namespace(),
             delivery: it.delivery(),

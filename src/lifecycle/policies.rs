@@ -16,7 +16,7 @@ pub(super) fn consult(case: &Case) -> Rule {
         Ok(decision) => decision,
         Err(denial) => return yield_to(case, denial),
     };
-    let decision = decision.clone().demanding(branch_review(case, decision, has_stale_reviews)?);
+    let decision = decision.clone().requiring(branch_review(case, decision, has_stale_reviews)?);
     if request.approvals.reconsidered(decision.clone()) != request.approvals.decision {
         return apply(RequestEvent::Reconsidered(decision));
     }
@@ -52,11 +52,11 @@ fn branch_review(
     has_stale_reviews: bool,
 ) -> Rule<Option<RequiredApproval>> {
     let (request, before) = (case.request, &case.request.approvals.decision);
-    if !decision.demands.is_empty() {
+    if !decision.required.is_empty() {
         return Ok(None);
     }
     if !request.approvals.approvers.is_empty() {
-        return Ok(before.demands.iter().find(|it| it.policy == BranchRule::POLICY).cloned());
+        return Ok(before.required.iter().find(|it| it.policy == BranchRule::POLICY).cloned());
     }
     let is_automatic =
         request.is_approved() && (before.auto_merge.is_none() || decision.auto_merge.is_some());
@@ -66,8 +66,8 @@ fn branch_review(
     // Requests that wait share one reading.
     let since = request.updated_at.max(case.now - BranchRule::LIFETIME);
     let rule = known(&case.facts.rule, Query::BranchRule { since })?;
-    let stale = || rule.demand_despite_stale_reviews().filter(|_| has_stale_reviews);
-    Ok(rule.demand(&request.target.branch, &request.authors()).or_else(stale))
+    let stale = || rule.required_approval_despite_stale_reviews().filter(|_| has_stale_reviews);
+    Ok(rule.required_approval(&request.target.branch, &request.authors()).or_else(stale))
 }
 
 fn yield_to(case: &Case, denial: &Problem) -> Rule {

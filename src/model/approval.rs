@@ -30,7 +30,8 @@ pub struct RequiredApproval {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PolicyDecision {
-    pub demands: Vec<RequiredApproval>,
+    #[serde(rename = "demands")]
+    pub required: Vec<RequiredApproval>,
     /// The policy by which it merges with no review.
     pub auto_merge: Option<String>,
 }
@@ -53,34 +54,34 @@ impl RequiredApproval {
 
 impl PolicyDecision {
     /// Every required approval of any of them, and a merge with no review only if all allow it.
-    pub fn of_all(rulings: impl IntoIterator<Item = Self>) -> Self {
-        let (mut demands, mut mergers) = (Vec::<RequiredApproval>::new(), Vec::new());
-        for ruling in rulings {
-            for demand in ruling.demands {
-                let is_same = |it: &&mut RequiredApproval| it.describe() == demand.describe();
-                match demands.iter_mut().find(is_same) {
-                    Some(same) if demand.approved_by.is_none() => same.approved_by = None,
+    pub fn of_all(decisions: impl IntoIterator<Item = Self>) -> Self {
+        let (mut required, mut mergers) = (Vec::<RequiredApproval>::new(), Vec::new());
+        for decision in decisions {
+            for approval in decision.required {
+                let is_same = |it: &&mut RequiredApproval| it.describe() == approval.describe();
+                match required.iter_mut().find(is_same) {
+                    Some(same) if approval.approved_by.is_none() => same.approved_by = None,
                     Some(_) => {}
-                    None => demands.push(demand),
+                    None => required.push(approval),
                 }
             }
-            mergers.push(ruling.auto_merge);
+            mergers.push(decision.auto_merge);
         }
-        let is_unanimous = demands.is_empty() && mergers.iter().all(Option::is_some);
-        Self { demands, auto_merge: mergers.into_iter().flatten().next().filter(|_| is_unanimous) }
+        let is_unanimous = required.is_empty() && mergers.iter().all(Option::is_some);
+        Self { required, auto_merge: mergers.into_iter().flatten().next().filter(|_| is_unanimous) }
     }
 
     /// With one more required approval, which no policy's `auto-merge` gets past.
-    pub fn demanding(mut self, demand: Option<RequiredApproval>) -> Self {
-        if let Some(demand) = demand {
-            self.demands.push(demand);
+    pub fn requiring(mut self, approval: Option<RequiredApproval>) -> Self {
+        if let Some(approval) = approval {
+            self.required.push(approval);
             self.auto_merge = None;
         }
         self
     }
 
     pub fn unmet(&self) -> impl Iterator<Item = &RequiredApproval> {
-        self.demands.iter().filter(|it| it.approved_by.is_none())
+        self.required.iter().filter(|it| it.approved_by.is_none())
     }
 
     /// None when nothing is unmet.
@@ -115,7 +116,7 @@ impl Approvals {
 
     /// The decision with the approvals that have been given filled in.
     pub fn met(&self, mut decision: PolicyDecision) -> PolicyDecision {
-        for required in &mut decision.demands {
+        for required in &mut decision.required {
             let approver = self.approvers.iter().find(|approver| required.is_met_by(approver));
             required.approved_by = approver.map(|approver| approver.id.clone());
         }

@@ -57,7 +57,7 @@ impl BranchRule {
     }
 
     /// The approval that has to come before the pull request, so that the rule keeps its force.
-    pub fn demand(self, branch: &str, authors: &[Author]) -> Option<RequiredApproval> {
+    pub fn required_approval(self, branch: &str, authors: &[Author]) -> Option<RequiredApproval> {
         let message = match self.reviews {
             Some(_) => format!("{branch} requires a review, which the requester could give"),
             None => format!("{branch} may require a review, which the requester could give"),
@@ -67,7 +67,7 @@ impl BranchRule {
     }
 
     /// The same for a new revision, where the forge has kept the approvals of an earlier one.
-    pub fn demand_despite_stale_reviews(self) -> Option<RequiredApproval> {
+    pub fn required_approval_despite_stale_reviews(self) -> Option<RequiredApproval> {
         let message = "the forge has kept the approvals of an earlier revision";
         (!self.requires_status && self.reviews != Some(0))
             .then(|| RequiredApproval::new(Self::POLICY, None, message))
@@ -111,7 +111,11 @@ mod tests {
         ] {
             let rule = BranchRule { reviews, requires_status };
             let authors: Vec<_> = authors.into_iter().cloned().collect();
-            assert_eq!(rule.demand("main", &authors).is_some(), is_held, "{rule:?} {authors:?}");
+            assert_eq!(
+                rule.required_approval("main", &authors).is_some(),
+                is_held,
+                "{rule:?} {authors:?}"
+            );
         }
     }
 }

@@ -34,15 +34,16 @@ impl Planner {
         let catalog = self.inventory.require_loaded(&plane.name)?;
         let exists = input.body.action.unwrap_or_default() != Action::Create;
         let is_known = |product: &str| self.access.shows_product(caller, &plane.name, product);
-        let product =
-            catalog.discreetly(is_known, |catalog| match (&input.manifest, &input.body.product) {
+        let product = catalog.find_visible(is_known, |catalog| {
+            match (&input.manifest, &input.body.product) {
                 (Some(object), _) if exists => catalog.product_of_existing(object),
                 (Some(object), _) => catalog.product_of(object),
                 (None, Some(word)) if exists => catalog.resolve_existing(word),
                 (None, Some(word)) => catalog.resolve(word),
                 (None, None) => Err(Fault::new("product", Code::Required, "is required")
                     .with_hint("GET /v1/catalog lists them")),
-            });
+            }
+        });
         Ok((plane, product?))
     }
 

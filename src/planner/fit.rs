@@ -32,12 +32,12 @@ pub(super) fn misfits(
     let mut doubt = |what: &str, why: &str| {
         warnings.push(Fault::new("", Code::StaleView, format!("{what} may be out of date: {why}")));
     };
-    if let Some(why) = inventory.branches.get(target).and_then(|branch| branch.trouble()) {
+    if let Some(why) = inventory.branches.get(target).and_then(|branch| branch.stale_reason()) {
         doubt("what we know of Git", &why);
     }
     let plane = inventory.planes.get(&id.control_plane);
     let is_deletion = change.action() == Action::Delete;
-    if is_deletion && let Some(why) = plane.and_then(|it| it.usages.trouble()) {
+    if is_deletion && let Some(why) = plane.and_then(|it| it.usages.stale_reason()) {
         doubt("what we know of Usages", &why);
     }
     let (watch_state, live) = (inventory.watch_state(id), inventory.live(id));
@@ -50,7 +50,7 @@ pub(super) fn misfits(
             problems.push(Fault::new("product", Code::NotInstalled, message).into());
         }
         WatchState::Loading | WatchState::Unreadable(_) => {
-            let why = watch_state.trouble().unwrap_or_default();
+            let why = watch_state.stale_reason().unwrap_or_default();
             problems.push(Problem::unavailable(format!(
                 "the cluster cannot be asked about {id}: {why}"
             )));

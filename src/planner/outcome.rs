@@ -172,13 +172,13 @@ impl PlannedPart {
             auto_merge: decision.auto_merge.filter(|_| !self.needs_review()),
             ..decision
         }
-        .demanding(self.branch_review.clone())
+        .requiring(self.branch_review.clone())
     }
 
     /// Whether it would be merged on a review alone.
     pub fn needs_person(&self) -> bool {
         let decision = self.decision();
-        !self.files.is_empty() && decision.auto_merge.is_none() && decision.demands.is_empty()
+        !self.files.is_empty() && decision.auto_merge.is_none() && decision.required.is_empty()
     }
 
     fn revision(&self, asked: Revision) -> Revision {
@@ -186,7 +186,7 @@ impl PlannedPart {
             warnings: distinct(self.warnings()),
             needs_review: self.needs_review(),
             cost: Cost::sum(self.changes.iter().map(|it| &it.cost)),
-            ruling: self.decision(),
+            decision: self.decision(),
             ..asked
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::ledger::Ledger;
-use super::submission::{ChangeInput, Part};
+use super::submission::{ChangeInput, PartInput};
 use crate::model::{
     Author, Caller, Change, Code, Cost, Fault, FieldPath, FileChange, IfMatch, PolicyDecision,
     Problem, ProblemKind, RequestId, RequiredApproval, Target, digest_of,
@@ -20,7 +20,7 @@ pub struct Plan {
 /// One pull request to be.
 #[derive(Debug)]
 pub struct PlannedPart {
-    pub(super) asked: Part,
+    pub(super) asked: PartInput,
     pub changes: Vec<Planned>,
     pub files: Vec<FileChange>,
     /// Those that are about no one change. Each calls for a review.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::catalog::Product;
 use crate::inventory::Inventory;
 use crate::model::{Change, Code, Fault, FieldPath, RequestId, ResourceId, Scope, overlap};
-use crate::store::RangeHold;
+use crate::store::RangeReservation;
 
 /// A free range is sought in the private block that the wanted one lies in.
 const PRIVATE_BLOCKS: [&str; 5] =
@@ -22,8 +22,8 @@ pub struct Claim {
     request: Option<RequestId>,
 }
 
-impl From<RangeHold> for Claim {
-    fn from(RangeHold { request, resource, scope, network }: RangeHold) -> Self {
+impl From<RangeReservation> for Claim {
+    fn from(RangeReservation { request, resource, scope, network }: RangeReservation) -> Self {
         Self { resource, scope, network, request: Some(request) }
     }
 }

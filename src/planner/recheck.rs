@@ -83,10 +83,10 @@ impl Planner {
                 &rulebook.prices,
                 &authors,
             );
-            denials.extend(judgement.denials_beside(&[]));
+            denials.extend(judgement.new_denials(&[]));
             // A doubt that nobody has been asked to look at denies.
             denials.extend(doubts.into_iter().filter(|_| !request.revision.needs_review));
-            decisions.push(judgement.ruling);
+            decisions.push(judgement.decision);
         }
         if denials.is_empty() {
             Ok(PolicyDecision::of_all(decisions))

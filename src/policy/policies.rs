@@ -68,7 +68,7 @@ pub struct Judgement {
     /// The policies that could not be evaluated. They deny too.
     failures: Vec<Fault>,
     pub warnings: Vec<Fault>,
-    pub ruling: PolicyDecision,
+    pub decision: PolicyDecision,
 }
 
 impl Judgement {
@@ -79,7 +79,7 @@ impl Judgement {
     }
 
     /// A policy may count on a valid object, and need not repeat what the schema has said.
-    pub fn denials_beside(&self, faults: &[Fault]) -> Vec<Fault> {
+    pub fn new_denials(&self, faults: &[Fault]) -> Vec<Fault> {
         let news =
             self.denials.iter().filter(|it| faults.iter().all(|fault| fault.field != it.field));
         news.chain(self.failures.iter().filter(|_| faults.is_empty())).cloned().collect()
@@ -105,16 +105,16 @@ impl Policies {
             let deletion = Case { old: case.new.clone(), new: None };
             let mut later = Judgement::default();
             for who in authors {
-                let demands = self.apply(&deletion, prices, who, &mut later).demands;
+                let required = self.apply(&deletion, prices, who, &mut later).required;
                 decisions.extend(
-                    (!demands.is_empty()).then_some(PolicyDecision { demands, auto_merge: None }),
+                    (!required.is_empty()).then_some(PolicyDecision { required, auto_merge: None }),
                 );
             }
             judgement.denials.extend(later.denials.into_iter().map(expiry::blame));
             judgement.failures.extend(later.failures.into_iter().map(expiry::blame));
         }
         decisions.extend(owner_change(case));
-        Judgement { ruling: PolicyDecision::of_all(decisions), ..judgement }
+        Judgement { decision: PolicyDecision::of_all(decisions), ..judgement }
     }
 
     fn apply(
@@ -151,9 +151,10 @@ fn inputs(case: &Case, subject: &Subject, prices: &Prices, who: &Author) -> [Inp
 
 fn owner_change(case: &Case) -> Option<PolicyDecision> {
     let (old, new) = (case.old.as_ref()?, case.new.as_ref()?);
-    let demand =
+    let approval =
         RequiredApproval::new(OWNER_CHANGE, None, format!("{} gets another owner", new.id));
-    (old.owner != new.owner).then_some(PolicyDecision { demands: vec![demand], auto_merge: None })
+    (old.owner != new.owner)
+        .then_some(PolicyDecision { required: vec![approval], auto_merge: None })
 }
 
 fn add(faults: &mut Vec<Fault>, fault: Fault) {
@@ -176,7 +177,7 @@ impl Policy {
             Effect::Deny => add(&mut found.denials, fault(Code::PolicyDenied)),
             Effect::Warn => add(&mut found.warnings, fault(Code::PolicyWarning)),
             Effect::RequireApproval => {
-                decision.demands.push(RequiredApproval::new(
+                decision.required.push(RequiredApproval::new(
                     &self.name,
                     self.group.clone(),
                     message,

@@ -21,7 +21,7 @@ impl Policies {
         let unchanged =
             case.old.as_ref().map(|old| Case { old: Some(old.clone()), new: Some(old.clone()) });
         let existing = unchanged
-            .map(|it| self.judge(&it, prices, authors).denials_beside(&[]))
+            .map(|it| self.judge(&it, prices, authors).new_denials(&[]))
             .unwrap_or_default();
         let doubts = judgement.withdraw(|it| {
             unknown.iter().any(|field| {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{Notify, watch};
 
-use super::desired::{Revision, Wanted};
+use super::desired::{DesiredObject, Revision};
 use super::objects::{Key, Notice, group, parse, qualified};
 use super::tree::UNREADABLE_KIND;
 use super::world::World;
@@ -42,7 +42,7 @@ impl Sandbox {
         &self,
         catalog: Arc<Catalog>,
         revisions: BTreeMap<Target, Revision>,
-        manifests: BTreeMap<ResourceId, Wanted>,
+        manifests: BTreeMap<ResourceId, DesiredObject>,
     ) {
         let is_start = self.0.catalog.borrow().is_none();
         self.0.world.lock().sync(revisions, manifests, is_start);

@@ -8,14 +8,14 @@ use crate::catalog::Product;
 use crate::model::Target;
 
 /// An object that Git renders.
-pub struct Wanted {
+pub struct DesiredObject {
     pub target: Target,
     pub object: Arc<Value>,
     pub path: Arc<str>,
     pub product: Arc<Product>,
 }
 
-impl PartialEq for Wanted {
+impl PartialEq for DesiredObject {
     fn eq(&self, other: &Self) -> bool {
         (&self.target, &self.object, &self.path) == (&other.target, &other.object, &other.path)
             && Arc::ptr_eq(&self.product, &other.product)

@@ -15,4 +15,4 @@ mod values;
 mod world;
 
 pub use control_plane::Sandbox;
-pub use desired::{Revision, Wanted};
+pub use desired::{DesiredObject, Revision};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::desired::Wanted;
+use super::desired::DesiredObject;
 use super::failure::Failure;
 use super::objects::{Objects, named, now, uid};
 use super::provider::{Cloud, Report};
@@ -18,7 +18,7 @@ pub const ROOT: u32 = 2;
 pub const CLOUD: u32 = 3;
 
 pub struct Resource {
-    pub wanted: Wanted,
+    pub wanted: DesiredObject,
     pub failure: Option<Failure>,
     pub tree: Tree,
     pub instance: Cloud,
@@ -32,7 +32,7 @@ pub struct Resource {
 }
 
 impl Resource {
-    pub fn new(id: &ResourceId, wanted: Wanted, applied_by: String) -> Self {
+    pub fn new(id: &ResourceId, wanted: DesiredObject, applied_by: String) -> Self {
         Self {
             failure: Failure::of(&wanted.object, None),
             tree: Tree::of(id, wanted.product.shape, &wanted.object),
@@ -46,7 +46,7 @@ impl Resource {
         }
     }
 
-    pub fn change(&mut self, id: &ResourceId, wanted: Wanted, applied_by: String) {
+    pub fn change(&mut self, id: &ResourceId, wanted: DesiredObject, applied_by: String) {
         // With the same spec no generation rises, so nothing would show that more is to come.
         if wanted.object["spec"] != self.wanted.object["spec"] {
             self.round = 0;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::desired::{Revision, Wanted};
+use super::desired::{DesiredObject, Revision};
 use super::failure::{Failure, SyncFault};
 use super::flux::{self, Flux, Item};
 use super::objects::Objects;
@@ -17,7 +17,7 @@ pub struct World {
     pub objects: Objects,
     resources: BTreeMap<ResourceId, Resource>,
     /// Manifests that Flux does not apply.
-    held: BTreeMap<ResourceId, (ObjectRef, Wanted, SyncFault)>,
+    held: BTreeMap<ResourceId, (ObjectRef, DesiredObject, SyncFault)>,
     /// Resources that have left Git, and that Flux did not prune.
     orphans: BTreeSet<ResourceId>,
     /// Resources that the next round may change.
@@ -45,7 +45,7 @@ impl World {
     pub fn sync(
         &mut self,
         revisions: BTreeMap<Target, Revision>,
-        manifests: BTreeMap<ResourceId, Wanted>,
+        manifests: BTreeMap<ResourceId, DesiredObject>,
         is_start: bool,
     ) {
         let mut touched = self.prune(&manifests);
@@ -97,7 +97,7 @@ impl World {
         !self.busy.is_empty()
     }
 
-    fn prune(&mut self, manifests: &BTreeMap<ResourceId, Wanted>) -> BTreeSet<ResourceId> {
+    fn prune(&mut self, manifests: &BTreeMap<ResourceId, DesiredObject>) -> BTreeSet<ResourceId> {
         let mut pruned = BTreeSet::new();
         self.orphans.clear();
         let left = self.resources.iter_mut().filter(|(id, _)| !manifests.contains_key(id));
@@ -164,6 +164,6 @@ impl World {
     }
 }
 
-fn sync_fault_of(wanted: &Wanted) -> Option<SyncFault> {
+fn sync_fault_of(wanted: &DesiredObject) -> Option<SyncFault> {
     Failure::of(&wanted.object, None)?.sync_fault()
 }

@@ -16,8 +16,8 @@ use crate::model::{Event, EventPayload, Phase, RequestId, Target};
 use crate::store::{self, Batch, Store};
 
 /// After these, an answer from the view as it is beats none.
-const DATABASE_PATIENCE: Duration = Duration::from_secs(3);
-const FETCH_PATIENCE: Duration = Duration::from_secs(10);
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(3);
+const FETCH_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub struct Freshness {
     store: Store,
@@ -60,15 +60,15 @@ impl Freshness {
     /// it costs at most one query.
     pub(super) async fn catch_up(&self) {
         if self.store.is_shared()
-            && let Ok(Ok(false)) = timeout(DATABASE_PATIENCE, self.is_at_the_end()).await
+            && let Ok(Ok(false)) = timeout(DATABASE_TIMEOUT, self.is_at_the_end()).await
         {
-            self.catch_up_within(DATABASE_PATIENCE).await;
+            self.catch_up_within(DATABASE_TIMEOUT).await;
         }
     }
 
-    async fn catch_up_within(&self, patience: Duration) {
+    async fn catch_up_within(&self, limit: Duration) {
         if self.store.is_shared()
-            && let Ok(Ok((targets, end))) = timeout(patience, self.unseen_merges()).await
+            && let Ok(Ok((targets, end))) = timeout(limit, self.unseen_merges()).await
         {
             fetch(targets.iter().filter_map(|it| self.inventory.branches.get(it)).collect()).await;
             self.caught_up_to.fetch_max(end, Ordering::SeqCst);
@@ -128,7 +128,7 @@ fn merged_request(payload: &EventPayload) -> Option<RequestId> {
 
 /// A branch whose server is known to be away is left to its poll, and shows as stale.
 async fn fetch(mut branches: Vec<&Arc<BaseBranch>>) {
-    branches.retain(|it| it.trouble().is_none());
+    branches.retain(|it| it.stale_reason().is_none());
     let fetches: Vec<_> = branches.into_iter().map(BaseBranch::refresh).collect();
-    let _ = timeout(FETCH_PATIENCE, join_all(fetches)).await;
+    let _ = timeout(FETCH_TIMEOUT, join_all(fetches)).await;
 }

@@ -7,8 +7,8 @@ use super::progress_row::ProgressRow;
 use super::request_row::load_requests;
 use super::rows::{to_json, unreadable};
 use super::{
-    Error, IdempotencyKey, Job, Precondition, Result, Store, Writer, events, holds, jobs,
-    merge_queue, pending, pulls,
+    Error, IdempotencyKey, Job, Precondition, Result, Store, Writer, events, jobs, merge_queue,
+    pending, pulls, reservations,
 };
 use crate::model::{self, Phase, Request, RequestEvent, RequestId};
 
@@ -29,7 +29,7 @@ impl Store {
             insert_new(&mut writer, request).await?;
         }
         if let (Some(key), Some(first)) = (key, family.first()) {
-            holds::take_key(&mut writer, key, first.id).await?;
+            reservations::take_key(&mut writer, key, first.id).await?;
         }
         self.commit(writer).await?;
         family
@@ -48,7 +48,7 @@ impl Store {
             None => jobs::wake(&mut writer, "id = $2", &id).await?,
         }
         let saved_at = update(&mut writer, request).await?;
-        holds::release(&mut writer, request).await?;
+        reservations::release(&mut writer, request).await?;
         if let Some(parent) = request.parent {
             roll_up(&mut writer, parent, false).await?;
         }
@@ -64,11 +64,11 @@ impl Store {
         for request in requests {
             update(&mut writer, request).await?;
             insert_revision(&mut writer, request).await?;
-            holds::release_all(&mut writer, request).await?;
+            reservations::release_all(&mut writer, request).await?;
             jobs::wake(&mut writer, "id = $2", &request.id.to_string()).await?;
         }
         for request in requests.iter().filter(|it| it.phase().is_open()) {
-            holds::take(&mut writer, request).await?;
+            reservations::take(&mut writer, request).await?;
         }
         if let Some(parent) = requests.first().and_then(|it| it.parent) {
             roll_up(&mut writer, parent, true).await?;
@@ -81,7 +81,7 @@ pub(super) async fn insert_new(writer: &mut Writer, request: &Request) -> Result
     insert_rows(writer, request).await?;
     events::announce(writer, request).await?;
     if !request.is_parent() && request.phase().is_open() {
-        holds::take(writer, request).await?;
+        reservations::take(writer, request).await?;
     }
     if !request.is_parent() && !request.phase().is_done() {
         jobs::wake(writer, "id = $2", &request.id.to_string()).await?;

@@ -8,7 +8,7 @@ use futures::StreamExt;
 use crate::catalog::Catalog;
 use crate::cluster::ControlPlane;
 use crate::inventory::{Inventory, Manifest, Snapshot};
-use crate::sandbox::{Revision, Sandbox, Wanted};
+use crate::sandbox::{DesiredObject, Revision, Sandbox};
 
 pub async fn feed_sandbox(inventory: Arc<Inventory>, plane: Arc<ControlPlane>, sandbox: Sandbox) {
     let mut batches = inventory.changes().ready_chunks(4096);
@@ -48,8 +48,10 @@ pub async fn feed_sandbox(inventory: Arc<Inventory>, plane: Arc<ControlPlane>, s
                     // What its delivery has dropped is pruned, though a sample of that name is left.
                     if is_delivered || !before.contains(&id) {
                         let (object, path) = (object.value.clone(), object.path.clone());
-                        wanted
-                            .insert(id, Wanted { target, object, path, product: product.clone() });
+                        wanted.insert(
+                            id,
+                            DesiredObject { target, object, path, product: product.clone() },
+                        );
                     }
                 }
             }

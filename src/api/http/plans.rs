@@ -99,7 +99,7 @@ pub async fn create_plan(
 
 impl PlanRecord {
     pub fn of(plan: &PlanView, errors: Vec<Fault>) -> Self {
-        let PolicyDecision { demands, auto_merge } = plan.decision();
+        let PolicyDecision { required, auto_merge } = plan.decision();
         let changes = || plan.parts.iter().flat_map(|part| &part.changes);
         Self {
             valid: errors.is_empty(),
@@ -107,7 +107,7 @@ impl PlanRecord {
             warnings: plan.warnings(),
             needs_review: plan.needs_review(),
             cost: plan.cost(),
-            approvals: demands.into_iter().map(Into::into).collect(),
+            approvals: required.into_iter().map(Into::into).collect(),
             auto_merge,
             changes: changes().map(PlannedChange::from).collect(),
             files: plan.parts.iter().flat_map(|part| part.files.clone()).map(Into::into).collect(),

@@ -241,7 +241,7 @@ impl From<RequestView> for RequestRecord {
             needs_review: revision.needs_review,
             pull_request: state.pull().map(Into::into),
             cost: revision.cost,
-            approvals: approvals.decision.demands.into_iter().map(Into::into).collect(),
+            approvals: approvals.decision.required.into_iter().map(Into::into).collect(),
             auto_merge: approvals.decision.auto_merge,
             approval: approvals.granted.map(|model::Approval { by, at, digest }| Approval {
                 by,

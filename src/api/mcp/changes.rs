@@ -83,7 +83,7 @@ impl Tool for PlanRequest {
             diff: (!diff.is_empty()).then(|| diff.into()),
             warnings: plan.warnings().into_iter().map(Into::into).collect(),
             cost: plan.cost().map(Into::into),
-            approvals: decision.demands.into_iter().map(Into::into).collect(),
+            approvals: decision.required.into_iter().map(Into::into).collect(),
             auto_merge: decision.auto_merge,
         })
     }

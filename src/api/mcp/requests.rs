@@ -95,7 +95,14 @@ impl Session {
             needs_person: request.needs_person(),
             waiting_for: waiting.map(|wait| wait.kind.waiting_for()),
             detail: detail.map(Into::into),
-            approvals: request.approvals.decision.demands.iter().cloned().map(Into::into).collect(),
+            approvals: request
+                .approvals
+                .decision
+                .required
+                .iter()
+                .cloned()
+                .map(Into::into)
+                .collect(),
             cost: request.revision.cost.clone().map(Into::into),
             health: request.health(),
             diagnosis: diagnosis.map(Into::into),

@@ -74,7 +74,7 @@ fn any_selector_turns_the_default_off_until_it_is_pinned() {
     let product = with_default("aws");
     for mut object in [selecting(json!({"provider": "aws"})), selecting(json!({}))] {
         assert_eq!(product.check(&object, None).errors[0].code, Code::AmbiguousComposition);
-        product.settle_composition(&mut object);
+        product.pin_default_composition(&mut object);
         assert_picks(product.check(&object, None), Some("aws"), &[]);
     }
 }
@@ -84,7 +84,7 @@ fn settling_leaves_every_other_choice_alone() {
     let choices = [selecting(json!({"provider": "aws"})), selecting(json!({"provider": "gcp"}))];
     for object in choices.into_iter().chain([naming("aws"), cache(json!({}))]) {
         let mut settled = object.clone();
-        with_default("gcp").settle_composition(&mut settled);
+        with_default("gcp").pin_default_composition(&mut settled);
         assert_eq!(settled, object);
     }
 }

@@ -173,7 +173,7 @@ fn documents_of_any_form_get_faults_not_panics() {
         for object in parts.map(|it| patched(cache(json!({})), it)).into_iter().chain([odd]) {
             let mut chosen = object.clone();
             product.choose_composition(&mut chosen, &choice);
-            product.settle_composition(&mut chosen);
+            product.pin_default_composition(&mut chosen);
             assert_ne!(product.check(&chosen, None).errors, [], "{chosen}");
             assert_eq!(product.check(&sound, Some(&object)).errors, []);
             assert_eq!(product.refusals(&object, None, &Allowances::default()), []);

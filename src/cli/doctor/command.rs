@@ -78,9 +78,9 @@ async fn examine(config: &mut Config) -> Report {
 /// It takes a branch and its control planes together to say how it is delivered.
 async fn layouts(config: &Config, reached: &Reached) -> Vec<(String, Vec<Check>)> {
     let (branches, _clones): (Vec<_>, Vec<_>) = reached.branches.take().into_iter().unzip();
-    let standards = control_plane::standards(&config::Status::default());
-    let inventory =
-        standards.and_then(|it| wiring::inventory(config, reached.planes.take(), branches, it));
+    let health_settings = control_plane::health_settings(&config::Status::default());
+    let inventory = health_settings
+        .and_then(|it| wiring::inventory(config, reached.planes.take(), branches, it));
     let mut sections = Vec::new();
     for (inventory, (target, branch)) in
         inventory.iter().flat_map(|own| own.branches.iter().map(move |it| (own, it)))

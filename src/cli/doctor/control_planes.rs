@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::reached::Reached;
 use super::report::misconfigured;
-use crate::app::control_plane::{standards, start_on};
+use crate::app::control_plane::{health_settings, start_on};
 use crate::cluster::{ApiServer, ControlPlane, RightsProbe};
 use crate::config;
 use crate::model::Check;
@@ -22,10 +22,10 @@ async fn try_examine(
     reached: &Reached,
 ) -> anyhow::Result<Vec<Check>> {
     // How trees are judged has no bearing on what is read.
-    let standards = standards(&config::Status::default())?;
+    let health_settings = health_settings(&config::Status::default())?;
     if settings.sandbox {
         let plane =
-            start_on(Arc::new(Sandbox::new()), name, settings, standards, &Tasks::default())?;
+            start_on(Arc::new(Sandbox::new()), name, settings, health_settings, &Tasks::default())?;
         reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
         return Ok([Check::ok("it is simulated")].into_iter().chain(catalog(&plane)).collect());
     }
@@ -36,7 +36,7 @@ async fn try_examine(
         Ok(greeting) => greeting,
         Err(fault) => return Ok(vec![fault]),
     };
-    let plane = start_on(probe.clone(), name, settings, standards, &Tasks::default())?;
+    let plane = start_on(probe.clone(), name, settings, health_settings, &Tasks::default())?;
     reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
     let rights = probe.examine(&plane).await;
     Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).collect())

@@ -32,11 +32,11 @@ pub fn examine(config: &Config, report: &mut Report) {
         let read = Sources { prices: config.prices.clone(), ..none }.read();
         add("prices", "costs", read.map(|_| "the file is sound".to_owned()));
     }
-    match control_plane::standards(&config.status) {
+    match control_plane::health_settings(&config.status) {
         Err(error) => add("status", "diagnosis", Err(error)),
-        Ok(standards) => {
+        Ok(health_settings) => {
             let access = Access::new(config.grants.clone());
-            let read = wiring::read_playbooks(config, &standards.rules, &access);
+            let read = wiring::read_playbooks(config, &health_settings.rules, &access);
             let acting = |count| format!("they are sound, and {count} of them submit their fixes");
             add("playbooks", "playbooks", read.map(|it| acting(it.acting().count())));
         }

@@ -85,7 +85,7 @@ pub fn check(
     }
     for (_, _, failure) in after.failures().filter(|(unit, ..)| units.contains(unit)) {
         let is_concerned = |file: &&String| {
-            after.is_obscured(file) || Kustomization::is_named(file) || **file == failure.place
+            after.is_unrendered(file) || Kustomization::is_named(file) || **file == failure.place
         };
         if paths.is_empty()
             || is_wanted(&failure.place)

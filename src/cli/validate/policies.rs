@@ -142,7 +142,7 @@ impl PolicyCheck {
             prices,
             std::slice::from_ref(&self.author),
         );
-        errors.extend(judgement.denials_beside(errors));
+        errors.extend(judgement.new_denials(errors));
         warnings.append(&mut judgement.warnings);
 
         let unseen = "a variable that is unknown here decides whether a policy denies it";
@@ -151,7 +151,7 @@ impl PolicyCheck {
         warnings.extend(doubts);
         let is_met =
             |it: &RequiredApproval| self.approver.as_ref().is_some_and(|who| it.is_met_by(who));
-        let unmet = judgement.ruling.demands.into_iter().chain(doubt).filter(|it| !is_met(it));
+        let unmet = judgement.decision.required.into_iter().chain(doubt).filter(|it| !is_met(it));
         errors.extend(
             unmet.map(|it| {
                 Fault::new("", Code::ApprovalRequired, format!("needs {}", it.describe()))

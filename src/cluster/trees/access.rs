@@ -13,7 +13,7 @@ use super::report::Report;
 use super::state::{Entry, State, Trees};
 use crate::cluster::mirror::Mirrors;
 use crate::cluster::source::Watches;
-use crate::health::{FlippingField, Standards};
+use crate::health::{FlippingField, HealthSettings};
 use crate::model::{Changed, ObjectRef, Packed, ResourceId};
 
 /// The sandbox writes a whole round at once, so only our own watches have to catch up.
@@ -25,9 +25,9 @@ impl Trees {
         watches: &Watches,
         mirrors: &Mirrors,
         changes: &broadcast::Sender<Changed>,
-        standards: Arc<Standards>,
+        health_settings: Arc<HealthSettings>,
     ) -> Arc<Self> {
-        let settling = standards.patience.settling;
+        let settling = health_settings.timeouts.settling;
         let trees = Arc::new_cyclic(|trees| Self {
             plane: plane.to_owned(),
             mirrors: mirrors.clone(),
@@ -37,7 +37,7 @@ impl Trees {
             } else {
                 settling
             },
-            standards,
+            health_settings,
             state: Mutex::new(State {
                 parts: Self::watch_parts(watches, trees.clone()),
                 entries: HashMap::new(),
@@ -122,8 +122,8 @@ impl Trees {
     }
 
     /// Why there may be Warning events that no tree has.
-    pub fn trouble_with_warnings(&self) -> Option<String> {
-        self.state.lock().parts.trouble_with_warnings()
+    pub fn warnings_stale_reason(&self) -> Option<String> {
+        self.state.lock().parts.warnings_stale_reason()
     }
 
     /// Whether the trees that were there at the start have been seen whole.

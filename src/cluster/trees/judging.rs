@@ -143,7 +143,7 @@ impl Trees {
         tree.gone_since =
             (!entry.is_live).then(|| old.and_then(|it| it.tree.gone_since).unwrap_or(now));
         let mut tree =
-            Judge::new(&self.standards, Some(&whole), now).awaiting_controller().judge(tree);
+            Judge::new(&self.health_settings, Some(&whole), now).awaiting_controller().judge(tree);
 
         // Ready has to hold on a second look: Crossplane 1 does not say which spec it means, and
         // a pipeline may be about to compose its next stage. What we find at our start has had time.

@@ -117,8 +117,8 @@ impl Parts {
     }
 
     /// Why there may be events that we do not know of.
-    pub fn trouble_with_warnings(&self) -> Option<String> {
-        self.warnings.as_ref()?.watch_state().trouble()
+    pub fn warnings_stale_reason(&self) -> Option<String> {
+        self.warnings.as_ref()?.watch_state().stale_reason()
     }
 
     pub fn readers(&self, topic: &Topic) -> impl Iterator<Item = &Arc<ResourceId>> {

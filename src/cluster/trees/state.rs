@@ -11,14 +11,14 @@ use tokio::sync::{Notify, broadcast};
 use super::parts::Parts;
 use super::report::Report;
 use crate::cluster::mirror::Mirrors;
-use crate::health::{Flips, Standards};
+use crate::health::{Flips, HealthSettings};
 use crate::model::{Changed, ObjectRef, Packed, ResourceId, items};
 
 pub struct Trees {
     pub(super) plane: String,
     pub(super) mirrors: Mirrors,
     pub(super) changes: broadcast::Sender<Changed>,
-    pub(super) standards: Arc<Standards>,
+    pub(super) health_settings: Arc<HealthSettings>,
     pub(super) settling: SignedDuration,
     pub(super) state: Mutex<State>,
     pub(super) work: Arc<Notify>,

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::case::{Case, Verdict};
 use super::coverage::{Reading, join};
+use super::objects::GitOpsObjects;
 use super::route::{Follows, Route, Tool, commit_in};
 use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
-use super::tools::Tools;
 use crate::model::{items, text};
 
 /// How an error begins that arose before any file was read.
@@ -19,8 +19,8 @@ const ABOUT_FETCHING: [&str; 5] = [
     "failed to checkout",
 ];
 
-pub fn routes(tools: &Tools) -> impl Iterator<Item = Route<'_>> {
-    tools.applications.iter().flat_map(|object| {
+pub fn routes(objects: &GitOpsObjects) -> impl Iterator<Item = Route<'_>> {
+    objects.applications.iter().flat_map(|object| {
         let (spec, status) = (&object["spec"], &object["status"]);
         let results = [&status["sync"], &status["operationState"]["syncResult"]];
         let routes: Vec<_> = if let Some(sources) =

@@ -13,7 +13,7 @@ const BEFORE_APPLYING: [&str; 5] =
     ["ComparisonError", "InvalidSpecError", "ArtifactFailed", "BuildFailed", "AccessDenied"];
 
 /// The health of an Application, a Kustomization or a GitRepository; none for other objects.
-pub fn assess_deliverer(object: &Value, rules: &Rules) -> Option<Status> {
+pub fn assess_gitops_object(object: &Value, rules: &Rules) -> Option<Status> {
     let (group, _) = text(&object["apiVersion"]).split_once('/')?;
     let assess = match (group, text(&object["kind"])) {
         ("argoproj.io", "Application") => application,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::merged::Merged;
+use super::merged::MergedChange;
 use super::route::Route;
 use super::sync_delay::SyncDelay;
 use super::sync_fault::{SyncFault, first_error, gist, namespace_in, pattern, symptom, tidy};
@@ -29,7 +29,7 @@ pub type History = BTreeMap<String, Option<bool>>;
 /// All that it takes to judge one route.
 pub struct Case<'a> {
     pub route: &'a Route<'a>,
-    pub merged: &'a Merged<'a>,
+    pub merged: &'a MergedChange<'a>,
     pub history: &'a History,
     pub rules: &'a Rules,
     /// The base branch still has the route's folder.

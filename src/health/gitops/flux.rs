@@ -6,19 +6,19 @@ use serde_json::Value;
 
 use super::case::{Case, Verdict};
 use super::coverage::{Reading, join};
+use super::objects::GitOpsObjects;
 use super::route::{Follows, Route, Tool, commit_in};
 use super::sync_fault::{SyncFault, first_error, gist, is_object};
-use super::tools::Tools;
 use crate::delivery::title_of;
 use crate::model::{items, text};
 
-pub fn routes(tools: &Tools) -> impl Iterator<Item = Route<'_>> {
-    let repositories = tools
+pub fn routes(objects: &GitOpsObjects) -> impl Iterator<Item = Route<'_>> {
+    let repositories = objects
         .git_repositories
         .iter()
         .map(|it| (["namespace", "name"].map(|key| text(&it["metadata"][key])), it.as_ref()));
     let repositories: HashMap<_, _> = repositories.collect();
-    tools.kustomizations.iter().filter_map(move |object| {
+    objects.kustomizations.iter().filter_map(move |object| {
         let (spec, status) = (&object["spec"], &object["status"]);
         let named = &spec["sourceRef"];
         let artifact = Route {
@@ -149,11 +149,11 @@ fn by_last_run(case: &Case) -> Verdict {
 
 /// Each new attempt wipes the error of the last, which is no reason to call the fault mended.
 fn still_failing(case: &Case) -> Option<Verdict> {
-    let told = case.merged.told?;
+    let last = case.merged.last_diagnosis?;
     let of_a_run =
         [SyncFault::BuildFailing, SyncFault::Blocked, SyncFault::Refused, SyncFault::InUse];
-    let is_of_a_run = of_a_run.iter().any(|it| told.rule == Some(it.rule()));
-    is_of_a_run.then(|| Verdict::Held(told.clone().into()))
+    let is_of_a_run = of_a_run.iter().any(|it| last.rule == Some(it.rule()));
+    is_of_a_run.then(|| Verdict::Held(last.clone().into()))
 }
 
 fn applied(case: &Case) -> Verdict {

@@ -1,16 +1,16 @@
 //! Flux's HelmReleases: the chart is installed anew when it or its values change.
 
 use super::flux;
-use super::merged::Merged;
+use super::merged::MergedChange;
+use super::objects::GitOpsObjects;
 use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
-use super::tools::Tools;
 use crate::delivery::title_of;
 use crate::model::text;
 
-impl Tools {
+impl GitOpsObjects {
     /// For a change that the HelmRelease of this title brings. None if it cannot be read.
-    pub fn sync_delay_of_release(&self, name: &str, merged: &Merged) -> Option<SyncDelay> {
+    pub fn sync_delay_of_release(&self, name: &str, merged: &MergedChange) -> Option<SyncDelay> {
         let release = self.helm_releases.iter().find(|it| title_of(it) == name)?;
         let ready = flux::ready(release);
         let is_current = ready["observedGeneration"] == release["metadata"]["generation"];

@@ -7,7 +7,7 @@ use super::sync_delay::SyncDelay;
 use crate::model::{Diagnosis, ResourceId};
 
 /// One merged change that the cluster does not have yet.
-pub struct Merged<'a> {
+pub struct MergedChange<'a> {
     pub resource: &'a ResourceId,
     /// Null for a deletion.
     pub manifest: &'a Value,
@@ -18,10 +18,10 @@ pub struct Merged<'a> {
     pub commit: &'a str,
     pub since_merge: SignedDuration,
     /// What the request was last told.
-    pub told: Option<&'a Diagnosis>,
+    pub last_diagnosis: Option<&'a Diagnosis>,
 }
 
-impl Merged<'_> {
+impl MergedChange<'_> {
     /// An ApplicationSet may take two polls of three minutes to make a folder's Application.
     const GRACE_PERIOD: SignedDuration = SignedDuration::from_mins(10);
 

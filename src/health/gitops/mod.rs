@@ -7,19 +7,19 @@ mod coverage;
 mod flux;
 mod helm;
 mod merged;
+mod objects;
 mod route;
-mod survey;
+mod sync_check;
 mod sync_delay;
 mod sync_fault;
-mod tools;
 
-pub use assess::assess_deliverer;
+pub use assess::assess_gitops_object;
 pub use coverage::Files;
-pub use merged::Merged;
-pub use survey::Survey;
+pub use merged::MergedChange;
+pub use objects::GitOpsObjects;
+pub use sync_check::SyncCheck;
 pub use sync_delay::SyncDelay;
 pub use sync_fault::{Audience, audience_of};
-pub use tools::Tools;
 
 #[cfg(test)]
 mod tests;

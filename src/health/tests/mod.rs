@@ -5,7 +5,7 @@ mod connections;
 mod drift;
 mod faults;
 mod leaving;
-mod patience;
+mod timeouts;
 mod updates;
 mod walking;
 
@@ -104,8 +104,8 @@ fn event(about: &Value, message: &str, minute: i64) -> Value {
     })
 }
 
-fn standards() -> Standards {
-    Standards { rules: Rules::new(&[]).unwrap(), patience: Patience::default() }
+fn health_settings() -> HealthSettings {
+    HealthSettings { rules: Rules::new(&[]).unwrap(), timeouts: Timeouts::default() }
 }
 
 #[derive(Default)]
@@ -145,7 +145,7 @@ impl Cluster {
         let found = self.find(&id);
         let gone_since = matches!(found, Found::Missing).then(|| at(0));
         let tree = Tree { gone_since, ..Tree::grow(id, found, &former, self) };
-        Judge::new(&standards(), Some(root), at(minute)).judge(tree)
+        Judge::new(&health_settings(), Some(root), at(minute)).judge(tree)
     }
 
     fn verdict(&mut self, root: &Value, minute: i64) -> String {

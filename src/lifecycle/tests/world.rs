@@ -105,7 +105,8 @@ impl World {
     pub fn of(weather: Weather, change: Change) -> Self {
         let now = Timestamp::constant(1_800_000_000, 0);
         let after = weather.blockers.iter().map(|_| RequestId::generate()).collect();
-        let revision = Revision { after, ruling: decision(weather.policy), ..Revision::default() };
+        let revision =
+            Revision { after, decision: decision(weather.policy), ..Revision::default() };
         let request = Request::new(
             &person("requester"),
             fixtures::target(),
@@ -162,7 +163,7 @@ impl World {
             .filter(|it| !it.new.is_null())
             .for_each(|it| it.new = json!({"size": size}));
         let revision =
-            Revision { ruling: decision(self.weather.policy), ..self.request.revision.clone() };
+            Revision { decision: decision(self.weather.policy), ..self.request.revision.clone() };
         let amendment = Amendment { by: person("requester"), revision, changes, files: Vec::new() };
         if self.call(RequestEvent::Amended(amendment.into()))
             && self.weather.policy == Policy::AutoMerge
@@ -402,6 +403,6 @@ fn failure() -> Fact {
 fn decision(policy: Policy) -> PolicyDecision {
     let required = RequiredApproval::new("production", None, "why");
     let auto_merge = (policy == Policy::AutoMerge).then(|| "small".to_owned());
-    PolicyDecision { demands: Vec::new(), auto_merge }
-        .demanding((policy == Policy::RequireApproval).then_some(required))
+    PolicyDecision { required: Vec::new(), auto_merge }
+        .requiring((policy == Policy::RequireApproval).then_some(required))
 }

@@ -54,7 +54,7 @@ impl Request {
         let had_any = approvals.is_any_given();
         (approvals.granted, approvals.decision.auto_merge) = (None, None);
         approvals.approvers.clear();
-        approvals.decision.demands.iter_mut().for_each(|required| required.approved_by = None);
+        approvals.decision.required.iter_mut().for_each(|required| required.approved_by = None);
         if had_any {
             self.audit(AuditAction::VoidApproval, None, why, now);
         }
@@ -63,7 +63,7 @@ impl Request {
 
     /// Takes on what the policies said of a revision that has just been made.
     pub(super) fn take_first_decision(&mut self, now: Timestamp) {
-        self.settle_approval(self.revision.ruling.clone(), now);
+        self.settle_approval(self.revision.decision.clone(), now);
         if let Some(policy) = self.approvals.decision.auto_merge.clone() {
             let message = format!("Approved by policy {policy}");
             self.approve_by_rule(format!("policy:{policy}"), message, now);

@@ -111,7 +111,7 @@ fn combined_decision(children: &[Request]) -> PolicyDecision {
     PolicyDecision::of_all(asking.map(|child| {
         // What was merged without an approval no longer waits for it.
         let mut decision = child.approvals.decision.clone();
-        decision.demands.retain(|it| child.phase().is_open() || it.approved_by.is_some());
+        decision.required.retain(|it| child.phase().is_open() || it.approved_by.is_some());
         decision
     }))
 }

@@ -21,7 +21,8 @@ pub struct Revision {
     pub coauthors: Vec<Author>,
     pub cost: Option<Cost>,
     /// What the policies said when it was made.
-    pub ruling: PolicyDecision,
+    #[serde(rename = "ruling")]
+    pub decision: PolicyDecision,
     pub warnings: Vec<Fault>,
     /// A person has to look, for a reason that is among the warnings. It never merges by itself.
     pub needs_review: bool,

@@ -19,7 +19,7 @@ impl Request {
         files: Vec<FileChange>,
         now: Timestamp,
     ) -> Self {
-        let state = match revision.ruling.waiting_for() {
+        let state = match revision.decision.waiting_for() {
             Some(approval) => State::AwaitingApproval(Obstacle::new(approval, now)),
             None => first_stop(&revision.after, now),
         };

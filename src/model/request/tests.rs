@@ -16,7 +16,7 @@ use crate::model::{
 const NOW: Timestamp = Timestamp::constant(1_800_000_000, 0);
 
 fn requiring_approval() -> PolicyDecision {
-    PolicyDecision::default().demanding(Some(RequiredApproval::new("production", None, "why")))
+    PolicyDecision::default().requiring(Some(RequiredApproval::new("production", None, "why")))
 }
 
 fn amended(by: &str) -> RequestEvent {
@@ -61,7 +61,7 @@ fn states() -> Vec<(&'static str, Request)> {
         NOW,
     );
     vec![
-        ("held", new(Revision { ruling: requiring_approval(), ..Revision::default() })),
+        ("held", new(Revision { decision: requiring_approval(), ..Revision::default() })),
         ("waiting", new(Revision { after: vec![RequestId::generate()], ..Revision::default() })),
         ("queued", queued()),
         ("pushed", after(queued(), RequestEvent::Committed(commit("head")))),

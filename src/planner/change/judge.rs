@@ -6,7 +6,7 @@ use crate::planner::guardrails::{case, denial};
 use crate::planner::plan::Planned;
 
 impl ChangeDraft<'_> {
-    /// Fills in the cost and the ruling. Gives what the policies deny.
+    /// Fills in the cost and the decision. Gives what the policies deny.
     pub(super) fn judge(&self, asking: &Asking, planned: &mut Planned) -> Option<Problem> {
         let Asking { authors, rulebook, .. } = asking;
         let case = case(&self.planner.inventory, self.product, &planned.change);
@@ -20,11 +20,11 @@ impl ChangeDraft<'_> {
             &rulebook.prices,
             authors,
         );
-        let denials = judgement.denials_beside(&self.faults);
+        let denials = judgement.new_denials(&self.faults);
         planned.needs_review |= !doubts.is_empty();
         planned.warnings.extend(doubts);
         planned.warnings.extend(judgement.warnings);
-        planned.decision = judgement.ruling;
+        planned.decision = judgement.decision;
         (!denials.is_empty()).then(|| denial(denials))
     }
 }

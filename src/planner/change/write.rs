@@ -49,7 +49,7 @@ impl ChangeDraft<'_> {
         self.check_references(&id, &new, accepted);
         // On a live resource, another Composition would rebuild it.
         if old.is_none() {
-            product.settle_composition(&mut new);
+            product.pin_default_composition(&mut new);
         }
         self.faults.extend(unknown::guard(&mut new, existing.as_ref().map(|it| &*it.object)));
         let mut source = existing.as_ref().map(|it| it.object.source()).unwrap_or_default();

@@ -10,7 +10,7 @@ use super::branch::BranchEdit;
 use super::conflict::conflict;
 use super::editor::{Files, changes};
 use super::template::refuse_actions;
-use crate::inventory::{Difference, Object, Obstacle, Snapshot, Update};
+use crate::inventory::{Difference, Object, RenderFailure, Snapshot, Update};
 use crate::manifest::{is_same_object, object_differences};
 use crate::model::{Code, Fault, Problem, ProblemKind, ResourceId, text};
 use crate::render;
@@ -60,7 +60,8 @@ impl BranchEdit<'_> {
         let Update { snapshot, units, mut differences } =
             self.snapshot.update(changes(&files), None);
         if let Some((.., failure)) = snapshot.failures().find(|(unit, ..)| units.contains(unit)) {
-            let obstacle = Obstacle { subject: failure.subject(), error: failure.error.clone() };
+            let obstacle =
+                RenderFailure { subject: failure.subject(), error: failure.error.clone() };
             return Err(self.cannot_render(&obstacle, "with this edit, ", "what reads its files"));
         }
 
@@ -132,7 +133,7 @@ impl BranchEdit<'_> {
 
     /// A program may quote any file that it reads, and what fails may be another team's folder.
     /// Only those who see all are told of either; the others get `vague` for the subject.
-    fn cannot_render(&self, obstacle: &Obstacle, when: &str, vague: &str) -> Problem {
+    fn cannot_render(&self, obstacle: &RenderFailure, when: &str, vague: &str) -> Problem {
         let may_quote = self.reader.sees_all;
         let subject = if may_quote { &obstacle.subject } else { vague };
         let summary = format!("{when}{}", obstacle.summary(subject));

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::body::RequestBody;
-use super::input::{ChangeInput, Part, Submission, check_size};
+use super::input::{ChangeInput, PartInput, Submission, check_size};
 use crate::inventory::Inventory;
 use crate::manifest::Size;
 use crate::model::{
@@ -21,7 +21,7 @@ impl Submission {
     pub fn amending(&self, inventory: &Inventory, requests: &[Request]) -> Result<Self, Problem> {
         let given = match &self.parts[..] {
             [only] if only.region.is_none() && only.after.is_empty() => &only.inputs,
-            [Part { region: None, .. }] => return Err(fixed("after".into()).into()),
+            [PartInput { region: None, .. }] => return Err(fixed("after".into()).into()),
             _ => return Err(fixed("regions".into()).into()),
         };
         let pending = requests.iter().map(|request| size_of_request(request));
@@ -44,12 +44,12 @@ impl Submission {
                     (found, _) => *is_used |= found.is_some(),
                 }
             }
-            parts.push(Part {
+            parts.push(PartInput {
                 inputs,
                 amends: Some(request.id),
                 is_waiting: request.phase() <= Phase::Waiting && !request.revision.after.is_empty(),
                 authors: request.authors(),
-                ..Part::default()
+                ..PartInput::default()
             });
         }
         match given.iter().zip(is_used).find(|(_, is_used)| !is_used) {

@@ -18,7 +18,7 @@ const LONGEST_REASON: usize = 4000;
 #[derive(Debug, Clone)]
 pub struct Submission {
     /// One for each pull request.
-    pub(in crate::planner) parts: Vec<Part>,
+    pub(in crate::planner) parts: Vec<PartInput>,
     pub(in crate::planner) reason: Option<String>,
     /// Equal for bodies that say the same, however they are laid out.
     pub fingerprint: String,
@@ -27,7 +27,7 @@ pub struct Submission {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Part {
+pub struct PartInput {
     pub region: Option<String>,
     pub inputs: Vec<ChangeInput>,
     pub after: Vec<(FieldPath, RequestId)>,
@@ -78,9 +78,9 @@ impl Submission {
                 if several { FieldPath::from("changes").index(index) } else { FieldPath::root() };
             ChangeInput { body: body.clone(), manifest: Some(object), at, ..ChangeInput::default() }
         };
-        let part = Part {
+        let part = PartInput {
             inputs: manifests.into_iter().enumerate().map(input).collect(),
-            ..Part::default()
+            ..PartInput::default()
         };
         defaults.reason.as_deref().map(check_reason).transpose()?;
         Ok(Self {
@@ -105,13 +105,16 @@ impl Submission {
         let reason = (!reasons.is_empty()).then(|| reasons.join("\n"));
         faults.extend(reason.as_deref().and_then(|reason| check_reason(reason).err()));
 
-        let mut whole = Part::default();
+        let mut whole = PartInput::default();
         whole.wait_for(body.after.as_deref(), &FieldPath::root(), &[], &mut faults);
         let parts = match (body.changes.take(), body.regions.take()) {
             (Some(changes), _) => vec![whole.with_changes(changes, &body)],
             (None, Some(regions)) => whole.for_each_region(&regions, &body, &mut faults),
             (None, None) => {
-                vec![Part { inputs: vec![ChangeInput { body, ..ChangeInput::default() }], ..whole }]
+                vec![PartInput {
+                    inputs: vec![ChangeInput { body, ..ChangeInput::default() }],
+                    ..whole
+                }]
             }
         };
         if !faults.is_empty() {
@@ -151,7 +154,7 @@ impl Defaults {
     }
 }
 
-impl Part {
+impl PartInput {
     fn with_changes(self, changes: Vec<RequestBody>, shared: &RequestBody) -> Self {
         let input = |(index, mut body): (usize, RequestBody)| {
             body.action = body.action.or(shared.action);

@@ -6,4 +6,4 @@ mod input;
 
 pub use amendment::size_of_request;
 pub use body::RequestBody;
-pub use input::{ChangeInput, Defaults, Part, Submission, check_reason};
+pub use input::{ChangeInput, Defaults, PartInput, Submission, check_reason};

@@ -102,7 +102,7 @@ impl Products {
         let product = self
             .inventory
             .catalog(&plane)?
-            .discreetly(self.knows(caller, &plane), |it| it.resolve_existing(word))
+            .find_visible(self.knows(caller, &plane), |it| it.resolve_existing(word))
             .map_err(missing)?;
         if !self.access.shows_product(caller, &plane.name, &product.id) {
             return Err(Problem::forbidden(format!("no grant of {} covers it", caller.label())));
@@ -201,7 +201,7 @@ impl Products {
             match self
                 .inventory
                 .catalog(plane)?
-                .discreetly(self.knows(caller, plane), |it| it.resolve_existing(word))
+                .find_visible(self.knows(caller, plane), |it| it.resolve_existing(word))
             {
                 Ok(product) => return Ok(Some(product.id.clone())),
                 Err(fault) => unknown = Some(fault),

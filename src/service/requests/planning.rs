@@ -17,7 +17,7 @@ use crate::service::freshness::Freshness;
 use crate::service::limits::CallerLimits;
 use crate::service::repository::Forges;
 use crate::service::visibility::{PlanView, RequestView};
-use crate::store::{Hold, Store};
+use crate::store::{Reservation, Store};
 use crate::tasks;
 
 #[derive(Clone)]
@@ -112,8 +112,8 @@ impl Plans {
         // Before Git is read: a range on its way from a request into Git is then seen in one.
         let mut claims = Vec::new();
         if self.planner.may_claim_ranges(caller, &submission) {
-            let holds = self.store.range_holds().await?.into_iter();
-            claims.extend(holds.filter(|hold| !submission.amends(hold.request)).map(Claim::from));
+            let reserved = self.store.range_reservations().await?.into_iter();
+            claims.extend(reserved.filter(|it| !submission.amends(it.request)).map(Claim::from));
         }
 
         // A thread cannot be dropped with its call. It is told to stop, and keeps the turn so long.
@@ -152,13 +152,17 @@ impl Plans {
         let mut seen = HashSet::new();
         for part in &plan.parts {
             for planned in &part.changes {
-                match self.store.hold_on(&planned.target, &planned.change, part.amends()).await? {
-                    Some(Hold::Name(holder))
+                match self
+                    .store
+                    .reservation_on(&planned.target, &planned.change, part.amends())
+                    .await?
+                {
+                    Some(Reservation::Name(holder))
                         if planned.sets_ttl() && self.is_open_expiry(caller, holder).await =>
                     {
                         outdated_expiries.push(holder);
                     }
-                    Some(hold) => plan.problems.push(self.held(caller, planned, hold).await),
+                    Some(other) => plan.problems.push(self.held(caller, planned, other).await),
                     None => {}
                 }
             }
@@ -177,7 +181,7 @@ impl Plans {
     ) -> Result<Option<RequiredApproval>, Problem> {
         let Some(Planned { target, .. }) = part.changes.first() else { return Ok(None) };
         let rule = self.forges.get(&target.repository)?.rule_for_plan(&target.branch).await;
-        Ok(rule.and_then(|rule| rule.demand(&target.branch, &part.authors(caller))))
+        Ok(rule.and_then(|rule| rule.required_approval(&target.branch, &part.authors(caller))))
     }
 
     async fn is_open_expiry(&self, caller: &Caller, id: RequestId) -> bool {
@@ -188,14 +192,16 @@ impl Plans {
     }
 
     /// Says which request holds the name or the path.
-    async fn held(&self, caller: &Caller, planned: &Planned, hold: Hold) -> Problem {
+    async fn held(&self, caller: &Caller, planned: &Planned, reservation: Reservation) -> Problem {
         let Planned { change, .. } = planned;
-        let (holder, code, held) = match hold {
-            Hold::Path(holder) => (holder, Code::PathTaken, format!("the file {}", change.path)),
-            Hold::Name(holder) if change.old.is_none() => {
+        let (holder, code, held) = match reservation {
+            Reservation::Path(holder) => {
+                (holder, Code::PathTaken, format!("the file {}", change.path))
+            }
+            Reservation::Name(holder) if change.old.is_none() => {
                 (holder, Code::NameTaken, change.resource.to_string())
             }
-            Hold::Name(holder) => (holder, Code::ChangePending, change.resource.to_string()),
+            Reservation::Name(holder) => (holder, Code::ChangePending, change.resource.to_string()),
         };
         let by = match self.requests.readable(caller, holder).await {
             Ok(request) if request.phase().is_open() => format!("the open request {holder}"),

@@ -39,7 +39,7 @@ impl Resources {
                 .inventory
                 .plane(Some(&resource.id.control_plane))?
                 .trees
-                .trouble_with_warnings(),
+                .warnings_stale_reason(),
             drift: self.drift(&resource),
             resource: Resource { report: None, ..resource },
         })

@@ -45,7 +45,7 @@ impl Resources {
         }
         let found = self.inventory.resource(&id);
         found.filter(|it| self.access.allows(caller, Right::Read, &it.scope())).ok_or_else(|| {
-            match self.inventory.watch_state(&id).trouble() {
+            match self.inventory.watch_state(&id).stale_reason() {
                 Some(why) => Problem::unavailable(format!("the cluster cannot be asked: {why}")),
                 None => Problem::not_found(format!("there is no {id}")),
             }

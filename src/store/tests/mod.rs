@@ -128,16 +128,16 @@ async fn a_name_has_one_holder_until_the_merge_is_on_the_cluster(store: Store) {
     assert_eq!(winners.len(), 1);
     let winner = &mut winners[0];
     let hold = async |change: Change| {
-        store.hold_on(&request([], Revision::default()).target, &change, None).await.unwrap()
+        store.reservation_on(&request([], Revision::default()).target, &change, None).await.unwrap()
     };
     let update = Change { old: Some(json!({})), ..change("payments", "cart") };
     let same_file = Change { path: "payments/cart.yaml".into(), ..change("payments", "other") };
-    assert_eq!(hold(update.clone()).await, Some(Hold::Name(winner.id)));
-    assert_eq!(hold(same_file).await, Some(Hold::Path(winner.id)));
+    assert_eq!(hold(update.clone()).await, Some(Reservation::Name(winner.id)));
+    assert_eq!(hold(same_file).await, Some(Reservation::Path(winner.id)));
 
     move_to(&store, winner, Phase::Syncing).await;
     assert_eq!(hold(update).await, None);
-    assert_eq!(hold(change("payments", "cart")).await, Some(Hold::Name(winner.id)));
+    assert_eq!(hold(change("payments", "cart")).await, Some(Reservation::Name(winner.id)));
     move_to(&store, winner, Phase::Provisioning).await;
     assert_eq!(hold(change("payments", "cart")).await, None);
 }

@@ -57,7 +57,7 @@ async fn read_fifth_format(url: &str) {
         store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
     let [held, approved, deletion, brief] = &requests[..] else { panic!("{requests:#?}") };
     assert!(held.phase() == Phase::AwaitingApproval && held.approvals.is_any_missing());
-    assert_eq!(approved.approvals.decision.demands[0].approved_by.as_deref(), Some("admin"));
+    assert_eq!(approved.approvals.decision.required[0].approved_by.as_deref(), Some("admin"));
     assert_eq!(
         (approved.approvals.approvers[0].id.as_str(), approved.authors().len()),
         ("admin", 2)
@@ -135,9 +135,11 @@ async fn read_first_format(url: &str) {
     assert_eq!(child.state.merged().unwrap().manifests, [child.changes[0].new.clone()]);
 
     assert_eq!(store.events_after(0, None).await.unwrap().events.len(), 21);
-    assert_eq!(store.range_holds().await.unwrap()[0].request, child.id);
+    assert_eq!(store.range_reservations().await.unwrap()[0].request, child.id);
     assert_eq!(store.announced_health().await.unwrap().len(), 1);
-    assert!(store.hold_on(&waiting.target, &waiting.changes[0], None).await.unwrap().is_some());
+    assert!(
+        store.reservation_on(&waiting.target, &waiting.changes[0], None).await.unwrap().is_some()
+    );
     store.wake_all().await.unwrap();
     assert!(store.claim(JobKind::Advance, &[], super::LONG).await.unwrap().is_some());
 }

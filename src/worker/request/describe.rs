@@ -82,9 +82,9 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     )
 }
 
-fn policies(PolicyDecision { demands, auto_merge }: &PolicyDecision) -> String {
+fn policies(PolicyDecision { required, auto_merge }: &PolicyDecision) -> String {
     let approved =
-        demands.iter().filter_map(|RequiredApproval { policy, message, approved_by, .. }| {
+        required.iter().filter_map(|RequiredApproval { policy, message, approved_by, .. }| {
             Some(format!("{policy}: {message}; approved by {}\n", approved_by.as_ref()?))
         });
     approved

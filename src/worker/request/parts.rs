@@ -66,7 +66,7 @@ pub(super) fn look(
     request: &Request,
     change: &Change,
 ) -> Result<Option<Arc<Report>>, String> {
-    let is_current = || inventory.watch_state(&change.resource).trouble().map_or(Ok(()), Err);
+    let is_current = || inventory.watch_state(&change.resource).stale_reason().map_or(Ok(()), Err);
     is_current()?;
     recall(inventory, request, change);
     let report = inventory.report(&change.resource);

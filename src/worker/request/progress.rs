@@ -35,7 +35,7 @@ pub(super) fn arrival(
     let is_quiet = tree.status.health <= Health::Progressing && tree.status.diagnosis.is_none();
     let lag = request.known_parts_of(id).filter(|_| is_quiet).and_then(|known| {
         let now = Timestamp::now();
-        Judge::new(&inventory.standards, None, now).await_cloud(
+        Judge::new(&inventory.health_settings, None, now).await_cloud(
             tree,
             &known.baselines,
             request.entered(Phase::Provisioning).unwrap_or(now),

@@ -2,7 +2,7 @@ use super::*;
 use crate::model::Health::{self, Deleting, Failing, Paused, Progressing, Ready};
 
 fn verdict(object: &Value) -> (Health, String) {
-    let status = assess_deliverer(object, &rules()).unwrap();
+    let status = assess_gitops_object(object, &rules()).unwrap();
     (status.health, status.diagnosis.map(|it| it.cause).unwrap_or_default())
 }
 
@@ -60,6 +60,6 @@ fn namesakes_in_other_groups_are_left_alone() {
     let kustomizes =
         json!({"apiVersion": "kustomize.config.k8s.io/v1beta1", "kind": "Kustomization"});
     for object in [application(json!({"apiVersion": "example.com/v1"})), kustomizes, json!(7)] {
-        assert_eq!(assess_deliverer(&object, &rules()), None);
+        assert_eq!(assess_gitops_object(&object, &rules()), None);
     }
 }

@@ -122,7 +122,8 @@ fn a_fault_stands_while_flux_tries_again() {
     let retrying = || ran(ready("Unknown", "Progressing", "Reconciliation in progress"));
     retrying().waits("to apply");
     assert_eq!(
-        Scene { told: Some(told.clone()), ..retrying() }.fails("build-failing", "cannot build"),
+        Scene { last_diagnosis: Some(told.clone()), ..retrying() }
+            .fails("build-failing", "cannot build"),
         told
     );
 }

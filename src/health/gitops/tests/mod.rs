@@ -33,7 +33,7 @@ struct Scene {
     live: Option<Value>,
     minutes: i64,
     is_whole: bool,
-    told: Option<Diagnosis>,
+    last_diagnosis: Option<Diagnosis>,
 }
 
 impl Files for Scene {
@@ -60,7 +60,7 @@ impl Scene {
             live: None,
             minutes: 0,
             is_whole: true,
-            told: None,
+            last_diagnosis: None,
         }
     }
 
@@ -86,14 +86,14 @@ impl Scene {
         let all = |kind: &str| {
             self.objects.iter().filter(|it| it["kind"] == kind).cloned().map(Arc::new).collect()
         };
-        let tools = Tools {
+        let objects = GitOpsObjects {
             helm_releases: Vec::new(),
             applications: all("Application"),
             kustomizations: all("Kustomization"),
             git_repositories: all("GitRepository"),
             is_whole: self.is_whole,
         };
-        let merged = Merged {
+        let merged = MergedChange {
             resource: &ResourceId::from_segments("prod", "cache.example.com", "payments", "cart"),
             manifest: &self.manifest,
             live: self.live.as_ref(),
@@ -102,11 +102,11 @@ impl Scene {
             path: PATH,
             commit: MERGE,
             since_merge: SignedDuration::from_mins(self.minutes),
-            told: self.told.as_ref(),
+            last_diagnosis: self.last_diagnosis.as_ref(),
         };
-        let survey = Survey::new(&tools, &merged, self);
+        let check = SyncCheck::new(&objects, &merged, self);
         let within = |tip: &str| (tip.to_owned(), (tip != STRANGE).then_some(tip != BEFORE));
-        survey.sync_delay(&survey.commits().into_iter().map(within).collect(), &rules())
+        check.sync_delay(&check.commits().into_iter().map(within).collect(), &rules())
     }
 
     #[track_caller]

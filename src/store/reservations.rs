@@ -10,13 +10,13 @@ use crate::model::{Action, Change, Phase, Request, RequestId, ResourceId, Scope,
 
 /// Another request that stands in the way of a change.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Hold {
+pub enum Reservation {
     Name(RequestId),
     Path(RequestId),
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct RangeHold {
+pub struct RangeReservation {
     pub request: RequestId,
     pub resource: ResourceId,
     pub scope: Scope,
@@ -33,18 +33,18 @@ pub struct IdempotencyKey {
 
 impl Store {
     /// What `own` holds is in nobody's way.
-    pub async fn hold_on(
+    pub async fn reservation_on(
         &self,
         target: &Target,
         change: &Change,
         own: Option<RequestId>,
-    ) -> Result<Option<Hold>> {
-        hold_on(&mut *self.pool.acquire().await?, target, change, own).await
+    ) -> Result<Option<Reservation>> {
+        reservation_on(&mut *self.pool.acquire().await?, target, change, own).await
     }
 
     /// The address ranges of all unfinished requests.
-    pub async fn range_holds(&self) -> Result<Vec<RangeHold>> {
-        range_holds(&mut *self.pool.acquire().await?).await
+    pub async fn range_reservations(&self) -> Result<Vec<RangeReservation>> {
+        range_reservations(&mut *self.pool.acquire().await?).await
     }
 
     /// The request that a key was first used for, and the fingerprint that it had then.
@@ -70,12 +70,12 @@ fn path_of(target: &Target, change: &Change) -> Option<String> {
     change.makes_file().then(|| format!("path:{repository}:{branch}:{}", change.path))
 }
 
-async fn hold_on(
+async fn reservation_on(
     db: &mut AnyConnection,
     target: &Target,
     change: &Change,
     own: Option<RequestId>,
-) -> Result<Option<Hold>> {
+) -> Result<Option<Reservation>> {
     let query = sqlx::query_as::<_, (Option<String>, Option<String>, Option<String>)>(
         AssertSqlSafe(format!(
             "SELECT (SELECT request_id FROM reservations WHERE name = $1),
@@ -96,30 +96,30 @@ async fn hold_on(
             other(name).or(merged.filter(|_| change.action() == Action::Create)),
             other(path_holder),
         ) {
-            (Some(holder), _) => Some(Hold::Name(parse(&holder)?)),
-            (None, Some(holder)) => Some(Hold::Path(parse(&holder)?)),
+            (Some(holder), _) => Some(Reservation::Name(parse(&holder)?)),
+            (None, Some(holder)) => Some(Reservation::Path(parse(&holder)?)),
             (None, None) => None,
         },
     )
 }
 
-async fn range_holds(db: &mut AnyConnection) -> Result<Vec<RangeHold>> {
+async fn range_reservations(db: &mut AnyConnection) -> Result<Vec<RangeReservation>> {
     let query = sqlx::query_as("SELECT request_id, resource, scope, network FROM address_ranges");
-    let hold = |(request, resource, scope, network): (String, String, String, String)| {
-        Ok(RangeHold {
+    let reservation = |(request, resource, scope, network): (String, String, String, String)| {
+        Ok(RangeReservation {
             request: parse(&request)?,
             resource: rows::resource(&resource)?,
             scope: from_json(&scope)?,
             network: parse(&network)?,
         })
     };
-    query.fetch_all(db).await?.into_iter().map(hold).collect()
+    query.fetch_all(db).await?.into_iter().map(reservation).collect()
 }
 
 pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
     let id = request.id.to_string();
     for change in &request.changes {
-        if hold_on(writer.db(), &request.target, change, None).await?.is_some() {
+        if reservation_on(writer.db(), &request.target, change, None).await?.is_some() {
             return Err(Error::NameTaken);
         }
         for name in std::iter::once(name_of(change)).chain(path_of(&request.target, change)) {
@@ -134,10 +134,10 @@ pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
 }
 
 async fn take_range(writer: &mut Writer, id: &str, change: &Change, network: &IpNet) -> Result<()> {
-    let collides = |held: &RangeHold| {
+    let collides = |held: &RangeReservation| {
         change.resource.shares_addresses_with(&held.resource) && overlap(&held.network, network)
     };
-    if range_holds(writer.db()).await?.iter().any(collides) {
+    if range_reservations(writer.db()).await?.iter().any(collides) {
         return Err(Error::RangeTaken);
     }
     sqlx::query(

@@ -12,8 +12,8 @@ use tokio_stream::wrappers::WatchStream;
 use super::mirror::Cached;
 use super::source::Watches;
 use super::{Kind, Mirror, WatchState};
-use crate::delivery::Shown;
-use crate::health::Tools;
+use crate::delivery::LiveObjects;
+use crate::health::GitOpsObjects;
 use crate::model::Changed;
 
 const KINDS: [(&str, &str); 5] = [
@@ -42,7 +42,7 @@ const USED: &str = "
     status/inventory status/lastAttemptedRevision status/lastAppliedOriginRevision
     spec/url spec/ref status/artifact/revision";
 
-pub struct Deliverers {
+pub struct GitOpsWatches {
     mirrors: [Mirror<Trimmed>; 5],
     /// By name, which is how a role can grant just these.
     config_maps: Mutex<BTreeMap<String, Mirror<Trimmed>>>,
@@ -56,7 +56,7 @@ struct Trimmed {
     state: Arc<Value>,
 }
 
-impl Deliverers {
+impl GitOpsWatches {
     pub(super) fn start(watches: &Watches, changes: &broadcast::Sender<Changed>) -> Self {
         let updates = watch::Sender::new(());
         // Asking discovery first tells a tool that is absent from one that we may not read.
@@ -76,7 +76,7 @@ impl Deliverers {
     }
 
     /// What is current of them. A verdict from a stale view would be worse than none.
-    pub fn tools(&self) -> Option<Tools> {
+    pub fn objects(&self) -> Option<GitOpsObjects> {
         let [applications, kustomizations, git_repositories, helm_releases, _] =
             self.mirrors.each_ref().map(|mirror| {
                 let objects = if mirror.watch_state() == WatchState::Current {
@@ -87,15 +87,20 @@ impl Deliverers {
                 objects.into_iter().map(|(_, it)| it.state.clone()).collect()
             });
         let watch_states = Vec::from_iter(self.mirrors.iter().take(3).map(Mirror::watch_state));
-        let is_whole = watch_states.iter().all(|it| it.trouble().is_none());
-        let tools =
-            Tools { applications, kustomizations, git_repositories, helm_releases, is_whole };
-        watch_states.contains(&WatchState::Current).then_some(tools)
+        let is_whole = watch_states.iter().all(|it| it.stale_reason().is_none());
+        let objects = GitOpsObjects {
+            applications,
+            kustomizations,
+            git_repositories,
+            helm_releases,
+            is_whole,
+        };
+        watch_states.contains(&WatchState::Current).then_some(objects)
     }
 
     /// Their definitions as last seen, with the ConfigMaps of these names, which are watched from
     /// now on. Also says whether each first list has been answered, well or badly.
-    pub fn shown(&self, config_maps: &BTreeSet<String>) -> (Shown, bool) {
+    pub fn shown(&self, config_maps: &BTreeSet<String>) -> (LiveObjects, bool) {
         let mut watched = self.config_maps.lock();
         for name in config_maps {
             watched.entry(name.clone()).or_insert_with(|| {
@@ -114,7 +119,7 @@ impl Deliverers {
             .collect();
         let objects =
             mirrors().flat_map(Mirror::all).map(|(_, it)| it.definition.clone()).collect();
-        (Shown { objects, config_maps }, is_listed)
+        (LiveObjects { objects, config_maps }, is_listed)
     }
 
     /// Ticks whenever [`Self::shown`] may have changed.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 /// The GitOps objects of one cluster, as far as they can be read.
 #[derive(Default)]
-pub struct Tools {
+pub struct GitOpsObjects {
     pub applications: Vec<Arc<Value>>,
     pub kustomizations: Vec<Arc<Value>>,
     pub git_repositories: Vec<Arc<Value>>,

@@ -82,9 +82,9 @@ fn an_old_object_that_has_just_been_changed_gets_its_full_time() {
 fn a_product_that_no_controller_takes_up_fails_in_the_end() {
     let root = with(object("example.com/v1", "Store", "db", Vec::new()), json!({"status": null}));
     let tree = Cluster::of(&[&root]).tree(&root, &[], 120);
-    let standards = standards();
+    let health_settings = health_settings();
     let health = |minute| {
-        Judge::new(&standards, None, at(minute))
+        Judge::new(&health_settings, None, at(minute))
             .awaiting_controller()
             .judge(tree.clone())
             .status

@@ -7,19 +7,19 @@ use std::collections::BTreeSet;
 
 use super::case::{Case, History, Verdict};
 use super::coverage::{Coverage, Files, coverage};
-use super::merged::Merged;
+use super::merged::MergedChange;
+use super::objects::GitOpsObjects;
 use super::route::{Follows, Route, Tool};
 use super::sync_delay::SyncDelay;
 use super::sync_fault::SyncFault;
-use super::tools::Tools;
 use super::{argo, flux};
 use crate::clone_url::{Likeness, RepositoryKey};
 use crate::delivery::path::inside;
 use crate::health::Rules;
 use crate::model::text;
 
-pub struct Survey<'a> {
-    merged: &'a Merged<'a>,
+pub struct SyncCheck<'a> {
+    merged: &'a MergedChange<'a>,
     candidates: Vec<Candidate<'a>>,
     is_whole: bool,
 }
@@ -45,10 +45,14 @@ enum Finding {
     Unrelated,
 }
 
-impl<'a> Survey<'a> {
-    pub fn new(tools: &'a Tools, delivery: &'a Merged<'a>, files: &dyn Files) -> Self {
+impl<'a> SyncCheck<'a> {
+    pub fn new(
+        objects: &'a GitOpsObjects,
+        delivery: &'a MergedChange<'a>,
+        files: &dyn Files,
+    ) -> Self {
         let ours = RepositoryKey::of(delivery.url);
-        let candidates = argo::routes(tools).chain(flux::routes(tools)).filter_map(|route| {
+        let candidates = argo::routes(objects).chain(flux::routes(objects)).filter_map(|route| {
             let likeness = match route.url {
                 Some(url) => Some(ours.likeness(&RepositoryKey::of(url))?),
                 None => None,
@@ -62,7 +66,7 @@ impl<'a> Survey<'a> {
             let has_folder = files.has_folder(&route.folder);
             Some(Candidate { route, likeness, coverage, has_folder, has_object })
         });
-        Self { merged: delivery, candidates: candidates.collect(), is_whole: tools.is_whole }
+        Self { merged: delivery, candidates: candidates.collect(), is_whole: objects.is_whole }
     }
 
     /// The commits of which [`Self::sync_delay`] has to know whether they include the merge.
@@ -157,7 +161,7 @@ impl<'a> Survey<'a> {
     }
 
     fn left_out(&self, route: &Route) -> SyncDelay {
-        let Merged { resource, .. } = self.merged;
+        let MergedChange { resource, .. } = self.merged;
         let settings = [&route.object["spec"], &route.source["kustomize"]];
         let keys = ["targetNamespace", "namespace", "namePrefix", "nameSuffix"];
         let changes = |key: &&str| {
@@ -177,7 +181,7 @@ impl<'a> Survey<'a> {
     }
 
     fn uncovered(&self, why: &str) -> Option<SyncDelay> {
-        let Merged { path, resource, .. } = self.merged;
+        let MergedChange { path, resource, .. } = self.merged;
         let waiting_for = format!("an Application or Kustomization that applies {path}{why}");
         let summary =
             format!("No Application or Kustomization on the cluster applies {path}{why}.");

@@ -5,14 +5,14 @@ use jiff::SignedDuration;
 use super::diagnosis::Rules;
 
 /// What health is judged by, as the operator has set it.
-pub struct Standards {
+pub struct HealthSettings {
     pub rules: Rules,
-    pub patience: Patience,
+    pub timeouts: Timeouts,
 }
 
 /// How long things may take.
 #[derive(Debug, Clone, Copy)]
-pub struct Patience {
+pub struct Timeouts {
     /// For an error that should pass by itself, such as an unresolved reference.
     pub waiting: SignedDuration,
     /// For a creation, update or deletion that reports no error.
@@ -21,7 +21,7 @@ pub struct Patience {
     pub settling: SignedDuration,
 }
 
-impl Default for Patience {
+impl Default for Timeouts {
     fn default() -> Self {
         Self {
             waiting: SignedDuration::from_mins(30),
