@@ -10,6 +10,7 @@ use crate::catalog::{self, Catalog};
 use crate::cluster::{self, ApiServer, ControlPlane};
 use crate::config;
 use crate::health::{HealthSettings, Timeouts};
+use crate::model::ControlPlaneId;
 use crate::sandbox::Sandbox;
 use crate::tasks::Tasks;
 
@@ -26,7 +27,7 @@ pub fn health_settings(settings: &config::Status) -> anyhow::Result<Arc<HealthSe
 }
 
 pub async fn start(
-    name: &str,
+    name: &ControlPlaneId,
     settings: &config::ControlPlane,
     health_settings: Arc<HealthSettings>,
     tasks: &Tasks,
@@ -43,12 +44,12 @@ pub async fn start(
 
 pub fn start_on(
     source: Arc<dyn cluster::Source>,
-    name: &str,
+    name: &ControlPlaneId,
     settings: &config::ControlPlane,
     health_settings: Arc<HealthSettings>,
     tasks: &Tasks,
 ) -> anyhow::Result<Arc<ControlPlane>> {
-    let plane = ControlPlane::start(name.to_owned(), source, health_settings, tasks);
+    let plane = ControlPlane::start(name.clone(), source, health_settings, tasks);
     let options =
         catalog::Options { crds: settings.crds.clone(), aliases: settings.aliases.clone() };
     match &settings.catalog {

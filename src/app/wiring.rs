@@ -18,7 +18,7 @@ use crate::forge::Kind;
 use crate::git::Branch;
 use crate::health::{HealthSettings, Rules};
 use crate::inventory::{BaseBranch, Directory, Inventory};
-use crate::model::Principal;
+use crate::model::{ControlPlaneId, Principal};
 use crate::notify::Webhook;
 use crate::planner::{Guardrails, Planner};
 use crate::playbook::Playbooks;
@@ -120,14 +120,14 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
 
 pub fn inventory(
     config: &Config,
-    planes: BTreeMap<String, Arc<ControlPlane>>,
+    planes: BTreeMap<ControlPlaneId, Arc<ControlPlane>>,
     branches: Vec<Arc<Branch>>,
     health_settings: Arc<HealthSettings>,
 ) -> anyhow::Result<Inventory> {
     let (placements, deliveries) = (config.placements()?, config.deliveries()?);
     let rendered = |git: Arc<Branch>| {
         let target = git.target.clone();
-        let is_placed = |name: &String| {
+        let is_placed = |name: &ControlPlaneId| {
             placements.0.iter().any(|it| it.target == target && it.control_plane == *name)
         };
         let own = planes.values().filter(|it| is_placed(&it.name)).cloned().collect();

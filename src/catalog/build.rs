@@ -9,6 +9,7 @@ use super::composition::Published;
 use super::definition::{self, Offer};
 use super::lookup::{Broken, Catalog};
 use super::{product, xcrd};
+use crate::model::ProductId;
 
 const CONFIGURATION: &str = "configuration";
 const EVERY_CRD: &str = "*";
@@ -110,8 +111,9 @@ impl<'a> Builder<'a> {
             Err(reason) => return self.report_on(definition, &reason),
         };
         let kinds = std::iter::once(&product).chain(&composite);
-        let names: Vec<_> =
-            kinds.flat_map(|it| [it.id.clone(), format!("{}.{}", it.plural, it.group)]).collect();
+        let names: Vec<_> = kinds
+            .flat_map(|it| [it.id.to_string(), format!("{}.{}", it.plural, it.group)])
+            .collect();
         if let Some((name, first)) = names.iter().find_map(|it| self.taken.get_key_value(it)) {
             let reason = format!("{name} is already defined by {first}");
             return self.report_on(definition, &reason);
@@ -126,7 +128,7 @@ impl<'a> Builder<'a> {
 
     fn pin(&mut self, aliases: &BTreeMap<String, String>) {
         for (word, id) in aliases {
-            let id = id.to_lowercase();
+            let id = ProductId::from(id.to_lowercase());
             if !self.catalog.products.contains_key(&id) {
                 let message =
                     format!("the alias \"{word}\" stands for {id}, which is not a product's id");

@@ -164,7 +164,7 @@ fn offer(
     let unserved = spec.versions.iter().filter(|it| !it.served).map(|it| it.name.clone());
     let CustomResourceDefinitionNames { kind, plural, .. } = spec.names;
     let product = Product {
-        id: format!("{kind}.{}", spec.group).to_lowercase(),
+        id: format!("{kind}.{}", spec.group).to_lowercase().into(),
         title: annotations.title().unwrap_or_else(|| kind.clone()),
         description: annotations.description(),
         aliases: annotations.aliases(),

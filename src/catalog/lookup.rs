@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::product::{self, Product};
 use super::wording::listed;
-use crate::model::{Code, Fault};
+use crate::model::{Code, Fault, ProductId};
 
 /// A definition that is wholly or partly unusable.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, utoipa::ToSchema)]
@@ -20,10 +20,10 @@ pub struct Broken {
 
 #[derive(Debug, Default)]
 pub struct Catalog {
-    pub(super) products: BTreeMap<String, Arc<Product>>,
+    pub(super) products: BTreeMap<ProductId, Arc<Product>>,
     /// The composite of each claim. These are not on offer, but people write them by hand.
-    pub(super) claimed: BTreeMap<String, Arc<Product>>,
-    pub(super) pinned: BTreeMap<String, String>,
+    pub(super) claimed: BTreeMap<ProductId, Arc<Product>>,
+    pub(super) pinned: BTreeMap<String, ProductId>,
     pub(super) broken: Vec<Broken>,
 }
 
@@ -39,7 +39,7 @@ impl Catalog {
     }
 
     /// The words that the configuration ties to product ids.
-    pub fn pinned(&self) -> &BTreeMap<String, String> {
+    pub fn pinned(&self) -> &BTreeMap<String, ProductId> {
         &self.pinned
     }
 
@@ -55,7 +55,7 @@ impl Catalog {
     /// The product that a caller means by an id, kind, plural or alias, in any letter case.
     pub fn resolve(&self, word: &str) -> Result<&Arc<Product>, Fault> {
         let lower = word.to_lowercase();
-        if let Some(product) = self.products.get(&lower) {
+        if let Some(product) = self.products.get(lower.as_str()) {
             return Ok(product);
         }
         // A pin to a product that is gone must not fall through to another one.
@@ -72,7 +72,7 @@ impl Catalog {
     /// As [`Self::resolve`], for a resource that exists, which may be the composite of a claim.
     pub fn resolve_existing(&self, word: &str) -> Result<&Arc<Product>, Fault> {
         let lower = word.to_lowercase();
-        if let Some(composite) = self.claimed.get(&lower) {
+        if let Some(composite) = self.claimed.get(lower.as_str()) {
             return Ok(composite);
         }
         self.resolve(word).or_else(|fault| {
@@ -103,7 +103,7 @@ impl Catalog {
     /// As `find`, for a caller who knows of some products only. A fault names no other.
     pub fn find_visible(
         &self,
-        is_known: impl Fn(&str) -> bool,
+        is_known: impl Fn(&ProductId) -> bool,
         find: impl Fn(&Self) -> Result<&Arc<Product>, Fault>,
     ) -> Result<Arc<Product>, Fault> {
         find(self).cloned().map_err(|fault| {
@@ -114,9 +114,7 @@ impl Catalog {
                 broken: Vec::new(),
             };
             known.products.retain(|id, _| is_known(id));
-            known
-                .claimed
-                .retain(|id, it| is_known(id) || it.claim.as_deref().is_some_and(&is_known));
+            known.claimed.retain(|id, it| is_known(id) || it.claim.as_ref().is_some_and(&is_known));
             known.pinned.retain(|_, id| is_known(id));
             match find(&known) {
                 Err(narrower) => narrower,

@@ -11,12 +11,12 @@ use super::machinery::Shape;
 use super::review::Review;
 use super::walk::{items, schema_at};
 use super::wording::listed;
-use crate::model::{Code, Fault, FieldPath, split_api_version};
+use crate::model::{Code, Fault, FieldPath, ProductId, split_api_version};
 use crate::schema::{Schema, Verdict};
 
 pub struct Product {
     /// `<kind>.<group>` in lower case.
-    pub id: String,
+    pub id: ProductId,
     pub group: String,
     pub kind: String,
     pub plural: String,
@@ -29,7 +29,7 @@ pub struct Product {
     pub holds_data: bool,
     pub hidden: bool,
     /// For a composite whose XRD offers a claim, the claim's id. Only that can be created.
-    pub claim: Option<String>,
+    pub claim: Option<ProductId>,
     /// The served versions. There is at least one.
     pub versions: Vec<Version>,
     /// Sorted by name.
@@ -147,7 +147,7 @@ impl Product {
     /// Everything that a caller may call this product, in lower case.
     pub(super) fn words(&self) -> impl Iterator<Item = String> {
         let qualified = format!("{}.{}", self.plural, self.group);
-        let own = [self.kind.to_lowercase(), self.plural.clone(), self.id.clone(), qualified];
+        let own = [self.kind.to_lowercase(), self.plural.clone(), self.id.to_string(), qualified];
         own.into_iter().chain(self.aliases.iter().cloned())
     }
 

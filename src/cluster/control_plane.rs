@@ -13,7 +13,7 @@ use super::trees::Trees;
 use super::usages::Usages;
 use crate::catalog::{Catalog, Product};
 use crate::health::HealthSettings;
-use crate::model::{Changed, Packed, ResourceId};
+use crate::model::{Changed, ControlPlaneId, Packed, ProductId, ResourceId};
 use crate::tasks::Tasks;
 
 #[derive(Debug, PartialEq, Eq)]
@@ -25,7 +25,7 @@ pub enum NamespaceState {
 }
 
 pub struct ControlPlane {
-    pub name: String,
+    pub name: ControlPlaneId,
     pub gitops: GitOpsWatches,
     pub usages: Usages,
     pub trees: Arc<Trees>,
@@ -40,7 +40,7 @@ pub struct ControlPlane {
 
 impl ControlPlane {
     pub fn start(
-        name: String,
+        name: ControlPlaneId,
         source: Arc<dyn Source>,
         health_settings: Arc<HealthSettings>,
         tasks: &Tasks,
@@ -85,7 +85,12 @@ impl ControlPlane {
     /// Takes a new catalog, and from now on watches exactly its kinds.
     pub fn set_catalog(&self, catalog: Catalog) {
         for broken in catalog.broken() {
-            tracing::warn!(control_plane = self.name, "{}: {}", broken.origin, broken.message);
+            tracing::warn!(
+                control_plane = self.name.as_str(),
+                "{}: {}",
+                broken.origin,
+                broken.message
+            );
         }
         // Before their first lists arrive.
         let claimed = catalog.kinds().filter(|it| it.claim.is_some());
@@ -119,7 +124,7 @@ impl ControlPlane {
         }))
     }
 
-    pub fn mirror(&self, product: &str) -> Option<Arc<Mirror<Packed>>> {
+    pub fn mirror(&self, product: &ProductId) -> Option<Arc<Mirror<Packed>>> {
         self.mirrors.read().get(product).cloned()
     }
 

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::source::{Events, Kind, Source, WatchError, WatchEvent, Watches};
-use crate::model::Packed;
+use crate::model::{Packed, ProductId};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -28,7 +28,7 @@ const RELISTING_TIME: Duration = Duration::from_secs(2);
 pub type Key = (Option<String>, String);
 
 /// The mirror of each product, by its id.
-pub type Mirrors = Arc<RwLock<BTreeMap<String, Arc<Mirror<Packed>>>>>;
+pub type Mirrors = Arc<RwLock<BTreeMap<ProductId, Arc<Mirror<Packed>>>>>;
 
 /// What a mirror keeps of each object.
 pub trait Cached: Sized + Send + Sync + 'static {

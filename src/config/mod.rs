@@ -4,6 +4,7 @@ mod control_plane;
 mod load;
 mod repository;
 
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
@@ -19,7 +20,7 @@ pub use repository::{Repository, Ssh};
 use crate::api::backstage;
 use crate::delivery::Configured;
 use crate::git::Identity;
-use crate::model::Target;
+use crate::model::{ControlPlaneId, Target};
 use crate::placement::{PathTemplate, Placement, Placements};
 use crate::policy::{Grant, OwnerKey, Patterns, Quota};
 pub use crate::secret::Secret;
@@ -35,12 +36,12 @@ pub struct Config {
     pub data_dir: PathBuf,
     #[serde(default)]
     pub log_format: LogFormat,
-    default_control_plane: Option<String>,
+    default_control_plane: Option<ControlPlaneId>,
     #[serde(default)]
     pub owner_key: OwnerKey,
     #[serde(default)]
     pub database: Database,
-    pub control_planes: BTreeMap<String, ControlPlane>,
+    pub control_planes: BTreeMap<ControlPlaneId, ControlPlane>,
     pub repositories: BTreeMap<String, Repository>,
     #[serde(default)]
     placements: Vec<PlacementRule>,
@@ -106,7 +107,7 @@ pub struct Database {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 struct PlacementRule {
-    control_plane: Option<String>,
+    control_plane: Option<ControlPlaneId>,
     namespaces: Patterns,
     products: Patterns,
     repository: Option<String>,
@@ -161,7 +162,7 @@ pub struct Expiry {
 }
 
 impl Config {
-    pub fn default_control_plane(&self) -> anyhow::Result<String> {
+    pub fn default_control_plane(&self) -> anyhow::Result<ControlPlaneId> {
         choose(self.default_control_plane.as_ref(), &self.control_planes)
             .context("default_control_plane")
     }
@@ -246,9 +247,10 @@ impl Config {
     /// The rules that span several keys.
     fn check(&self) -> anyhow::Result<()> {
         // These names become parts of keys, paths and folder names.
-        let names = self.control_planes.keys().map(|name| ("control_planes", name));
-        let names = names.chain(self.repositories.keys().map(|name| ("repositories", name)));
-        for (table, name) in names.chain(self.quotas.keys().map(|name| ("quotas", name))) {
+        let names = self.control_planes.keys().map(|name| ("control_planes", name.as_str()));
+        let names =
+            names.chain(self.repositories.keys().map(|name| ("repositories", name.as_str())));
+        for (table, name) in names.chain(self.quotas.keys().map(|name| ("quotas", name.as_str()))) {
             ensure!(
                 schema::is_dns_label(&name.replace('_', "-")),
                 "{table}.{name}: a name has only lower-case letters, digits, '-' and '_'"
@@ -286,12 +288,18 @@ impl Config {
 }
 
 /// The named entry of a table, or its only one.
-fn choose<T>(name: Option<&String>, table: &BTreeMap<String, T>) -> anyhow::Result<String> {
-    let names: Vec<_> = table.keys().map(String::as_str).collect();
+fn choose<K: Borrow<str> + Clone + Ord, T>(
+    name: Option<&K>,
+    table: &BTreeMap<K, T>,
+) -> anyhow::Result<K> {
+    let names: Vec<_> = table.keys().collect();
     match (name, &names[..]) {
-        (Some(name), _) if table.contains_key(name) => Ok(name.clone()),
-        (None, [only]) => Ok((*only).to_owned()),
+        (Some(name), _) if table.contains_key::<K>(name) => Ok(name.clone()),
+        (None, [only]) => Ok((*only).clone()),
         (_, []) => bail!("there is none to choose from"),
-        _ => bail!("must be one of: {}", names.join(", ")),
+        _ => bail!(
+            "must be one of: {}",
+            names.into_iter().map(K::borrow).collect::<Vec<&str>>().join(", ")
+        ),
     }
 }

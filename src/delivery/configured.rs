@@ -9,12 +9,13 @@ use super::renderer::{Release, Renderer, Values, kustomize};
 use super::settings::non_empty_fields;
 use super::spec::{Delivery, Origin};
 use super::{Directory, Tree, Variables, path};
+use crate::model::ControlPlaneId;
 use crate::schema::is_dns_label;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Configured {
-    pub control_plane: Option<String>,
+    pub control_plane: Option<ControlPlaneId>,
     pub repository: Option<String>,
     pub branch: Option<String>,
     path: String,

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::Configured;
 use super::spec::Delivery;
+use crate::model::ControlPlaneId;
 
 /// What is known of a branch's deliveries from outside it.
 #[derive(Debug, Clone, Default)]
@@ -15,7 +16,7 @@ pub struct Context {
     pub branch: String,
     pub configured: Vec<Configured>,
     /// By control plane.
-    pub shown: BTreeMap<String, LiveObjects>,
+    pub shown: BTreeMap<ControlPlaneId, LiveObjects>,
 }
 
 /// The objects of [`KINDS`](super::KINDS) that a control plane has.

@@ -14,7 +14,7 @@ use super::settings::given;
 use super::spec::{Definition, Origin};
 use super::title::title;
 use super::{Tree, path};
-use crate::model::kind_of;
+use crate::model::{ControlPlaneId, kind_of};
 
 pub(super) const KUSTOMIZATION: &str = "kustomization.kustomize.toolkit.fluxcd.io";
 pub(super) const HELM_RELEASE: &str = "helmrelease.helm.toolkit.fluxcd.io";
@@ -35,7 +35,7 @@ pub(super) struct Declaration<'a> {
     pub namespace: Option<&'a str>,
     pub name: &'a str,
     origin: Origin,
-    pub control_plane: Option<&'a str>,
+    pub control_plane: Option<&'a ControlPlaneId>,
     found: Option<&'a BranchObject<'a>>,
 }
 
@@ -75,13 +75,10 @@ pub(super) fn declarations<'a>(
         })
     };
     let shown = context.shown.iter().flat_map(|(plane, shown)| {
-        shown
-            .objects
-            .iter()
-            .filter_map(move |it| declare(it, Origin::ControlPlane, Some(plane.as_str())))
+        shown.objects.iter().filter_map(move |it| declare(it, Origin::ControlPlane, Some(plane)))
     });
     let in_branch = found.iter().filter_map(|it| {
-        let control_plane = it.delivery.and_then(|it| it.control_plane.as_deref());
+        let control_plane = it.delivery.and_then(|it| it.control_plane.as_ref());
         let origin = it.delivery.map_or(Origin::Branch, |it| it.origin.max(Origin::ControlPlane));
         Some(Declaration {
             namespace: it.namespace,
@@ -120,10 +117,13 @@ impl<'a> Declaration<'a> {
         let delivery = &mut candidate.delivery;
         let is_remote = self.origin == Origin::ControlPlane && !candidate.is_local;
         delivery.origin = if is_remote { Origin::OtherCluster } else { self.origin };
-        delivery.control_plane = self.control_plane.filter(|_| !is_remote).map(str::to_owned);
+        delivery.control_plane = self.control_plane.filter(|_| !is_remote).cloned();
         // The branch may define one name several times, once for each cluster.
-        let location =
-            self.control_plane.or(self.found.map(|it| it.entry_point)).unwrap_or_default();
+        let location = self
+            .control_plane
+            .map(ControlPlaneId::as_str)
+            .or(self.found.map(|it| it.entry_point))
+            .unwrap_or_default();
         delivery.id = format!("{} of {location}", delivery.id);
         delivery.definition = self.found.map(|found| Definition {
             kind: self.kind.clone(),
@@ -206,7 +206,7 @@ impl<'a> Lookup<'a> {
 }
 
 /// An unknown value matches any.
-fn may_match(one: Option<&str>, other: Option<&str>) -> bool {
+fn may_match<T: PartialEq>(one: Option<T>, other: Option<T>) -> bool {
     one.zip(other).is_none_or(|(one, other)| one == other)
 }
 

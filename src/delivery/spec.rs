@@ -8,7 +8,7 @@ use super::renderer::Renderer;
 use super::tree::Tree;
 use super::variables::Variables;
 use super::{directory, path};
-use crate::model::FieldPath;
+use crate::model::{ControlPlaneId, FieldPath};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Delivery {
@@ -18,7 +18,7 @@ pub struct Delivery {
     pub id: String,
     pub origin: Origin,
     /// None leaves that to the placements.
-    pub control_plane: Option<String>,
+    pub control_plane: Option<ControlPlaneId>,
     pub path: String,
     pub renderer: Renderer,
     /// The namespace of the objects that name none.

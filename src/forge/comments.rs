@@ -7,6 +7,7 @@ use url::Url;
 
 use super::rest::{Rest, Route};
 use super::{Error, Result};
+use crate::model::PullNumber;
 
 /// Hidden when the comment is shown.
 const MARKER: &str = "<!-- claimdesk -->";
@@ -24,7 +25,7 @@ pub struct Comments<'a> {
 
 impl<'a> Comments<'a> {
     /// As GitHub and Gitea have them, where a pull request is also an issue.
-    pub fn of_issue(rest: &'a Rest, number: u64) -> Self {
+    pub fn of_issue(rest: &'a Rest, number: PullNumber) -> Self {
         let issues = rest.repos().at("issues");
         let (list, each) = (issues.at(number).at("comments"), issues.at("comments"));
         Self { rest, list, each, edit: Method::PATCH, author: ("user", "login") }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use reqwest::header::HeaderMap;
 
 use super::{Activity, NewPull, Result, Reviews, Unsigned, WebhookHint};
-use crate::model::{Check, Merge, Pull};
+use crate::model::{Check, Merge, Pull, PullNumber};
 
 #[async_trait]
 pub trait Forge: Send + Sync {
@@ -18,23 +18,23 @@ pub trait Forge: Send + Sync {
     /// Gives the existing pull request if the branch has one.
     async fn open(&self, new: &NewPull) -> Result<Pull>;
 
-    async fn get(&self, number: u64) -> Result<Pull>;
+    async fn get(&self, number: PullNumber) -> Result<Pull>;
 
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()>;
+    async fn describe(&self, number: PullNumber, title: &str, body: &str) -> Result<()>;
 
     /// Sets our one comment and gives its id, which is `known` the next time.
-    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64>;
+    async fn comment(&self, number: PullNumber, known: Option<u64>, body: &str) -> Result<u64>;
 
     /// Merges, if the head is still `head` and the forge's own rules allow it. It can be repeated.
-    async fn merge(&self, number: u64, head: &str) -> Result<Merge>;
+    async fn merge(&self, number: PullNumber, head: &str) -> Result<Merge>;
 
     /// Takes it out of the merge queue, whoever put it there.
-    async fn withdraw(&self, _number: u64) -> Result<()> {
+    async fn withdraw(&self, _number: PullNumber) -> Result<()> {
         Ok(())
     }
 
     /// Closes it, unless it has been merged, and gives its state after that.
-    async fn close(&self, number: u64) -> Result<Pull>;
+    async fn close(&self, number: PullNumber) -> Result<Pull>;
 
     /// The pull requests, in any state, that last changed at or after `since` by the forge's clock.
     /// A check that ends, or a base branch that moves, does not count as a change.

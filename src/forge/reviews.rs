@@ -6,18 +6,18 @@ use serde_json::{Value, json};
 
 use super::rest::{Rest, Route};
 use super::{Activity, Result};
-use crate::model::{BranchRule, CommitStatus, Review, items};
+use crate::model::{BranchRule, CommitStatus, PullNumber, Review, items};
 
 #[async_trait]
 pub trait Reviews: Send + Sync {
     /// What the forge refuses to tell is unknown, and no error.
     async fn rule(&self, base: &str) -> Result<BranchRule>;
 
-    async fn approvals(&self, number: u64) -> Result<Vec<Review>>;
+    async fn approvals(&self, number: PullNumber) -> Result<Vec<Review>>;
 
     /// Turns auto-merge off, whoever turned it on, and dismisses every approval. Says whether our
     /// account had the right to.
-    async fn dismiss(&self, number: u64, why: &str) -> Result<bool>;
+    async fn dismiss(&self, number: PullNumber, why: &str) -> Result<bool>;
 
     /// Writes only where the forge shows something else.
     async fn post_status(&self, post: &StatusPost<'_>) -> Result<()>;
@@ -34,7 +34,7 @@ pub trait Reviews: Send + Sync {
 }
 
 pub struct StatusPost<'a> {
-    pub number: u64,
+    pub number: PullNumber,
     pub head: &'a str,
     pub status: CommitStatus,
     pub description: &'a str,
@@ -44,7 +44,7 @@ pub struct StatusPost<'a> {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct MergeGroup {
-    pub number: u64,
+    pub number: PullNumber,
     pub commit: String,
 }
 

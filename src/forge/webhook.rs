@@ -7,11 +7,12 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use crate::git::Rotating;
+use crate::model::PullNumber;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct WebhookHint {
     /// Named by pull request, review and merge queue events.
-    pub pulls: Vec<u64>,
+    pub pulls: Vec<PullNumber>,
     /// Commits named by status, check and pipeline events.
     pub heads: Vec<String>,
     pub pushed_branch: Option<String>,
@@ -53,9 +54,10 @@ impl Webhooks {
             "merge_group" => {
                 WebhookHint::of(queued_pull(&event["merge_group"]["head_ref"]), &Value::Null)
             }
-            other if other.starts_with("pull_request") => {
-                WebhookHint::of(event["pull_request"]["number"].as_u64(), &Value::Null)
-            }
+            other if other.starts_with("pull_request") => WebhookHint::of(
+                event["pull_request"]["number"].as_u64().map(PullNumber),
+                &Value::Null,
+            ),
             _ => WebhookHint::default(),
         })
     }
@@ -73,9 +75,14 @@ impl Webhooks {
         let subject = &event["object_attributes"];
         Ok(match event["object_kind"].as_str().unwrap_or_default() {
             "push" => WebhookHint::push(&event["ref"]),
-            "merge_request" => WebhookHint::of(subject["iid"].as_u64(), &Value::Null),
+            "merge_request" => {
+                WebhookHint::of(subject["iid"].as_u64().map(PullNumber), &Value::Null)
+            }
             // A merge train's pipeline runs on a commit of its own, so the number matters too.
-            "pipeline" => WebhookHint::of(event["merge_request"]["iid"].as_u64(), &subject["sha"]),
+            "pipeline" => WebhookHint::of(
+                event["merge_request"]["iid"].as_u64().map(PullNumber),
+                &subject["sha"],
+            ),
             _ => WebhookHint::default(),
         })
     }
@@ -90,7 +97,7 @@ impl Webhooks {
 }
 
 impl WebhookHint {
-    fn of(pull: Option<u64>, head: &Value) -> Self {
+    fn of(pull: Option<PullNumber>, head: &Value) -> Self {
         let heads = head.as_str().map(str::to_owned).into_iter().collect();
         Self { pulls: pull.into_iter().collect(), heads, pushed_branch: None }
     }
@@ -102,7 +109,7 @@ impl WebhookHint {
 }
 
 /// From `refs/heads/gh-readonly-queue/BASE/pr-NUMBER-COMMIT`.
-pub(super) fn queued_pull(reference: &Value) -> Option<u64> {
+pub(super) fn queued_pull(reference: &Value) -> Option<PullNumber> {
     reference.as_str()?.rsplit_once("/pr-")?.1.split_once('-')?.0.parse().ok()
 }
 
@@ -138,7 +145,7 @@ mod tests {
     }
 
     fn pull(number: u64) -> WebhookHint {
-        WebhookHint { pulls: vec![number], ..WebhookHint::default() }
+        WebhookHint { pulls: vec![PullNumber(number)], ..WebhookHint::default() }
     }
 
     #[test]

@@ -9,7 +9,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::catalog::looks_like_credential;
-use crate::model::{FieldPath, digest_of};
+use crate::model::{Digest, FieldPath, digest_of};
 
 #[derive(Debug, Default)]
 pub struct Cloud {
@@ -30,7 +30,7 @@ pub struct Mismatch {
     pub reported: Value,
     /// A digest of the field and the wanted value.
     #[serde(skip)]
-    pub(super) mark: String,
+    pub(super) mark: Digest,
     /// Set when we saw it come with a change of the spec.
     #[serde(skip)]
     pub(super) awaited_since: Option<Timestamp>,

@@ -53,7 +53,8 @@ pub fn mentions<'a>(text: &Text, setting: &Setting<'a>) -> Vec<Mention<'a>> {
 fn own_names(product: &Product) -> Vec<String> {
     let Product { id, kind, plural, title, aliases, .. } = product;
     let plurals = aliases.iter().filter(|it| !it.ends_with('s')).map(|it| format!("{it}s"));
-    [id, kind, plural, title].into_iter().chain(aliases).cloned().chain(plurals).collect()
+    let names = [kind, plural, title].into_iter().chain(aliases).cloned();
+    std::iter::once(id.to_string()).chain(names).chain(plurals).collect()
 }
 
 /// `XMySQLInstance` is "MySQL", and `AcmeRedis` in the group `acme.example` is "Redis".
@@ -76,7 +77,7 @@ pub fn which<'a>(
     message: impl Into<String>,
     among: impl IntoIterator<Item = &'a Product>,
 ) -> Question {
-    Question::new("product", message).offering(among.into_iter().map(|it| &it.id))
+    Question::new("product", message).offering(among.into_iter().map(|it| it.id.as_str()))
 }
 
 /// For a text that names none: those that it nearly names, or else all.

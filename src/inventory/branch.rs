@@ -17,6 +17,7 @@ use super::update::Update;
 use crate::cluster::ControlPlane;
 use crate::delivery::{Configured, Context};
 use crate::git::{self, Changes};
+use crate::model::ControlPlaneId;
 use crate::render;
 
 /// How far back we look for what a broken delivery last rendered, after a start.
@@ -40,7 +41,7 @@ struct State {
     snapshot: Arc<Snapshot>,
     current_at: Timestamp,
     /// The control planes whose deliveries the snapshot has taken in.
-    loaded_planes: BTreeSet<String>,
+    loaded_planes: BTreeSet<ControlPlaneId>,
 }
 
 impl BaseBranch {
@@ -87,7 +88,7 @@ impl BaseBranch {
     }
 
     /// Until then, its objects may have other names than the control plane will know them by.
-    pub fn is_loaded_for(&self, control_plane: &str) -> bool {
+    pub fn is_loaded_for(&self, control_plane: &ControlPlaneId) -> bool {
         self.state.read().loaded_planes.contains(control_plane)
     }
 
@@ -171,7 +172,7 @@ impl BaseBranch {
     }
 
     /// What the control planes show now, and which of them have shown all that we asked for.
-    fn context(&self, snapshot: &Snapshot) -> (Context, BTreeSet<String>) {
+    fn context(&self, snapshot: &Snapshot) -> (Context, BTreeSet<ControlPlaneId>) {
         let (url, branch) = (self.git.url.clone(), self.git.target.branch.clone());
         let mut context =
             Context { url, branch, configured: self.configured.clone(), ..Context::default() };

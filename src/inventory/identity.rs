@@ -10,7 +10,7 @@ use super::{Object, Snapshot};
 use crate::cluster::ControlPlane;
 use crate::delivery::Origin;
 use crate::manifest::is_same_object;
-use crate::model::{Action, Change, ResourceId, Target};
+use crate::model::{Action, Change, ControlPlaneId, ProductId, ResourceId, Target};
 use crate::schema::{is_dns_label, is_dns_subdomain};
 
 /// A resource as Git renders it, and the branch that it is on.
@@ -27,11 +27,15 @@ impl Manifest {
 }
 
 impl Inventory {
-    pub fn control_plane_of<'a>(&'a self, target: &Target, object: &'a Object) -> Option<&'a str> {
+    pub fn control_plane_of<'a>(
+        &'a self,
+        target: &Target,
+        object: &'a Object,
+    ) -> Option<&'a ControlPlaneId> {
         match object.delivery() {
             Some(delivery) if delivery.origin == Origin::OtherCluster => None,
             delivery => delivery
-                .and_then(|it| it.control_plane.as_deref())
+                .and_then(|it| it.control_plane.as_ref())
                 .or_else(|| self.placements.control_plane_of(target, object.places())),
         }
     }
@@ -56,8 +60,8 @@ impl Inventory {
         };
         // A placeholder such as `$NAME` is no name.
         is_dns_subdomain(&object.name).then(|| ResourceId {
-            control_plane: control_plane.to_owned(),
-            product: object.kind.to_string(),
+            control_plane: control_plane.clone(),
+            product: ProductId::from(&*object.kind),
             namespace,
             name: object.name.to_string(),
         })
@@ -94,7 +98,7 @@ impl Inventory {
     pub fn manifests_of(
         &self,
         plane: &ControlPlane,
-        product: &str,
+        product: &ProductId,
     ) -> BTreeMap<ResourceId, Manifest> {
         let mut found = BTreeMap::<_, Manifest>::new();
         for (target, branch) in &self.branches {

@@ -10,7 +10,7 @@ use super::Manifest;
 use super::sources::Inventory;
 use crate::cluster::{ControlPlane, Report, WatchState};
 use crate::health;
-use crate::model::{Change, FieldPath, Health, Packed, ResourceId, Scope, Status};
+use crate::model::{Change, FieldPath, Health, Packed, ProductId, ResourceId, Scope, Status};
 
 #[derive(Debug, Clone)]
 pub struct Resource {
@@ -157,7 +157,7 @@ impl Inventory {
     }
 
     /// The names of one product's resources, in Git or on the cluster.
-    pub fn names_of(&self, plane: &ControlPlane, product: &str) -> BTreeSet<ResourceId> {
+    pub fn names_of(&self, plane: &ControlPlane, product: &ProductId) -> BTreeSet<ResourceId> {
         self.names_with_manifests(plane, product).into_keys().collect()
     }
 
@@ -165,12 +165,12 @@ impl Inventory {
     pub fn names_with_manifests(
         &self,
         plane: &ControlPlane,
-        product: &str,
+        product: &ProductId,
     ) -> BTreeMap<ResourceId, Option<Manifest>> {
         let live = plane.mirror(product).map(|mirror| mirror.all()).unwrap_or_default();
         let live = live.into_iter().map(|((namespace, name), _)| ResourceId {
             control_plane: plane.name.clone(),
-            product: product.to_owned(),
+            product: product.clone(),
             namespace,
             name,
         });

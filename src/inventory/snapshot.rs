@@ -205,7 +205,10 @@ impl Snapshot {
             .flat_map(|it| &it.inputs.files);
         let versions =
             Vec::from_iter(inputs.map(|it| Some(self.tree.file(it)?.version.to_string())));
-        Some(digest_of(json!([blob.to_string(), Vec::from_iter(roots.iter().sorted()), versions])))
+        Some(
+            digest_of(json!([blob.to_string(), Vec::from_iter(roots.iter().sorted()), versions]))
+                .into(),
+        )
     }
 
     pub fn failures(&self) -> impl Iterator<Item = (&Unit, &Rendering, &Failure)> {

@@ -10,13 +10,13 @@ use super::branch::BaseBranch;
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, WatchState};
 use crate::health::HealthSettings;
-use crate::model::{Code, Fault, Problem, Request, ResourceId, Target};
+use crate::model::{Code, ControlPlaneId, Fault, Problem, Request, ResourceId, Target};
 use crate::placement::Placements;
 use crate::policy::OwnerKey;
 
 pub struct Inventory {
-    pub planes: BTreeMap<String, Arc<ControlPlane>>,
-    pub default_plane: String,
+    pub planes: BTreeMap<ControlPlaneId, Arc<ControlPlane>>,
+    pub default_plane: ControlPlaneId,
     pub branches: BTreeMap<Target, Arc<BaseBranch>>,
     pub placements: Placements,
     pub owner_key: OwnerKey,
@@ -29,7 +29,7 @@ impl Inventory {
         let name = name.unwrap_or(&self.default_plane);
         self.planes.get(name).ok_or_else(|| {
             Fault::new("controlPlane", Code::UnknownControlPlane, "there is no such control plane")
-                .suggesting(name, self.planes.keys().map(String::as_str))
+                .suggesting(name, self.planes.keys().map(ControlPlaneId::as_str))
         })
     }
 
@@ -88,7 +88,7 @@ impl Inventory {
     }
 
     /// A control plane's catalog, once it and the plane's branches have been read.
-    pub fn require_loaded(&self, name: &str) -> Result<Arc<Catalog>, Problem> {
+    pub fn require_loaded(&self, name: &ControlPlaneId) -> Result<Arc<Catalog>, Problem> {
         let plane = self.plane(Some(name))?;
         let catalog = self.catalog(plane)?;
         self.require_fetched(plane)?;

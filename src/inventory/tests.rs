@@ -115,7 +115,7 @@ fn the_control_plane_is_believed_before_a_definition_that_nothing_applies() {
     assert_eq!(caches(&rendered(&files, context())), ["shop/a-old"]);
 
     let shown = LiveObjects { objects: vec![Arc::new(live)], ..LiveObjects::default() };
-    let context = Context { shown: [("main".to_owned(), shown)].into(), ..context() };
+    let context = Context { shown: [("main".into(), shown)].into(), ..context() };
     assert_eq!(caches(&rendered(&files, context)), ["shop/a-live"]);
 }
 

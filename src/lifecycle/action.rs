@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::model::{CommitStatus, RequestEvent};
+use crate::model::{CommitStatus, PullNumber, RequestEvent};
 
 #[derive(Debug)]
 pub enum Action {
@@ -31,7 +31,7 @@ pub enum Query {
     },
     Pull,
     Reviews {
-        number: u64,
+        number: PullNumber,
     },
     /// From what we last saw of Git.
     Draft,
@@ -56,20 +56,20 @@ pub enum Command {
     Push,
     OpenPull,
     Describe {
-        number: u64,
+        number: PullNumber,
     },
     PostStatus {
-        number: u64,
+        number: PullNumber,
         head: String,
         status: CommitStatus,
     },
     /// Take it out of the forge's merge queue.
     Withdraw {
-        number: u64,
+        number: PullNumber,
     },
     /// Take back all that could merge the head: our status, the queue, auto-merge and the reviews.
     Revoke {
-        number: u64,
+        number: PullNumber,
         head: String,
         status: CommitStatus,
         why: Revocation,
@@ -79,11 +79,11 @@ pub enum Command {
     /// Fail unless the stored request is still the one that this run has read.
     ConfirmVersion,
     Merge {
-        number: u64,
+        number: PullNumber,
         head: String,
     },
     Close {
-        number: u64,
+        number: PullNumber,
     },
 }
 

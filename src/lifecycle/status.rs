@@ -2,7 +2,7 @@
 
 use super::action::{Command, Query, Revocation};
 use super::case::{Case, Rule, apply, known, run};
-use crate::model::{CommitStatus, InReview, Phase, RequestEvent, WaitingFor};
+use crate::model::{CommitStatus, InReview, Phase, PullNumber, RequestEvent, WaitingFor};
 
 /// Posts the status that the head deserves, as the last thing in a run.
 pub(super) fn report(case: &Case) -> Rule {
@@ -37,7 +37,7 @@ fn deserved(case: &Case, review: &InReview, head: &str) -> Rule<CommitStatus> {
     Ok(if is_approved { CommitStatus::Success } else { CommitStatus::Pending })
 }
 
-pub(super) fn post(case: &Case, number: u64, head: &str, status: CommitStatus) -> Rule {
+pub(super) fn post(case: &Case, number: PullNumber, head: &str, status: CommitStatus) -> Rule {
     let head = head.to_owned();
     match !case.setting.has_reviews || case.facts.posted == Some((head.clone(), status)) {
         true => Ok(()),

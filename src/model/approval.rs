@@ -5,14 +5,14 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{ObstacleKind, Principal, Wait};
+use super::{Digest, ObstacleKind, Principal, Wait};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Approval {
     pub by: String,
     pub at: Timestamp,
     /// What was approved. It counts only while it is the request's digest.
-    pub digest: String,
+    pub digest: Digest,
 }
 
 /// An approval that a policy calls for. Nothing is pushed without it.

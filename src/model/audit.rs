@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Author, Problem, RequestId, ResourceId};
+use super::{Author, Digest, Problem, RequestId, ResourceId};
 
 /// Stored as JSON, and never changed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -21,7 +21,8 @@ pub struct AuditEntry {
     pub actor: Option<String>,
     pub request: Option<RequestId>,
     /// The request's digest at the time.
-    pub digest: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub digest: Option<Digest>,
     pub resources: Vec<ResourceId>,
     /// A refusal's code, or the phase that a request ended in.
     pub code: Option<String>,

@@ -3,10 +3,10 @@
 use ipnet::IpNet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 use utoipa::ToSchema;
 
-use super::{FieldPath, ResourceId, Scope};
+use super::{Digest, FieldPath, ResourceId, Scope};
 
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display,
@@ -106,7 +106,7 @@ pub fn overlap(a: &IpNet, b: &IpNet) -> bool {
 }
 
 /// A hash of the data, whatever the order of its keys.
-pub fn digest_of(mut data: Value) -> String {
+pub fn digest_of(mut data: Value) -> Digest {
     data.sort_all_objects();
-    format!("sha256:{}", hex::encode(Sha256::digest(data.to_string())))
+    format!("sha256:{}", hex::encode(Sha256::digest(data.to_string()))).into()
 }

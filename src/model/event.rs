@@ -4,12 +4,11 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Health, Phase, RequestId, ResourceId, Scope};
+use super::{EventId, Health, Phase, RequestId, ResourceId, Scope};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
-    /// Ids follow the order of commits, with no gaps.
-    pub id: i64,
+    pub id: EventId,
     pub at: Timestamp,
     /// A listener must be allowed to read all of these.
     pub scopes: Vec<Scope>,

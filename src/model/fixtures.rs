@@ -4,8 +4,8 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use super::{
-    Caller, Change, Commit, Ending, Health, Phase, Principal, PullRequest, Request, RequestEvent,
-    ResourceId, Revision, Target,
+    Caller, Change, Commit, Ending, Health, Phase, Principal, PullNumber, PullRequest, Request,
+    RequestEvent, ResourceId, Revision, Target,
 };
 
 pub fn person(id: &str) -> Caller {
@@ -15,7 +15,12 @@ pub fn person(id: &str) -> Caller {
 
 pub fn change(namespace: &str, name: &str) -> Change {
     Change {
-        resource: ResourceId::from_segments("prod", "cache.example.com", namespace, name),
+        resource: ResourceId::from_segments(
+            &"prod".into(),
+            &"cache.example.com".into(),
+            namespace,
+            name,
+        ),
         owner: Some(namespace.into()),
         old_owner: None,
         path: format!("{namespace}/{name}.yaml"),
@@ -47,7 +52,12 @@ pub fn commit(head: &str) -> Commit {
 }
 
 pub fn pull(number: u64) -> PullRequest {
-    PullRequest { number, url: String::new(), branch: "ours".into(), merge_commit: None }
+    PullRequest {
+        number: PullNumber(number),
+        url: String::new(),
+        branch: "ours".into(),
+        merge_commit: None,
+    }
 }
 
 pub fn close(ending: Ending) -> RequestEvent {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{FieldPath, Fix, ResourceId};
+use super::{Digest, FieldPath, Fix, ResourceId};
 
 /// From best to worst, so that the health of many is the greatest of theirs.
 #[derive(
@@ -169,7 +169,7 @@ pub struct KnownParts {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Baseline {
     pub generation: Option<i64>,
-    pub mismatches: Vec<String>,
+    pub mismatches: Vec<Digest>,
 }
 
 impl KnownParts {

@@ -14,6 +14,7 @@ mod fix;
 #[cfg(test)]
 pub mod fixtures;
 mod health;
+mod ids;
 mod json;
 mod names;
 mod obstacle;
@@ -39,6 +40,7 @@ pub use fault::{Fault, FieldPath, Step};
 pub use filter::{AuditFilter, RequestFilter};
 pub use fix::{Fix, ReadyManifests};
 pub use health::{Baseline, Diagnosis, Health, KnownParts, ObjectRef, Status, WhoActs};
+pub use ids::{ControlPlaneId, Digest, EventId, ProductId, PullNumber};
 pub use json::{items, split_api_version, text};
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};
 pub use obstacle::{Obstacle, ObstacleKind, Wait, WaitingFor};

@@ -8,13 +8,17 @@ use serde_json::Value;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::{ControlPlaneId, ProductId};
+
 /// What a resource is called, for its whole life.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ResourceId {
-    pub control_plane: String,
+    #[schema(value_type = String)]
+    pub control_plane: ControlPlaneId,
     /// The product's id: `<kind>.<group>` in lower case.
-    pub product: String,
+    #[schema(value_type = String)]
+    pub product: ProductId,
     /// Null for a cluster-scoped resource.
     pub namespace: Option<String>,
     pub name: String,
@@ -39,13 +43,18 @@ impl ResourceId {
         else {
             return None;
         };
-        Some(Self::from_segments(control_plane, product, namespace, name))
+        Some(Self::from_segments(&control_plane.into(), &product.into(), namespace, name))
     }
 
-    pub fn from_segments(control_plane: &str, product: &str, namespace: &str, name: &str) -> Self {
+    pub fn from_segments(
+        control_plane: &ControlPlaneId,
+        product: &ProductId,
+        namespace: &str,
+        name: &str,
+    ) -> Self {
         Self {
-            control_plane: control_plane.to_owned(),
-            product: product.to_owned(),
+            control_plane: control_plane.clone(),
+            product: product.clone(),
             namespace: (namespace != Self::CLUSTER_SCOPE).then(|| namespace.to_owned()),
             name: name.to_owned(),
         }
@@ -53,7 +62,7 @@ impl ResourceId {
 
     /// The product's kind, in lower case.
     pub fn kind(&self) -> &str {
-        self.product.split_once('.').map_or(&self.product, |(kind, _)| kind)
+        self.product.split_once('.').map_or(self.product.as_str(), |(kind, _)| kind)
     }
 
     /// Whether the two are different resources whose address ranges must not overlap.
@@ -82,9 +91,9 @@ impl fmt::Display for ResourceId {
 }
 
 /// The id of the product that an object would belong to.
-pub fn product_id(object: &Value) -> Option<String> {
+pub fn product_id(object: &Value) -> Option<ProductId> {
     let (group, _) = object["apiVersion"].as_str()?.split_once('/')?;
-    Some(format!("{}.{group}", object["kind"].as_str()?).to_lowercase())
+    Some(format!("{}.{group}", object["kind"].as_str()?).to_lowercase().into())
 }
 
 /// As [`product_id`], for any object. The core group is empty, as in `configmap.`.
@@ -97,8 +106,8 @@ pub fn kind_of(object: &Value) -> Option<String> {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Scope {
-    pub control_plane: String,
-    pub product: String,
+    pub control_plane: ControlPlaneId,
+    pub product: ProductId,
     pub namespace: Option<String>,
     pub owner: Option<String>,
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::PullNumber;
+
 /// Our commit. It is stored before it is pushed, so that a crash leaves no branch unaccounted for.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Proposal {
@@ -46,7 +48,7 @@ impl Proposal {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PullRequest {
-    pub number: u64,
+    pub number: PullNumber,
     pub url: String,
     pub branch: String,
     pub merge_commit: Option<String>,
@@ -55,7 +57,7 @@ pub struct PullRequest {
 /// A pull request as its forge shows it now.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pull {
-    pub number: u64,
+    pub number: PullNumber,
     pub url: String,
     pub state: PullState,
 }

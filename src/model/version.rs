@@ -1,5 +1,7 @@
 //! Guarding a write against a stale read.
 
+use super::Digest;
+
 /// The versions that a caller has read, as an `If-Match` header lists them.
 #[derive(Debug, Clone)]
 pub struct IfMatch(Vec<String>);
@@ -11,7 +13,7 @@ impl IfMatch {
         Self(header.split(',').map(bare).collect())
     }
 
-    pub fn allows(&self, version: &str) -> bool {
-        self.0.iter().any(|tag| tag == "*" || tag == version)
+    pub fn allows(&self, version: &Digest) -> bool {
+        self.0.iter().any(|tag| tag == "*" || *version == **tag)
     }
 }

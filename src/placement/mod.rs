@@ -5,12 +5,12 @@ mod template;
 pub use template::{PathTemplate, PathValues};
 
 use crate::delivery::path;
-use crate::model::{ResourceId, Target};
+use crate::model::{ControlPlaneId, ProductId, ResourceId, Target};
 use crate::policy::Patterns;
 
 #[derive(Debug, Clone)]
 pub struct Placement {
-    pub control_plane: String,
+    pub control_plane: ControlPlaneId,
     pub namespaces: Patterns,
     pub products: Patterns,
     pub target: Target,
@@ -38,7 +38,7 @@ impl Placements {
     }
 
     /// Two control planes whose files could not be told apart, since one's folder holds the other's.
-    pub fn entangled(&self) -> Option<(&str, &str)> {
+    pub fn entangled(&self) -> Option<(&ControlPlaneId, &ControlPlaneId)> {
         let folder = |it: &Placement| it.path.fixed_folder(&it.control_plane);
         let mut pairs = self.0.iter().flat_map(|a| self.0.iter().map(move |b| (a, b)));
         let (a, b) = pairs.find(|(a, b)| {
@@ -50,7 +50,11 @@ impl Placements {
     }
 
     /// The namespace for a request that names none.
-    pub fn default_namespace(&self, control_plane: &str, product: &str) -> Option<&str> {
+    pub fn default_namespace(
+        &self,
+        control_plane: &ControlPlaneId,
+        product: &ProductId,
+    ) -> Option<&str> {
         self.offering(control_plane, product).find_map(|it| it.default_namespace.as_deref())
     }
 
@@ -59,7 +63,7 @@ impl Placements {
         &self,
         target: &Target,
         mut paths: impl Iterator<Item = &'a str>,
-    ) -> Option<&str> {
+    ) -> Option<&ControlPlaneId> {
         let here = || self.0.iter().filter(|it| it.target == *target);
         let first = here().next()?;
         let owner = match here().all(|it| it.control_plane == first.control_plane) {
@@ -74,22 +78,26 @@ impl Placements {
     pub fn default_namespace_at(
         &self,
         target: &Target,
-        control_plane: &str,
+        control_plane: &ControlPlaneId,
         path: &str,
-        product: &str,
+        kind: &str,
     ) -> Option<&str> {
         let own =
-            self.0.iter().filter(|it| it.target == *target && it.control_plane == control_plane);
+            self.0.iter().filter(|it| it.target == *target && it.control_plane == *control_plane);
         let closeness = |it: &&Placement| {
-            it.depth_above(path).map(|depth| (depth, it.products.matches_product(product)))
+            it.depth_above(path).map(|depth| (depth, it.products.matches_product(kind)))
         };
         // Reversed, since the last of several greatest would win.
         own.rev().max_by_key(closeness)?.default_namespace.as_deref()
     }
 
-    fn offering(&self, control_plane: &str, product: &str) -> impl Iterator<Item = &Placement> {
+    fn offering(
+        &self,
+        control_plane: &ControlPlaneId,
+        product: &ProductId,
+    ) -> impl Iterator<Item = &Placement> {
         self.0.iter().filter(move |it| {
-            it.control_plane == control_plane && it.products.matches_product(product)
+            it.control_plane == *control_plane && it.products.matches_product(product)
         })
     }
 }
@@ -121,7 +129,7 @@ mod tests {
         ]);
         let folder = |key| {
             let found = placements.for_new(&ResourceId::from_key(key).unwrap());
-            found.map(|it| it.path.fixed_folder("prod"))
+            found.map(|it| it.path.fixed_folder(&"prod".into()))
         };
         assert_eq!(folder("prod/db.example.com/pay-eu/a").unwrap(), "pci/");
         assert_eq!(folder("prod/db.example.com/-/a").unwrap(), "rest/");
@@ -134,7 +142,7 @@ mod tests {
         let mut placements =
             Placements(vec![placement("prod", "*", path), placement("test", "*", path)]);
         let owner = |placements: &Placements, path| {
-            placements.control_plane_of(&main(), [path].into_iter()).map(str::to_owned)
+            placements.control_plane_of(&main(), [path].into_iter()).cloned()
         };
         assert_eq!(owner(&placements, "clusters/test/by-hand.yaml").unwrap(), "test");
         assert_eq!(owner(&placements, "clusters/production/a.yaml"), None);

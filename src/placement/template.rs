@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::manifest::KUSTOMIZATION_FILES;
-use crate::model::{Code, Fault, FieldPath, ResourceId};
+use crate::model::{Code, ControlPlaneId, Fault, FieldPath, ResourceId};
 
 /// No namespace can be called this, since none begins with an underscore.
 const CLUSTER_FOLDER: &str = "_cluster";
@@ -73,7 +73,7 @@ impl PathTemplate {
     }
 
     /// The folder that all of a control plane's paths begin with: empty, or ending in a slash.
-    pub fn fixed_folder(&self, control_plane: &str) -> String {
+    pub fn fixed_folder(&self, control_plane: &ControlPlaneId) -> String {
         let fixed = self.0.iter().map_while(|piece| match piece {
             Piece::Text(text) => Some(text.as_str()),
             Piece::ControlPlane => Some(control_plane),
@@ -170,7 +170,8 @@ mod tests {
     use super::*;
 
     fn render(template: &str, name: &str, spec: &Value) -> Result<String, Fault> {
-        let resource = ResourceId::from_segments("prod", "cache.example.com", "-", name);
+        let resource =
+            ResourceId::from_segments(&"prod".into(), &"cache.example.com".into(), "-", name);
         let metadata = json!({"name": name, "labels": {"example.com/tier": "gold"}});
         PathTemplate::try_from(template.to_owned()).unwrap().render(&PathValues {
             resource: &resource,

@@ -9,7 +9,7 @@ use super::viewer::Viewer;
 use crate::catalog::{Allowances, Product};
 use crate::cluster::ControlPlane;
 use crate::inventory::{Directory, Inventory};
-use crate::model::{Action, Caller, Code, Fault, Problem, Scope, Target};
+use crate::model::{Action, Caller, Code, Fault, Problem, ProductId, Scope, Target};
 use crate::policy::Access;
 
 pub struct Planner {
@@ -33,7 +33,8 @@ impl Planner {
         let plane = self.inventory.plane(input.body.control_plane.as_deref())?;
         let catalog = self.inventory.require_loaded(&plane.name)?;
         let exists = input.body.action.unwrap_or_default() != Action::Create;
-        let is_known = |product: &str| self.access.shows_product(caller, &plane.name, product);
+        let is_known =
+            |product: &ProductId| self.access.shows_product(caller, &plane.name, product);
         let product = catalog.find_visible(is_known, |catalog| {
             match (&input.manifest, &input.body.product) {
                 (Some(object), _) if exists => catalog.product_of_existing(object),

@@ -3,7 +3,10 @@
 use serde::Deserialize;
 
 use super::Patterns;
-use crate::model::{Caller, Code, Principal, Problem, ProblemKind, Request, ResourceId, Scope};
+use crate::model::{
+    Caller, Code, ControlPlaneId, Principal, Problem, ProblemKind, ProductId, Request, ResourceId,
+    Scope,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -34,7 +37,7 @@ impl Grant {
             .any(|&right| right == wanted || right == Right::Admin || wanted == Right::Read)
     }
 
-    fn covers_product(&self, control_plane: &str, product: &str) -> bool {
+    fn covers_product(&self, control_plane: &ControlPlaneId, product: &ProductId) -> bool {
         self.control_planes.matches(control_plane) && self.products.matches_product(product)
     }
 
@@ -90,11 +93,16 @@ impl Access {
     }
 
     /// Whether the caller has the right in every namespace and for every product there.
-    pub fn allows_everywhere(&self, caller: &Caller, right: Right, control_plane: &str) -> bool {
+    pub fn allows_everywhere(
+        &self,
+        caller: &Caller,
+        right: Right,
+        control_plane: &ControlPlaneId,
+    ) -> bool {
         self.granted(caller, |grant, _| {
             grant.gives(right)
                 && grant.namespaces.lists("*")
-                && grant.covers_product(control_plane, "*")
+                && grant.covers_product(control_plane, &ProductId::any())
         })
     }
 
@@ -108,7 +116,12 @@ impl Access {
             && self.0.iter().filter(|it| reaches(it) && covers(it, one)).all(|it| covers(it, other))
     }
 
-    pub fn shows_product(&self, caller: &Caller, control_plane: &str, product: &str) -> bool {
+    pub fn shows_product(
+        &self,
+        caller: &Caller,
+        control_plane: &ControlPlaneId,
+        product: &ProductId,
+    ) -> bool {
         self.granted(caller, |grant, _| grant.covers_product(control_plane, product))
     }
 

@@ -11,7 +11,7 @@ use super::catalog::Products;
 use super::feed::Feed;
 use super::limits::CallerLimits;
 use super::requests::Requests;
-use crate::model::{Caller, Event, Problem, RequestId};
+use crate::model::{Caller, Event, EventId, Problem, RequestId};
 use crate::policy::{Access, Right};
 use crate::store::Store;
 
@@ -22,13 +22,13 @@ pub struct EventFilter {
     /// `product/namespace/name`
     pub resource: Option<String>,
     /// The last event that the listener has seen.
-    pub after: Option<i64>,
+    pub after: Option<EventId>,
 }
 
 pub enum Notice {
     Event(Arc<Event>),
     /// Events were missed and are gone. Read the state again; the stream goes on from this id.
-    Reset(i64),
+    Reset(EventId),
 }
 
 pub struct Events {
@@ -65,7 +65,7 @@ impl Events {
         let (start, reset) = match after {
             Some(id) if self.store.can_resume_after(id).await? => (id, None),
             Some(_) => (newest, Some(Notice::Reset(newest))),
-            None => (if request.is_some() { 0 } else { newest }, None),
+            None => (if request.is_some() { EventId::START } else { newest }, None),
         };
 
         let lifetime = caller.expires.map_or(Duration::MAX, |at| {
@@ -80,7 +80,7 @@ impl Events {
         let access = self.access.clone();
         let events = self.feed.clone().events_after(start, request).filter(move |event| {
             let on_plane =
-                |plane: &String| event.scopes.iter().any(|it| it.control_plane == *plane);
+                |plane: &String| event.scopes.iter().any(|it| it.control_plane == **plane);
             std::future::ready(
                 request.is_none_or(|id| event.payload.concerns_request(id))
                     && resource.as_ref().is_none_or(|id| event.payload.concerns_resource(id))

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::Stream;
 use tokio::sync::{Semaphore, broadcast};
 
-use crate::model::{Event, RequestId};
+use crate::model::{Event, EventId, RequestId};
 use crate::store::{self, Batch, Store};
 use crate::tasks::Tasks;
 
@@ -49,7 +49,7 @@ impl Feed {
     /// the database; it holds up nobody.
     pub fn events_after(
         self: Arc<Self>,
-        mut last: i64,
+        mut last: EventId,
         request: Option<RequestId>,
     ) -> impl Stream<Item = Arc<Event>> {
         async_stream::stream! {
@@ -79,19 +79,23 @@ impl Feed {
         }
     }
 
-    async fn stored_events(&self, last: i64, request: Option<RequestId>) -> store::Result<Batch> {
+    async fn stored_events(
+        &self,
+        last: EventId,
+        request: Option<RequestId>,
+    ) -> store::Result<Batch> {
         let _turn = self.catching_up.acquire().await;
         self.store.events_up_to(EVENTS_PER_TURN.into(), last, request).await
     }
 }
 
-async fn read_on(mut last: i64, store: Store, live: broadcast::Sender<Arc<Event>>) {
+async fn read_on(mut last: EventId, store: Store, live: broadcast::Sender<Arc<Event>>) {
     let mut own = store.new_events();
     loop {
         match tokio::time::timeout(POLL, own.recv()).await {
             Ok(Ok(event)) if event.id <= last => {}
             // Ids have no gaps, so no other replica has written in between.
-            Ok(Ok(event)) if event.id == last + 1 => {
+            Ok(Ok(event)) if event.id == last.next() => {
                 last = event.id;
                 let _ = live.send(event);
             }

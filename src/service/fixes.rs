@@ -5,7 +5,9 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::inventory::{Inventory, Resource};
-use crate::model::{self, Fix, Health, IfMatch, Phase, Problem, ResourceId, Status, digest_of};
+use crate::model::{
+    self, Digest, Fix, Health, IfMatch, Phase, Problem, ResourceId, Status, digest_of,
+};
 use crate::planner::{Defaults, Submission};
 use crate::playbook::{Case, Mode, Playbook, Playbooks, Verdict};
 use crate::store::{self, Store};
@@ -13,7 +15,7 @@ use crate::store::{self, Store};
 pub struct Remedy {
     pub fix: Fix,
     /// The version of the manifest that it was worked out for.
-    version: String,
+    version: Digest,
 }
 
 impl Remedy {
@@ -28,7 +30,7 @@ impl Remedy {
         self.fix.request.is_object()
     }
 
-    pub fn digest(&self) -> String {
+    pub fn digest(&self) -> Digest {
         digest_of(json!([self.change(), self.version]))
     }
 

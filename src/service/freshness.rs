@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::feed::Feed;
 use crate::inventory::{BaseBranch, Inventory, received};
-use crate::model::{Event, EventPayload, Phase, RequestId, Target};
+use crate::model::{Event, EventId, EventPayload, Phase, RequestId, Target};
 use crate::store::{self, Batch, Store};
 
 /// After these, an answer from the view as it is beats none.
@@ -25,7 +25,7 @@ pub struct Freshness {
     /// The last event whose merge, if it tells of one, has been fetched.
     caught_up_to: AtomicI64,
     /// When the database was last asked where the log ends, and what it said.
-    end: Mutex<(Instant, i64)>,
+    end: Mutex<(Instant, EventId)>,
 }
 
 impl Freshness {
@@ -34,9 +34,13 @@ impl Freshness {
         Ok(Self {
             store,
             inventory,
-            caught_up_to: id.into(),
+            caught_up_to: id.0.into(),
             end: Mutex::new((Instant::now(), id)),
         })
+    }
+
+    fn caught_up_to(&self) -> EventId {
+        EventId(self.caught_up_to.load(Ordering::SeqCst))
     }
 
     /// Calls that come together share a query, if it began after they came.
@@ -46,11 +50,11 @@ impl Freshness {
         if end.0 <= came {
             *end = (Instant::now(), self.store.last_event_id().await?);
         }
-        Ok(end.1 <= self.caught_up_to.load(Ordering::SeqCst))
+        Ok(end.1 <= self.caught_up_to())
     }
 
     /// Counts the event as dealt with, if it is the next one and tells of no merge.
-    fn pass_over(&self, Event { id, payload, .. }: &Event) -> bool {
+    fn pass_over(&self, Event { id: EventId(id), payload, .. }: &Event) -> bool {
         let advance = |seen: i64| (seen >= id - 1).then(|| seen.max(*id));
         merged_request(payload).is_none()
             && self.caught_up_to.fetch_update(Ordering::SeqCst, Ordering::SeqCst, advance).is_ok()
@@ -71,7 +75,7 @@ impl Freshness {
             && let Ok(Ok((targets, end))) = timeout(limit, self.unseen_merges()).await
         {
             fetch(targets.iter().filter_map(|it| self.inventory.branches.get(it)).collect()).await;
-            self.caught_up_to.fetch_max(end, Ordering::SeqCst);
+            self.caught_up_to.fetch_max(end.0, Ordering::SeqCst);
         }
     }
 
@@ -94,8 +98,8 @@ impl Freshness {
     }
 
     /// The branches with a merge that our snapshot does not show, and how far the log has been read.
-    async fn unseen_merges(&self) -> store::Result<(BTreeSet<Target>, i64)> {
-        let mut last = self.caught_up_to.load(Ordering::SeqCst);
+    async fn unseen_merges(&self) -> store::Result<(BTreeSet<Target>, EventId)> {
+        let mut last = self.caught_up_to();
         let mut merged = BTreeSet::new();
         loop {
             let Batch { events, end } = self.store.events_after(last, None).await?;

@@ -107,7 +107,7 @@ impl Metrics {
     /// Looks at the last `new_entries` of the timeline. A request counts for its first product.
     pub(super) fn observe_phases(&self, request: &Request, new_entries: usize) {
         let Some(product) = request.changes.first().map(|it| &it.resource.product) else { return };
-        let of = |phase: Phase| OfPhase { product: product.clone(), phase: phase.to_string() };
+        let of = |phase: Phase| OfPhase { product: product.to_string(), phase: phase.to_string() };
         let timeline = &request.timeline;
         for (at, entry) in
             timeline.iter().enumerate().skip(timeline.len().saturating_sub(new_entries))
@@ -123,7 +123,7 @@ impl Metrics {
                 self.ended.get_or_create(&of(entry.phase)).inc();
             }
             if entry.phase == Phase::Ready {
-                let labels = OfProduct { product: product.clone() };
+                let labels = OfProduct { product: product.to_string() };
                 self.to_ready.get_or_create(&labels).observe(seconds_since(request.created_at));
             }
         }
@@ -136,7 +136,7 @@ impl Metrics {
         let at_fault = nodes.rfind(|node| node.id.to_string() == diagnosis.resource);
         let provider = at_fault.and_then(|node| provider_of(node.id.group())).unwrap_or("none");
         let labels = OfFailure {
-            product: id.product.clone(),
+            product: id.product.to_string(),
             provider: provider.to_owned(),
             cause: diagnosis.cause.clone(),
         };

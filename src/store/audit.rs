@@ -79,7 +79,8 @@ pub(super) async fn append(
     let next = sqlx::query_scalar("SELECT COALESCE(MAX(id), 0) + 1 FROM audit");
     let entry = AuditEntry { id: next.fetch_one(writer.db()).await?, ..entry.clone() };
     let (resources, request) = (keys(&entry.resources), entry.request.map(String::from));
-    let optional = [&entry.requester, &entry.actor, &entry.code, &entry.digest, &request];
+    let digest = entry.digest.clone().map(String::from);
+    let optional = [&entry.requester, &entry.actor, &entry.code, &digest, &request];
     let texts = optional.into_iter().flatten().chain([&entry.message, &resources]);
     let searchable = |text: &String| storable(&text.to_lowercase());
     let words = texts.map(searchable).collect::<Vec<_>>().join(" ");

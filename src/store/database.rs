@@ -10,7 +10,7 @@ use tokio::sync::{Mutex, OwnedMutexGuard, broadcast, watch};
 
 use super::error::Result;
 use super::rows::to_json;
-use crate::model::{Event, EventPayload};
+use crate::model::{Event, EventId, EventPayload};
 
 /// A connection that has answered since then is used without asking whether it is still there.
 const JUST_NOW: Duration = Duration::from_millis(250);
@@ -29,7 +29,7 @@ pub struct Store {
 pub(super) struct Writer {
     pub(super) transaction: Transaction<'static, Any>,
     /// The id of the last event before its own.
-    pub(super) clock: i64,
+    pub(super) clock: EventId,
     pub(super) events: Vec<Event>,
     pub(super) has_made_due: bool,
     _turn: OwnedMutexGuard<()>,
@@ -106,7 +106,7 @@ impl Store {
         let mut transaction = self.pool.begin().await?;
         let lock = sqlx::query_scalar("UPDATE event_clock SET last_id = last_id RETURNING last_id");
         let clock = lock.fetch_all(&mut *transaction).await?.pop();
-        let clock = clock.ok_or(sqlx::Error::RowNotFound)?;
+        let clock = EventId(clock.ok_or(sqlx::Error::RowNotFound)?);
         Ok(Writer { transaction, clock, events: Vec::new(), has_made_due: false, _turn })
     }
 
@@ -138,7 +138,7 @@ async fn insert_events(Writer { transaction, events, .. }: &mut Writer) -> Resul
             "INSERT INTO events (id, at, request_id, parent_id, scopes, news)
              VALUES ($1, $2, $3, $4, $5, $6)",
         )
-        .bind(id)
+        .bind(id.0)
         .bind(at.as_millisecond())
         .bind(request.map(String::from))
         .bind(parent.map(String::from))
@@ -149,7 +149,7 @@ async fn insert_events(Writer { transaction, events, .. }: &mut Writer) -> Resul
     }
     if let Some(last) = events.last() {
         let advance = sqlx::query("UPDATE event_clock SET last_id = $1");
-        advance.bind(last.id).execute(&mut **transaction).await?;
+        advance.bind(last.id.0).execute(&mut **transaction).await?;
     }
     Ok(())
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::rows::{self, from_json, parse, time, to_json};
 use super::{Job, Result, Store, Writer, audit, jobs};
-use crate::model::{self, Event, EventPayload, Health, Request, RequestId, ResourceId, Scope};
+use crate::model::{
+    self, Event, EventId, EventPayload, Health, Request, RequestId, ResourceId, Scope,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct HealthRecord {
@@ -22,18 +24,19 @@ pub struct Batch {
     /// Without those that only a newer release can read.
     pub events: Vec<Event>,
     /// Where the next batch begins. If that is where this one began, the log has no more.
-    pub end: i64,
+    pub end: EventId,
 }
 
 impl Store {
     const EVENTS_PER_READ: i64 = 500;
 
-    pub async fn last_event_id(&self) -> Result<i64> {
-        Ok(sqlx::query_scalar("SELECT last_id FROM event_clock").fetch_one(&self.pool).await?)
+    pub async fn last_event_id(&self) -> Result<EventId> {
+        let query = sqlx::query_scalar("SELECT last_id FROM event_clock");
+        Ok(EventId(query.fetch_one(&self.pool).await?))
     }
 
     /// The next batch of events after `id`; with `request`, only its own and its children's.
-    pub async fn events_after(&self, id: i64, request: Option<RequestId>) -> Result<Batch> {
+    pub async fn events_after(&self, id: EventId, request: Option<RequestId>) -> Result<Batch> {
         self.events_up_to(Self::EVENTS_PER_READ, id, request).await
     }
 
@@ -41,37 +44,42 @@ impl Store {
     pub async fn events_up_to(
         &self,
         most: i64,
-        id: i64,
+        id: EventId,
         request: Option<RequestId>,
     ) -> Result<Batch> {
         let query = match request {
             None => sqlx::query_as(
                 "SELECT id, at, scopes, news FROM events WHERE id > $1 ORDER BY id LIMIT $2",
             )
-            .bind(id),
+            .bind(id.0),
             Some(request) => sqlx::query_as(
                 "SELECT id, at, scopes, news FROM events
                  WHERE id > $1 AND (request_id = $2 OR parent_id = $2) ORDER BY id LIMIT $3",
             )
-            .bind(id)
+            .bind(id.0)
             .bind(request.to_string()),
         };
         let rows: Vec<(i64, i64, String, String)> = query.bind(most).fetch_all(&self.pool).await?;
-        let end = rows.last().map_or(id, |row| row.0);
+        let end = rows.last().map_or(id, |row| EventId(row.0));
         let event = |(id, at, scopes, news): (i64, i64, String, String)| {
-            Ok(Event { id, at: time(at)?, scopes: from_json(&scopes)?, payload: from_json(&news)? })
+            Ok(Event {
+                id: EventId(id),
+                at: time(at)?,
+                scopes: from_json(&scopes)?,
+                payload: from_json(&news)?,
+            })
         };
         Ok(Batch { events: rows.into_iter().map(event).filter_map(rows::known).collect(), end })
     }
 
     /// Whether every event after `id` can still be replayed.
-    pub async fn can_resume_after(&self, id: i64) -> Result<bool> {
+    pub async fn can_resume_after(&self, id: EventId) -> Result<bool> {
         let (oldest, last): (i64, i64) = sqlx::query_as(
             "SELECT COALESCE((SELECT MIN(id) FROM events), last_id + 1), last_id FROM event_clock",
         )
         .fetch_one(&self.pool)
         .await?;
-        Ok((oldest - 1..=last).contains(&id))
+        Ok((oldest - 1..=last).contains(&id.0))
     }
 
     /// Forgets the events and idempotency keys from before `time`.
@@ -141,6 +149,6 @@ pub(super) async fn announce(writer: &mut Writer, request: &Request) -> Result<(
 
 /// It goes into the log when the writer commits.
 pub(super) fn append(writer: &mut Writer, scopes: Vec<Scope>, payload: EventPayload) {
-    let id = writer.events.last().map_or(writer.clock, |it| it.id) + 1;
+    let id = writer.events.last().map_or(writer.clock, |it| it.id).next();
     writer.events.push(Event { id, at: model::now(), scopes, payload });
 }

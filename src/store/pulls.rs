@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::clause::{NO_PARENT, phase_is};
 use super::rows::{from_json, parse, time, to_json};
 use super::{Job, JobKind, Result, Store, Writer, jobs};
-use crate::model::{FileVersions, Phase, Request, RequestId, WaitingFor};
+use crate::model::{FileVersions, Phase, PullNumber, Request, RequestId, WaitingFor};
 use sqlx::AssertSqlSafe;
 
 /// A request in review.
@@ -14,7 +14,7 @@ pub struct OpenPull {
     pub request: RequestId,
     pub base_branch: String,
     pub created_at: Timestamp,
-    pub number: u64,
+    pub number: PullNumber,
     pub head: String,
     pub file_versions: FileVersions,
     /// It waits for more than a review.
@@ -47,7 +47,7 @@ impl Store {
                 request: parse(&id)?,
                 base_branch,
                 created_at: time(created_at)?,
-                number: number.cast_unsigned(),
+                number: PullNumber(number.cast_unsigned()),
                 head,
                 file_versions: from_json(&versions)?,
                 is_blocked: blocked != 0,
@@ -61,7 +61,7 @@ impl Store {
     pub async fn wake_pulls(
         &self,
         repository: &str,
-        numbers: &[u64],
+        numbers: &[PullNumber],
         heads: &[String],
     ) -> Result<()> {
         let unmerged = format!(
@@ -73,7 +73,7 @@ impl Store {
         let commits = heads.iter().filter(|it| it.bytes().all(|byte| byte.is_ascii_hexdigit()));
         let keys = numbers
             .iter()
-            .map(|it| (it.cast_signed(), "-"))
+            .map(|it| (it.0.cast_signed(), "-"))
             .chain(commits.map(|it| (0, it.as_str())));
         let mut found = Vec::new();
         for (number, head) in keys.collect::<Vec<_>>() {
@@ -88,11 +88,12 @@ impl Store {
     }
 
     /// Has our status posted on those of these pull requests that are not ours.
-    pub async fn wake_foreign(&self, repository: &str, numbers: &[u64]) -> Result<()> {
+    pub async fn wake_foreign(&self, repository: &str, numbers: &[PullNumber]) -> Result<()> {
         for number in numbers {
             let ours =
                 sqlx::query("SELECT 1 FROM pull_requests WHERE repository = $1 AND number = $2");
-            let ours = ours.bind(repository).bind(number.cast_signed()).fetch_optional(&self.pool);
+            let ours =
+                ours.bind(repository).bind(number.0.cast_signed()).fetch_optional(&self.pool);
             if ours.await?.is_none() {
                 let mut writer = self.write().await?;
                 jobs::make_due(&mut writer, JobKind::Foreign, &format!("{repository}#{number}"))
@@ -127,7 +128,7 @@ impl Store {
 
 impl Job {
     /// The repository and the number, if its subject is a pull request.
-    pub fn pull(&self) -> Option<(&str, u64)> {
+    pub fn pull(&self) -> Option<(&str, PullNumber)> {
         let (repository, number) = self.subject.rsplit_once('#')?;
         Some((repository, number.parse().ok()?))
     }
@@ -145,7 +146,7 @@ pub(super) async fn record(writer: &mut Writer, request: &Request) -> Result<()>
     )
     .bind(&id)
     .bind(&request.target.repository)
-    .bind(pull.number.cast_signed())
+    .bind(pull.number.0.cast_signed())
     .bind(proposal.map_or("", |proposal| &proposal.head))
     .bind(to_json(proposal.map_or(&FileVersions::new(), |proposal| &proposal.file_versions))?)
     .bind(i64::from(!request.waits_for(WaitingFor::Review) || request.is_taken_over()))

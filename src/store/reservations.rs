@@ -6,7 +6,9 @@ use sqlx::{AnyConnection, AssertSqlSafe};
 use super::clause::{NO_PARENT, phase_is};
 use super::rows::{self, from_json, now, parse, to_json};
 use super::{Error, Result, Store, Writer};
-use crate::model::{Action, Change, Phase, Request, RequestId, ResourceId, Scope, Target, overlap};
+use crate::model::{
+    Action, Change, Digest, Phase, Request, RequestId, ResourceId, Scope, Target, overlap,
+};
 
 /// Another request that stands in the way of a change.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,7 +30,7 @@ pub struct IdempotencyKey {
     pub caller: String,
     pub name: String,
     /// A digest of the body that the key came with.
-    pub fingerprint: String,
+    pub fingerprint: Digest,
 }
 
 impl Store {
@@ -48,7 +50,7 @@ impl Store {
     }
 
     /// The request that a key was first used for, and the fingerprint that it had then.
-    pub async fn first_use(&self, key: &IdempotencyKey) -> Result<Option<(RequestId, String)>> {
+    pub async fn first_use(&self, key: &IdempotencyKey) -> Result<Option<(RequestId, Digest)>> {
         let found: Option<(String, String)> = sqlx::query_as(
             "SELECT request_id, fingerprint FROM idempotency_keys WHERE caller = $1 AND name = $2",
         )
@@ -56,7 +58,7 @@ impl Store {
         .bind(&key.name)
         .fetch_optional(&self.pool)
         .await?;
-        found.map(|(id, fingerprint)| Ok((parse(&id)?, fingerprint))).transpose()
+        found.map(|(id, fingerprint)| Ok((parse(&id)?, fingerprint.into()))).transpose()
     }
 }
 
@@ -163,7 +165,7 @@ pub(super) async fn take_key(
     )
     .bind(&key.caller)
     .bind(&key.name)
-    .bind(&key.fingerprint)
+    .bind(key.fingerprint.as_str())
     .bind(id.to_string())
     .bind(now())
     .execute(writer.db())

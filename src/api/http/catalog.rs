@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::app::App;
 use crate::catalog::{Broken, Composition, Shape};
-use crate::model::{Caller, Page, Paging, Problem};
+use crate::model::{Caller, ControlPlaneId, Page, Paging, Problem, ProductId};
 use crate::service::Offer;
 
 #[derive(Deserialize, IntoParams)]
@@ -39,8 +39,10 @@ impl PageQuery {
 #[serde(rename_all = "camelCase")]
 pub struct ProductSummary {
     /// `<kind>.<group>` in lower case.
-    id: String,
-    control_plane: String,
+    #[schema(value_type = String)]
+    id: ProductId,
+    #[schema(value_type = String)]
+    control_plane: ControlPlaneId,
     /// True when the control plane is the sandbox.
     simulated: bool,
     kind: String,

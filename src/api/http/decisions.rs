@@ -9,14 +9,15 @@ use super::app::App;
 use super::body::Body;
 use super::records::RequestRecord;
 use super::requests::{Wait, request_id};
-use crate::model::{Caller, Problem, RequestId};
+use crate::model::{Caller, Digest, Problem, RequestId};
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ApprovalBody {
     /// The request's `digest`, as the approver read it.
     #[schema(required = true, nullable = false)]
-    digest: Option<String>,
+    #[schema(value_type = Option<String>)]
+    digest: Option<Digest>,
 }
 
 #[derive(Default, Deserialize, ToSchema)]
@@ -41,8 +42,7 @@ pub async fn approve_request(
     body: Body,
 ) -> Result<Json<RequestRecord>, Problem> {
     let ApprovalBody { digest } = body.options()?;
-    let request =
-        app.service.decisions.approve(&caller, request_id(&id)?, digest.as_deref()).await?;
+    let request = app.service.decisions.approve(&caller, request_id(&id)?, digest.as_ref()).await?;
     Ok(Json(app.record_after(&caller, request, &wait).await))
 }
 

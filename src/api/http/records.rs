@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use crate::manifest::{self, Difference};
 use crate::model::{
-    self, Action, Change, Cost, Diagnosis, Fault, Health, Phase, RequestId, ResourceId, Wait,
+    self, Action, Change, Cost, Diagnosis, Digest, Fault, Health, Phase, PullNumber, RequestId,
+    ResourceId, Wait,
 };
 use crate::service::{self, RequestView};
 
@@ -25,7 +26,8 @@ pub struct RequestRecord {
     succeeded: bool,
     waiting_for: Option<WaitingFor>,
     /// Covers the old and the new manifests. An approval has to quote it.
-    pub digest: String,
+    #[schema(value_type = String)]
+    pub digest: Digest,
     /// 1, and one more with each amendment.
     revision: i64,
     /// The person who asked.
@@ -148,7 +150,8 @@ struct Child {
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 struct PullRequest {
-    number: u64,
+    #[schema(value_type = u64)]
+    number: PullNumber,
     url: String,
     branch: String,
     merge_commit: Option<String>,
@@ -186,7 +189,8 @@ struct Approval {
     #[schema(value_type = String, format = DateTime)]
     at: Timestamp,
     /// What was approved. It counts only while it is the request's digest.
-    digest: String,
+    #[schema(value_type = String)]
+    digest: Digest,
 }
 
 /// What a caller could do with a request as it stands.

@@ -8,7 +8,7 @@ use super::session::Session;
 use super::tool::{Tool, paging};
 use crate::catalog::{Composition, Product};
 use crate::intent::Draft;
-use crate::model::{Page, Problem};
+use crate::model::{ControlPlaneId, Page, Problem, ProductId};
 use crate::service::{Intent, Offer};
 
 /// Find the products that can be requested, such as databases, caches, buckets and clusters. Start
@@ -29,8 +29,10 @@ pub struct FindProducts {
 #[serde(rename_all = "camelCase")]
 pub struct ProductLine {
     /// What the other tools take as product.
-    id: String,
-    control_plane: String,
+    #[schema(value_type = String)]
+    id: ProductId,
+    #[schema(value_type = String)]
+    control_plane: ControlPlaneId,
     title: String,
     description: String,
     /// A request for it takes a namespace.

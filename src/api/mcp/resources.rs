@@ -9,7 +9,7 @@ use super::session::Session;
 use super::tool::{Tool, paging};
 use super::untrusted::{Trouble, Untrusted};
 use crate::inventory::Resource;
-use crate::model::{AuditAction, Health, Page, Problem, ResourceId};
+use crate::model::{AuditAction, Digest, Health, Page, Problem, ResourceId};
 use crate::service::{Inspection, ResourceFilter};
 
 /// List the resources that you may read, whoever made them, with their health.
@@ -115,7 +115,8 @@ struct Proposal {
     #[schema(value_type = Object)]
     untrusted_request: Value,
     /// For apply_fix.
-    digest: String,
+    #[schema(value_type = String)]
+    digest: Digest,
     /// A playbook is applying it by itself, so only wait.
     automatic: bool,
 }
@@ -175,7 +176,8 @@ pub struct ApplyFix {
     namespace: String,
     name: String,
     /// The fix's digest, so that only the fix that you have read is submitted.
-    digest: String,
+    #[schema(value_type = String)]
+    digest: Digest,
     /// Leave it out for the default one.
     control_plane: Option<String>,
 }

@@ -7,17 +7,21 @@ use super::report::misconfigured;
 use crate::app::control_plane::{health_settings, start_on};
 use crate::cluster::{ApiServer, ControlPlane, RightsProbe};
 use crate::config;
-use crate::model::Check;
+use crate::model::{Check, ControlPlaneId};
 use crate::sandbox::Sandbox;
 use crate::tasks::Tasks;
 
-pub async fn examine(name: &str, settings: &config::ControlPlane, reached: &Reached) -> Vec<Check> {
+pub async fn examine(
+    name: &ControlPlaneId,
+    settings: &config::ControlPlane,
+    reached: &Reached,
+) -> Vec<Check> {
     let checks = try_examine(name, settings, reached).await;
     checks.unwrap_or_else(|error| vec![misconfigured(&error, "configuration")])
 }
 
 async fn try_examine(
-    name: &str,
+    name: &ControlPlaneId,
     settings: &config::ControlPlane,
     reached: &Reached,
 ) -> anyhow::Result<Vec<Check>> {
@@ -26,7 +30,7 @@ async fn try_examine(
     if settings.sandbox {
         let plane =
             start_on(Arc::new(Sandbox::new()), name, settings, health_settings, &Tasks::default())?;
-        reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
+        reached.planes.borrow_mut().insert(name.clone(), plane.clone());
         return Ok([Check::ok("it is simulated")].into_iter().chain(catalog(&plane)).collect());
     }
     let server =
@@ -37,7 +41,7 @@ async fn try_examine(
         Err(fault) => return Ok(vec![fault]),
     };
     let plane = start_on(probe.clone(), name, settings, health_settings, &Tasks::default())?;
-    reached.planes.borrow_mut().insert(name.to_owned(), plane.clone());
+    reached.planes.borrow_mut().insert(name.clone(), plane.clone());
     let rights = probe.examine(&plane).await;
     Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).collect())
 }

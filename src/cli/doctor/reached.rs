@@ -8,11 +8,12 @@ use tempfile::TempDir;
 
 use crate::cluster::ControlPlane;
 use crate::git::Branch;
+use crate::model::ControlPlaneId;
 
 /// What the checks of the connections have got hold of.
 #[derive(Default)]
 pub struct Reached {
-    pub planes: RefCell<BTreeMap<String, Arc<ControlPlane>>>,
+    pub planes: RefCell<BTreeMap<ControlPlaneId, Arc<ControlPlane>>>,
     /// Each with the folder of its clone.
     pub branches: RefCell<Vec<(Arc<Branch>, TempDir)>>,
 }

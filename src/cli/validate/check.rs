@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::policies::CheckedChange;
 use crate::catalog::{Broken, Catalog, Definition, Options, Product, Shape};
 use crate::manifest::{self, Document, Rewrite};
-use crate::model::{Code, Fault, FieldPath, text};
+use crate::model::{Code, Fault, FieldPath, ProductId, text};
 
 pub struct Checker {
     catalog: Catalog,
@@ -20,7 +20,7 @@ pub struct Checker {
 /// What makes two manifests the same resource, in whichever version they are written.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Identity {
-    product: String,
+    product: ProductId,
     namespace: String,
     name: String,
 }

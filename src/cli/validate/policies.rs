@@ -8,7 +8,9 @@ use serde_json::Value;
 use crate::app::rulebook::Sources;
 use crate::catalog::Product;
 use crate::inventory::Object;
-use crate::model::{Author, Code, Fault, FieldPath, Principal, RequiredApproval, ResourceId};
+use crate::model::{
+    Author, Code, ControlPlaneId, Fault, FieldPath, Principal, RequiredApproval, ResourceId,
+};
 use crate::planner::Rulebook;
 use crate::policy::{Case, OwnerKey, Subject};
 
@@ -24,7 +26,7 @@ pub struct Args {
     prices: Option<PathBuf>,
     /// The control plane that the manifests are for, if policies tell them apart
     #[arg(long, value_name = "NAME", requires = "policies")]
-    control_plane: Option<String>,
+    control_plane: Option<ControlPlaneId>,
     /// Who wrote the change
     #[arg(long, value_name = "ID", requires = "policies")]
     author: Option<String>,
@@ -44,7 +46,7 @@ pub struct Args {
 
 pub struct PolicyCheck {
     rulebook: Rulebook,
-    control_plane: String,
+    control_plane: ControlPlaneId,
     author: Author,
     approver: Option<Principal>,
     owner_key: OwnerKey,

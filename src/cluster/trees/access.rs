@@ -14,14 +14,14 @@ use super::state::{Entry, State, Trees};
 use crate::cluster::mirror::Mirrors;
 use crate::cluster::source::Watches;
 use crate::health::{FlippingField, HealthSettings};
-use crate::model::{Changed, ObjectRef, Packed, ResourceId};
+use crate::model::{Changed, ControlPlaneId, ObjectRef, Packed, ProductId, ResourceId};
 
 /// The sandbox writes a whole round at once, so only our own watches have to catch up.
 const SANDBOX_SETTLING: SignedDuration = SignedDuration::from_millis(200);
 
 impl Trees {
     pub(in crate::cluster) fn start(
-        plane: &str,
+        plane: &ControlPlaneId,
         watches: &Watches,
         mirrors: &Mirrors,
         changes: &broadcast::Sender<Changed>,
@@ -29,7 +29,7 @@ impl Trees {
     ) -> Arc<Self> {
         let settling = health_settings.timeouts.settling;
         let trees = Arc::new_cyclic(|trees| Self {
-            plane: plane.to_owned(),
+            plane: plane.clone(),
             mirrors: mirrors.clone(),
             changes: changes.clone(),
             settling: if watches.source.is_simulated() {
@@ -116,9 +116,9 @@ impl Trees {
     }
 
     /// The resources of a product whose root is gone, and whose parts are not.
-    pub fn remains_of(&self, product: &str) -> Vec<ResourceId> {
+    pub fn remains_of(&self, product: &ProductId) -> Vec<ResourceId> {
         let state = self.state.lock();
-        state.remains.iter().filter(|it| it.product == product).map(|it| (**it).clone()).collect()
+        state.remains.iter().filter(|it| it.product == *product).map(|it| (**it).clone()).collect()
     }
 
     /// Why there may be Warning events that no tree has.
@@ -131,7 +131,7 @@ impl Trees {
         self.state.lock().have_loaded
     }
 
-    pub(in crate::cluster) fn set_claimed_kinds(&self, ids: HashSet<String>) {
+    pub(in crate::cluster) fn set_claimed_kinds(&self, ids: HashSet<ProductId>) {
         self.state.lock().claimed_kinds = ids;
     }
 
@@ -140,21 +140,21 @@ impl Trees {
         self.all_changed();
     }
 
-    pub(in crate::cluster) fn product_listed(&self, product: &str) {
+    pub(in crate::cluster) fn product_listed(&self, product: &ProductId) {
         let mirror = self.mirrors.read().get(product).cloned();
         let mut state = self.state.lock();
         let known: Vec<_> =
-            state.entries.keys().filter(|it| it.product == product).cloned().collect();
+            state.entries.keys().filter(|it| it.product == *product).cloned().collect();
         let listed = mirror.iter().flat_map(|it| it.all()).map(|((namespace, name), _)| {
             Arc::new(ResourceId {
                 control_plane: self.plane.clone(),
-                product: product.to_owned(),
+                product: product.clone(),
                 namespace,
                 name,
             })
         });
         self.mark(&mut state, known.into_iter().chain(listed));
-        state.listed.insert(product.to_owned());
+        state.listed.insert(product.clone());
     }
 
     pub(in crate::cluster) fn root_changed(&self, id: &ResourceId) {

@@ -12,10 +12,10 @@ use super::parts::Parts;
 use super::report::Report;
 use crate::cluster::mirror::Mirrors;
 use crate::health::{Flips, HealthSettings};
-use crate::model::{Changed, ObjectRef, Packed, ResourceId, items};
+use crate::model::{Changed, ControlPlaneId, ObjectRef, Packed, ProductId, ResourceId, items};
 
 pub struct Trees {
-    pub(super) plane: String,
+    pub(super) plane: ControlPlaneId,
     pub(super) mirrors: Mirrors,
     pub(super) changes: broadcast::Sender<Changed>,
     pub(super) health_settings: Arc<HealthSettings>,
@@ -32,9 +32,9 @@ pub(super) struct State {
     /// Those of which only parts are left.
     pub(super) remains: BTreeSet<Arc<ResourceId>>,
     /// The products whose first list has been answered.
-    pub(super) listed: HashSet<String>,
+    pub(super) listed: HashSet<ProductId>,
     /// The composite kinds that have a claim. Most of their objects are parts, and get no entry.
-    pub(super) claimed_kinds: HashSet<String>,
+    pub(super) claimed_kinds: HashSet<ProductId>,
     pub(super) has_catalog: bool,
     pub(super) have_loaded: bool,
 }

@@ -12,7 +12,7 @@ use reqwest::header::HeaderMap;
 
 use super::{Activity, Error, Forge, Kind, NewPull, Result, Unsigned, WebhookHint};
 use crate::git::Identity;
-use crate::model::{Merge, Pull};
+use crate::model::{Merge, Pull, PullNumber};
 use store::PullStore;
 
 pub struct Builtin(Arc<Mutex<PullStore>>);
@@ -48,26 +48,26 @@ impl Forge for Builtin {
         self.with_store(move |store| store.open(new)).await
     }
 
-    async fn get(&self, number: u64) -> Result<Pull> {
+    async fn get(&self, number: PullNumber) -> Result<Pull> {
         self.with_store(move |store| store.pull(number)).await
     }
 
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+    async fn describe(&self, number: PullNumber, title: &str, body: &str) -> Result<()> {
         let (title, body) = (title.to_owned(), body.to_owned());
         self.with_store(move |store| store.describe(number, title, body)).await
     }
 
-    async fn comment(&self, number: u64, _known: Option<u64>, body: &str) -> Result<u64> {
+    async fn comment(&self, number: PullNumber, _known: Option<u64>, body: &str) -> Result<u64> {
         let body = body.to_owned();
-        self.with_store(move |store| store.comment(number, body)).await.map(|()| number)
+        self.with_store(move |store| store.comment(number, body)).await.map(|()| number.0)
     }
 
-    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+    async fn merge(&self, number: PullNumber, head: &str) -> Result<Merge> {
         let head = head.to_owned();
         self.with_store(move |store| store.merge(number, head)).await
     }
 
-    async fn close(&self, number: u64) -> Result<Pull> {
+    async fn close(&self, number: PullNumber) -> Result<Pull> {
         self.with_store(move |store| store.close(number)).await
     }
 

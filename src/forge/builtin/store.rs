@@ -13,12 +13,12 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::forge::{Activity, NewPull, merge};
 use crate::git::Identity;
-use crate::model::{Merge, Pull, PullState};
+use crate::model::{Merge, Pull, PullNumber, PullState};
 
 pub struct PullStore {
     repository: Repository,
     folder: PathBuf,
-    pulls: BTreeMap<u64, Record>,
+    pulls: BTreeMap<PullNumber, Record>,
     /// The branches as the last sweep saw them.
     swept: BTreeMap<String, Oid>,
     committer: Identity,
@@ -26,7 +26,7 @@ pub struct PullStore {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Record {
-    number: u64,
+    number: PullNumber,
     url: String,
     title: String,
     body: String,
@@ -70,21 +70,26 @@ impl PullStore {
         if let Some(existing) = self.find(&branch)? {
             return Ok(existing);
         }
-        let number = self.pulls.keys().last().map_or(1, |last| last + 1);
+        let number = self.pulls.keys().last().map_or(PullNumber(1), |last| PullNumber(last.0 + 1));
         let head = self.tip(&branch)?.to_string();
         self.save(Record { number, url, title, body, base, branch, head, ..Record::default() })?;
         self.pull(number)
     }
 
-    pub fn describe(&mut self, number: u64, title: String, body: String) -> anyhow::Result<()> {
+    pub fn describe(
+        &mut self,
+        number: PullNumber,
+        title: String,
+        body: String,
+    ) -> anyhow::Result<()> {
         self.save(Record { title, body, ..self.record(number)? })
     }
 
-    pub fn comment(&mut self, number: u64, text: String) -> anyhow::Result<()> {
+    pub fn comment(&mut self, number: PullNumber, text: String) -> anyhow::Result<()> {
         self.save(Record { comment: Some(text), ..self.record(number)? })
     }
 
-    pub fn close(&mut self, number: u64) -> anyhow::Result<Pull> {
+    pub fn close(&mut self, number: PullNumber) -> anyhow::Result<Pull> {
         self.save(Record { closed: true, ..self.record(number)? })?;
         self.pull(number)
     }
@@ -126,7 +131,7 @@ impl PullStore {
         Ok(())
     }
 
-    fn record(&self, number: u64) -> anyhow::Result<Record> {
+    fn record(&self, number: PullNumber) -> anyhow::Result<Record> {
         self.pulls.get(&number).cloned().with_context(|| format!("no pull request {number}"))
     }
 
@@ -149,7 +154,7 @@ impl PullStore {
 
     /// Whether it is merged is read from Git alone, so a merge by hand counts, and no crash can
     /// set the record and the branch at odds.
-    pub fn pull(&mut self, number: u64) -> anyhow::Result<Pull> {
+    pub fn pull(&mut self, number: PullNumber) -> anyhow::Result<Pull> {
         let mut record = self.record(number)?;
         let branch_tip = self.tip(&record.branch).ok().map(|tip| tip.to_string());
         if let Some(moved) = branch_tip.clone().filter(|tip| *tip != record.head) {
@@ -181,7 +186,7 @@ impl PullStore {
         Ok(oldest)
     }
 
-    pub fn merge(&mut self, number: u64, head: String) -> anyhow::Result<Merge> {
+    pub fn merge(&mut self, number: PullNumber, head: String) -> anyhow::Result<Merge> {
         if let Some(answer) = merge::moved_on(&self.pull(number)?.state, &head) {
             return Ok(answer);
         }

@@ -10,7 +10,7 @@ use crate::forge::pull::BranchRef;
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
 use crate::forge::{Activity, MergeMethod};
-use crate::model::{Pull, PullState};
+use crate::model::{Pull, PullNumber, PullState};
 
 pub struct Gitea {
     pub(super) rest: Arc<Rest>,
@@ -21,7 +21,7 @@ pub struct Gitea {
 
 #[derive(Clone, Deserialize)]
 pub(super) struct GiteaPull {
-    pub(super) number: u64,
+    pub(super) number: PullNumber,
     pub(super) html_url: String,
     pub(super) title: String,
     pub(super) state: String,

@@ -17,7 +17,7 @@ use crate::forge::{
     Activity, Error, Forge, Kind, MergeMethod, NewPull, Result, Reviews, Unsigned, WebhookHint,
     idempotency, polling,
 };
-use crate::model::{Check, Merge, Pull};
+use crate::model::{Check, Merge, Pull, PullNumber};
 
 impl Gitea {
     /// Only its words tell most of Gitea's refusals to merge apart.
@@ -109,20 +109,20 @@ impl Forge for Gitea {
         }
     }
 
-    async fn get(&self, number: u64) -> Result<Pull> {
+    async fn get(&self, number: PullNumber) -> Result<Pull> {
         Ok(self.rest.get::<GiteaPull>(self.pulls.at(number)).await?.into())
     }
 
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+    async fn describe(&self, number: PullNumber, title: &str, body: &str) -> Result<()> {
         let body = json!({"title": title, "body": body});
         self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await.map(drop)
     }
 
-    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64> {
+    async fn comment(&self, number: PullNumber, known: Option<u64>, body: &str) -> Result<u64> {
         Comments::of_issue(&self.rest, number).set_ours(known, body).await
     }
 
-    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+    async fn merge(&self, number: PullNumber, head: &str) -> Result<Merge> {
         let pull: GiteaPull = self.rest.get(self.pulls.at(number)).await?;
         if let Some(answer) = merge::moved_on(&Pull::from(pull.clone()).state, head) {
             return Ok(answer);
@@ -150,7 +150,7 @@ impl Forge for Gitea {
         }
     }
 
-    async fn close(&self, number: u64) -> Result<Pull> {
+    async fn close(&self, number: PullNumber) -> Result<Pull> {
         let body = json!({"state": "closed"});
         let closing = self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await;
         idempotency::after_closing(self, number, closing).await

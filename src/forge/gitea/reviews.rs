@@ -11,7 +11,7 @@ use super::client::{Branch, Gitea, GiteaPull};
 use crate::forge::error::unless_refused;
 use crate::forge::rest::Route;
 use crate::forge::{Activity, Error, Result, Reviews, StatusPost, reviews};
-use crate::model::{BranchRule, CommitStatus, Review, text};
+use crate::model::{BranchRule, CommitStatus, PullNumber, Review, text};
 
 #[derive(Deserialize)]
 struct GiteaReview {
@@ -32,7 +32,7 @@ struct User {
 }
 
 impl Gitea {
-    async fn active_approvals(&self, number: u64) -> Result<Vec<GiteaReview>> {
+    async fn active_approvals(&self, number: PullNumber) -> Result<Vec<GiteaReview>> {
         let mut all = Vec::<GiteaReview>::new();
         // This list never names its next page.
         for page in 1.. {
@@ -67,7 +67,7 @@ impl Reviews for Gitea {
         }))
     }
 
-    async fn approvals(&self, number: u64) -> Result<Vec<Review>> {
+    async fn approvals(&self, number: PullNumber) -> Result<Vec<Review>> {
         let review = |it: GiteaReview| {
             let reviewer = it.user.filter(|_| it.official)?.id.try_into().ok()?;
             Some(Review { reviewer, commit: Some(it.commit_id) })
@@ -75,7 +75,7 @@ impl Reviews for Gitea {
         Ok(self.active_approvals(number).await?.into_iter().filter_map(review).collect())
     }
 
-    async fn dismiss(&self, number: u64, why: &str) -> Result<bool> {
+    async fn dismiss(&self, number: PullNumber, why: &str) -> Result<bool> {
         let pull = self.pulls.at(number);
         let mut is_done = match self.rest.write(Method::DELETE, pull.at("merge"), None).await {
             Err(Error::Refused { status: 404, .. }) => true,

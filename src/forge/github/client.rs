@@ -12,7 +12,7 @@ use crate::forge::pull::BranchRef;
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
 use crate::forge::{Activity, MergeMethod};
-use crate::model::{Pull, PullState};
+use crate::model::{Pull, PullNumber, PullState};
 
 pub struct Github {
     pub(super) rest: Arc<Rest>,
@@ -20,12 +20,12 @@ pub struct Github {
     pub(super) merge_method: MergeMethod,
     pub(super) webhooks: Webhooks,
     /// Those that we have asked to merge. GitHub leaves their branches for us to delete.
-    pub(super) merging: Mutex<BTreeSet<u64>>,
+    pub(super) merging: Mutex<BTreeSet<PullNumber>>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct GithubPull {
-    pub(super) number: u64,
+    pub(super) number: PullNumber,
     pub(super) html_url: String,
     pub(super) state: String,
     /// A list gives no `merged`.

@@ -9,6 +9,7 @@ use super::merge_state::MergeState;
 use crate::forge::error::without_addresses;
 use crate::forge::rest::{Reply, Rest};
 use crate::forge::{Error, Result};
+use crate::model::PullNumber;
 
 const MERGE_STATE: &str = include_str!("merge_state.graphql");
 const REVIEWS: &str = include_str!("reviews.graphql");
@@ -61,14 +62,14 @@ impl Response {
     }
 }
 
-pub async fn merge_state(rest: &Rest, number: u64) -> Result<MergeState> {
-    let response = query(rest, MERGE_STATE, ("number", number.into())).await?;
+pub async fn merge_state(rest: &Rest, number: PullNumber) -> Result<MergeState> {
+    let response = query(rest, MERGE_STATE, ("number", number.0.into())).await?;
     MergeState::deserialize(&response.data["repository"]["pullRequest"])
         .map_err(|_| response.failure())
 }
 
-pub async fn reviews(rest: &Rest, number: u64) -> Result<Value> {
-    let response = query(rest, REVIEWS, ("number", number.into())).await?;
+pub async fn reviews(rest: &Rest, number: PullNumber) -> Result<Value> {
+    let response = query(rest, REVIEWS, ("number", number.0.into())).await?;
     let pull = &response.data["repository"]["pullRequest"];
     if pull["latestOpinionatedReviews"].is_null() {
         Err(response.failure())

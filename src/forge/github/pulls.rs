@@ -17,10 +17,15 @@ use crate::forge::{
     Activity, Error, Forge, Kind, MergeMethod, NewPull, Result, Reviews, Unsigned, WebhookHint,
     idempotency, polling,
 };
-use crate::model::{Check, Merge, Pull};
+use crate::model::{Check, Merge, Pull, PullNumber};
 
 impl Github {
-    async fn merge_now(&self, number: u64, head: &str, merge_state: &MergeState) -> Result<Merge> {
+    async fn merge_now(
+        &self,
+        number: PullNumber,
+        head: &str,
+        merge_state: &MergeState,
+    ) -> Result<Merge> {
         let method: &str = self.merge_method.into();
         // Without a message of ours, a repository's setting could copy users' text into a commit.
         let body = json!({
@@ -95,7 +100,7 @@ impl Forge for Github {
         }
     }
 
-    async fn get(&self, number: u64) -> Result<Pull> {
+    async fn get(&self, number: PullNumber) -> Result<Pull> {
         let pull: GithubPull = self.rest.get(self.pulls.at(number)).await?;
         let has_ended = pull.state != "open" && self.merging.lock().remove(&number);
         if has_ended && pull.merged_at.is_some() {
@@ -104,16 +109,16 @@ impl Forge for Github {
         Ok(pull.into())
     }
 
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+    async fn describe(&self, number: PullNumber, title: &str, body: &str) -> Result<()> {
         let body = json!({"title": title, "body": body});
         self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await.map(drop)
     }
 
-    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64> {
+    async fn comment(&self, number: PullNumber, known: Option<u64>, body: &str) -> Result<u64> {
         Comments::of_issue(&self.rest, number).set_ours(known, body).await
     }
 
-    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+    async fn merge(&self, number: PullNumber, head: &str) -> Result<Merge> {
         // Looking first costs no write, and keeps an administrator's token from passing the rules.
         let merge_state = graphql::merge_state(&self.rest, number).await?;
         self.merging.lock().insert(number);
@@ -124,7 +129,7 @@ impl Forge for Github {
         }
     }
 
-    async fn withdraw(&self, number: u64) -> Result<()> {
+    async fn withdraw(&self, number: PullNumber) -> Result<()> {
         let merge_state = graphql::merge_state(&self.rest, number).await?;
         if merge_state.is_in_merge_queue {
             // It is refused if the queue has just merged it or thrown it out.
@@ -133,7 +138,7 @@ impl Forge for Github {
         Ok(())
     }
 
-    async fn close(&self, number: u64) -> Result<Pull> {
+    async fn close(&self, number: PullNumber) -> Result<Pull> {
         self.withdraw(number).await?;
         let body = json!({"state": "closed"});
         let closing = self.rest.write(Method::PATCH, self.pulls.at(number), Some(body)).await;

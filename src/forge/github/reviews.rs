@@ -10,7 +10,7 @@ use crate::forge::error::unless_refused;
 use crate::forge::rest::Route;
 use crate::forge::webhook::queued_pull;
 use crate::forge::{Activity, MergeGroup, Result, Reviews, StatusPost, reviews};
-use crate::model::{BranchRule, Review, items, text};
+use crate::model::{BranchRule, PullNumber, Review, items, text};
 
 fn approvals(pull: &Value) -> impl Iterator<Item = &Value> {
     items(&pull["latestOpinionatedReviews"]["nodes"]).filter(|it| it["state"] == "APPROVED")
@@ -29,7 +29,7 @@ impl Reviews for Github {
         Ok(rule_of(&rules, branch["protection"]["enabled"] != false))
     }
 
-    async fn approvals(&self, number: u64) -> Result<Vec<Review>> {
+    async fn approvals(&self, number: PullNumber) -> Result<Vec<Review>> {
         // An app has no `databaseId` here. The requester could have made it approve.
         let review = |it: &Value| {
             let commit = it["commit"]["oid"].as_str().map(str::to_owned);
@@ -38,7 +38,7 @@ impl Reviews for Github {
         Ok(approvals(&graphql::reviews(&self.rest, number).await?).filter_map(review).collect())
     }
 
-    async fn dismiss(&self, number: u64, why: &str) -> Result<bool> {
+    async fn dismiss(&self, number: PullNumber, why: &str) -> Result<bool> {
         let pull = graphql::reviews(&self.rest, number).await?;
         let mut is_done = pull["autoMergeRequest"].is_null()
             || graphql::disable_auto_merge(&self.rest, text(&pull["id"])).await?.is_ok();

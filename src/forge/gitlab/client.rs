@@ -9,7 +9,7 @@ use url::Url;
 use crate::forge::rest::{Rest, Route};
 use crate::forge::webhook::Webhooks;
 use crate::forge::{Activity, MergeMethod};
-use crate::model::{Pull, PullState};
+use crate::model::{Pull, PullNumber, PullState};
 
 pub struct Gitlab {
     pub(super) rest: Arc<Rest>,
@@ -22,7 +22,7 @@ pub struct Gitlab {
 
 #[derive(Clone, Deserialize)]
 pub(super) struct MergeRequest {
-    pub(super) iid: u64,
+    pub(super) iid: PullNumber,
     pub(super) web_url: String,
     pub(super) state: String,
     pub(super) sha: Option<String>,

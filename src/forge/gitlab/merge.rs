@@ -10,7 +10,7 @@ use super::client::{Gitlab, MergeRequest};
 use crate::forge::merge::{self, Checks};
 use crate::forge::rest::Route;
 use crate::forge::{Error, Result};
-use crate::model::{Merge, Pull};
+use crate::model::{Merge, Pull, PullNumber};
 
 /// A merge request that is read by itself.
 #[derive(Deserialize)]
@@ -40,7 +40,7 @@ pub(super) struct Note {
 }
 
 impl Gitlab {
-    pub(super) async fn merge_or_enqueue(&self, number: u64, head: &str) -> Result<Merge> {
+    pub(super) async fn merge_or_enqueue(&self, number: PullNumber, head: &str) -> Result<Merge> {
         let url = self.merge_requests.at(number);
         let detail: MergeRequestDetail = self.rest.get(url.clone()).await?;
         if let Some(answer) = merge::moved_on(&Pull::from(detail.summary.clone()).state, head) {
@@ -87,7 +87,7 @@ impl Gitlab {
     }
 
     /// Also leaves a train, which closing does too, but later. Says whether GitLab let us.
-    pub(super) async fn cancel_auto_merge(&self, number: u64) -> Result<bool> {
+    pub(super) async fn cancel_auto_merge(&self, number: PullNumber) -> Result<bool> {
         let url = self.merge_requests.at(number);
         let detail: MergeRequestDetail = self.rest.get(url.clone()).await?;
         if !detail.merge_when_pipeline_succeeds || detail.summary.state != "opened" {
@@ -149,11 +149,11 @@ impl Gitlab {
         })
     }
 
-    fn car(&self, number: u64) -> Url {
+    fn car(&self, number: PullNumber) -> Url {
         self.project.at("merge_trains").at("merge_requests").at(number)
     }
 
-    async fn is_on_train(&self, number: u64) -> Result<bool> {
+    async fn is_on_train(&self, number: PullNumber) -> Result<bool> {
         match self.rest.read(self.car(number)).await {
             Err(Error::Refused { status: 404, .. }) => Ok(false),
             found => found.map(|_| true),
@@ -161,7 +161,7 @@ impl Gitlab {
     }
 
     /// The latest, newest first. Users cannot write these.
-    pub(super) async fn system_notes(&self, number: u64) -> Result<Vec<Note>> {
+    pub(super) async fn system_notes(&self, number: PullNumber) -> Result<Vec<Note>> {
         let newest_first = [("order_by", "created_at"), ("sort", "desc"), ("per_page", "100")];
         let url = self.merge_requests.at(number).at("notes").with(&newest_first);
         let notes: Vec<Note> = self.rest.get(url).await?;
@@ -169,7 +169,7 @@ impl Gitlab {
     }
 
     /// Only the system's notes tell that it was on a train since its last push.
-    async fn removed_from_train(&self, number: u64) -> Result<Option<Merge>> {
+    async fn removed_from_train(&self, number: PullNumber) -> Result<Option<Merge>> {
         for Note { body, .. } in &self.system_notes(number).await? {
             let first_line = body.lines().next().unwrap_or_default();
             let is_push = first_line.starts_with("added ") && first_line.contains(" commit");

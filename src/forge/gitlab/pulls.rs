@@ -18,7 +18,7 @@ use crate::forge::{
     Activity, Forge, Kind, MergeMethod, NewPull, Result, Reviews, Unsigned, WebhookHint,
     idempotency, polling,
 };
-use crate::model::{Check, Merge, Pull};
+use crate::model::{Check, Merge, Pull, PullNumber};
 
 impl Gitlab {
     /// A new merge request has no head until GitLab has prepared it, so the branch is asked.
@@ -74,16 +74,16 @@ impl Forge for Gitlab {
         }
     }
 
-    async fn get(&self, number: u64) -> Result<Pull> {
+    async fn get(&self, number: PullNumber) -> Result<Pull> {
         self.with_head(self.rest.get(self.merge_requests.at(number)).await?).await
     }
 
-    async fn describe(&self, number: u64, title: &str, body: &str) -> Result<()> {
+    async fn describe(&self, number: PullNumber, title: &str, body: &str) -> Result<()> {
         let body = json!({"title": title, "description": without_closing_keywords(body)});
         self.rest.write(Method::PUT, self.merge_requests.at(number), Some(body)).await.map(drop)
     }
 
-    async fn comment(&self, number: u64, known: Option<u64>, body: &str) -> Result<u64> {
+    async fn comment(&self, number: PullNumber, known: Option<u64>, body: &str) -> Result<u64> {
         let list = self.merge_requests.at(number).at("notes");
         let (each, author) = (list.clone(), ("author", "username"));
         Comments { rest: &self.rest, list, each, edit: Method::PUT, author }
@@ -91,15 +91,15 @@ impl Forge for Gitlab {
             .await
     }
 
-    async fn merge(&self, number: u64, head: &str) -> Result<Merge> {
+    async fn merge(&self, number: PullNumber, head: &str) -> Result<Merge> {
         self.merge_or_enqueue(number, head).await
     }
 
-    async fn withdraw(&self, number: u64) -> Result<()> {
+    async fn withdraw(&self, number: PullNumber) -> Result<()> {
         self.cancel_auto_merge(number).await.map(drop)
     }
 
-    async fn close(&self, number: u64) -> Result<Pull> {
+    async fn close(&self, number: PullNumber) -> Result<Pull> {
         self.cancel_auto_merge(number).await?;
         let body = json!({"state_event": "close"});
         let closing =

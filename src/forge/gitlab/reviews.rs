@@ -11,7 +11,7 @@ use super::client::{Gitlab, MergeRequest};
 use crate::forge::error::unless_refused;
 use crate::forge::rest::Route;
 use crate::forge::{Activity, Error, Result, Reviews, StatusPost};
-use crate::model::{BranchRule, CommitStatus, Review, items, text};
+use crate::model::{BranchRule, CommitStatus, PullNumber, Review, items, text};
 
 /// A push to a merge request.
 #[derive(Deserialize)]
@@ -54,7 +54,7 @@ impl Gitlab {
         Ok(Some(counts.chain(owner).filter(|&it| it > 0).min().unwrap_or_default()))
     }
 
-    async fn approvers(&self, number: u64) -> Result<Vec<u64>> {
+    async fn approvers(&self, number: PullNumber) -> Result<Vec<u64>> {
         let state: Value = self.rest.get(self.merge_requests.at(number).at("approvals")).await?;
         Ok(items(&state["approved_by"]).filter_map(|it| it["user"]["id"].as_u64()).collect())
     }
@@ -75,7 +75,7 @@ impl Reviews for Gitlab {
     }
 
     /// An approval names no commit. The time of its note tells which one it was given to.
-    async fn approvals(&self, number: u64) -> Result<Vec<Review>> {
+    async fn approvals(&self, number: PullNumber) -> Result<Vec<Review>> {
         let approvers = self.approvers(number).await?;
         if approvers.is_empty() {
             return Ok(Vec::new());
@@ -93,7 +93,7 @@ impl Reviews for Gitlab {
     }
 
     /// Only the bot of a project or group access token may reset approvals.
-    async fn dismiss(&self, number: u64, _why: &str) -> Result<bool> {
+    async fn dismiss(&self, number: PullNumber, _why: &str) -> Result<bool> {
         let has_left = self.cancel_auto_merge(number).await?;
         if self.approvers(number).await?.is_empty() {
             return Ok(has_left);

@@ -14,8 +14,8 @@ use crate::lifecycle::{
 use crate::model::fixtures::{self, person};
 use crate::model::{
     Amendment, BranchRule, Change, Commit, CommitStatus, Health, KnownParts, Merge, ObstacleKind,
-    PolicyDecision, Problem, Pull, PullState, Request, RequestEvent, RequestId, RequiredApproval,
-    Review, Revision, Status,
+    PolicyDecision, Problem, Pull, PullNumber, PullState, Request, RequestEvent, RequestId,
+    RequiredApproval, Review, Revision, Status,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -291,7 +291,7 @@ impl World {
     }
 
     fn shown(&self) -> Option<Pull> {
-        self.pull.clone().map(|state| Pull { number: 1, url: String::new(), state })
+        self.pull.clone().map(|state| Pull { number: PullNumber(1), url: String::new(), state })
     }
 
     fn execute(&mut self, request: &Request, command: Command) -> Option<Fact> {

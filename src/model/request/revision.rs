@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::model::{Author, Change, Cost, Fault, PolicyDecision, Principal, RequestId, digest_of};
+use crate::model::{
+    Author, Change, Cost, Digest, Fault, PolicyDecision, Principal, RequestId, digest_of,
+};
 
 /// What was asked for, beside the changes. Stored as JSON.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -12,7 +14,7 @@ pub struct Revision {
     /// From 1. It has a column of its own.
     #[serde(skip)]
     pub number: i64,
-    pub digest: String,
+    pub digest: Digest,
     pub reason: Option<String>,
     pub after: Vec<RequestId>,
     /// The people and agents, other than those who asked, who have amended it.

@@ -7,7 +7,7 @@ use super::input::{ChangeInput, PartInput, Submission, check_size};
 use crate::inventory::Inventory;
 use crate::manifest::Size;
 use crate::model::{
-    Action, Change, Code, Fault, FieldPath, Phase, Problem, Request, RequestRecord,
+    Action, Change, Code, Digest, Fault, FieldPath, Phase, Problem, Request, RequestRecord,
 };
 
 pub fn size_of_request(request: &RequestRecord) -> Size {
@@ -57,7 +57,7 @@ impl Submission {
             None => Ok(Self {
                 parts,
                 reason: self.reason.clone(),
-                fingerprint: String::new(),
+                fingerprint: Digest::default(),
                 if_match: None,
                 size,
             }),
@@ -86,7 +86,7 @@ impl ChangeInput {
         product.is_none_or(|it| it.is_ok_and(|it| it.id == id.product))
             && (id.namespace.is_none() || namespace.is_none() || namespace == id.namespace)
             && name.is_none_or(|it| it == id.name)
-            && body.control_plane.as_ref().is_none_or(|it| *it == id.control_plane)
+            && body.control_plane.as_ref().is_none_or(|it| id.control_plane == **it)
             && body.action.is_none_or(|it| it == change.action())
     }
 
@@ -106,8 +106,8 @@ impl ChangeInput {
         }
         let body = RequestBody {
             action: Some(pending.action()),
-            control_plane: Some(id.control_plane),
-            product: Some(id.product),
+            control_plane: Some(id.control_plane.into()),
+            product: Some(id.product.into()),
             namespace: id.namespace,
             confirm: (pending.action() == Action::Delete).then(|| id.name.clone()),
             name: Some(id.name),

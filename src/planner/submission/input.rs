@@ -6,8 +6,8 @@ use serde_json::{Map, Value, json};
 use super::body::{self, RegionBody, RequestBody};
 use crate::manifest::Size;
 use crate::model::{
-    Action, Author, Change, Code, Fault, FieldPath, IfMatch, Problem, ProblemKind, RequestId,
-    digest_of,
+    Action, Author, Change, Code, Digest, Fault, FieldPath, IfMatch, Problem, ProblemKind,
+    RequestId, digest_of,
 };
 use crate::{catalog, manifest};
 
@@ -21,7 +21,7 @@ pub struct Submission {
     pub(in crate::planner) parts: Vec<PartInput>,
     pub(in crate::planner) reason: Option<String>,
     /// Equal for bodies that say the same, however they are laid out.
-    pub fingerprint: String,
+    pub fingerprint: Digest,
     pub if_match: Option<IfMatch>,
     pub size: Size,
 }
@@ -130,7 +130,7 @@ impl Submission {
     }
 
     /// For a body that was worked out from what the caller sent, which this is the digest of.
-    pub fn known_by(self, fingerprint: String) -> Self {
+    pub fn known_by(self, fingerprint: Digest) -> Self {
         Self { fingerprint, ..self }
     }
 

@@ -8,7 +8,9 @@ use crate::catalog::{Broken, Product};
 use crate::cluster::ControlPlane;
 use crate::intent;
 use crate::inventory::Inventory;
-use crate::model::{Action, Caller, Page, Paging, Problem, ProblemKind, ResourceId};
+use crate::model::{
+    Action, Caller, ControlPlaneId, Page, Paging, Problem, ProblemKind, ProductId, ResourceId,
+};
 use crate::policy::{Access, Right};
 
 /// A product on one control plane.
@@ -33,7 +35,7 @@ impl Offer {
         Self { plane: plane.clone(), product, is_elsewhere, default_namespace }
     }
 
-    fn key(&self) -> (String, String) {
+    fn key(&self) -> (ControlPlaneId, ProductId) {
         (self.plane.name.clone(), self.product.id.clone())
     }
 }
@@ -81,11 +83,13 @@ impl Products {
         let (mut offers, mut broken) = (Vec::new(), Vec::new());
         for plane in self.loaded_planes(control_plane)? {
             let catalog = self.inventory.catalog(plane)?;
-            let shown = |product: &str| self.access.shows_product(caller, &plane.name, product);
+            let shown =
+                |product: &ProductId| self.access.shows_product(caller, &plane.name, product);
             let products = catalog.products().filter(|it| !it.hidden && shown(&it.id));
             offers.extend(products.map(|it| Offer::new(&self.inventory, plane, it.clone())));
             // A broken definition has no id to match, so it takes a grant for every product.
-            broken.extend(catalog.broken().iter().filter(|_| shown("")).cloned());
+            broken
+                .extend(catalog.broken().iter().filter(|_| shown(&ProductId::default())).cloned());
         }
         Ok((offers, broken))
     }
@@ -184,7 +188,7 @@ impl Products {
     }
 
     /// Tells by a product's id whether the caller may know of it.
-    fn knows(&self, caller: &Caller, plane: &ControlPlane) -> impl Fn(&str) -> bool {
+    fn knows(&self, caller: &Caller, plane: &ControlPlane) -> impl Fn(&ProductId) -> bool {
         |product| self.access.shows_product(caller, &plane.name, product)
     }
 
@@ -194,7 +198,7 @@ impl Products {
         caller: &Caller,
         control_plane: Option<&str>,
         word: Option<&str>,
-    ) -> Result<Option<String>, Problem> {
+    ) -> Result<Option<ProductId>, Problem> {
         let Some(word) = word else { return Ok(None) };
         let mut unknown = None;
         for plane in self.loaded_planes(control_plane)? {
@@ -212,8 +216,7 @@ impl Products {
 }
 
 fn page_of(offers: Vec<Offer>, paging: &Paging) -> Result<Page<Offer>, Problem> {
-    let after =
-        paging.after(|key| key.split_once('/').map(|(a, b)| (a.to_owned(), b.to_owned())))?;
+    let after = paging.after(|key| key.split_once('/').map(|(a, b)| (a.into(), b.into())))?;
     let total = offers.len();
     let following = offers.into_iter().filter(|it| Some(it.key()) > after);
     Ok(paging.page(following, total, |last| format!("{}/{}", last.plane.name, last.product.id)))

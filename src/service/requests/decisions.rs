@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::reading::{Requests, not_open};
 use super::saving::{ATTEMPTS, Saver};
 use crate::model::{
-    self, Caller, Code, Ending, Fault, Problem, ProblemKind, Request, RequestEvent, RequestId,
-    RequestRecord,
+    self, Caller, Code, Digest, Ending, Fault, Problem, ProblemKind, Request, RequestEvent,
+    RequestId, RequestRecord,
 };
 use crate::planner::check_reason;
 use crate::policy::Right;
@@ -36,7 +36,7 @@ impl Decisions {
         &self,
         caller: &Caller,
         id: RequestId,
-        digest: Option<&str>,
+        digest: Option<&Digest>,
     ) -> Result<RequestView, Problem> {
         let mut request = self.requests.readable(caller, id).await?;
         let mut revisions = HashMap::from([(id, request.revision.number)]);
@@ -57,7 +57,7 @@ impl Decisions {
         let digest = digest.ok_or_else(|| fault(Code::Required, "is required"))?;
         let stale = fault(Code::StaleDigest, "is not that of the request as it stands");
         let stale = Problem::about(ProblemKind::Conflict, stale);
-        if digest != request.revision.digest {
+        if *digest != request.revision.digest {
             return Err(stale);
         }
         let mut is_outdated = false;

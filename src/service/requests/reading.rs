@@ -68,11 +68,12 @@ impl Requests {
         if let Some(plane) = &filter.control_plane {
             self.inventory.plane(Some(plane))?;
         }
-        filter.product = self.products.product_filter(
+        let product = self.products.product_filter(
             caller,
             filter.control_plane.as_deref(),
             filter.product.as_deref(),
         )?;
+        filter.product = product.map(String::from);
         let before = paging.after(|id| id.parse().ok())?;
         let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
         let _turn = self.limits.turn(caller).await;

@@ -7,7 +7,7 @@ use super::decisions::Decisions;
 use super::planning::Plans;
 use super::reading::Requests;
 use super::saving::ATTEMPTS;
-use crate::model::{Caller, Code, Fault, Problem, ProblemKind, RequestId};
+use crate::model::{Caller, Code, Digest, Fault, Problem, ProblemKind, RequestId};
 use crate::planner::{Submission, WithinQuotas};
 use crate::service::limits::CallerLimits;
 use crate::service::resources::Resources;
@@ -75,7 +75,7 @@ impl Submissions {
         caller: &Caller,
         control_plane: Option<&str>,
         place: [&str; 3],
-        digest: &str,
+        digest: &Digest,
     ) -> Result<RequestView, Problem> {
         self.plans.admit(caller)?;
         let (inspection, remedy) = self.resources.diagnose(caller, control_plane, place).await?;
@@ -83,7 +83,7 @@ impl Submissions {
             let detail = format!("no playbook has a fix for {} now", inspection.resource.id);
             return Err(Problem::new(ProblemKind::Conflict, Code::NoFix, detail));
         };
-        if remedy.digest() != digest {
+        if remedy.digest() != *digest {
             let fault =
                 Fault::new("digest", Code::StaleDigest, "is not that of the fix as it stands");
             return Err(Problem::about(ProblemKind::Conflict, fault));

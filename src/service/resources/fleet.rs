@@ -31,7 +31,7 @@ impl Resources {
                 let tallies = [
                     &mut fleet.all,
                     fleet.by_region.entry(region.clone()).or_default(),
-                    fleet.by_product.entry(Some(scope.product.clone())).or_default(),
+                    fleet.by_product.entry(Some(scope.product.to_string())).or_default(),
                     fleet.by_owner.entry(scope.owner.clone()).or_default(),
                 ];
                 for tally in tallies {

@@ -28,7 +28,7 @@ fn holds_only(file: &FileChange, changes: &[Change]) -> bool {
         changes.iter().any(|Change { resource, .. }| {
             let is_there = metadata["namespace"].is_null()
                 || metadata["namespace"].as_str() == resource.namespace.as_deref();
-            kind.as_ref() == Some(&resource.product)
+            kind.as_deref() == Some(resource.product.as_str())
                 && metadata["name"] == *resource.name
                 && is_there
         })

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use super::files;
 use crate::health::{self, Audience};
-use crate::model::{Change, Code, Fault, Problem, Request, RequestRecord, Scope};
+use crate::model::{Change, Code, Fault, Problem, ProductId, Request, RequestRecord, Scope};
 use crate::planner::{Plan, Viewer, is_in_folder_of};
 
 pub struct PlanView(Plan);
@@ -111,7 +111,7 @@ fn is_among(viewer: Viewer, audience: Audience, changes: &[Change]) -> bool {
         Audience::Requesters => true,
         Audience::Namespace(namespace) => changes.iter().all(|it| {
             let namespace = Some(namespace.to_owned());
-            viewer.sees(&Scope { namespace, product: "*".to_owned(), ..it.scope() })
+            viewer.sees(&Scope { namespace, product: ProductId::any(), ..it.scope() })
         }),
         Audience::Platform => false,
     }

@@ -13,7 +13,8 @@ use self::reviews::*;
 use super::*;
 use crate::model::fixtures::{self, change};
 use crate::model::{
-    self, Caller, Change, EventPayload, Health, Phase, Principal, Request, RequestFilter, Revision,
+    self, Caller, Change, EventId, EventPayload, Health, Phase, Principal, Request, RequestFilter,
+    Revision,
 };
 
 const LONG: Duration = Duration::from_secs(600);
@@ -164,7 +165,7 @@ async fn a_lost_race_stores_nothing(store: Store) {
         assert_eq!(store.request(family[0].id).await.unwrap(), None);
     }
     assert_eq!(store.first_use(&key).await.unwrap(), Some((first[0].id, "first".into())));
-    assert_eq!((store.last_event_id().await.unwrap(), drain(&store).await.len()), (1, 1));
+    assert_eq!((store.last_event_id().await.unwrap().0, drain(&store).await.len()), (1, 1));
 
     move_to(&store, &mut first[0], Phase::Cancelled).await;
     try_insert(&store, [change("payments", "innocent"), ranged("a", "10.0.4.0/24")]).await.unwrap();
@@ -247,7 +248,7 @@ async fn a_save_wakes_those_who_wait_and_updates_the_parent(store: Store) {
         (Phase::InReview, Phase::Waiting)
     );
     assert_eq!(store.requests_for(&family[1].changes[0].resource).await.unwrap().len(), 1);
-    assert_eq!(store.events_after(0, Some(parent.id)).await.unwrap().events.len(), 5);
+    assert_eq!(store.events_after(EventId::START, Some(parent.id)).await.unwrap().events.len(), 5);
 }
 
 async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
@@ -284,14 +285,26 @@ async fn a_successor_wakes_those_who_waited_for_the_superseded(store: Store) {
 async fn event_ids_have_no_gaps_and_pruning_is_noticed(store: Store) {
     let names: Vec<_> = (0..20).map(|n| format!("cache-{}", n / 2)).collect();
     join_all(names.iter().map(|name| try_insert(&store, [change("payments", name)]))).await;
-    let ids: Vec<_> =
-        store.events_after(0, None).await.unwrap().events.iter().map(|it| it.id).collect();
-    assert_eq!(ids, Vec::from_iter(1..=10));
-    assert!(store.can_resume_after(0).await.unwrap() && !store.can_resume_after(11).await.unwrap());
+    let ids: Vec<_> = store
+        .events_after(EventId::START, None)
+        .await
+        .unwrap()
+        .events
+        .iter()
+        .map(|it| it.id)
+        .collect();
+    assert_eq!(ids, Vec::from_iter((1..=10).map(EventId)));
+    assert!(
+        store.can_resume_after(EventId(0)).await.unwrap()
+            && !store.can_resume_after(EventId(11)).await.unwrap()
+    );
 
     store.prune(Timestamp::now() + SignedDuration::from_secs(1)).await.unwrap();
     insert(&store, "later").await;
-    assert!(store.can_resume_after(10).await.unwrap() && !store.can_resume_after(9).await.unwrap());
+    assert!(
+        store.can_resume_after(EventId(10)).await.unwrap()
+            && !store.can_resume_after(EventId(9)).await.unwrap()
+    );
 }
 
 async fn lists_leave_out_what_may_not_be_read(store: Store) {
@@ -336,7 +349,7 @@ async fn announced_health_is_remembered(store: Store) {
                 .map(|it| (it.health, it.cause)),
             health.map(|it| (it, cause.clone()))
         );
-        let last = store.events_after(0, None).await.unwrap().events.pop().unwrap();
+        let last = store.events_after(EventId::START, None).await.unwrap().events.pop().unwrap();
         assert_eq!(
             last.payload,
             EventPayload::Resource { resource: resource.clone(), health, cause }

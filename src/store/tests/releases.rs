@@ -3,7 +3,9 @@
 use sha2::{Digest, Sha256};
 
 use super::fresh_postgres;
-use crate::model::{AuditFilter, Health, Outcome, Phase, RequestFilter, Scope};
+use crate::model::{
+    AuditFilter, EventId, Health, Outcome, Phase, PullNumber, RequestFilter, Scope,
+};
 use crate::store::{JobKind, Store};
 
 #[test]
@@ -68,7 +70,7 @@ async fn read_fifth_format(url: &str) {
         store.expiries().await.unwrap()[&brief.changes[0].resource].request,
         Some(deletion.id)
     );
-    assert_eq!(store.events_after(0, None).await.unwrap().events.len(), 22);
+    assert_eq!(store.events_after(EventId::START, None).await.unwrap().events.len(), 22);
 
     let everything = None::<fn(&Scope) -> bool>;
     let (entries, total) =
@@ -103,10 +105,10 @@ async fn read_fourth_format(url: &str) {
     assert!(store.comment(amended.id).await.unwrap().unwrap().text.contains("Ready"));
     assert_eq!(
         (
-            store.events_after(0, None).await.unwrap().events.len(),
+            store.events_after(EventId::START, None).await.unwrap().events.len(),
             store.cursor("chat").await.unwrap()
         ),
-        (33, 33)
+        (33, EventId(33))
     );
     assert!(
         store
@@ -124,7 +126,7 @@ async fn read_first_format(url: &str) {
         store.requests(&RequestFilter::default(), |_| true, None, 10).await.unwrap();
     let [update, waiting, parent, child] = &requests[..] else { panic!("{requests:#?}") };
     assert_eq!(update.changes[0].old_owner.as_deref(), Some("team"));
-    assert_eq!(update.state.pull().unwrap().number, 2);
+    assert_eq!(update.state.pull().unwrap().number, PullNumber(2));
     assert_eq!((waiting.phase(), &waiting.revision.after[..]), (Phase::Waiting, &[parent.id][..]));
     assert_eq!((parent.state.children()[0].id, parent.health()), (child.id, Some(Health::Failing)));
     assert_eq!(
@@ -134,7 +136,7 @@ async fn read_first_format(url: &str) {
     assert!(child.is_approved() && child.needs_person() && child.state.pull().is_some());
     assert_eq!(child.state.merged().unwrap().manifests, [child.changes[0].new.clone()]);
 
-    assert_eq!(store.events_after(0, None).await.unwrap().events.len(), 21);
+    assert_eq!(store.events_after(EventId::START, None).await.unwrap().events.len(), 21);
     assert_eq!(store.range_reservations().await.unwrap()[0].request, child.id);
     assert_eq!(store.announced_health().await.unwrap().len(), 1);
     assert!(

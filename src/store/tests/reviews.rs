@@ -3,7 +3,8 @@
 use super::{LONG, caller, change, drain, insert, request, try_insert};
 use crate::model::fixtures::{self, person};
 use crate::model::{
-    self, Amendment, Change, ObstacleKind, Phase, ReadyManifests, Request, RequestEvent, Revision,
+    self, Amendment, Change, EventId, ObstacleKind, Phase, PullNumber, ReadyManifests, Request,
+    RequestEvent, Revision,
 };
 use crate::store::{Comment, Error, JobKind, Next, Store};
 
@@ -73,14 +74,14 @@ pub async fn pull_requests_are_found_by_number_and_head(store: Store) {
     store.save(&mut idle, None).await.unwrap();
     let open = store.open_pulls("claims").await.unwrap();
     let seen: Vec<_> =
-        open.iter().map(|it| (it.number, it.is_blocked, it.file_versions.len())).collect();
+        open.iter().map(|it| (it.number.0, it.is_blocked, it.file_versions.len())).collect();
     assert_eq!(seen, [(1, false, 1), (2, true, 1)]);
     drain(&store).await;
 
-    store.wake_pulls("other", &[1], &[]).await.unwrap();
-    store.wake_pulls("claims", &[u64::MAX], &["bb".into(), "\0".into()]).await.unwrap();
+    store.wake_pulls("other", &[PullNumber(1)], &[]).await.unwrap();
+    store.wake_pulls("claims", &[PullNumber(u64::MAX)], &["bb".into(), "\0".into()]).await.unwrap();
     assert_eq!(drain(&store).await, [blocked.id.to_string()]);
-    store.wake_pulls("claims", &[1], &[]).await.unwrap();
+    store.wake_pulls("claims", &[PullNumber(1)], &[]).await.unwrap();
     assert_eq!(drain(&store).await, [idle.id.to_string()]);
 
     assert!(store.claim(JobKind::Comment, &[], LONG).await.unwrap().is_none());
@@ -118,15 +119,15 @@ pub async fn an_attempt_is_counted_with_its_request_or_not_at_all(store: Store) 
 
 pub async fn a_new_webhook_begins_at_the_present(store: Store) {
     insert(&store, "a").await;
-    assert_eq!(store.cursor("chat").await.unwrap(), 1);
+    assert_eq!(store.cursor("chat").await.unwrap(), EventId(1));
     let second = in_review(&store, "b", 1).await;
-    assert_eq!(store.cursor("chat").await.unwrap(), 1);
-    assert!(store.event_before(second.id, 2).await.unwrap().is_none());
-    assert!(store.event_before(second.id, 3).await.unwrap().is_some());
+    assert_eq!(store.cursor("chat").await.unwrap(), EventId(1));
+    assert!(store.event_before(second.id, EventId(2)).await.unwrap().is_none());
+    assert!(store.event_before(second.id, EventId(3)).await.unwrap().is_some());
 
     let job = store.claim_singleton(JobKind::Notify, "chat", LONG).await.unwrap().unwrap();
-    store.move_cursor(&job, 2).await.unwrap();
+    store.move_cursor(&job, EventId(2)).await.unwrap();
     store.finish(&job, Next::After(LONG)).await.unwrap();
-    assert!(matches!(store.move_cursor(&job, 3).await, Err(Error::LeaseLost)));
-    assert_eq!(store.cursor("chat").await.unwrap(), 2);
+    assert!(matches!(store.move_cursor(&job, EventId(3)).await, Err(Error::LeaseLost)));
+    assert_eq!(store.cursor("chat").await.unwrap(), EventId(2));
 }

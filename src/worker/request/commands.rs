@@ -9,7 +9,7 @@ use super::describe;
 use crate::forge::{NewPull, StatusPost};
 use crate::git::{Identity, NewCommit};
 use crate::lifecycle::{Command, Fact, Lookup, Turn};
-use crate::model::{Commit, CommitStatus, Proposal, Pull};
+use crate::model::{Commit, CommitStatus, Proposal, Pull, PullNumber};
 use crate::store;
 
 impl Run<'_> {
@@ -95,7 +95,12 @@ impl Run<'_> {
         Ok(self.forge()?.open(&new).await?)
     }
 
-    async fn post(&self, number: u64, head: &str, status: CommitStatus) -> anyhow::Result<()> {
+    async fn post(
+        &self,
+        number: PullNumber,
+        head: &str,
+        status: CommitStatus,
+    ) -> anyhow::Result<()> {
         let Some(reviews) = self.forge()?.reviews() else { return Ok(()) };
         let description = match status {
             CommitStatus::Pending => "Somebody other than the requester has to approve",

@@ -199,8 +199,8 @@ mod tests {
         let caller = Caller { requester: who.clone(), actor: Some(who), expires: None };
         let change = Change {
             resource: ResourceId::from_segments(
-                "prod",
-                "cache.example.com",
+                &"prod".into(),
+                &"cache.example.com".into(),
                 &"n".repeat(63),
                 &"a".repeat(63),
             ),

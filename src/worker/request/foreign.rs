@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::context::{RequestWorker, post_status, retry_after};
 use super::describe;
 use crate::forge::{self, StatusPost};
-use crate::model::{CommitStatus, PullState, Target};
+use crate::model::{CommitStatus, PullNumber, PullState, Target};
 use crate::store::{self, Job, Next};
 use crate::worker::runtime::retry;
 
@@ -24,7 +24,7 @@ impl RequestWorker {
         }
     }
 
-    async fn post_success(&self, name: &str, number: u64) -> anyhow::Result<()> {
+    async fn post_success(&self, name: &str, number: PullNumber) -> anyhow::Result<()> {
         let backend = &self.backend;
         let Some(forge) = backend.forges.0.get(name).map(|it| &it.forge) else { return Ok(()) };
         let Some(reviews) = forge.reviews() else { return Ok(()) };

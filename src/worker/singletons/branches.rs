@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::forge::{self, MergeGroup, Reviews};
 use crate::inventory::BaseBranch;
-use crate::model::{BranchRule, Phase, RequestId};
+use crate::model::{BranchRule, Phase, PullNumber, RequestId};
 use crate::service::{Backend, Repository};
 use crate::store::{self, OpenPull};
 
@@ -70,7 +70,7 @@ impl<'a> BranchWatch<'a> {
         &mut self,
         reviews: &dyn Reviews,
         rereads_rules: bool,
-        pulls: &mut Vec<u64>,
+        pulls: &mut Vec<PullNumber>,
     ) -> forge::Result<()> {
         for (name, _) in self.branches() {
             let known = self.repository.last_rule(name).filter(|_| !rereads_rules);

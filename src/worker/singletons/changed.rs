@@ -7,7 +7,7 @@ use futures::StreamExt;
 use futures::stream::{BoxStream, ReadyChunks};
 
 use crate::inventory::Inventory;
-use crate::model::{Changed, ResourceId};
+use crate::model::{Changed, ControlPlaneId, ResourceId};
 
 /// How many resources are dealt with at once, and so in one transaction.
 pub const BATCH: usize = 512;
@@ -16,7 +16,7 @@ pub struct ChangedResources<'a> {
     inventory: &'a Inventory,
     batches: ReadyChunks<BoxStream<'a, Changed>>,
     /// The control planes whose resources have all been given out.
-    surveyed: BTreeSet<&'a String>,
+    surveyed: BTreeSet<&'a ControlPlaneId>,
 }
 
 impl<'a> ChangedResources<'a> {

@@ -13,7 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::branches::BranchWatch;
 use crate::forge::{self, Activity};
-use crate::model::{PullState, RequestId, Target};
+use crate::model::{PullNumber, PullState, RequestId, Target};
 use crate::service::{Backend, Repository};
 use crate::store::{self, Job, OpenPull};
 
@@ -28,7 +28,7 @@ struct Poll<'a> {
     name: &'a str,
     repository: &'a Repository,
     /// The last list's newest entries, which the next will show again.
-    newest: HashMap<u64, Activity>,
+    newest: HashMap<PullNumber, Activity>,
     began: Timestamp,
     failures: u32,
 }
@@ -123,7 +123,10 @@ impl Poll<'_> {
         Ok(open.iter().filter(is_news).map(|it| it.request).collect())
     }
 
-    async fn changed(&mut self, earliest: Timestamp) -> forge::Result<HashMap<u64, PullState>> {
+    async fn changed(
+        &mut self,
+        earliest: Timestamp,
+    ) -> forge::Result<HashMap<PullNumber, PullState>> {
         let since = self.newest.values().map(|it| it.at).fold(earliest, Timestamp::max);
         let listed = self.repository.forge.changed_since(since).await?;
         let is_known = |new: &Activity| {

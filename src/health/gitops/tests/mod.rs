@@ -94,7 +94,12 @@ impl Scene {
             is_whole: self.is_whole,
         };
         let merged = MergedChange {
-            resource: &ResourceId::from_segments("prod", "cache.example.com", "payments", "cart"),
+            resource: &ResourceId::from_segments(
+                &"prod".into(),
+                &"cache.example.com".into(),
+                "payments",
+                "cart",
+            ),
             manifest: &self.manifest,
             live: self.live.as_ref(),
             url: URL,
