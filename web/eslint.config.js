@@ -5,7 +5,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["dist", "test-results", "src/api/schema.ts"]),
+  globalIgnores(["dist", "test-results", "generated"]),
   js.configs.recommended,
   {
     files: ["**/*.{ts,tsx}"],

@@ -2,7 +2,7 @@ import createClient from "openapi-fetch";
 
 import { root } from "../links";
 import { bearer, endSession } from "../session/session";
-import type { paths } from "./schema";
+import type { paths } from "../../generated/schema";
 import type { Fault, Problem } from "./types";
 
 /** A refusal by the service. The status is 0 when no answer came. */
