@@ -154,7 +154,7 @@ async fn a_forge_that_is_down_shows_on_a_request_in_review_which_goes_on_afterwa
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_merge_that_the_forge_has_missed_is_followed_while_another_request_holds_the_line() {
+async fn a_merge_that_the_forge_has_missed_is_noticed_while_another_request_has_its_turn() {
     let Some(Ordeal { app, gitea, _secrets, .. }) = Ordeal::start(|_| &[]).await else { return };
     gitea.clone().write("main", &[("claims/payments/kustomization.yaml", "resources: []\n")]);
     let checks = json!({
@@ -177,31 +177,24 @@ async fn a_merge_that_the_forge_has_missed_is_followed_while_another_request_hol
 
     // What Gitea leaves when a merge is cut off after its push.
     gitea.clone().fast_forward_main_to(text(&missed["pullRequest"]["branch"]));
+    // `lifecycle` tests the minute that follows, and `replicas::handover` its end on Gitea.
     until_saying(&missed, "to confirm the merge").await;
-    app.until_phase(&missed, "ready").await;
-    assert_eq!(gitea.on_pull(&missed, Method::GET, "", Value::Null).await.body["state"], "closed");
     assert_eq!(app.read(&ahead).await["phase"], "in_review");
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_check_that_never_ends_goes_on_needing_a_person_while_it_is_tried_again() {
+async fn a_merge_is_tried_again_while_the_forge_is_checking() {
     let Some(Ordeal { app, gateway, _secrets, .. }) = Ordeal::start(|_| &[]).await else { return };
     gateway.spoil_only(MERGE, Fault::Checking);
     let request = app.approve(&app.open(&cache("payments", "cart")).await).await;
-    let waits_saying = |needs_person: bool| {
-        move |it: &Value| {
-            let waiting = &it["waitingFor"];
-            waiting["message"].to_string().contains("being checked")
-                && waiting["needsPerson"] == needs_person
-        }
-    };
-    app.until(&route(&request, ""), waits_saying(false)).await;
-    app.until(&route(&request, ""), waits_saying(true)).await;
+    // `lifecycle` tests how long that goes on before it needs a person.
+    let is_checking =
+        |it: &Value| it["waitingFor"]["message"].to_string().contains("being checked");
+    let waiting = app.until(&route(&request, ""), is_checking).await;
+    assert_eq!(waiting["waitingFor"]["needsPerson"], false);
 
     let before = gateway.count(MERGE);
     eventually("three more tries", async || {
-        let now = app.read(&request).await;
-        assert!(waits_saying(true)(&now), "{now:#}");
         let more = gateway.count(MERGE) - before;
         if more >= 3 { Ok(()) } else { Err(more.to_string()) }
     })
