@@ -2,9 +2,9 @@
 
 use jiff::Timestamp;
 
-use super::action::{Action, Query, Wake};
+use super::action::{Action, Query, Sleep, Wake};
 use super::case::{Case, Rule, apply, known, sleep};
-use super::facts::{Facts, Failure};
+use super::facts::{Facts, Failure, Turn};
 use super::{pull, push, review, rollout, status, waiting};
 use crate::model::{ObstacleKind, Request, RequestEvent, State};
 
@@ -61,12 +61,11 @@ fn remember_parts(Case { request, facts, .. }: &Case) -> Rule {
     if request.state.obstacle().is_none() || request.changes.iter().all(|it| it.old.is_none()) {
         return Ok(());
     }
-    match known(&facts.parts, Query::Parts)? {
-        (parts, _) if *parts == request.parts => Ok(()),
-        (parts, notes) => {
-            apply(RequestEvent::PartsSeen { parts: parts.clone(), notes: notes.clone() })
-        }
+    let (parts, notes) = known(&facts.parts, Query::Parts)?;
+    if *parts == request.parts && !notes.iter().any(|note| request.would_note(note)) {
+        return Ok(());
     }
+    apply(RequestEvent::PartsSeen { parts: parts.clone(), notes: notes.clone() })
 }
 
 fn wrap_up(case: &Case) -> Rule {
@@ -80,5 +79,7 @@ fn wrap_up(case: &Case) -> Rule {
 fn retry(case: &Case, Failure { message, retry_after }: &Failure) -> Rule {
     let note = format!("A step failed, and will be tried again: {message}");
     case.show(ObstacleKind::Retry.saying(format!("another try, because {message}")), Some(note))?;
-    sleep(Wake::Retry(*retry_after))
+    // While others are ahead of it, it holds up nobody.
+    let keeps_turn = case.facts.turn == Some(Turn::Behind);
+    sleep(Sleep { wake: Wake::Retry(*retry_after), keeps_turn })
 }

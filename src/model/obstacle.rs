@@ -147,6 +147,10 @@ impl Obstacle {
             // A step can still fail after it has found an obstacle, so only its end clears that.
             since.retain(|kind, _| [wait.kind, ObstacleKind::Retry].contains(kind));
         }
+        if wait.kind == ObstacleKind::MergeTurn {
+            // Only a request whose pull request has just been seen asks for its turn.
+            since.remove(&ObstacleKind::PullMissing);
+        }
         // A time in the future is from a clock that has been set back since.
         let began = *since.entry(wait.kind).and_modify(|at| *at = now.min(*at)).or_insert(now);
         let stalled_since =

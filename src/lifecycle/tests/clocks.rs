@@ -142,6 +142,18 @@ fn a_pull_request_counts_as_deleted_only_when_it_stays_missing() {
 }
 
 #[test]
+fn a_pull_request_that_was_seen_while_it_waits_for_its_turn_is_no_longer_missing() {
+    let mut world = in_review(Weather { is_behind_others: true, ..Weather::default() });
+    world.approve();
+    for _ in 0..2 {
+        world.weather.is_pull_missing = true;
+        assert_eq!(after(&mut world, 60).0, ObstacleKind::PullMissing);
+        world.weather.is_pull_missing = false;
+        assert_eq!(after(&mut world, 60).0, ObstacleKind::MergeTurn);
+    }
+}
+
+#[test]
 fn an_ended_request_asks_the_forge_for_a_minute_once_git_has_its_change() {
     let mut world = in_review(Weather::default());
     world.call(close(Ending::Rejected));

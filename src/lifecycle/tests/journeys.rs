@@ -1,11 +1,14 @@
 //! A request's usual ways, and a crash at each point of them.
 
 use itertools::Itertools;
+use serde_json::json;
 
 use super::world::{Policy, Weather, World};
 use crate::lifecycle::{Blocker, Wake};
-use crate::model::fixtures::close;
-use crate::model::{BranchRule, CommitStatus, Ending, Phase, PullState, Review, WaitingFor};
+use crate::model::fixtures::{change, close};
+use crate::model::{
+    BranchRule, Change, CommitStatus, Ending, Phase, PullState, Review, WaitingFor,
+};
 
 pub fn in_review(weather: Weather) -> World {
     let mut world = World::new(weather);
@@ -152,4 +155,25 @@ fn a_cancel_holds_once_the_forge_has_closed_and_a_merge_wins_even_then() {
     world.merge_on_forge();
     world.settle();
     assert_eq!(phases(&world), "queued in_review cancelled syncing provisioning ready");
+}
+
+#[test]
+fn a_status_that_cannot_be_posted_does_not_cost_a_place_in_the_merge_queue() {
+    let mut world = in_review(Weather { is_behind_others: true, ..Weather::default() });
+    world.approve();
+    world.weather.failing = Some("PostStatus");
+    let sleep = world.run();
+    assert_eq!((sleep.wake, sleep.keeps_turn), (Wake::Retry(None), true));
+}
+
+#[test]
+fn a_dropped_part_is_noted_once_while_it_is_still_on_the_cluster() {
+    let update = Change { old: Some(json!({})), ..change("payments", "cart") };
+    let mut world = World::of(Weather::default(), update);
+    world.settle();
+    world.weather.notes = vec!["The update removes Node/b".into()];
+    world.run();
+    world.run();
+    let notes = world.request.timeline.iter().filter(|entry| entry.message.contains("Node/b"));
+    assert_eq!(notes.count(), 1);
 }

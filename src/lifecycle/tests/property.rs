@@ -88,6 +88,7 @@ impl Dice {
                 Progress::undelivered(Health::Missing, why()),
             ]),
             is_replaced: self.one_in(10),
+            notes: Vec::from_iter(self.one_in(4).then(why)),
         }
     }
 

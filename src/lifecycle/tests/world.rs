@@ -45,6 +45,8 @@ pub struct Weather {
     pub git_lags: bool,
     pub cluster: Progress,
     pub is_replaced: bool,
+    /// Of the parts that an update has dropped.
+    pub notes: Vec<String>,
 }
 
 impl Default for Weather {
@@ -64,6 +66,7 @@ impl Default for Weather {
             git_lags: false,
             cluster: arrived(Health::Ready),
             is_replaced: false,
+            notes: Vec::new(),
         }
     }
 }
@@ -243,9 +246,10 @@ impl World {
         let weather = &self.weather;
         let has_landed = self.has_landed && !weather.git_lags;
         match query {
-            Query::Parts => {
-                Fact::Parts(vec![KnownParts::of(&request.changes[0].resource)], Vec::new())
-            }
+            Query::Parts => Fact::Parts(
+                vec![KnownParts::of(&request.changes[0].resource)],
+                weather.notes.clone(),
+            ),
             Query::Blockers => Fact::Blockers(weather.blockers.clone()),
             Query::Policies if weather.policy == Policy::Deny => {
                 Fact::Policies(Err(Problem::forbidden("denied")))

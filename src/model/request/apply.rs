@@ -110,7 +110,7 @@ impl Request {
             (Event::PartsSeen { parts, notes }, state) if state.obstacle().is_some() => {
                 self.record.parts = parts;
                 for note in notes {
-                    if self.timeline.iter().all(|entry| entry.message != note) {
+                    if self.would_note(&note) {
                         self.note(note, now);
                     }
                 }

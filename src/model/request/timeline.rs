@@ -32,6 +32,11 @@ impl Request {
         }
     }
 
+    /// Whether the timeline lacks this note, and has room for it.
+    pub fn would_note(&self, note: &str) -> bool {
+        self.timeline.len() < MOST_NOTES && self.timeline.iter().all(|entry| entry.message != note)
+    }
+
     /// Adds to the timeline, unless it would only repeat its last entry.
     pub(super) fn note(&mut self, message: impl Into<String>, now: Timestamp) {
         let message = message.into();
