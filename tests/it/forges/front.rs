@@ -1,6 +1,7 @@
 //! A gateway between the service and any forge, which notes each API call and can spoil some.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::Router;
 use axum::body::Bytes;
@@ -17,6 +18,7 @@ pub struct Front {
     forge: String,
     client: reqwest::Client,
     calls: Arc<Mutex<Vec<String>>>,
+    arrivals: Arc<AtomicUsize>,
     traps: Arc<Mutex<Vec<(Regex, Trap)>>>,
 }
 
@@ -31,8 +33,8 @@ pub enum Trap {
 impl Front {
     pub async fn before(forge: &str) -> Self {
         let client = reqwest::Client::builder().no_proxy().build().unwrap();
-        let (url, calls, traps) = Default::default();
-        let mut front = Self { url, forge: forge.to_owned(), client, calls, traps };
+        let (url, calls, arrivals, traps) = Default::default();
+        let mut front = Self { url, forge: forge.to_owned(), client, calls, arrivals, traps };
         let shared = front.clone();
         let pass_on = async move |method, uri, headers, body| {
             shared.pass_on(method, uri, headers, body).await
@@ -55,6 +57,11 @@ impl Front {
         self.calls.lock().clone()
     }
 
+    /// How many API calls have come, answered or not.
+    pub fn arrivals(&self) -> usize {
+        self.arrivals.load(Ordering::SeqCst)
+    }
+
     pub fn count(&self, pattern: &str) -> usize {
         let pattern = Regex::new(pattern).unwrap();
         self.calls.lock().iter().filter(|it| pattern.is_match(it)).count()
@@ -68,6 +75,7 @@ impl Front {
         body: Bytes,
     ) -> Response {
         let (call, is_api) = (format!("{method} {uri}"), uri.path().starts_with("/api/"));
+        self.arrivals.fetch_add(is_api.into(), Ordering::SeqCst);
         let trap = {
             let mut traps = self.traps.lock();
             let found = traps.iter().position(|(pattern, _)| is_api && pattern.is_match(&call));

@@ -124,22 +124,24 @@ async fn no_call_goes_out_during_a_rate_limit(stage: &Stage) {
     };
     headers.push(("date", date(now)));
     stage.front.trap(LIST, Trap::Answer(status, headers, "Retry later"));
-    let limited = eventually("the limit", async || {
-        let calls = stage.front.calls();
-        calls.iter().position(|it| it.ends_with(&format!(" {status}"))).ok_or(calls.join("\n"))
+    eventually("the limit", async || match stage.front.count(&format!(" {status}$")) {
+        0 => Err(stage.front.calls().join("\n")),
+        _ => Ok(()),
     })
     .await;
 
-    // Each of these would call at once.
+    // Each of these would call at once. Calls count from the first answer, because the service's
+    // other tasks go on until it has read the refusal.
     app.approve(&first).await;
+    let before = stage.front.arrivals();
     let second = app.submit(&cache("shop", "b")).await;
     loop {
-        let calls = stage.front.calls();
+        let since = stage.front.arrivals() - before;
         if began.elapsed() >= LIMIT {
             break;
         }
-        // A call that was under way may still end.
-        assert!(calls[limited + 1..].len() <= 1, "{calls:#?}");
+        // A call may have been on the wire.
+        assert!(since <= 1, "{:#?}", stage.front.calls());
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     app.until_phase(&first, "ready").await;

@@ -108,7 +108,9 @@ async fn two_processes_open_one_pull_request_for_each_request() {
     replicas[1].until_phase(&requests[0], "syncing").await;
     world.sync_and_reconcile().await;
     replicas[1].until_phase(&requests[0], "ready").await;
-    let events = listener.until(|it| it["type"] == "resource" && it["health"] == "ready").await;
+    // Other tests make resources ready in a namespace that all share.
+    let is_ours = |it: &Value| it["resource"]["namespace"] == *world.namespace;
+    let events = listener.until(|it| is_ours(it) && it["health"] == "ready").await;
     let openings = events.iter().filter(|it| it.data["message"].to_string().contains("is open"));
     assert_eq!(openings.count(), requests.len());
 }
