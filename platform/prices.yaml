@@ -3,29 +3,35 @@
 currency: USD
 example: true
 prices:
+  # With compliance hipaa there is always a standby.
   - products: [postgresdatabase.platform.example.com]
     rates:
       size: {small: 25, medium: 130, large: 330, xlarge: 660}
       gigabyte: 0.12
     monthly: >-
       (rates.size[object.spec.size] + double(object.spec.storageGB) * rates.gigabyte) *
-      (object.spec.highAvailability ? 2.0 : 1.0)
+      (object.spec.highAvailability || resource.?composition.?labels.?compliance.orValue('') == 'hipaa' ? 2.0 : 1.0)
 
   - products: [valkeycache.platform.example.com]
     rates:
       size: {small: 20, medium: 90, large: 130, xlarge: 260}
     monthly: rates.size[object.spec.size] * double(1 + object.spec.replicas)
 
-  # With every pool at its smallest. An instance type that is not listed makes the price unknown.
+  # With every pool at its smallest. A family or a size that is not listed makes the price unknown.
   - products: [regionalcluster.platform.example.com]
     rates:
       controlPlane: 75
       nat: 35
-      node: {t3.medium: 30, t3.large: 60, m7i.large: 75, m7i.xlarge: 150, m7i.2xlarge: 300}
+      # For the size large. These are all that the playbook next-instance-type moves between.
+      family:
+        {t3: 60, t3a: 55, m7i: 75, m6i: 70, m6a: 65, m5: 70, m7g: 60, m6g: 55,
+         c7i: 65, c6i: 60, c6a: 55, c5: 60, c7g: 55, c6g: 50, r7i: 95, r6i: 90, r6a: 85, r5: 90, r7g: 80, r6g: 75}
+      size: {medium: 0.5, large: 1, xlarge: 2, 2xlarge: 4, 4xlarge: 8, 8xlarge: 16}
       gigabyte: 0.08
     monthly: >-
       rates.controlPlane + rates.nat + object.spec.nodePools.map(pool,
-      (rates.node[pool.instanceType] + double(pool.diskGB) * rates.gigabyte) * double(pool.minSize)).sum()
+      (rates.family[pool.instanceType.split('.')[0]] * rates.size[pool.instanceType.split('.')[1]] +
+      double(pool.diskGB) * rates.gigabyte) * double(pool.minSize)).sum()
 
   - products: [network.platform.example.com]
     rates:

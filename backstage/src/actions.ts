@@ -42,7 +42,7 @@ export function planAction(client: Client) {
       ctx.output('files', files);
       ctx.output('warnings', warnings.map(describe));
       ctx.output('needsApproval', approvals.length > 0);
-      ctx.output('monthlyCost', cost?.monthly ?? undefined);
+      ctx.output('monthlyCost', cost?.unpriced?.length ? undefined : (cost?.monthly ?? undefined));
     },
   });
 }
@@ -147,7 +147,7 @@ async function plan(client: Client, call: Call, logger: LoggerService): Promise<
   if (!plan.valid) {
     throw new ClaimdeskError(plan.errors.map(describe).join('; '));
   }
-  const { monthly, currency, example } = plan.cost ?? {};
+  const { monthly, currency, example, unpriced } = plan.cost ?? {};
   const lines = [
     ...plan.files.map(file => file.diff),
     ...plan.warnings.map(warning => `Warning: ${describe(warning)}`),
@@ -155,6 +155,9 @@ async function plan(client: Client, call: Call, logger: LoggerService): Promise<
   ];
   if (typeof monthly === 'number' && currency) {
     lines.push(`About ${monthly} ${currency} a month${example ? ', at example prices' : ''}`);
+    if (unpriced?.length) {
+      lines.push(`That does not count ${unpriced.join(', ')}`);
+    }
   }
   logger.info(lines.join('\n'));
   return plan;

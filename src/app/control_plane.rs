@@ -19,6 +19,7 @@ pub fn health_settings(settings: &config::Status) -> anyhow::Result<Arc<HealthSe
     let seconds =
         |set: Option<u32>, usual| set.map_or(usual, |it| SignedDuration::from_secs(it.into()));
     let timeouts = Timeouts {
+        passing: seconds(settings.passing_seconds, usual.passing),
         waiting: seconds(settings.waiting_seconds, usual.waiting),
         operation: seconds(settings.operation_seconds, usual.operation),
         settling: seconds(settings.settling_seconds, usual.settling),

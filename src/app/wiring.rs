@@ -93,7 +93,13 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
         guardrails,
         allowances,
     };
-    let parts = service::Parts { store, planner, forges: Forges(repositories), playbooks };
+    let parts = service::Parts {
+        store,
+        planner,
+        forges: Forges(repositories),
+        playbooks,
+        data_dir: config.data_dir.clone(),
+    };
     let (service, backend) = service::start(parts, tasks).await?;
     tasks.spawn("reload policies and prices", sources.follow(watch, backend.rules.clone()));
     for (plane, sandbox) in sandboxes {
@@ -137,7 +143,15 @@ pub fn inventory(
     };
     let branches = branches.into_iter().map(rendered).collect();
     let (default_plane, owner_key) = (config.default_control_plane()?, config.owner_key.clone());
-    Ok(Inventory { planes, default_plane, branches, placements, owner_key, health_settings })
+    Ok(Inventory {
+        planes,
+        default_plane,
+        branches,
+        placements,
+        owner_key,
+        health_settings,
+        sync_faults: Default::default(),
+    })
 }
 
 /// What each replica would have a different one of.

@@ -1,13 +1,15 @@
 //! What a definition's author says about a product in `claimdesk.io/` annotations.
 
+use itertools::Itertools;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::Value;
 
+use super::unique::{NAME, NAMESPACE};
 use super::walk::schema_at;
 use crate::model::{Code, Fault, FieldPath};
 
 const PREFIX: &str = "claimdesk.io/";
-const KNOWN: [&str; 9] = [
+const KNOWN: [&str; 11] = [
     "title",
     "description",
     "aliases",
@@ -17,6 +19,8 @@ const KNOWN: [&str; 9] = [
     "region-field",
     "address-ranges",
     "references",
+    "protection-field",
+    "unique",
 ];
 const USUAL_REGION_FIELDS: [&str; 6] = [
     "spec.region",
@@ -66,8 +70,9 @@ impl<'a> Annotations<'a> {
         self.list("tags").map(str::to_owned).collect()
     }
 
+    /// A definition that does not say may well hold some.
     pub fn holds_data(&mut self) -> bool {
-        self.flag("holds-data")
+        self.text("holds-data").is_none() || self.flag("holds-data")
     }
 
     pub fn hidden(&mut self) -> bool {
@@ -102,6 +107,21 @@ impl<'a> Annotations<'a> {
         Some(entries.filter_map(read).collect())
     }
 
+    pub fn protection_field(&mut self) -> Option<FieldPath> {
+        self.typed_field("protection-field", self.text("protection-field")?, &["boolean"])
+    }
+
+    /// Each entry is one field, or several that are joined by `+` and count together.
+    pub fn unique(&mut self) -> Vec<Vec<FieldPath>> {
+        let entries = self.list("unique");
+        let mut field = |text: &str| match text.trim() {
+            path @ (NAME | NAMESPACE) => Some(FieldPath::from(path)),
+            path => self.typed_field("unique", path, &["string", "integer"]),
+        };
+        let combinations = entries.filter_map(|entry| entry.split('+').map(&mut field).collect());
+        combinations.unique().collect()
+    }
+
     pub fn into_faults(self) -> Vec<Fault> {
         self.faults
     }
@@ -125,10 +145,14 @@ impl<'a> Annotations<'a> {
     }
 
     fn field(&mut self, name: &str, text: &str) -> Option<FieldPath> {
+        self.typed_field(name, text, &["string"])
+    }
+
+    fn typed_field(&mut self, name: &str, text: &str, types: &[&str]) -> Option<FieldPath> {
         let path = FieldPath::from(text);
         let problem = match schema_at(self.open_api, &path) {
-            Some(schema) if schema["type"] == "string" => return Some(path),
-            Some(_) => format!("the field {text} is not a string"),
+            Some(schema) if types.iter().any(|it| schema["type"] == *it) => return Some(path),
+            Some(_) => format!("the field {text} is not a {}", types.join(" or ")),
             None => format!("the schema has no field {text}"),
         };
         self.faults.push(fault(name, &problem));

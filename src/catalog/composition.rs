@@ -18,6 +18,7 @@ use crate::model::{Code, Fault, FieldPath};
 
 const REFERENCE: &str = "compositionRef";
 const SELECTOR: &str = "compositionSelector";
+const UPDATE_POLICY: &str = "compositionUpdatePolicy";
 
 type Labels = BTreeMap<String, String>;
 
@@ -128,8 +129,22 @@ impl Selection {
         Some(CompositionChoice { name: Some(name), labels: Labels::new() })
     }
 
-    pub fn chosen(&self, shape: Shape, object: &Value) -> Option<&Composition> {
-        let name = self.pick(&WrittenChoice::of(shape, object), &FieldPath::root()).ok()??;
+    pub fn chosen(
+        &self,
+        shape: Shape,
+        object: &Value,
+        old: Option<&Value>,
+        live: Option<&Value>,
+    ) -> Option<&Composition> {
+        let mut choice = WrittenChoice::of(shape, object);
+        // While no manifest names one, the pick stands that Crossplane made at the start.
+        if let Some(before) = old.map(|old| WrittenChoice::of(shape, old))
+            && choice.reference.or(before.reference).is_none()
+        {
+            let reference = live.and_then(|live| WrittenChoice::of(shape, live).reference);
+            choice = WrittenChoice { reference, ..before };
+        }
+        let name = self.pick(&choice, &FieldPath::root()).ok()??;
         self.usable.iter().find(|it| it.name == name)
     }
 
@@ -165,6 +180,9 @@ impl Selection {
             Err(fault) => review.errors.push(fault),
         }
 
+        if let Some(old) = old {
+            review_revision(&at, object, old, review);
+        }
         if let Some(enforced) = &self.enforced {
             let message =
                 format!("the Composition \"{enforced}\" is enforced, whatever a request chooses");
@@ -194,16 +212,16 @@ impl Selection {
     ) {
         let at = shape.machinery_path();
         let current = self.pick(before, &at).ok().flatten();
-        if written.reference.is_none() || written.reference == before.reference {
+        if written.reference == before.reference {
             let message = "a selector or default counts only when a resource is created; \
                            do not expect this one to change its Composition";
             let warning = Fault::new(at.key(SELECTOR), Code::CompositionSelectorIgnored, message);
             review.warnings.push(warning.with_hint("to switch, choose a Composition by name"));
-            review.composition = current;
-        } else if written.reference != current.as_deref() {
-            let message = "on a switch of Composition, Crossplane deletes every resource that the \
-                           new one does not compose";
-            review.warnings.push(Fault::new(at.key(REFERENCE), Code::CompositionChanged, message));
+            (review.composition, review.needs_review) = (current, true);
+        } else if current.is_none() || review.composition != current {
+            // With the name taken out, Crossplane picks again, by the selector or the default.
+            review.warnings.push(switch(shape));
+            review.needs_review = true;
         }
     }
 
@@ -254,6 +272,27 @@ impl Selection {
             }
             _ => format!("these exist: {}", described(&self.usable)),
         })
+    }
+}
+
+pub(super) fn switch(shape: Shape) -> Fault {
+    let message = "on a switch of Composition, Crossplane deletes every resource that the new one \
+                   does not compose";
+    Fault::new(shape.machinery_path().key(REFERENCE), Code::CompositionChanged, message)
+}
+
+/// Another revision can differ as much as another Composition, and may even belong to one.
+fn review_revision(at: &FieldPath, object: &Value, old: &Value, review: &mut Review) {
+    for key in ["compositionRevisionRef", "compositionRevisionSelector", UPDATE_POLICY] {
+        let field = at.key(key);
+        let [now, before] = [object, old].map(|it| field.find(it).unwrap_or(&Value::Null));
+        // To stop following new revisions changes nothing.
+        if now != before && (key != UPDATE_POLICY || before == "Manual") {
+            let message = "on a switch of revision, Crossplane deletes every resource that the \
+                           new one does not compose";
+            review.warnings.push(Fault::new(field, Code::CompositionChanged, message));
+            review.needs_review = true;
+        }
     }
 }
 

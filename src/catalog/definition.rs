@@ -175,6 +175,8 @@ fn offer(
         region_field: annotations.region_field(),
         address_ranges: annotations.address_ranges(),
         references: annotations.references(),
+        protection_field: annotations.protection_field(),
+        unique: annotations.unique(),
         group: spec.group,
         kind,
         plural,

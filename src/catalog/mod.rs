@@ -12,12 +12,14 @@ mod lookup;
 mod machinery;
 mod namespaces;
 mod product;
+mod protection;
 mod references;
 mod refusals;
 mod review;
 #[cfg(test)]
 mod tests;
 mod typed;
+mod unique;
 mod walk;
 mod wording;
 mod xcrd;

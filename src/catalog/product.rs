@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde_json::{Value, json};
 
-use super::composition::{Composition, CompositionChoice, Selection};
+use super::composition::{self, Composition, CompositionChoice, Selection};
 use super::example;
 use super::machinery::Shape;
 use super::review::Review;
@@ -36,6 +36,10 @@ pub struct Product {
     pub compositions: Vec<Composition>,
     pub region_field: Option<FieldPath>,
     pub address_ranges: Vec<FieldPath>,
+    /// The boolean that keeps a resource from being deleted.
+    pub protection_field: Option<FieldPath>,
+    /// Each entry's fields together may not be the same in two resources.
+    pub(super) unique: Vec<Vec<FieldPath>>,
     pub(super) references: Option<Vec<(FieldPath, String)>>,
     /// The position in `versions` of the one used when a caller names none.
     pub(super) preferred: usize,
@@ -89,9 +93,23 @@ impl Product {
         self.selection.example_choice()
     }
 
-    /// The Composition that Crossplane uses for the object, where that can be told.
-    pub fn composition_of(&self, object: &Value) -> Option<&Composition> {
-        self.selection.chosen(self.shape, object)
+    /// The Composition that Crossplane uses once `object` has replaced `old`, where that can be
+    /// told. With `object` for `old` too, it is the one in use.
+    pub fn composition_of(
+        &self,
+        object: &Value,
+        old: Option<&Value>,
+        live: Option<&Value>,
+    ) -> Option<&Composition> {
+        self.selection.chosen(self.shape, object, old, live)
+    }
+
+    /// A warning if an update leaves the Composition in use, which Git alone may not tell: the
+    /// XRD's default may have been another when Crossplane chose.
+    pub fn composition_switch(&self, object: &Value, old: &Value, live: &Value) -> Option<Fault> {
+        let [before, after] =
+            [old, object].map(|it| self.composition_of(it, Some(old), Some(live)));
+        (before != after).then(|| composition::switch(self.shape))
     }
 
     /// Writes a choice where this shape keeps it, in place of any earlier one.
@@ -108,6 +126,19 @@ impl Product {
 
     pub fn defaulted(&self, object: &Value) -> Value {
         self.version_of(object).map_or_else(|_| object.clone(), |it| it.schema.defaulted(object))
+    }
+
+    /// What the cluster holds for a manifest: its defaults, and those that `live` has kept.
+    pub fn stored(&self, object: &Value, live: Option<&Value>) -> Value {
+        self.version_of(object).map_or_else(|_| object.clone(), |it| it.schema.stored(object, live))
+    }
+
+    /// What the cluster will hold once `object` has replaced `old`.
+    pub fn effective(&self, object: &Value, old: Option<&Value>, live: Option<&Value>) -> Value {
+        match (self.version_of(object), old.filter(|it| it.is_object())) {
+            (Ok(version), Some(old)) => version.schema.updated(&self.as_stored(object), old, live),
+            _ => self.defaulted(&self.as_stored(object)),
+        }
     }
 
     /// Judges a new object, or a change to `old`. A missing namespace is left to the caller, who

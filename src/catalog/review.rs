@@ -11,7 +11,7 @@ pub struct Review {
     pub effective: Value,
     pub errors: Vec<Fault>,
     pub warnings: Vec<Fault>,
-    /// Some rule could not be evaluated, so a person must look.
+    /// A person must look: a rule could not be evaluated, or the choice of Composition changes.
     pub needs_review: bool,
     /// The Composition that Crossplane will use, where that can be told.
     pub composition: Option<String>,

@@ -1,21 +1,23 @@
 //! A real Kubernetes API server.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, TypeMeta};
+use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams, TypeMeta};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
-use kube::runtime::watcher;
 use serde_json::Value;
 
+use super::list_watch::{list_watch, unanswered};
 use super::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::model::split_api_version;
+use crate::model::{ObjectRef, split_api_version};
+use crate::schema::is_dns_label;
 
-/// A page of a list is in memory whole, at many times the size of what is kept of it.
-const PAGE_SIZE: u32 = 100;
+/// For discovery and for one object. A connection that has fallen silent never fails by itself.
+const READ_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct ApiServer(pub(super) kube::Client);
 
@@ -40,10 +42,20 @@ impl ApiServer {
 }
 
 impl ApiServer {
+    fn api(&self, kind: &Kind, namespace: Option<&str>) -> Api<DynamicObject> {
+        let (group, version) = split_api_version(&kind.api_version);
+        let gvk = GroupVersionKind::gvk(group, version, &kind.kind);
+        let resource = ApiResource::from_gvk_with_plural(&gvk, &kind.plural);
+        match namespace {
+            Some(namespace) => Api::namespaced_with(self.0.clone(), namespace, &resource),
+            None => Api::all_with(self.0.clone(), &resource),
+        }
+    }
+
     async fn served_in(&self, api_version: &str, kind: &str) -> Result<Option<Served>, String> {
         let listed = match api_version.contains('/') {
-            true => self.0.list_api_group_resources(api_version).await,
-            false => self.0.list_core_api_resources(api_version).await,
+            true => in_time(self.0.list_api_group_resources(api_version)).await,
+            false => in_time(self.0.list_core_api_resources(api_version)).await,
         };
         let resources = match listed {
             Err(kube::Error::Api(status)) if status.code == 404 => return Ok(None),
@@ -63,7 +75,8 @@ impl Source for ApiServer {
             return Ok(served);
         };
         // After a provider's upgrade, a reference may name a version that is no longer served.
-        let groups = self.0.list_api_groups().await.map_err(|error| error.to_string())?.groups;
+        let groups =
+            in_time(self.0.list_api_groups()).await.map_err(|error| error.to_string())?.groups;
         for other in groups.into_iter().filter(|it| it.name == group).flat_map(|it| it.versions) {
             if let Some(served) = self.served_in(&other.group_version, kind).await? {
                 return Ok(Some(served));
@@ -73,10 +86,7 @@ impl Source for ApiServer {
     }
 
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
-        let (group, version) = split_api_version(&kind.api_version);
-        let gvk = GroupVersionKind::gvk(group, version, &kind.kind);
-        let resource = ApiResource::from_gvk_with_plural(&gvk, &kind.plural);
-        let api = Api::<DynamicObject>::all_with(self.0.clone(), &resource);
+        let (group, api) = (kind.group(), self.api(kind, None));
         let field_selector = match &kind.only {
             Some(name) => Some(format!("metadata.name={name}")),
             None => (*kind == Kind::warnings()).then(|| "type=Warning".to_owned()),
@@ -93,22 +103,46 @@ impl Source for ApiServer {
 
             serde_json::to_value(object).map_err(|error| WatchError::Failed(error.to_string()))
         };
-        let config = watcher::Config { field_selector, ..watcher::Config::default() };
-        let events = watcher(api, config.page_size(PAGE_SIZE)).map(move |event| {
+        let events = list_watch(api, field_selector).map(move |event| {
             Ok(match event.map_err(|error| classify(error, &rule))? {
                 WatchEvent::Init => WatchEvent::Init,
                 WatchEvent::InitApply(object) => WatchEvent::InitApply(plain(object)?),
                 WatchEvent::InitDone => WatchEvent::InitDone,
                 WatchEvent::Apply(object) => WatchEvent::Apply(plain(object)?),
                 WatchEvent::Delete(object) => WatchEvent::Delete(plain(object)?),
+                WatchEvent::Silent => WatchEvent::Silent,
+                WatchEvent::Resumed => WatchEvent::Resumed,
             })
         });
         events.boxed()
     }
 
+    /// A list of one name in one namespace reads a single key, and takes no right that the watch
+    /// does not.
+    async fn version_of(&self, kind: &Kind, id: &ObjectRef) -> Result<Option<String>, String> {
+        let name = id.name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
+        let by_name = ListParams::default().fields(&format!("metadata.name={name}"));
+        // It comes from a reference and goes into a URL, and the kind may turn out to have none.
+        let namespace = id.namespace.as_deref().filter(|it| is_dns_label(it));
+        for namespace in namespace.map(Some).into_iter().chain([None]) {
+            let list = match in_time(self.api(kind, namespace).list_metadata(&by_name)).await {
+                Err(kube::Error::Api(status)) if status.code == 404 => continue,
+                list => list.map_err(|error| error.to_string())?,
+            };
+            let mut found = list.items.into_iter().map(|it| it.metadata);
+            let found = found.find(|it| it.namespace.as_deref() == namespace);
+            return Ok(found.map(|it| it.resource_version.unwrap_or_default()));
+        }
+        Ok(None)
+    }
+
     fn is_simulated(&self) -> bool {
         false
     }
+}
+
+async fn in_time<T>(call: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
+    tokio::time::timeout(READ_TIMEOUT, call).await.map_err(|_| unanswered())?
 }
 
 /// The parser's own words quote the lines around a mistake, and so perhaps a token.
@@ -123,12 +157,9 @@ fn read_kubeconfig(path: &Path) -> anyhow::Result<Kubeconfig> {
 }
 
 /// `rule` is the one that would allow the watch.
-fn classify(error: watcher::Error, rule: &str) -> WatchError {
-    use watcher::Error::{InitialListFailed, WatchError as InStream, WatchStartFailed};
+fn classify(error: kube::Error, rule: &str) -> WatchError {
     match error {
-        InitialListFailed(kube::Error::Api(status))
-        | WatchStartFailed(kube::Error::Api(status))
-        | InStream(status) => match status.code {
+        kube::Error::Api(status) => match status.code {
             403 => WatchError::Forbidden(format!(
                 "{}; its ClusterRole needs the rule {rule}",
                 status.message

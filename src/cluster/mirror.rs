@@ -209,6 +209,15 @@ impl<T: Cached, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
             let (key, kept) = match events.next().await.ok_or(WatchError::Expired)?? {
                 WatchEvent::Apply(object) => self.keep(object),
                 WatchEvent::Delete(object) => (T::key(&object), None),
+                WatchEvent::Silent => {
+                    self.record(WatchError::Failed("its watch has fallen silent".to_owned()));
+                    continue;
+                }
+                WatchEvent::Resumed => {
+                    self.state.write().watch_state = WatchState::Current;
+                    (self.changed)(None);
+                    continue;
+                }
                 _ => return Err(WatchError::Expired),
             };
             match kept {

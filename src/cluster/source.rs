@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-pub use kube::runtime::watcher::Event as WatchEvent;
 use serde_json::Value;
 
 use crate::catalog::Product;
-use crate::model::split_api_version;
+use crate::model::{ObjectRef, split_api_version};
 use crate::tasks::Tasks;
 
 pub(super) type Events = BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
@@ -29,7 +28,24 @@ pub trait Source: Send + Sync {
     /// Lists, then watches. The caller drops the stream after an error and asks anew.
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
 
+    /// The `resourceVersion` that the object has now; none if it does not exist.
+    async fn version_of(&self, kind: &Kind, id: &ObjectRef) -> Result<Option<String>, String>;
+
     fn is_simulated(&self) -> bool;
+}
+
+#[derive(Debug)]
+pub enum WatchEvent<T> {
+    /// A list begins.
+    Init,
+    InitApply(T),
+    InitDone,
+    Apply(T),
+    Delete(T),
+    /// The watch carries nothing, not even its own end. It is being tried again.
+    Silent,
+    /// It works again, and has brought what was missed.
+    Resumed,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -27,6 +27,7 @@ impl ControlPlane {
 pub struct Status {
     /// Files of diagnosis rules, which come before the built-in ones.
     pub rules: Vec<PathBuf>,
+    pub passing_seconds: Option<u32>,
     pub waiting_seconds: Option<u32>,
     pub operation_seconds: Option<u32>,
     pub settling_seconds: Option<u32>,

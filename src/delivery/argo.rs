@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::candidate::Candidate;
 use super::declaration::Lookup;
+use super::pruning::Pruning;
 use super::renderer::{Release, Renderer, Values, kustomize};
 use super::settings::{given, non_empty_fields};
 use super::spec::Delivery;
@@ -86,6 +87,7 @@ fn of_source(
         creates_namespace: items(&spec["syncPolicy"]["syncOptions"])
             .any(|it| it == "CreateNamespace=true"),
         common_metadata: json!({"labels": settings["commonLabels"], "annotations": settings["commonAnnotations"]}),
+        pruning: Pruning::of_application(&spec["syncPolicy"]),
         unsupported: unsupported.map(str::to_owned),
         ..Delivery::new(name.to_owned(), folder, renderer)
     };

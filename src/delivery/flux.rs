@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::candidate::Candidate;
 use super::declaration::{ConfigData, Lookup};
+use super::pruning::Pruning;
 use super::renderer::{Release, Renderer, Values, kustomize};
 use super::settings::{given, non_empty_fields};
 use super::spec::Delivery;
@@ -36,6 +37,7 @@ pub(super) fn kustomization(object: &Value, name: String, lookup: &Lookup) -> Op
         target_namespace: target_namespace.map(str::to_owned),
         common_metadata: spec["commonMetadata"].clone(),
         variables: variables(&spec["postBuild"], lookup),
+        pruning: Pruning::Flux { is_on: spec["prune"] != false },
         ..Delivery::new(name, folder, renderer)
     };
     Some(Candidate {
@@ -88,6 +90,7 @@ pub(super) fn helm_release(object: &Value, name: String, lookup: &Lookup) -> Opt
     let delivery = Delivery {
         namespace: given(&spec["targetNamespace"]).or(lookup.namespace).map(str::to_owned),
         creates_namespace: spec["install"]["createNamespace"] == true,
+        pruning: Pruning::Helm,
         common_metadata: spec["commonMetadata"].clone(),
         ..Delivery::new(name, folder, Renderer::Helm(release))
     };

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::kustomization::Kustomization;
+use super::pruning::Pruning;
 use super::renderer::Renderer;
 use super::tree::Tree;
 use super::variables::Variables;
@@ -26,6 +27,7 @@ pub struct Delivery {
     /// The namespace of all objects, whatever they name.
     pub target_namespace: Option<String>,
     pub creates_namespace: bool,
+    pub pruning: Pruning,
     /// The `labels` and `annotations` that every object gets.
     pub common_metadata: Value,
     pub variables: Option<Variables>,
@@ -74,6 +76,7 @@ impl Delivery {
             namespace: None,
             target_namespace: None,
             creates_namespace: false,
+            pruning: Pruning::Unknown,
             common_metadata: Value::Null,
             variables: None,
             definition: None,

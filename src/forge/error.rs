@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::model::without_folders;
+
 const LONGEST_MESSAGE: usize = 400;
 
 /// Users see these words, so they hold no address and no token.
@@ -19,7 +21,7 @@ pub enum Error {
     App(&'static str),
     #[error("the forge's rate limit is reached")]
     Limited { retry_after: Duration },
-    #[error("the built-in forge failed: {0:#}")]
+    #[error("the built-in forge failed: {}", without_folders(&format!("{:#}", .0)))]
     Builtin(anyhow::Error),
 }
 

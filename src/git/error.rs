@@ -1,5 +1,7 @@
 //! How work on a clone can fail.
 
+use crate::model::without_folders;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("Git failed: {}", without_folders(.0.message()))]
@@ -15,7 +17,7 @@ pub enum Error {
     /// What another caller's fetch has just met.
     #[error("{0}")]
     Shared(String),
-    #[error("the clone cannot be written: {0}")]
+    #[error("the clone cannot be written: {}", without_folders(&.0.to_string()))]
     Disk(#[from] std::io::Error),
     #[error("a Git task ended early: {0}")]
     Task(#[from] tokio::task::JoinError),
@@ -28,15 +30,6 @@ impl From<git2::Error> for Error {
             _ => Self::Git(error),
         }
     }
-}
-
-/// Users see the message, and libgit2 quotes this server's files by their whole path.
-fn without_folders(message: &str) -> String {
-    let parts = message.split('\'').map(|part| match part.starts_with('/') {
-        true => part.trim_end_matches('/').rsplit('/').next().unwrap_or(part),
-        false => part,
-    });
-    Vec::from_iter(parts).join("'")
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -8,12 +8,16 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::scalars::{fingerprint, text};
 use crate::catalog::looks_like_credential;
-use crate::model::{Digest, FieldPath, digest_of};
+use crate::model::{Digest, FieldPath, Step, digest_of};
 
 #[derive(Debug, Default)]
 pub struct Cloud {
     pub mismatches: Vec<Mismatch>,
+    pub(super) unreported: Box<[Unreported]>,
+    /// Set when the cloud keeps changes for its maintenance window: that window, or nothing.
+    pub(super) deferred_to: Option<Box<str>>,
     /// Whether it is a managed resource whose provider has reported anything.
     pub(super) has_reported: bool,
     /// Its `managementPolicies` leave out `Update`, so Synced is true whatever differs.
@@ -34,6 +38,23 @@ pub struct Mismatch {
     /// Set when we saw it come with a change of the spec.
     #[serde(skip)]
     pub(super) awaited_since: Option<Timestamp>,
+    /// The cloud reports nothing there, which it may also do for good.
+    #[serde(skip)]
+    pub is_blank: bool,
+}
+
+/// A setting of which the cloud says nothing. Only hashes are kept, since it may be a secret.
+#[derive(Debug)]
+pub(super) struct Unreported {
+    /// Of the field and its value.
+    pub mark: u64,
+    value: u64,
+}
+
+impl Unreported {
+    pub fn has_value(&self, value: &Value) -> bool {
+        self.value == fingerprint(value)
+    }
 }
 
 impl Cloud {
@@ -51,8 +72,9 @@ impl Cloud {
             (wanted, reported) = (&manifest["spec"], &reported["manifest"]["spec"]);
             at = at.key("manifest").key("spec");
         }
-        let mut mismatches = Vec::new();
+        let (mut mismatches, mut unreported) = (Vec::new(), Vec::new());
         compare(wanted, reported, &at, &mut mismatches);
+        list_unreported(wanted, reported, &mut Vec::new(), &mut unreported);
 
         if let Some((before, generation)) = before.filter(|(cloud, _)| cloud.has_reported) {
             let has_changed = generation != object["metadata"]["generation"].as_i64();
@@ -66,7 +88,9 @@ impl Cloud {
         }
         let policies = object["spec"]["managementPolicies"].as_array();
         Self {
+            deferred_to: maintenance_window(wanted, reported).filter(|_| !mismatches.is_empty()),
             mismatches,
+            unreported: unreported.into(),
             has_reported: reported.as_object().is_some_and(|it| !it.is_empty()),
             is_never_updated: policies
                 .is_some_and(|all| all.iter().all(|it| it != "*" && it != "Update")),
@@ -75,23 +99,81 @@ impl Cloud {
 }
 
 fn compare(wanted: &Value, reported: &Value, at: &FieldPath, found: &mut Vec<Mismatch>) {
+    let mismatch = |at: &FieldPath, wanted: &Value, reported: &Value, is_blank| Mismatch {
+        field: at.clone(),
+        wanted: shown(at, wanted),
+        reported: shown(at, reported),
+        mark: digest_of(serde_json::json!([at, wanted])),
+        awaited_since: None,
+        is_blank,
+    };
     match (wanted, reported) {
-        _ if agrees(wanted, reported) => {}
-        (Value::Object(fields), Value::Object(_)) => {
-            fields.iter().for_each(|(key, it)| compare(it, &reported[key], &at.key(key), found));
+        _ if wanted == reported => {}
+        (Value::Object(fields), Value::Object(theirs)) => {
+            let is_map = fields.values().chain(theirs.values()).all(Value::is_string);
+            for (key, it) in fields.iter().filter(|(key, it)| **it != reported[key]) {
+                let at = at.key(key);
+                // A map is reported whole, but a block of texts may just look like one.
+                match is_map && at.steps().len() > 3 && reported[key].is_null() {
+                    true => found.push(mismatch(&at, it, &Value::Null, !is_tag(&at) || it == "")),
+                    false => compare(it, &reported[key], &at, found),
+                }
+            }
         }
         // Older API versions write a single block as a list of one.
         (Value::Array(one), Value::Array(other)) if one.len() == 1 && other.len() == 1 => {
             compare(&one[0], &other[0], &at.index(0), found);
         }
-        _ => found.push(Mismatch {
-            field: at.clone(),
-            wanted: shown(at, wanted),
-            reported: shown(at, reported),
-            mark: digest_of(serde_json::json!([at, wanted])),
-            awaited_since: None,
-        }),
+        (Value::String(_), _) if reported == "" => found.push(mismatch(at, wanted, reported, true)),
+        _ if agrees(wanted, reported) => {}
+        _ => found.push(mismatch(at, wanted, reported, false)),
     }
+}
+
+fn is_tag(at: &FieldPath) -> bool {
+    let [.., Step::Key(map), _] = at.steps() else { return false };
+    ["tags", "Tags", "labels", "Labels"].iter().any(|it| map.ends_with(it))
+}
+
+fn list_unreported<'a>(
+    wanted: &'a Value,
+    reported: &Value,
+    path: &mut Vec<&'a str>,
+    found: &mut Vec<Unreported>,
+) {
+    match (wanted, reported) {
+        (Value::Object(fields), _) => {
+            // The provider resolves these into the field beside them.
+            let is_reference = |key: &str| {
+                !key.ends_with("SecretRef")
+                    && ["Ref", "Refs", "Selector"].iter().any(|it| key.ends_with(it))
+            };
+            for (key, it) in fields.iter().filter(|(key, _)| !is_reference(key)) {
+                path.push(key);
+                list_unreported(it, &reported[key], path, found);
+                path.pop();
+            }
+        }
+        (Value::Array(one), Value::Array(other)) if one.len() == 1 && other.len() == 1 => {
+            list_unreported(&one[0], &other[0], path, found);
+        }
+        _ if wanted != reported && (reported.is_null() || reported == "") => found
+            .push(Unreported { mark: fingerprint(&(&path, wanted)), value: fingerprint(wanted) }),
+        _ => {}
+    }
+}
+
+/// Where a window is plain text, as on RDS and ElastiCache, changes wait for it unless told not to.
+fn maintenance_window(wanted: &Value, reported: &Value) -> Option<Box<str>> {
+    let either =
+        |key: &str| [wanted, reported].into_iter().map(|it| &it[key]).find(|it| !it.is_null());
+    let mut windows =
+        ["maintenanceWindow", "preferredMaintenanceWindow"].into_iter().filter_map(either);
+    let window = windows.find_map(text);
+    let is_immediate =
+        ["applyImmediately", "applyModificationsImmediately"].into_iter().find_map(either);
+    let is_deferred = is_immediate.map_or(window.is_some(), |it| it == false);
+    is_deferred.then(|| window.unwrap_or_default().into())
 }
 
 /// A block may hold anything, such as a container's environment, and so is not kept. Nor is a

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
@@ -27,6 +27,7 @@ const FILLED_IN: [&str; 9] = [
     "writeConnectionSecretToRef",
     "publishConnectionDetailsTo",
 ];
+const BINDINGS: [&str; 3] = ["resourceRef", "resourceRefs", "claimRef"];
 
 #[derive(Debug, PartialEq, Serialize, ToSchema)]
 pub struct Drift {
@@ -36,7 +37,7 @@ pub struct Drift {
     pub flipping: Vec<FlippingField>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum DriftState {
     InSync,
@@ -66,6 +67,11 @@ pub struct FlippingField {
 }
 
 impl Drift {
+    /// Whether [`Self::between`] would name a field.
+    pub fn exists(git: &Value, live: &Value) -> bool {
+        !drifted_fields(git, live).is_empty()
+    }
+
     /// Both sides come with the defaults of their schema.
     pub fn between(
         git: Option<&Value>,
@@ -77,18 +83,7 @@ impl Drift {
                 if live.is_some() { DriftState::NotInGit } else { DriftState::NotOnCluster };
             return Self { state, fields: Vec::new(), flipping };
         };
-        let mut fields = differences(git, live);
-        // A managed resource's provider fills in any field, and another version has other fields.
-        if git["apiVersion"] == live["apiVersion"] && live["spec"].get("forProvider").is_none() {
-            let spec = FieldPath::from("spec");
-            let mut added = Vec::new();
-            changes(&git["spec"], &written(live)["spec"], &spec, &mut added);
-            let is_machinery =
-                |at: &FieldPath| at.steps().get(1).is_some_and(|it| it.is_among(&FILLED_IN));
-            fields.extend(
-                added.into_iter().filter(|at| value_at(at, git).is_null() && !is_machinery(at)),
-            );
-        }
+        let fields = drifted_fields(git, live);
         let describe = |field: FieldPath| DriftedField {
             git: value_at(&field, git),
             live: value_at(&field, live),
@@ -102,6 +97,23 @@ impl Drift {
         };
         Self { state, fields: fields.into_iter().map(describe).collect(), flipping }
     }
+}
+
+fn drifted_fields(git: &Value, live: &Value) -> Vec<FieldPath> {
+    let mut fields = differences(git, live);
+    // A managed resource's provider fills in any field, and another version has other fields.
+    if git["apiVersion"] == live["apiVersion"] && live["spec"].get("forProvider").is_none() {
+        let (spec, mut added) = (FieldPath::from("spec"), Vec::new());
+        for (key, value) in live["spec"].as_object().into_iter().flatten() {
+            let is_machinery = FILLED_IN.iter().chain(&BINDINGS).any(|it| it == key);
+            if !is_machinery && git["spec"][key] != *value {
+                changes(&git["spec"][key], value, &spec.key(key), &mut added);
+            }
+        }
+        added.sort();
+        fields.extend(added.into_iter().filter(|at| value_at(at, git).is_null()));
+    }
+    fields
 }
 
 /// The recent writes to one object's fields.
@@ -141,9 +153,12 @@ impl Flips {
         }
     }
 
-    pub fn flipping(&self, now: Timestamp) -> Vec<FlippingField> {
+    /// Of the writes after `since`, if that is given.
+    pub fn flipping(&self, since: Option<Timestamp>, now: Timestamp) -> Vec<FlippingField> {
         let describe = |(field, writes): (&FieldPath, &VecDeque<Write>)| {
-            let recent = writes.iter().filter(|it| now.duration_since(it.at) < WINDOW);
+            let recent = writes
+                .iter()
+                .filter(|it| now.duration_since(it.at) < WINDOW && Some(it.at) > since);
             let (mut values, mut managers, mut returns) = (Vec::new(), BTreeSet::new(), 0);
             for write in recent {
                 managers.extend(write.managers.iter().cloned());
@@ -164,7 +179,7 @@ fn written(live: &Value) -> Value {
     let mut object = live.clone();
     strip_server_fields(&mut object);
     if let Some(spec) = object.get_mut("spec").and_then(Value::as_object_mut) {
-        spec.retain(|key, _| !["resourceRef", "resourceRefs", "claimRef"].contains(&key.as_str()));
+        spec.retain(|key, _| !BINDINGS.contains(&key.as_str()));
     }
     object
 }

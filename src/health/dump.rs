@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::references::reference;
 use super::scalars::time;
-use super::settings::HealthSettings;
+use super::settings::{HealthSettings, Timeouts};
 use super::{Found, Judge, Object, Objects, Tree, Warning, assess_gitops_object};
 use crate::model::{Health, ObjectRef};
 
@@ -81,13 +81,16 @@ impl<'a> Dump<'a> {
             .chain(parts)
             .map(|(value, it)| (&*it.id, Some(*value), Found::Object(it.clone())));
         let absent = self.subjects.iter().map(|id| (id, None, Found::NotInDump));
+        // Its newest time may be that of the fault itself, however long ago that was.
+        let timeouts = Timeouts { passing: SignedDuration::ZERO, ..health_settings.timeouts };
         let (mut trees, mut told) = (Vec::new(), HashSet::new());
         for (id, value, found) in objects.chain(absent) {
             if told.contains(&id.key()) {
                 continue;
             }
             let tree = Tree::grow(id.clone(), found, &[], &mut &*self);
-            let mut tree = Judge::new(health_settings, value, self.taken).judge(tree);
+            let judge = Judge::new(health_settings, value, self.taken).with_timeouts(timeouts);
+            let mut tree = judge.judge(tree);
             if let Some(status) =
                 value.and_then(|it| assess_gitops_object(it, &health_settings.rules))
             {

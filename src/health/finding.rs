@@ -6,7 +6,9 @@ use jiff::{SignedDuration, Timestamp};
 use regex::Regex;
 use serde_json::Value;
 
+use super::cloud_state::CloudState;
 use super::{Condition, Node, Object, Rules, Symptom, Warning};
+use crate::catalog::looks_like_credential;
 use crate::model::{Diagnosis, Health, WhoActs};
 
 pub(super) const WAITING_ON_REFERENCE: &str = "waiting-on-reference";
@@ -31,6 +33,8 @@ pub(super) enum Weight {
     Remark,
     /// An error that should pass by itself.
     Wait,
+    /// A fault that may be gone at the next try.
+    Passing,
     Unreadable,
     Paused,
     Overdue,
@@ -43,6 +47,8 @@ pub(super) enum Weight {
 pub(super) struct Finding {
     pub weight: Weight,
     pub diagnosis: Option<Box<Diagnosis>>,
+    /// A controller reported it, and will try again.
+    pub is_retried: bool,
 }
 
 impl Weight {
@@ -50,20 +56,22 @@ impl Weight {
         match self {
             Self::Well => Health::Ready,
             Self::Unconfirmed | Self::Unreadable => Health::Unknown,
-            Self::Busy | Self::RollUp | Self::Remark | Self::Wait => Health::Progressing,
+            Self::Busy | Self::RollUp | Self::Remark | Self::Wait | Self::Passing => {
+                Health::Progressing
+            }
             Self::Paused => Health::Paused,
             Self::Overdue | Self::Vague | Self::Fault => Health::Failing,
         }
     }
 
     pub fn with(self, diagnosis: Diagnosis) -> Finding {
-        Finding { weight: self, diagnosis: Some(diagnosis.into()) }
+        Finding { weight: self, diagnosis: Some(diagnosis.into()), is_retried: false }
     }
 }
 
 impl From<Weight> for Finding {
     fn from(weight: Weight) -> Self {
-        Self { weight, diagnosis: None }
+        Self { weight, diagnosis: None, is_retried: false }
     }
 }
 
@@ -96,15 +104,19 @@ impl Diagnoser<'_> {
         let conditions = object.iter().flat_map(|it| &it.conditions);
         let said = best(conditions.filter_map(|it| self.weigh_condition(node, it, is_ready)));
         // A condition is the present state. An event may be history, so it only fills a gap.
-        let is_plain =
-            |it: &Finding| matches!(it.weight, Weight::Wait | Weight::Fault) && it.clarity() > 0;
+        let is_plain = |it: &Finding| {
+            let has_words = it.diagnosis.as_ref().is_some_and(|it| it.message.contains(' '));
+            matches!(it.weight, Weight::Wait | Weight::Fault) && (it.clarity() > 0 || has_words)
+        };
         if said.as_ref().map_or(is_ready, is_plain) {
             return said;
         }
         let horizon = object.and_then(horizon);
         let is_synced = object.and_then(|it| it.condition("Synced")).is_some_and(Condition::holds);
+        // One try may leave several, all at one time.
+        let newest = node.warnings.first().and_then(|it| it.last_seen).max(horizon);
         let current =
-            node.warnings.iter().filter(|it| it.last_seen.is_none() || it.last_seen >= horizon);
+            node.warnings.iter().filter(|it| it.last_seen.is_none() || it.last_seen >= newest);
         let mut told = best(current.map(|it| self.weigh_warning(node, it, is_synced)));
 
         let vague = said
@@ -172,7 +184,34 @@ impl Diagnoser<'_> {
         if weight <= Weight::Wait {
             diagnosis.who_acts = WhoActs::Nobody;
         }
-        weight.with(diagnosis)
+        Finding { is_retried: true, ..weight.with(diagnosis) }
+    }
+
+    /// A fault that only the cloud's own state shows. Its reason, or else the newest warning, may
+    /// tell the cause: the error that broke it is cleared once the resource exists.
+    pub(super) fn weigh_state(&self, node: &Node, state: &CloudState) -> Finding {
+        let mut told =
+            Diagnosis::of(&node.id, Diagnosis::UNKNOWN, WhoActs::Platform, &state.phrase());
+        let warning = node.warnings.first().map(|it| &it.message);
+        let found = state.reason.iter().chain(warning).map(|it| self.weigh(node, "", it, true));
+        let mut causes = found.filter(|it| it.weight == Weight::Fault && it.clarity() > 0);
+        match (causes.find_map(|it| it.diagnosis), &state.reason) {
+            (Some(cause), _) => {
+                told = Diagnosis {
+                    summary: format!("{}. {}", told.summary, cause.summary),
+                    message: format!("{}: {}", told.message, cause.message),
+                    ..*cause
+                };
+            }
+            (None, Some(reason)) => {
+                told.message = format!("{}: {reason}", told.message);
+                if looks_like_credential(reason).is_none() {
+                    told.summary = told.message.chars().take(Diagnosis::LONGEST_SUMMARY).collect();
+                }
+            }
+            (None, None) => {}
+        }
+        Weight::Fault.with(told)
     }
 }
 
@@ -185,5 +224,14 @@ fn best(findings: impl DoubleEndedIterator<Item = Finding>) -> Option<Finding> {
 fn horizon(object: &Object) -> Option<Timestamp> {
     let synced = object.condition("Synced")?;
     let changed = synced.last_transition_time?;
-    if synced.status == "True" { Some(changed) } else { changed.checked_sub(REPEATS_WITHIN).ok() }
+    let horizon = if synced.status == "True" {
+        Some(changed)
+    } else {
+        changed.checked_sub(REPEATS_WITHIN).ok()
+    };
+    // A change may be seen only after the event that it caused, so an error that stands keeps its events.
+    let change = object.spec_change.as_ref().filter(|it| !synced.is_error() || it.has_old_error());
+    // An event's time is cut to the second.
+    let spec_changed = change.map(|it| it.at.as_second());
+    horizon.max(spec_changed.and_then(|it| Timestamp::from_second(it).ok()))
 }

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod cloud;
+mod cloud_state;
 mod condition;
 mod connection;
 mod connection_details;
@@ -12,14 +13,18 @@ mod deadlines;
 mod diagnosis;
 mod drift;
 mod dump;
+mod external;
 mod finding;
 mod gitops;
 mod object;
 mod references;
+mod retries;
 mod rollout;
 mod scalars;
 mod settings;
+mod spec_change;
 mod tree;
+mod unverified;
 mod verdict;
 mod warning;
 
@@ -27,16 +32,17 @@ pub use cloud::Mismatch;
 pub use condition::Condition;
 pub use connection::Connection;
 pub use diagnosis::{Rules, Symptom};
-pub use drift::{Drift, FlippingField, Flips};
+pub use drift::{Drift, DriftState, FlippingField, Flips};
 pub use dump::Dump;
 pub use gitops::{
-    Audience, Files, GitOpsObjects, MergedChange, SyncCheck, SyncDelay, assess_gitops_object,
-    audience_of,
+    Audience, Files, GitOpsObjects, Leftovers, MergedChange, SyncCheck, SyncDelay,
+    assess_gitops_object, audience_of, withhold_message,
 };
 pub use object::Object;
 pub use rollout::{first_difference, first_leftover, pending_choice};
 pub use settings::{HealthSettings, Timeouts};
 pub use tree::{Found, Link, Node, Objects, Tree};
+pub use unverified::unverified_fields;
 pub use verdict::{Judge, unreadable};
 pub use warning::Warning;
 

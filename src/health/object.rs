@@ -6,9 +6,12 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::cloud::Cloud;
+use super::cloud_state::{CloudState, Meaning};
 use super::condition::{Condition, is_behind};
 use super::connection_details::ConnectionDetails;
+use super::external::External;
 use super::scalars::{text, time};
+use super::spec_change::{Before, SpecChange};
 use super::{builtin, references};
 use crate::model::ObjectRef;
 
@@ -24,16 +27,22 @@ const MACHINERY: [&str; 6] =
 pub struct Object {
     pub id: Arc<ObjectRef>,
     pub generation: Option<i64>,
+    /// Its `resourceVersion`.
+    pub version: Option<Box<str>>,
     /// Its name within the Composition, by which a composite's messages call it.
     pub role: Option<String>,
     pub conditions: Box<[Condition]>,
     pub cloud: Cloud,
+    /// None for anything but a managed resource.
+    pub external: Option<External>,
     /// A Usage has refused its deletion, which leaves no other trace.
     pub is_held_by_usage: bool,
     pub(super) uid: Option<String>,
     pub(super) is_owned: bool,
     pub(super) is_paused: bool,
     pub(super) deletion: Option<Box<Deletion>>,
+    pub(super) state: Option<Box<CloudState>>,
+    pub(super) spec_change: Option<Box<SpecChange>>,
     /// None when it has no way of saying so.
     pub(super) is_ready: Option<bool>,
     /// A tree may drop its root's, since its nodes say the same.
@@ -70,6 +79,24 @@ impl Object {
         let generation = metadata["generation"].as_i64();
         let mut conditions = Condition::all_of(object);
         conditions.extend(builtin::container_faults(object));
+        let last_seen = before.map(|it| Before {
+            generation: it.generation,
+            conditions: &it.conditions,
+            change: it.spec_change.as_deref(),
+        });
+        let spec_change = SpecChange::read(object, &conditions, last_seen, now);
+        spec_change.iter().for_each(|it| it.outdate(&mut conditions));
+        let state = cloud_state(object, before);
+        let is_cloud_at_work = state.as_ref().is_some_and(|it| it.meaning == Meaning::UnderWay)
+            || spec_change.as_ref().is_some_and(SpecChange::is_being_applied);
+
+        let mut cloud = Cloud::read(object, before.map(|last| (&last.cloud, last.generation)), now);
+        // Which fields that change was about is not known, and it has failed once.
+        if let Some(change) =
+            spec_change.as_ref().filter(|it| before.is_none() && it.has_old_error())
+        {
+            cloud.mismatches.iter_mut().for_each(|it| it.awaited_since = Some(change.at));
+        }
 
         // No time of transition is "since when", but the state is at least that old. An object
         // with no Ready condition has not been ready since its creation.
@@ -94,8 +121,12 @@ impl Object {
         let annotations = &metadata["annotations"];
         Self {
             generation,
+            version: metadata["resourceVersion"].as_str().map(Into::into),
             role: text(&annotations["crossplane.io/composition-resource-name"]),
-            cloud: Cloud::read(object, before.map(|last| (&last.cloud, last.generation)), now),
+            cloud,
+            external: External::read(object, &id),
+            state: state.map(Box::new),
+            spec_change: spec_change.map(Box::new),
             is_held_by_usage: metadata["labels"]["crossplane.io/in-use"] == "true"
                 && annotations["usage.crossplane.io/deletion-attempt-with-policy"].is_string(),
             is_owned: metadata["ownerReferences"].get(0).is_some(),
@@ -103,7 +134,7 @@ impl Object {
                 || object["spec"]["managementPolicies"].as_array().is_some_and(Vec::is_empty)
                 || conditions.iter().any(Condition::is_pause),
             deletion: Deletion::read(metadata, now).map(Box::new),
-            is_ready: readiness(object, &id, &conditions),
+            is_ready: readiness(object, &id, &conditions).map(|it| it && !is_cloud_at_work),
             parts: references::parts(object),
             wrapped: Wrapped::read(object, &id, before, now).map(Box::new),
             binding: references::Binding::read(object).map(Box::new),
@@ -119,6 +150,18 @@ impl Object {
     pub(super) fn condition(&self, kind: &str) -> Option<&Condition> {
         self.conditions.iter().find(|it| it.kind == kind)
     }
+}
+
+fn cloud_state(object: &Value, before: Option<&Object>) -> Option<CloudState> {
+    let mut state = CloudState::read(object)?;
+    state.predates_spec = before.is_some_and(|before| {
+        let has_changed = before.generation != object["metadata"]["generation"].as_i64();
+        before
+            .state
+            .as_ref()
+            .is_some_and(|it| it.word == state.word && (has_changed || it.predates_spec))
+    });
+    Some(state)
 }
 
 fn expects_ready(object: &Value) -> bool {

@@ -1,13 +1,14 @@
 //! How claims and composites name their parts, in both generations of Crossplane.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::first_difference;
 use super::scalars::text;
 use crate::model::ObjectRef;
 
 /// A claim and its composite each have their own.
-const NOT_PASSED_ON: [&str; 5] = [
+const NOT_PASSED_ON: [&str; 6] = [
+    "compositeDeletePolicy",
     "resourceRef",
     "resourceRefs",
     "claimRef",
@@ -44,8 +45,8 @@ pub(super) fn reference(value: &Value) -> Option<ObjectRef> {
 pub(super) struct Binding {
     /// On the composite's end, whose it is.
     pub claim: Option<ObjectRef>,
-    /// The fields that Crossplane copies from the claim to the composite.
-    spec: serde_json::Map<String, Value>,
+    /// Its API version, and the fields that Crossplane copies from the claim to the composite.
+    passed_on: Value,
 }
 
 impl Binding {
@@ -54,16 +55,14 @@ impl Binding {
         let claim = spec.get("claimRef").and_then(reference);
         (claim.is_some() || spec.contains_key("resourceRef")).then(|| {
             let passed_on = spec.iter().filter(|(key, _)| !NOT_PASSED_ON.contains(&key.as_str()));
-            Self { claim, spec: passed_on.map(|(key, it)| (key.clone(), it.clone())).collect() }
+            let spec: Value = passed_on.map(|(key, it)| (key.clone(), it.clone())).collect();
+            Self { claim, passed_on: json!({"apiVersion": object["apiVersion"], "spec": spec}) }
         })
     }
 
-    /// Whether the composite still has an earlier value. The claim mirrors its Ready all the same.
+    /// Whether the composite lacks a field or has an earlier value. The claim mirrors its Ready
+    /// all the same.
     pub fn is_ahead_of(&self, composite: &Self) -> bool {
-        let shared = self.spec.iter().filter(|(key, _)| composite.spec.contains_key(*key));
-        let shared: Value = shared.map(|(key, it)| (key.clone(), it.clone())).collect();
-        let [wanted, live] =
-            [shared, composite.spec.clone().into()].map(|it| serde_json::json!({"spec": it}));
-        first_difference(&wanted, &live).is_some()
+        first_difference(&self.passed_on, &composite.passed_on).is_some()
     }
 }

@@ -1,7 +1,9 @@
-//! Reading optional strings and times from a live object.
+//! Strings, times and hashes from a live object.
 
 use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 /// A string that is not empty.
 pub(super) fn text(value: &Value) -> Option<String> {
@@ -10,4 +12,10 @@ pub(super) fn text(value: &Value) -> Option<String> {
 
 pub(super) fn time(value: &Value) -> Option<Timestamp> {
     value.as_str()?.parse().ok()
+}
+
+/// Small enough to keep for every object, and the same in every release, since requests store it.
+pub(super) fn fingerprint(data: &impl Serialize) -> u64 {
+    let digest = Sha256::digest(serde_json::to_vec(data).unwrap_or_default());
+    u64::from_be_bytes(std::array::from_fn(|index| digest[index]))
 }

@@ -13,6 +13,8 @@ pub struct HealthSettings {
 /// How long things may take.
 #[derive(Debug, Clone, Copy)]
 pub struct Timeouts {
+    /// For a fault that may be gone at the next try, such as a dependency that is not found.
+    pub passing: SignedDuration,
     /// For an error that should pass by itself, such as an unresolved reference.
     pub waiting: SignedDuration,
     /// For a creation, update or deletion that reports no error.
@@ -24,6 +26,8 @@ pub struct Timeouts {
 impl Default for Timeouts {
     fn default() -> Self {
         Self {
+            // A provider waits for up to a minute between two tries.
+            passing: SignedDuration::from_secs(90),
             waiting: SignedDuration::from_mins(30),
             operation: SignedDuration::from_hours(2),
             settling: SignedDuration::from_secs(3),

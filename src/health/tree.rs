@@ -7,6 +7,8 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::cloud::Mismatch;
+use super::cloud_state::Meaning;
+use super::external::External;
 use super::{Object, Warning};
 use crate::model::{Baseline, Health, ObjectRef, Status};
 
@@ -61,6 +63,8 @@ pub struct Node {
     pub warnings: Vec<Warning>,
     /// Of this object alone.
     pub status: Status,
+    /// Another managed resource stands for the same cloud resource.
+    pub is_shared: bool,
     /// A composite that is bound to another claim, and so is no part of this tree.
     is_foreign: bool,
 }
@@ -74,6 +78,8 @@ pub struct Tree {
     pub due: Option<Timestamp>,
     /// When the root was first seen to be gone.
     pub gone_since: Option<Timestamp>,
+    /// When a part was last seen to go.
+    pub shrank_at: Option<Timestamp>,
 }
 
 impl Node {
@@ -82,6 +88,34 @@ impl Node {
             Found::Object(object) => Some(object),
             _ => None,
         }
+    }
+
+    pub(super) fn ready_since(&self) -> Option<Timestamp> {
+        self.object()?.condition("Ready").filter(|it| it.holds())?.last_transition_time
+    }
+
+    pub fn external_name(&self) -> Option<&str> {
+        self.external()?.name.as_deref()
+    }
+
+    /// Whether it is a managed resource whose policies leave its cloud resource behind.
+    pub fn is_orphaned_on_delete(&self) -> bool {
+        self.external().is_some_and(|it| it.is_orphaned)
+    }
+
+    /// Equal for two managed resources that manage one cloud resource.
+    pub fn identity(&self) -> Option<u64> {
+        self.external()?.identity(self.id.namespace.as_deref())
+    }
+
+    /// As [`Self::identity`], but taking ProviderConfigs of one name to lead to one account.
+    pub fn likely_identity(&self) -> Option<u64> {
+        self.external()?.mark
+    }
+
+    /// What an Object wraps is that Object's cloud resource, and has none of its own here.
+    fn external(&self) -> Option<&External> {
+        self.object().filter(|_| self.link != Link::Wrapped)?.external.as_ref()
     }
 
     /// Whether nothing refers to it any more, and it is here only because it once existed.
@@ -122,7 +156,13 @@ impl Tree {
         {
             root.parts = Box::default();
         }
-        Self { nodes: walk.nodes, status: Health::Unknown.into(), due: None, gone_since: None }
+        Self {
+            nodes: walk.nodes,
+            status: Health::Unknown.into(),
+            due: None,
+            gone_since: None,
+            shrank_at: None,
+        }
     }
 
     pub fn root(&self) -> &Node {
@@ -161,6 +201,19 @@ impl Tree {
         self.nodes.iter().map(shape).eq(other.nodes.iter().map(shape))
     }
 
+    /// Whether `before` had a part that has gone since.
+    pub fn has_lost_a_part_of(&self, before: &Self) -> bool {
+        let present = |tree: &Self| tree.parts().filter(|it| it.object().is_some()).count();
+        present(self) < present(before)
+    }
+
+    /// When a condition of one of its objects last changed.
+    pub fn last_transition(&self) -> Option<Timestamp> {
+        let conditions = self.nodes.iter().filter_map(Node::object).flat_map(|it| &it.conditions);
+        let of_readiness = conditions.filter(|it| ["Ready", "Synced"].contains(&it.kind.as_str()));
+        of_readiness.filter_map(|it| it.last_transition_time).max()
+    }
+
     /// The objects at the ends of the tree that are on their way, and report no trouble.
     pub fn at_work(&self) -> impl Iterator<Item = &Node> {
         let is_unwell = |it: &Node| {
@@ -170,20 +223,26 @@ impl Tree {
             self.nodes.iter().enumerate().filter(move |(index, it)| {
                 is_unwell(it) && !self.below(*index).iter().any(is_unwell)
             });
-        ends.map(|(_, it)| it).filter(|it| it.status.diagnosis.is_none())
+        let is_under_way = |it: &Node| {
+            let state = it.object().and_then(|it| it.state.as_ref());
+            it.status.health == Health::Progressing
+                && state.is_some_and(|it| it.meaning == Meaning::UnderWay)
+        };
+        ends.map(|(_, it)| it).filter(move |it| it.status.diagnosis.is_none() || is_under_way(it))
     }
 
     /// What differs in each managed resource now, and so is none of a later update's business.
     pub fn baselines(&self) -> impl Iterator<Item = (String, Baseline)> {
-        let reporting =
-            self.nodes.iter().filter_map(Node::object).filter(|it| it.cloud.has_reported);
-        reporting.map(|it| {
+        let parts = self.nodes.iter().filter(|it| it.link == Link::Part).filter_map(Node::object);
+        parts.filter(|it| it.external.is_some()).map(|it| {
             let settled = it.cloud.mismatches.iter().filter(|it| it.awaited_since.is_none());
             (
                 it.id.key(),
                 Baseline {
                     generation: it.generation,
                     mismatches: settled.map(|it| it.mark.clone()).collect(),
+                    unreported: it.cloud.unreported.iter().map(|it| it.mark).collect(),
+                    is_blank: !it.cloud.has_reported,
                 },
             )
         })
@@ -195,8 +254,9 @@ impl Tree {
         baselines: &'a BTreeMap<String, Baseline>,
     ) -> impl Iterator<Item = (&'a Object, &'a Mismatch)> {
         self.nodes.iter().filter_map(Node::object).flat_map(|object| {
-            let baseline =
-                baselines.get(&object.id.key()).filter(|it| it.generation != object.generation);
+            let baseline = baselines
+                .get(&object.id.key())
+                .filter(|it| !it.is_blank && it.generation != object.generation);
             let is_new = move |it: &&Mismatch| {
                 baseline.is_some_and(|before| !before.mismatches.contains(&it.mark))
             };
@@ -248,6 +308,7 @@ impl<O: Objects> Walk<'_, O> {
             found,
             warnings,
             status: Health::Unknown.into(),
+            is_shared: false,
             is_foreign: false,
         });
 

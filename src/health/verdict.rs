@@ -6,9 +6,10 @@ use std::fmt::Display;
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::cloud_state::{CloudState, Meaning};
 use super::deadlines::Deadlines;
 use super::finding::{Diagnoser, Finding, Weight};
-use super::settings::HealthSettings;
+use super::settings::{HealthSettings, Timeouts};
 use super::{Found, Link, Node, Object, Tree};
 use crate::model::{Baseline, Diagnosis, Health, Status, WhoActs};
 
@@ -45,6 +46,11 @@ impl<'a> Judge<'a> {
     /// For a product, which some controller has to report on. A dump may hold any kind.
     pub fn awaiting_controller(mut self) -> Self {
         self.deadlines.awaits_controller = true;
+        self
+    }
+
+    pub fn with_timeouts(mut self, timeouts: Timeouts) -> Self {
+        self.deadlines.timeouts = timeouts;
         self
     }
 
@@ -85,21 +91,28 @@ impl<'a> Judge<'a> {
 
         let ranked = tree.nodes.iter().zip(in_context).rev();
         let worst = ranked.max_by_key(|(node, it)| (it.weight, node.depth, it.clarity()));
-        let Finding { weight, diagnosis } = worst.map_or(Weight::Well.into(), |(_, it)| it);
+        let Finding { weight, diagnosis, .. } = worst.map_or(Weight::Well.into(), |(_, it)| it);
         let health = if is_leaving { Health::Deleting } else { weight.health() };
         Tree { status: Status { health, diagnosis }, due: self.deadlines.due, ..tree }
     }
 
-    /// The status of a tree whose cloud does not show all that has changed since the baselines.
+    /// Has a tree that finds nothing amiss wait for all that has changed since the baselines.
+    /// Says whether it does.
     pub fn await_cloud(
         mut self,
-        tree: &Tree,
+        tree: &mut Tree,
         baselines: &BTreeMap<String, Baseline>,
         since: Timestamp,
-    ) -> Option<Status> {
-        let (object, mismatch) = tree.mismatches_since(baselines).next()?;
-        let Finding { weight, diagnosis } = self.deadlines.lagging(object, mismatch, since);
-        Some(Status { health: weight.health(), diagnosis })
+    ) -> bool {
+        let lag = tree
+            .mismatches_since(baselines)
+            .find_map(|(object, mismatch)| self.deadlines.lagging(object, mismatch, since));
+        let Some(Finding { weight, diagnosis, .. }) = lag else { return false };
+        if tree.status.health <= Health::Progressing && tree.status.diagnosis.is_none() {
+            tree.status = Status { health: weight.health(), diagnosis };
+            tree.due = tree.due.into_iter().chain(self.deadlines.due).min();
+        }
+        true
     }
 
     fn examine(&mut self, tree: &Tree, index: usize, goes: bool) -> Finding {
@@ -147,8 +160,8 @@ impl<'a> Judge<'a> {
                 )),
             },
             Found::Unreadable(why) => Finding {
-                weight: Weight::Unreadable,
                 diagnosis: unreadable(&node.id, why).diagnosis,
+                ..Weight::Unreadable.into()
             },
         }
     }
@@ -170,17 +183,57 @@ impl<'a> Judge<'a> {
             ));
         }
 
+        if let Some(name) = node.external_name().filter(|_| node.is_shared) {
+            let state = format!(
+                "shares the cloud resource {name:?} with another managed resource, and deleting \
+                 one can delete it for both. Give one of them another name"
+            );
+            let cause = Diagnosis::NAME_CONFLICT;
+            return Weight::Fault.with(Diagnosis::of(&node.id, cause, WhoActs::Requester, &state));
+        }
+
         let complaint = self.diagnoser.complaint(node, is_ready);
+        let complaint = complaint.filter(|it| !self.deadlines.is_echo(object, it));
         let mut awaited = object.cloud.mismatches.iter();
-        let lag =
-            awaited.find_map(|it| Some(self.deadlines.lagging(object, it, it.awaited_since?)));
+        let lag = awaited.find_map(|it| self.deadlines.lagging(object, it, it.awaited_since?));
+        let state = object.state.as_ref();
+        let state = state.and_then(|it| self.examine_state(node, object, it, lag.is_some()));
 
         let composite = below.first().and_then(|it| it.object()?.binding.as_ref());
         let claim = object.binding.as_ref().filter(|it| it.claim.is_none());
         let is_ahead =
             claim.zip(composite).is_some_and(|(claim, composite)| claim.is_ahead_of(composite));
         let quiet = if is_ready && !is_ahead { Weight::Well } else { Weight::Busy };
-        lag.into_iter().chain(complaint).max_by_key(|it| it.weight).unwrap_or(quiet.into())
+        // The last of equals wins, but a broken state stands where an error might yet pass.
+        let findings = state.into_iter().chain(lag).chain(complaint);
+        let worst =
+            findings.max_by_key(|it| (it.weight, it.weight == Weight::Fault && it.clarity() > 0));
+        let is_broken = object
+            .state
+            .as_ref()
+            .is_some_and(|it| it.meaning == Meaning::Broken && !it.predates_spec);
+        worst.map_or(quiet.into(), |it| Finding { is_retried: it.is_retried && !is_broken, ..it })
+    }
+
+    fn examine_state(
+        &mut self,
+        node: &Node,
+        object: &Object,
+        state: &CloudState,
+        is_being_updated: bool,
+    ) -> Option<Finding> {
+        let say = |cause, who_acts| Diagnosis::of(&node.id, cause, who_acts, &state.phrase());
+        let may_be_mended =
+            state.predates_spec && (self.deadlines.is_newly_changed(object) || is_being_updated);
+        match state.meaning {
+            Meaning::Broken if !may_be_mended => Some(self.diagnoser.weigh_state(node, state)),
+            Meaning::Stopped if !may_be_mended => {
+                Some(Weight::Paused.with(say(Diagnosis::UNKNOWN, WhoActs::Platform)))
+            }
+            // Its own conditions say as much.
+            Meaning::UnderWay if object.condition("Ready").is_none_or(|it| !it.holds()) => None,
+            _ => Some(Weight::Remark.with(say("transient", WhoActs::Nobody))),
+        }
     }
 
     fn examine_leaving(&self, node: &Node, object: &Object) -> Finding {

@@ -12,6 +12,7 @@ use tokio::sync::broadcast;
 use tokio::task::spawn_blocking;
 
 use super::object::Object;
+use super::route::Unit;
 use super::snapshot::Snapshot;
 use super::update::Update;
 use crate::cluster::ControlPlane;
@@ -209,7 +210,13 @@ impl BaseBranch {
         let broken = |it: &Snapshot| {
             let refused =
                 it.failures().filter(|(.., it)| matches!(it.error, render::Error::Refused(_)));
-            BTreeSet::from_iter(refused.map(|(unit, ..)| unit.clone()))
+            let may_be_manifest = |path: &&str| {
+                let text = it.tree.file(path).and_then(|it| it.text());
+                text.is_some_and(|it| it.contains("kind") || it.contains("apiVersion"))
+            };
+            let unparsed = it.tree.unreadable().map(|(path, _)| path).filter(may_be_manifest);
+            let unparsed = unparsed.map(|path| Unit::Path(path.into()));
+            BTreeSet::from_iter(refused.map(|(unit, ..)| unit.clone()).chain(unparsed))
         };
         let (mut lacking, mut later) = (broken(&snapshot), Vec::new());
         while let Some(commit) =
@@ -248,7 +255,7 @@ impl BaseBranch {
         for (path, why) in
             snapshot.tree.unreadable().filter(|(path, _)| !old.tree.is_unreadable(path))
         {
-            tracing::warn!(path, "left out of the inventory: {why}");
+            tracing::warn!(path, "the file does not parse: {why}");
         }
         // A failure shows on every object of its delivery.
         let is_contained = before == after && old.commit.is_some();

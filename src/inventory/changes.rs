@@ -24,7 +24,7 @@ impl Inventory {
         stream::iter([Changed::Everything]).chain(stream::select_all(self.feeds())).boxed()
     }
 
-    /// The changes from now on, in one stream for each control plane and each branch.
+    /// The changes from now on, in one stream for each control plane, each branch and the sync faults.
     pub(super) fn feeds(self: &Arc<Self>) -> Vec<BoxStream<'static, Changed>> {
         let live = self.planes.values().map(|plane| {
             received(plane.changes()).map(|changed| changed.unwrap_or(Changed::Everything)).boxed()
@@ -36,7 +36,9 @@ impl Inventory {
             };
             received(branch.changes()).map(located).flat_map(stream::iter).boxed()
         });
-        live.chain(wanted).collect()
+        let faults = received(self.sync_faults.changes());
+        let faults = faults.map(|changed| changed.unwrap_or(Changed::Everything)).boxed();
+        live.chain(wanted).chain([faults]).collect()
     }
 
     fn located(&self, target: &Target, touched: &Touched) -> Vec<Changed> {

@@ -14,6 +14,7 @@ use tokio::task::unconstrained;
 
 use super::Resource;
 use super::sources::Inventory;
+use crate::health::DriftState;
 use crate::model::{Changed, Health, ResourceId, Scope};
 use crate::tasks;
 
@@ -28,6 +29,7 @@ pub struct Cohort {
     pub scope: Scope,
     pub region: Option<String>,
     pub health: Health,
+    pub drift: Option<DriftState>,
 }
 
 /// In the order of their ids, and without their trees.
@@ -39,6 +41,8 @@ pub type Cohorts = BTreeMap<Cohort, Members>;
 struct State {
     cohorts: Cohorts,
     by_id: HashMap<ResourceId, Arc<Resource>>,
+    /// Those with a flipping field. They come to rest with no change that would tell of it.
+    flipping: BTreeSet<ResourceId>,
     /// What was amiss with each branch when all were last filed. None until they first are.
     stale_reasons: Option<Vec<Option<String>>>,
     feeds: Vec<BoxStream<'static, Changed>>,
@@ -47,7 +51,8 @@ struct State {
 impl Directory {
     pub fn new(inventory: Arc<Inventory>) -> Self {
         let (cohorts, by_id, feeds) = (Cohorts::new(), HashMap::new(), inventory.feeds());
-        Self { inventory, state: Mutex::new(State { cohorts, by_id, stale_reasons: None, feeds }) }
+        let state = State { cohorts, by_id, flipping: BTreeSet::new(), stale_reasons: None, feeds };
+        Self { inventory, state: Mutex::new(state) }
     }
 
     pub async fn read<T>(&self, look: impl FnOnce(&Cohorts) -> T) -> T {
@@ -89,7 +94,7 @@ impl State {
 
     /// The resources that may have changed, or none if all may have.
     fn changed(&mut self) -> Option<BTreeSet<ResourceId>> {
-        let (mut ids, mut everything) = (BTreeSet::new(), false);
+        let (mut ids, mut everything) = (std::mem::take(&mut self.flipping), false);
         for changed in self.feeds.iter_mut().flat_map(drain) {
             match changed {
                 Changed::Resource(id) => _ = ids.insert(id),
@@ -109,6 +114,7 @@ impl State {
 
     fn add(&mut self, resource: Resource) {
         let resource = Arc::new(resource);
+        self.flipping.extend(resource.is_flipping.then(|| resource.id.clone()));
         self.by_id.insert(resource.id.clone(), resource.clone());
         self.cohorts
             .entry(Cohort::of(&resource))
@@ -140,6 +146,7 @@ impl Cohort {
             scope: resource.scope(),
             region: resource.region.clone(),
             health: resource.status.health,
+            drift: resource.drift,
         }
     }
 }

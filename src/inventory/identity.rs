@@ -123,6 +123,11 @@ impl Inventory {
         now
     }
 
+    /// Whether its file does not parse, so that it is what the file last gave.
+    pub fn is_unparsed(&self, Manifest { target, object }: &Manifest) -> bool {
+        self.branches.get(target).is_some_and(|it| it.snapshot().tree.is_unreadable(&object.path))
+    }
+
     /// Whether Git says what the change wants it to, whoever wrote that.
     pub fn has_landed(&self, change: &Change) -> bool {
         let now = self.manifests_after(change);

@@ -13,8 +13,10 @@ mod route;
 mod snapshot;
 mod sources;
 mod sync;
+mod sync_faults;
 #[cfg(test)]
 mod tests;
+mod undelivered;
 mod update;
 
 pub use branch::BaseBranch;
@@ -24,7 +26,8 @@ pub use identity::Manifest;
 pub use layout::Layout;
 pub use object::Object;
 pub use rendering::Failure;
-pub use resource::Resource;
+pub use resource::{Resource, with_namespace};
 pub use snapshot::{RenderFailure, Snapshot};
 pub use sources::Inventory;
+pub use undelivered::follow_undelivered;
 pub use update::{Difference, Update};

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::route::{Route, Unit};
@@ -29,6 +30,8 @@ pub struct Object {
     pub is_built: bool,
     /// What it was before its last change, if this process saw that.
     pub previous: OnceLock<Arc<Value>>,
+    /// When it saw that.
+    pub changed_at: OnceLock<Timestamp>,
 }
 
 impl Object {
@@ -99,6 +102,7 @@ impl Object {
             route,
             is_built,
             previous,
+            changed_at: OnceLock::new(),
         }))
     }
 

@@ -102,6 +102,11 @@ impl Snapshot {
                 }
                 // Where no delivery lists it, a broken file is nobody's trouble but its own.
                 let is_needed = routes.iter().any(|it| it.delivery.is_some() && !it.via.is_empty());
+                // What it last gave has not left Git, just as where a delivery fails with it.
+                if !is_needed && self.tree.is_unreadable(&file) {
+                    rendering.objects =
+                        self.rendering(unit).map(|it| it.objects.clone()).unwrap_or_default();
+                }
                 read(&self.tree, node, file)
                     .or_else(|error| if is_needed { Err(error) } else { Ok(Output::default()) })
             }
@@ -115,7 +120,7 @@ impl Snapshot {
             all.map_err(Error::Refused)
         };
         match output.and_then(|it| objects(&it, build.is_some())) {
-            Ok(objects) => rendering.objects = objects,
+            Ok(objects) => rendering.objects.extend(objects),
             Err(error) => {
                 if error == Error::NotInstalled("kustomize") {
                     let nodes = unit

@@ -8,9 +8,13 @@ use serde_json::Value;
 
 use super::Manifest;
 use super::sources::Inventory;
+use super::sync_faults::SyncFault;
 use crate::cluster::{ControlPlane, Report, WatchState};
-use crate::health;
-use crate::model::{Change, FieldPath, Health, Packed, ProductId, ResourceId, Scope, Status};
+use crate::health::{self, Drift, DriftState, FlippingField, Tree};
+use crate::model::{
+    Change, Diagnosis, FieldPath, Health, ObjectRef, Packed, ProductId, ResourceId, Scope, Status,
+    WhoActs,
+};
 
 #[derive(Debug, Clone)]
 pub struct Resource {
@@ -22,6 +26,12 @@ pub struct Resource {
     pub live: Option<Arc<Packed>>,
     /// The live object does not have all that the manifest asks for.
     pub is_behind: bool,
+    /// None while the live object cannot be read, and when only parts of it are left.
+    pub drift: Option<DriftState>,
+    /// A field of it keeps going back and forth.
+    pub is_flipping: bool,
+    /// Why Argo CD or Flux cannot deliver or prune it. That is then its status too.
+    pub sync_fault: Option<Arc<SyncFault>>,
     /// Its tree, unless nothing of it is on the cluster.
     pub report: Option<Arc<Report>>,
     /// Why this may be out of date.
@@ -38,6 +48,13 @@ impl Resource {
     pub fn object(&self) -> Option<Cow<'_, Value>> {
         let wanted = self.manifest.as_ref().map(|it| Cow::Borrowed(it.value()));
         wanted.or_else(|| Some(Cow::Owned(self.live.as_ref()?.unpack())))
+    }
+
+    /// Whether Argo CD or Flux would have to apply or prune it for the cluster to be as Git is.
+    pub(super) fn awaits_sync(&self) -> bool {
+        let is_one_sided =
+            matches!(self.drift, Some(DriftState::NotOnCluster | DriftState::NotInGit));
+        (is_one_sided || self.is_behind) && self.status.health != Health::Deleting
     }
 
     /// Part of another resource, and made by Crossplane.
@@ -66,29 +83,45 @@ impl Inventory {
             (_, WatchState::Loading) => Health::Unknown.into(),
             (_, WatchState::Unreadable(why)) => health::unreadable(&id.to_string(), why),
             (None, _) => Health::Missing.into(),
-            (Some(report), _) => report.tree.status.clone(),
+            (Some(report), _) => with_namespace(report.tree.status.clone(), &report.tree),
         };
         // What is ready there may be the spec before this one.
         let actual = root.as_ref().filter(|_| live.is_some());
-        let is_behind = manifest.as_ref().zip(actual).is_some_and(|(manifest, live)| {
+        let behind = manifest.as_ref().zip(actual).and_then(|(manifest, live)| {
             let before = manifest.object.previous.get().map(AsRef::as_ref);
-            self.behind(id, before, object, live).is_some()
+            Some((self.behind(id, before, object, live)?, live))
         });
-        if status.health == Health::Ready && is_behind {
-            status = Health::Progressing.into();
+        let is_behind = behind.is_some();
+        let is_quiet = status.health <= Health::Progressing && status.diagnosis.is_none();
+        if let Some((field, live)) = behind.filter(|_| is_quiet) {
+            status = differing(live, &field);
         }
+        let is_flipping = actual.is_some() && !self.flipping(id, manifest.as_ref()).is_empty();
+        let drift = match (wanted.as_deref(), actual) {
+            _ if !watch_state.has_list() => None,
+            (Some(git), Some(live)) if is_flipping || self.has_drifted(id, git, live) => {
+                Some(DriftState::Drifted)
+            }
+            (Some(_), Some(_)) => Some(DriftState::InSync),
+            (Some(_), None) => Some(DriftState::NotOnCluster),
+            (None, live) => live.map(|_| DriftState::NotInGit),
+        };
         let branch = manifest.as_ref().and_then(|it| self.branches.get(&it.target));
         let stale = watch_state
             .stale_reason()
             .or_else(|| report.as_ref()?.stale.clone())
             .or_else(|| branch?.stale_reason())
             .or_else(|| {
+                let path = &manifest.as_ref().filter(|it| self.is_unparsed(it))?.object.path;
+                Some(format!("{path} does not parse, so this is what it last said"))
+            })
+            .or_else(|| {
                 let snapshot = branch?.snapshot();
                 let object = &manifest.as_ref()?.object;
                 Some(snapshot.obstacle_to(object)?.summary(object.environment()))
             });
         let simulated = self.planes.get(&id.control_plane).is_some_and(|it| it.is_simulated());
-        Some(Resource {
+        let mut resource = Resource {
             id: id.clone(),
             owner,
             region,
@@ -96,9 +129,34 @@ impl Inventory {
             manifest,
             live,
             is_behind,
+            drift,
+            is_flipping,
+            sync_fault: None,
             report,
             stale,
             simulated,
+        };
+        if let Some(fault) = self.sync_faults.of(id).filter(|_| resource.awaits_sync()) {
+            (resource.status, resource.sync_fault) = (fault.status(), Some(fault));
+        }
+        Some(resource)
+    }
+
+    /// Since Git last changed the resource: a write that follows Git is no fight.
+    pub fn flipping(&self, id: &ResourceId, manifest: Option<&Manifest>) -> Vec<FlippingField> {
+        let since = manifest.and_then(|it| it.object.changed_at.get().copied());
+        self.planes
+            .get(&id.control_plane)
+            .map(|it| it.trees.flipping(id, since))
+            .unwrap_or_default()
+    }
+
+    fn has_drifted(&self, id: &ResourceId, git: &Value, live: &Value) -> bool {
+        let catalog = self.planes.get(&id.control_plane).and_then(|it| it.catalog().ok());
+        catalog.as_ref().and_then(|it| it.get(&id.product)).is_some_and(|product| {
+            let git = product.defaulted(git);
+            // The live object has its defaults as a rule, which saves most a copy.
+            Drift::exists(&git, live) && Drift::exists(&git, &product.defaulted(live))
         })
     }
 
@@ -186,6 +244,26 @@ impl Inventory {
         let catalog = plane.catalog().unwrap_or_default();
         catalog.kinds().flat_map(|product| self.names_of(plane, &product.id)).collect()
     }
+}
+
+/// The status of a tree, with the namespace of the object that it is about. Another namespace than
+/// the root's may be one that the reader is not to know of.
+pub fn with_namespace(mut status: Status, tree: &Tree) -> Status {
+    if let Some(diagnosis) = &mut status.diagnosis {
+        let own = &tree.root().id.namespace;
+        let is_it = |id: &ObjectRef| id.namespace == *own && id.to_string() == diagnosis.resource;
+        diagnosis.namespace = own.clone().filter(|_| tree.nodes.iter().any(|it| is_it(&it.id)));
+    }
+    status
+}
+
+/// Nobody has to act, since the next sync is to mend it. One that cannot is a sync fault.
+fn differing(live: &Value, field: &FieldPath) -> Status {
+    let (root, state) = (ObjectRef::of(live), format!("differs from Git in {field}"));
+    let diagnosis = Diagnosis::of(&root, Diagnosis::DRIFT, WhoActs::Nobody, &state);
+    let diagnosis =
+        Diagnosis { namespace: root.namespace, field: Some(field.clone()), ..diagnosis };
+    Status { health: Health::Progressing, diagnosis: Some(diagnosis.into()) }
 }
 
 /// `wanted`, with each field that we cannot learn taken to be as the cluster has it.

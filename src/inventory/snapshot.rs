@@ -226,6 +226,13 @@ impl Snapshot {
                 error: Error::Interrupted(why.clone()),
             });
         }
+        let (path, file) = (&*object.path, self.tree.file(&object.path));
+        if let Some(why) =
+            file.and_then(|it| it.fault.as_ref()).filter(|_| self.tree.is_unreadable(path))
+        {
+            let error = Error::Refused(format!("{path}: {why}"));
+            return Some(RenderFailure { subject: path.to_owned(), error });
+        }
         let (.., failure) = self.failures().find(|(_, rendering, failure)| {
             let is_same_delivery = |it: &Route| {
                 it.delivery.as_deref().zip(delivery).is_some_and(|(a, b)| a.id == b.id)

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::branch::BaseBranch;
+use super::sync_faults::SyncFaults;
 use crate::catalog::Catalog;
 use crate::cluster::{ControlPlane, WatchState};
 use crate::health::HealthSettings;
@@ -21,6 +22,7 @@ pub struct Inventory {
     pub placements: Placements,
     pub owner_key: OwnerKey,
     pub health_settings: Arc<HealthSettings>,
+    pub sync_faults: SyncFaults,
 }
 
 impl Inventory {

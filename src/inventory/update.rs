@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use itertools::{EitherOrBoth, Itertools};
+use jiff::Timestamp;
 
 use super::object::Object;
 use super::rendering::Rendering;
@@ -204,6 +205,8 @@ fn differences(before: &Snapshot, after: &Snapshot, units: &BTreeSet<Unit>) -> V
             let is_same = says_the_same(old, new);
             let previous = if is_same { old.previous.get() } else { Some(&old.value) };
             previous.inspect(|it| _ = new.previous.set(Arc::clone(it)));
+            let at = if is_same { old.changed_at.get().copied() } else { Some(Timestamp::now()) };
+            at.inspect(|it| _ = new.changed_at.set(*it));
             if is_same {
                 continue;
             }

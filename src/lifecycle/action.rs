@@ -41,7 +41,7 @@ pub enum Query {
     Landed,
     HeadInBase,
     GitChanged,
-    MergedManifests {
+    Merger {
         commit: Option<String>,
     },
     Rollouts,

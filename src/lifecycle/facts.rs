@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use super::action::Revocation;
 use crate::model::{
-    Accounts, BranchRule, Commit, CommitStatus, FileVersions, Health, KnownParts, Merge, Phase,
-    PolicyDecision, Problem, Pull, PullState, RequestId, Review, Status,
+    Accounts, Alteration, BranchRule, ChangeStatus, Commit, CommitStatus, FileVersions, Health,
+    KnownParts, Merge, Phase, PolicyDecision, Problem, Pull, PullState, RequestId, ResourceId,
+    Review, Status,
 };
 
 /// What is known before the run begins.
@@ -47,8 +48,8 @@ pub enum Fact {
     HeadInBase(bool),
     /// One of its resources has changed in Git, and no later request accounts for that.
     GitChanged(bool),
-    /// One for each change. None while the base branch does not have the merge.
-    MergedManifests(Option<Vec<Value>>),
+    /// None while the base branch does not have the merge.
+    Merger(Option<Merger>),
     Rollouts(Rollouts),
     /// The requests that have changed its resources since, and that in words.
     Successors(Vec<RequestId>, String),
@@ -109,10 +110,18 @@ pub enum Turn {
     Behind,
 }
 
+/// What was merged.
+#[derive(Debug, Clone)]
+pub struct Merger {
+    /// One for each change.
+    pub manifests: Vec<Value>,
+    pub alteration: Option<Box<Alteration>>,
+}
+
 #[derive(Debug, Clone)]
 pub struct Rollouts {
     /// Of the changes whose manifest is in Git as it was merged.
-    pub followed: Vec<Progress>,
+    pub followed: Vec<(ResourceId, Progress)>,
     /// Some change's manifest is not.
     pub is_any_replaced: bool,
 }
@@ -129,6 +138,8 @@ pub struct Progress {
 pub enum Stage {
     /// We cannot tell.
     Unknown(String),
+    /// It seems done, in a view that is not known to be newer than the merge.
+    Unconfirmed(String),
     /// The GitOps tool has yet to bring it.
     Undelivered(String),
     /// The cluster has it, and objects of these kinds are on their way without trouble.
@@ -142,6 +153,19 @@ impl Lookup {
 }
 
 impl Progress {
+    /// What the request keeps of it.
+    pub(super) fn of_change(&self, resource: &ResourceId) -> ChangeStatus {
+        ChangeStatus { resource: resource.clone(), status: self.status.clone() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(self.stage, Stage::Arrived(_)) && self.status.health == Health::Ready
+    }
+
+    pub fn unconfirmed(what: String) -> Self {
+        Self { status: Health::Progressing.into(), stage: Stage::Unconfirmed(what) }
+    }
+
     pub fn unknown(what: String) -> Self {
         Self { status: Health::Unknown.into(), stage: Stage::Unknown(what) }
     }
@@ -179,7 +203,7 @@ pub(super) struct Known {
     pub has_landed: Option<bool>,
     pub is_head_in_base: Option<bool>,
     pub has_git_changed: Option<bool>,
-    pub merged: Option<Option<Vec<Value>>>,
+    pub merger: Option<Option<Merger>>,
     pub rollouts: Option<Rollouts>,
     pub successors: Option<(Vec<RequestId>, String)>,
 
@@ -217,7 +241,7 @@ impl Facts {
             Fact::Landed(is_so) => known.has_landed = Some(is_so),
             Fact::HeadInBase(is_so) => known.is_head_in_base = Some(is_so),
             Fact::GitChanged(is_so) => known.has_git_changed = Some(is_so),
-            Fact::MergedManifests(manifests) => known.merged = Some(manifests),
+            Fact::Merger(merger) => known.merger = Some(merger),
             Fact::Rollouts(rollouts) => known.rollouts = Some(rollouts),
             Fact::Successors(ids, message) => known.successors = Some((ids, message)),
 

@@ -24,5 +24,5 @@ mod waiting;
 pub use action::{Action, Command, Query, Sleep, Wake};
 pub use decide::{MOST_ACTIONS, decide};
 pub use facts::{
-    Blocker, Draft, Fact, Facts, Failure, Lookup, Progress, Rollouts, Setting, Stage, Turn,
+    Blocker, Draft, Fact, Facts, Failure, Lookup, Merger, Progress, Rollouts, Setting, Stage, Turn,
 };

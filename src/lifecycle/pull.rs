@@ -4,7 +4,7 @@ use jiff::SignedDuration;
 
 use super::action::{Command, Query, Wake};
 use super::case::{Case, Rule, apply, known, look_again, run, sleep};
-use super::facts::Lookup;
+use super::facts::{Lookup, Merger};
 use super::status;
 use crate::model::{
     CommitStatus, ObstacleKind, Pull, PullRequest, PullState, RequestEvent, Unmerged,
@@ -65,8 +65,9 @@ pub(super) fn is_in_base(case: &Case) -> Rule<bool> {
 /// What was really merged, which a reviewer may have altered, is what we follow.
 fn take_merge<T>(case: &Case, pull: &Pull, commit: Option<String>) -> Rule<T> {
     let (branch, pull) = (&case.request.target.branch, record(case, pull));
-    if let Some(manifests) = known(&case.facts.merged, Query::MergedManifests { commit })? {
-        return apply(RequestEvent::Merged { pull, manifests: manifests.clone() });
+    if let Some(merger) = known(&case.facts.merger, Query::Merger { commit })? {
+        let Merger { manifests, alteration } = merger.clone();
+        return apply(RequestEvent::Merged { pull, manifests, alteration });
     }
     if case.request.phase().is_done() {
         return sleep(Wake::OnChange);

@@ -10,7 +10,9 @@ pub(super) fn await_repair(case: &Case, review: &InReview, misfit: &Problem) -> 
     let wait = conflict(case, review, misfit)?;
     status::withdraw(case)?;
     case.show(wait.clone(), Some(format!("It cannot be merged as it stands: {misfit}")))?;
-    case.wait(wait, Wake::OnChange)
+    // Only a change to its own resources wakes a request.
+    let is_about_others = misfit.errors.iter().any(|it| it.code.depends_on_others());
+    case.wait(wait, if is_about_others { Wake::RECHECK } else { Wake::OnChange })
 }
 
 /// The obstacle to show, once it is clear that the misfit is not the request's own merge.

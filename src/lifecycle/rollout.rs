@@ -13,17 +13,21 @@ use crate::model::{Diagnosis, Health, ObstacleKind, Phase, RequestEvent, Status,
 
 /// For this long after an update has arrived, a fault may be the one that it came to mend.
 const GRACE: SignedDuration = SignedDuration::from_secs(5);
+/// A view can catch up with no change that would wake the request.
+const CONFIRM_AGAIN: Wake = Wake::After(Duration::from_secs(2));
 
 pub(super) fn follow(case: &Case) -> Rule {
     let (request, is_simulated) = (case.request, case.setting.is_simulated);
     let Rollouts { followed, is_any_replaced } = known(&case.facts.rollouts, Query::Rollouts)?;
+    let statuses = Vec::from_iter(followed.iter().map(|(id, it)| it.of_change(id)));
+    let followed = followed.iter().rev().map(|(_, progress)| progress);
     let severity = |Progress { status, .. }: &&Progress| {
         (status.health, status.needs_person(), status.diagnosis.is_some())
     };
-    let on_the_way = followed.iter().rev().filter(|it| !matches!(it.stage, Stage::Arrived(_)));
+    let on_the_way = followed.clone().filter(|it| !matches!(it.stage, Stage::Arrived(_)));
     let on_the_way = on_the_way.max_by_key(severity);
     // What was not replaced is followed to its end first, since nobody else follows it.
-    let worst = followed.iter().rev().max_by_key(severity);
+    let worst = followed.max_by_key(severity);
     let Some(worst) = worst.filter(|it| !is_any_replaced || it.status.health != Health::Ready)
     else {
         let (by, message) = known(&case.facts.successors, Query::Successors)?.clone();
@@ -32,6 +36,9 @@ pub(super) fn follow(case: &Case) -> Rule {
 
     if on_the_way.is_none() && request.phase() == Phase::Syncing {
         return apply(RequestEvent::Arrived { is_simulated });
+    }
+    if request.change_statuses != statuses {
+        return apply(RequestEvent::ChangesObserved(statuses));
     }
     if request.state.status() != Some(&worst.status) {
         return apply(RequestEvent::Observed(worst.status.clone()));
@@ -42,6 +49,7 @@ pub(super) fn follow(case: &Case) -> Rule {
             let needs_person = status.needs_person();
             case.wait(Wait { needs_person, ..ObstacleKind::Sync.saying(what) }, Wake::RECHECK)
         }
+        Stage::Unconfirmed(what) => case.wait(ObstacleKind::Sync.saying(what), CONFIRM_AGAIN),
         Stage::Arrived(_) if status.health == Health::Ready => {
             apply(RequestEvent::Finished { is_simulated })
         }
@@ -55,12 +63,16 @@ fn await_crossplane(case: &Case, status: &Status, at_work: &BTreeSet<String>) ->
         let message = format!("Crossplane to finish{colon}{}", at_work.iter().join(", "));
         return case.wait(ObstacleKind::Crossplane.saying(message), Wake::RECHECK);
     };
-    // A network cannot go before its subnets, and says so while they are on their way out.
-    let is_early = diagnosis.cause == Diagnosis::DELETION_BLOCKED && !at_work.is_empty();
+    let kind = match diagnosis.rule.as_deref() {
+        Some(Diagnosis::MAINTENANCE_WINDOW) => ObstacleKind::MaintenanceWindow,
+        _ => ObstacleKind::Crossplane,
+    };
     let grace = grace_left(case);
+    let whose = case.request.worst_resource().filter(|_| case.request.changes.len() > 1);
+    let of = whose.map(|it| format!(" of {it}")).unwrap_or_default();
     let wait = Wait {
-        needs_person: status.needs_person() && grace.is_none() && !is_early,
-        ..ObstacleKind::Crossplane.saying(format!("Crossplane, which says: {}", diagnosis.summary))
+        needs_person: status.needs_person() && grace.is_none(),
+        ..kind.saying(format!("Crossplane, which says{of}: {}", diagnosis.summary))
     };
     case.wait(wait, grace.map_or(Wake::RECHECK, Wake::After))
 }

@@ -34,8 +34,32 @@ pub struct Change {
     pub new: Value,
     /// The address ranges that the new manifest has and the old one had not.
     pub ranges: Vec<IpNet>,
+    /// The unique values that the new manifest has and the old one had not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unique: Vec<UniqueValue>,
+    /// The resources that the new manifest newly names, of those that existed at the plan.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Reference>,
     #[serde(default)]
     pub source: Source,
+}
+
+/// A value, or a combination of values, that no two resources of a product may have.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UniqueValue {
+    /// Of a combination, the first field.
+    pub field: FieldPath,
+    /// Of the product, the fields and their values.
+    pub digest: Digest,
+}
+
+/// A resource that a change counts on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reference {
+    pub resource: ResourceId,
+    /// Otherwise it was on the cluster only, as the part of another resource is.
+    pub is_in_git: bool,
 }
 
 /// How Git comes to a change's object.

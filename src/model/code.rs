@@ -55,6 +55,7 @@ pub enum Code {
     InvalidSchema,
     InvalidTtl,
     InvalidValue,
+    LeftBehind,
     MalformedJson,
     MalformedYaml,
     MethodNotAllowed,
@@ -71,6 +72,7 @@ pub enum Code {
     NotInstalled,
     NotJudged,
     NotOpen,
+    NotUnique,
     OutOfRange,
     OverlayConflict,
     OwnRequest,
@@ -80,9 +82,12 @@ pub enum Code {
     PolicyWarning,
     PreconditionFailed,
     PriceUnknown,
+    Protected,
+    ProtectionLifted,
     QuotaExceeded,
     RangeOverlap,
     RateLimited,
+    ReferenceGone,
     RefusedField,
     Required,
     ReservedKey,
@@ -125,6 +130,11 @@ pub enum Code {
 }
 
 impl Code {
+    /// Whether such a conflict can end by a change to another resource, or on the cluster alone.
+    pub fn depends_on_others(self) -> bool {
+        matches!(self, Self::InUse | Self::NotUnique | Self::Protected | Self::ReferenceGone)
+    }
+
     pub fn is_about_composition(self) -> bool {
         matches!(
             self,

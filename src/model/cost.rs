@@ -5,6 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::ResourceId;
+
 /// An estimate from the operator's price file. Null means unknown.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Cost {
@@ -17,8 +19,11 @@ pub struct Cost {
     pub change: Option<f64>,
     /// The prices are only examples.
     pub example: bool,
-    /// Why an amount is unknown.
+    /// Why an amount is unknown, or is left out of a sum.
     pub why: Option<String>,
+    /// The resources that a sum leaves out, because their cost is unknown.
+    #[serde(default)]
+    pub unpriced: Vec<String>,
 }
 
 impl Cost {
@@ -28,14 +33,20 @@ impl Cost {
         Self { monthly, previous, change, ..self }
     }
 
-    /// One unknown part makes the whole unknown. There is none of no parts.
-    pub fn sum<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
-        let add = |a: Option<f64>, b: Option<f64>| Some(a? + b?);
-        parts.into_iter().cloned().reduce(|sum, part| {
-            let (previous, monthly) =
-                (add(sum.previous, part.previous), add(sum.monthly, part.monthly));
-            Self { why: sum.why.or(part.why), ..sum }.with_amounts(previous, monthly)
-        })
+    /// The sum of the parts that are known, which names the others. With no such part it is
+    /// unknown. There is none of no parts.
+    pub fn sum<'a>(parts: impl IntoIterator<Item = (&'a ResourceId, &'a Self)>) -> Option<Self> {
+        let (known, unknown): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|(_, cost)| cost.change.is_some());
+        let why = unknown.iter().find_map(|(_, cost)| cost.why.clone());
+        let (counted, left_out) =
+            if known.is_empty() { (unknown, known) } else { (known, unknown) };
+        let total = |amount: fn(&Self) -> Option<f64>| -> Option<f64> {
+            counted.iter().map(|(_, cost)| amount(cost)).sum()
+        };
+        let unpriced = left_out.iter().map(|(id, _)| id.to_string()).collect();
+        let sum = Self { why, unpriced, ..counted.first()?.1.clone() };
+        Some(sum.with_amounts(total(|it| it.previous), total(|it| it.monthly)))
     }
 }
 
@@ -55,7 +66,13 @@ impl fmt::Display for Cost {
             Some(change) => write!(f, " ({change:+.2})")?,
             None => f.write_str(" (the change is unknown)")?,
         }
-        if self.example { f.write_str(", by example prices") } else { Ok(()) }
+        if self.example {
+            f.write_str(", by example prices")?;
+        }
+        match self.unpriced.is_empty() {
+            true => Ok(()),
+            false => write!(f, ", not counting {}", self.unpriced.join(", ")),
+        }
     }
 }
 
@@ -68,10 +85,16 @@ mod tests {
     }
 
     #[test]
-    fn a_sum_with_an_unknown_part_is_unknown_and_never_less() {
+    fn a_sum_names_what_it_leaves_out_and_is_unknown_with_nothing_to_count() {
+        let id = ResourceId::from_key("prod/bucket.example.com/shop/logs").unwrap();
+        let sum = |parts: &[&Cost]| Cost::sum(parts.iter().map(|it| (&id, *it))).unwrap();
         let (a, b) = (cost(Some(0.0), Some(0.1)), cost(Some(0.3), Some(0.2)));
-        assert_eq!(Cost::sum([&a, &b]).unwrap().to_string(), "0.30 EUR a month (+0.00)");
-        let sum = Cost::sum([&a, &cost(Some(0.0), None)]).unwrap();
-        assert_eq!((sum.monthly, sum.change, sum.previous), (None, None, Some(0.0)));
+        let unknown = cost(Some(0.0), None);
+        assert_eq!(sum(&[&a, &b]).to_string(), "0.30 EUR a month (+0.00)");
+        assert_eq!(
+            sum(&[&unknown, &a]).to_string(),
+            "0.10 EUR a month (+0.10), not counting bucket shop/logs"
+        );
+        assert_eq!(sum(&[&unknown, &unknown]), unknown);
     }
 }

@@ -27,6 +27,8 @@ pub fn change(namespace: &str, name: &str) -> Change {
         old: None,
         new: json!({"spec": {"size": 0.1, "note": "é\0"}}),
         ranges: Vec::new(),
+        unique: Vec::new(),
+        references: Vec::new(),
         source: Default::default(),
     }
 }
@@ -80,7 +82,7 @@ pub fn move_to(request: &mut Request, phase: Phase, now: Timestamp) {
             (_, Phase::Queued) => NothingToMerge { message: "Merged".into() },
             (_, Phase::InReview) => {
                 let manifests = request.changes.iter().map(|change| change.new.clone()).collect();
-                Merged { pull: state.pull().unwrap().clone(), manifests }
+                Merged { pull: state.pull().unwrap().clone(), manifests, alteration: None }
             }
             (Phase::Superseded, _) => Superseded { by: Vec::new(), message: "Superseded".into() },
             (_, Phase::Syncing) => Arrived { is_simulated },

@@ -46,6 +46,9 @@ pub struct Diagnosis {
     pub summary: String,
     /// The object that reports the fault, as `Kind/name`.
     pub resource: String,
+    /// That object's namespace, if it is the resource's own. The tree has any other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub namespace: Option<String>,
     /// Its whole message. This is text from the cluster.
     pub message: String,
     /// The id of the rule that recognised it, such as `subnet-not-found`.
@@ -62,18 +65,23 @@ pub struct Diagnosis {
 
 impl Diagnosis {
     pub const UNKNOWN: &str = "unknown";
+    pub const DRIFT: &str = "drift";
     pub const LOOK_DEEPER: &str = "look-deeper";
     pub const DELETION_BLOCKED: &str = "deletion-blocked";
+    pub const NAME_CONFLICT: &str = "name-conflict";
+    /// The `rule` of a change that the cloud keeps for later.
+    pub const MAINTENANCE_WINDOW: &str = "maintenance-window";
+    pub const LONGEST_SUMMARY: usize = 600;
 
     /// One that no message and no rule gave. `state` follows the object's name in a sentence.
     pub fn of(object: &impl fmt::Display, cause: &str, who_acts: WhoActs, state: &str) -> Self {
-        const LONGEST_SUMMARY: usize = 600;
         let message = format!("{object} {state}");
         Self {
             cause: cause.to_owned(),
             who_acts,
-            summary: message.chars().take(LONGEST_SUMMARY).collect(),
+            summary: message.chars().take(Self::LONGEST_SUMMARY).collect(),
             resource: object.to_string(),
+            namespace: None,
             message,
             rule: None,
             field: None,
@@ -163,6 +171,25 @@ pub struct KnownParts {
     pub parts: Vec<ObjectRef>,
     /// Of its managed resources before an update arrived, by their keys.
     pub baselines: BTreeMap<String, Baseline>,
+    /// The parts that take their cloud resource with them when they go, by their keys, each with
+    /// a hash of its external identity. One that has gone stays here.
+    #[serde(default)]
+    pub identities: BTreeMap<String, u64>,
+    /// The fields of an update that nothing on the cluster confirms.
+    #[serde(default)]
+    pub unverified: Vec<FieldPath>,
+}
+
+/// A part whose cloud resource another managed resource has too.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SharedIdentity {
+    /// `Kind/name`
+    pub part: String,
+    pub external_name: String,
+    /// Deleting this part leaves the cloud resource alone.
+    pub is_orphaned: bool,
+    /// The resource that has the other, which may be this one.
+    pub with: ResourceId,
 }
 
 /// Where the cloud differed from a managed resource at one generation.
@@ -170,10 +197,22 @@ pub struct KnownParts {
 pub struct Baseline {
     pub generation: Option<i64>,
     pub mismatches: Vec<Digest>,
+    /// Hashes of the settings of which the cloud said nothing.
+    #[serde(default)]
+    pub unreported: Vec<u64>,
+    /// The cloud had reported nothing at all, so nothing was known to differ.
+    #[serde(default)]
+    pub is_blank: bool,
 }
 
 impl KnownParts {
     pub fn of(resource: &ResourceId) -> Self {
-        Self { resource: resource.clone(), parts: Vec::new(), baselines: BTreeMap::new() }
+        Self {
+            resource: resource.clone(),
+            parts: Vec::new(),
+            baselines: BTreeMap::new(),
+            identities: BTreeMap::new(),
+            unverified: Vec::new(),
+        }
     }
 }

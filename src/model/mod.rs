@@ -16,6 +16,7 @@ pub mod fixtures;
 mod health;
 mod ids;
 mod json;
+mod local_error;
 mod names;
 mod obstacle;
 mod packed;
@@ -30,7 +31,7 @@ mod version;
 
 pub use approval::{Approval, Approvals, PolicyDecision, RequiredApproval};
 pub use audit::{AuditAction, AuditEntry, Outcome};
-pub use change::{Action, Change, FileChange, Source, digest_of, overlap};
+pub use change::{Action, Change, FileChange, Reference, Source, UniqueValue, digest_of, overlap};
 pub use check::{Check, Grade};
 pub use clock::now;
 pub use code::Code;
@@ -39,9 +40,12 @@ pub use event::{Event, EventPayload};
 pub use fault::{Fault, FieldPath, Step};
 pub use filter::{AuditFilter, RequestFilter};
 pub use fix::{Fix, ReadyManifests};
-pub use health::{Baseline, Diagnosis, Health, KnownParts, ObjectRef, Status, WhoActs};
+pub use health::{
+    Baseline, Diagnosis, Health, KnownParts, ObjectRef, SharedIdentity, Status, WhoActs,
+};
 pub use ids::{ControlPlaneId, Digest, EventId, ProductId, PullNumber};
 pub use json::{items, split_api_version, text};
+pub use local_error::without_folders;
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};
 pub use obstacle::{Obstacle, ObstacleKind, Wait, WaitingFor};
 pub use packed::Packed;
@@ -51,8 +55,9 @@ pub use principal::{Author, Caller, Principal};
 pub use problem::{Problem, ProblemKind};
 pub use pull::{FileVersions, Merge, Proposal, Pull, PullRequest, PullState};
 pub use request::{
-    Amendment, Child, Closing, Commit, Ending, InReview, Merged, Parent, Queued, Request,
-    RequestEvent, RequestRecord, Revision, Rollout, State, TimelineEntry, Unmerged,
+    Alteration, Amendment, ChangeStatus, Child, Closing, Commit, Ending, InReview, Merged, Parent,
+    Queued, Request, RequestEvent, RequestRecord, Revision, Rollout, State, TimelineEntry,
+    Unmerged,
 };
 pub use review::{Accounts, BranchRule, CommitStatus, Review};
 pub use version::IfMatch;

@@ -57,6 +57,8 @@ pub enum ObstacleKind {
     Close,
     Sync,
     Crossplane,
+    /// The cloud keeps a change for its weekly window.
+    MaintenanceWindow,
     /// A step failed.
     Retry,
 }
@@ -88,7 +90,7 @@ impl ObstacleKind {
             | Self::MergeCommit => WaitingFor::Merge,
             Self::Close => WaitingFor::Close,
             Self::Sync => WaitingFor::Sync,
-            Self::Crossplane => WaitingFor::Crossplane,
+            Self::Crossplane | Self::MaintenanceWindow => WaitingFor::Crossplane,
             Self::Retry | Self::PullMissing => WaitingFor::Retry,
         }
     }
@@ -102,6 +104,7 @@ impl ObstacleKind {
                 Some(Self::BRIEF)
             }
             Checks => Some(SignedDuration::from_hours(2)),
+            MaintenanceWindow => Some(SignedDuration::from_hours(8 * 24)),
             _ => None,
         }
     }
@@ -122,6 +125,13 @@ pub struct Wait {
     pub needs_person: bool,
 }
 
+impl Wait {
+    /// Whether it counts towards [`Obstacle::LONGEST_STALL`].
+    fn is_stall(&self) -> bool {
+        !self.needs_person && self.kind != ObstacleKind::MaintenanceWindow
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Obstacle {
     pub wait: Wait,
@@ -136,7 +146,7 @@ impl Obstacle {
     pub const LONGEST_STALL: SignedDuration = SignedDuration::from_hours(24);
 
     pub fn new(wait: Wait, now: Timestamp) -> Self {
-        let stalled_since = (!wait.needs_person).then_some(now);
+        let stalled_since = wait.is_stall().then_some(now);
         Self { since: [(wait.kind, now)].into(), stalled_since, wait }
     }
 
@@ -154,7 +164,7 @@ impl Obstacle {
         // A time in the future is from a clock that has been set back since.
         let began = *since.entry(wait.kind).and_modify(|at| *at = now.min(*at)).or_insert(now);
         let stalled_since =
-            (!wait.needs_person).then(|| self.stalled_since.map_or(now, |at| at.min(now)));
+            wait.is_stall().then(|| self.stalled_since.map_or(now, |at| at.min(now)));
         wait.needs_person |=
             wait.kind.timeout().is_some_and(|timeout| now.duration_since(began) >= timeout)
                 || stalled_since.is_some_and(|at| now.duration_since(at) >= Self::LONGEST_STALL);

@@ -1,11 +1,14 @@
-//! What keeps a resource from being deleted: Crossplane's Usages, and resources that name it.
+//! What keeps a resource from being deleted: Crossplane's Usages, resources that name it, and
+//! resources that stand for the same thing in the cloud.
 
 use serde_json::{Value, json};
 
 use crate::catalog::Catalog;
 use crate::cluster::ControlPlane;
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Code, Fault, ObjectRef, ResourceId, Scope, product_id};
+use crate::model::{
+    Action, Change, Code, Fault, ObjectRef, ResourceId, Scope, SharedIdentity, product_id,
+};
 
 const USAGES: [&str; 3] = [
     "usage.protection.crossplane.io",
@@ -43,7 +46,8 @@ pub(super) fn dependents(
         Fault::new("metadata.name", Code::InUse, format!("{id} is in use by {who}"))
             .with_hint("delete or change that first, or in the same request")
     };
-    removal.usages(&readable).into_iter().chain(removal.users(&readable)).map(fault).collect()
+    let needing = removal.usages(&readable).into_iter().chain(removal.users(&readable));
+    needing.map(fault).chain(removal.sharers(&readable)).collect()
 }
 
 fn with_parts(inventory: &Inventory, id: &ResourceId) -> Vec<ResourceId> {
@@ -81,7 +85,8 @@ impl Removal<'_> {
         let others = others.filter_map(|(user, manifest)| {
             let field = match manifest {
                 Some(manifest) => field_in(&user, manifest.value()),
-                None => field_in(&user, &self.inventory.live(&user)?),
+                // One that is being deleted needs it until its last part is gone.
+                None => field_in(&user, &self.inventory.report(&user)?.root.unpack()),
             }?;
             Some((user.clone(), self.inventory.root(&user)?.scope(), field))
         });
@@ -90,6 +95,45 @@ impl Removal<'_> {
             false => "a resource of another team".to_owned(),
         };
         changed.chain(others).map(describe).collect()
+    }
+
+    /// Deleting one of two parts with one external identity would take it from the other too.
+    fn sharers(&self, readable: impl Fn(&Scope) -> bool) -> Vec<Fault> {
+        let id = &self.change.resource;
+        let Some(report) = self.inventory.report(id) else { return Vec::new() };
+        let fault = |shared: &SharedIdentity| {
+            let other = self.staying_sharer(shared)?;
+            let scope = self.inventory.resource(&other).map(|it| it.scope());
+            let who = match scope.is_some_and(|it| readable(&it)) {
+                true => other.to_string(),
+                false => "a resource of another team".to_owned(),
+            };
+            let message = format!(
+                "{id} is in use by {who}: both manage {}, which the deletion would destroy",
+                shared.external_name
+            );
+            let hint =
+                "delete both in one request, or have the platform team make this one orphan it";
+            Some(Fault::new("metadata.name", Code::InUse, message).with_hint(hint))
+        };
+        report.shared.iter().filter(|it| !it.is_orphaned).filter_map(fault).collect()
+    }
+
+    /// A resource that has this identity too, and that the request does not delete.
+    fn staying_sharer(&self, shared: &SharedIdentity) -> Option<ResourceId> {
+        let deletions = self.beside.iter().filter(|it| it.action() == Action::Delete);
+        let gone: Vec<_> =
+            deletions.flat_map(|it| with_parts(self.inventory, &it.resource)).collect();
+        if !gone.contains(&shared.with) {
+            return Some(shared.with.clone());
+        }
+        // A report names only one other, so a third has to be looked for.
+        let is_same = |it: &SharedIdentity| {
+            it.external_name == shared.external_name && gone.contains(&it.with)
+        };
+        let mut others =
+            self.inventory.names(self.plane).into_iter().filter(|it| !gone.contains(it));
+        others.find(|id| self.inventory.report(id).is_some_and(|it| it.shared.iter().any(is_same)))
     }
 
     fn usages(&self, readable: impl Fn(&Scope) -> bool) -> Vec<String> {

@@ -74,7 +74,11 @@ pub(super) fn misfits(
         }
     }
 
-    if change.old.is_some() {
+    if let Some(old) = &change.old {
+        let catalog = plane.filter(|_| is_deletion).and_then(|it| it.catalog().ok());
+        let refusal =
+            catalog.and_then(|it| it.get(&id.product)?.deletion_refusal(old, live.as_ref()));
+        problems.extend(refusal.map(|fault| Problem::about(ProblemKind::Conflict, fault)));
         return problems;
     }
     // What nothing applies gives way to what a delivery will.
@@ -86,7 +90,9 @@ pub(super) fn misfits(
         // Outside namespaces it may be another owner's.
         Some(_) if id.namespace.is_none() => Some("in Git".to_owned()),
         Some(found) => Some(format!("in Git, in {}", found.object.path)),
-        None => live.map(|_| "on the cluster, though not in Git".to_owned()),
+        None if live.is_some() => Some("on the cluster, though not in Git".to_owned()),
+        // A namesake would collide with what is left in the cloud.
+        None => inventory.report(id).map(|_| "in parts that are still being deleted".to_owned()),
     };
     problems.extend(holder.map(|holder| {
         let fault =

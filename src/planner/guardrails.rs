@@ -6,9 +6,10 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use parking_lot::RwLock;
 
+use super::remains;
 use crate::catalog::Product;
 use crate::inventory::Inventory;
-use crate::model::{Change, Code, Fault, Problem, ProblemKind};
+use crate::model::{Action, Change, Code, Fault, Problem, ProblemKind};
 use crate::policy::{Case, Policies, Prices, Quota, Subject};
 
 pub struct Guardrails {
@@ -53,7 +54,16 @@ pub(super) fn case<'a>(
     change: &'a Change,
 ) -> Case<'a> {
     let id = &change.resource;
-    let subject = |manifest| Subject::new(id, product, inventory.owner(id, manifest), manifest);
-    let new = Some(&change.new).filter(|it| !it.is_null());
-    Case { old: change.old.as_ref().map(subject), new: new.map(subject) }
+    let (old, live) = (change.old.as_ref(), inventory.live(id));
+    let subject = |manifest| {
+        Subject::new(id, product, inventory.owner(id, manifest), manifest, old, live.as_ref())
+    };
+    let mut case = Case { old: old.map(subject), new: None };
+    match &mut case.old {
+        Some(old) if change.action() == Action::Delete => {
+            old.remains = remains::after_deleting(inventory, id).extent();
+        }
+        _ => case.new = Some(subject(&change.new)),
+    }
+    case
 }

@@ -17,7 +17,10 @@ mod planning;
 mod quotas;
 mod ranges;
 mod recheck;
+mod references;
+mod remains;
 mod submission;
+mod unique;
 mod unknown;
 mod viewer;
 

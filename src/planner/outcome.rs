@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::plan::{Plan, PlannedPart};
 use crate::model::{
     self, Amendment, Caller, Change, Code, Cost, Ending, Fault, PolicyDecision, Problem,
-    ProblemKind, Request, RequestEvent, Revision, Target,
+    ProblemKind, Request, RequestEvent, ResourceId, Revision, Target,
 };
 
 const NOTHING_TO_DO: &str = "Git already says this";
@@ -34,7 +34,7 @@ impl Plan {
 
     /// None when no change could be worked out.
     pub fn cost(&self) -> Option<Cost> {
-        Cost::sum(self.parts.iter().flat_map(|part| &part.changes).map(|it| &it.cost))
+        Cost::sum(self.parts.iter().flat_map(PlannedPart::costs))
     }
 
     pub fn decision(&self) -> PolicyDecision {
@@ -153,6 +153,10 @@ impl PlannedPart {
         self.changes.iter().map(|it| it.change.clone()).collect()
     }
 
+    fn costs(&self) -> impl Iterator<Item = (&ResourceId, &Cost)> {
+        self.changes.iter().map(|it| (&it.change.resource, &it.cost))
+    }
+
     fn warnings(&self) -> impl Iterator<Item = &Fault> {
         self.changes.iter().flat_map(|it| &it.warnings).chain(&self.warnings)
     }
@@ -185,7 +189,7 @@ impl PlannedPart {
         Revision {
             warnings: distinct(self.warnings()),
             needs_review: self.needs_review(),
-            cost: Cost::sum(self.changes.iter().map(|it| &it.cost)),
+            cost: Cost::sum(self.costs()),
             decision: self.decision(),
             ..asked
         }

@@ -7,6 +7,7 @@ use super::dependents::dependents;
 use super::plan::{Plan, Planned, PlannedPart};
 use super::ranges::Claim;
 use super::submission::Submission;
+use super::unique::Holders;
 use crate::model::{Caller, Change, Code, Fault, Problem, ProblemKind};
 use crate::policy::Right;
 
@@ -29,7 +30,7 @@ impl Planner {
         budget: &Budget,
     ) -> Result<Plan, Problem> {
         let mut plan = Plan { reason: submission.reason, ..Plan::default() };
-        let rulebook = self.guardrails.rulebook();
+        let (rulebook, mut holders) = (self.guardrails.rulebook(), Holders::default());
         for asked in submission.parts {
             let authors = [asked.authors.clone(), vec![caller.into()]].concat();
             let asking = Asking { caller, authors: &authors, rulebook: &rulebook, budget };
@@ -45,7 +46,8 @@ impl Planner {
                 }
                 let (planned, problems) = self.plan_change(&asking, input, &mut claims)?;
                 plan.problems.extend(problems);
-                let Some(planned) = planned else { continue };
+                let Some(mut planned) = planned else { continue };
+                plan.problems.extend(self.shared_values(caller, &mut planned, &mut holders));
                 plan.problems
                     .extend(submission.if_match.as_ref().and_then(|it| planned.outdated(it)));
                 let earlier = plan.parts.iter().flat_map(|part| &part.changes).chain(&changes);
@@ -73,6 +75,20 @@ impl Planner {
                 self.ledger(asked, plan.parts.iter().filter_map(|it| it.asked.amends).collect());
         }
         Ok(plan)
+    }
+
+    fn shared_values(
+        &self,
+        caller: &Caller,
+        Planned { change, input, .. }: &mut Planned,
+        holders: &mut Holders,
+    ) -> Vec<Problem> {
+        let product = self.product_for(caller, input).ok().filter(|_| !change.new.is_null());
+        let Some((_, product)) = product else { return Vec::new() };
+        let readable = |scope: &_| self.access.allows(caller, Right::Read, scope);
+        let faults = holders.claim(&self.inventory, &product, change, readable).into_iter();
+        let faults = faults.map(|it| input.point_at_input(it, product.region_field.as_ref()));
+        faults.map(|fault| Problem::about(ProblemKind::Conflict, fault)).collect()
     }
 
     /// A request that comes after others is only warned, since those may remove what is in its way.

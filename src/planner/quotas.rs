@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::context::Planner;
 use super::guardrails::Rulebook;
-use super::ledger::{Account, Ledger};
+use super::ledger::{Account, Fetched, Ledger};
 use crate::inventory::Resource;
 use crate::model::{Action, Caller, Change, Code, Fault, RequestId, ResourceId, Scope};
 use crate::policy::{Quota, Right, Subject, Usage};
@@ -41,16 +41,17 @@ impl Precondition for WithinQuotas<'_> {
 
 impl Planner {
     pub(super) fn ledger(&self, asked: Vec<Change>, amended: Vec<RequestId>) -> Ledger {
-        let (since, rulebook) = (self.pending_since(), self.guardrails.rulebook());
         let scopes: Vec<_> = asked.iter().filter(|it| adds(it)).map(Change::scope).collect();
+        let is_touched = |quota: &&Quota| scopes.iter().any(|it| quota.team_of(it).is_some());
+        let fetched = self.fetched_for(self.guardrails.quotas.values().filter(is_touched));
+        let rulebook = self.guardrails.rulebook();
         let mut accounts = Vec::new();
         for (name, quota) in &self.guardrails.quotas {
             let teams = scopes.iter().filter_map(|scope| quota.team_of(scope));
             for team in BTreeSet::from_iter(teams) {
                 let mut in_git = Usage::default();
                 for it in self.in_git(|scope| quota.team_of(scope) == Some(team)) {
-                    in_git
-                        .add(&it.id, self.price_under(quota, &rulebook, &it.id, wanted(&it)).ok());
+                    in_git.add(&it.id, self.price_under(quota, &rulebook, (&*it).into()).ok());
                 }
                 accounts.push(Account {
                     name: name.clone(),
@@ -60,7 +61,7 @@ impl Planner {
                 });
             }
         }
-        Ledger { since, rulebook, accounts, asked, amended }
+        Ledger { fetched, rulebook, accounts, asked, amended }
     }
 
     /// What speaks against the ledger's changes, beside those that are pending now.
@@ -68,10 +69,11 @@ impl Planner {
         let mut faults = Vec::new();
         for Account { name, quota, team, in_git } in &ledger.accounts {
             let counts = |it: &Change| adds(it) && quota.team_of(&it.scope()) == Some(team);
-            let price =
-                |it: &Change| self.price_under(quota, &ledger.rulebook, &it.resource, &it.new);
+            let price = |it: &Change| self.price_under(quota, &ledger.rulebook, it.into());
             let (mut before, mut after) = (in_git.clone(), in_git.clone());
-            for Pending { request, change } in pending.iter().filter(|it| counts(&it.change)) {
+            let pending =
+                pending.iter().filter(|it| ledger.fetched.lacks(it) && counts(&it.change));
+            for Pending { request, change, .. } in pending {
                 let monthly = price(change).ok();
                 before.add(&change.resource, monthly);
                 if !ledger.amended.contains(request) {
@@ -98,26 +100,32 @@ impl Planner {
     }
 
     /// The usage of each team that has something, and all of whose share the caller may read. It blocks.
-    pub fn usages(&self, caller: &Caller, pending: &[Pending]) -> Vec<TeamUsage<'_>> {
+    pub fn usages(
+        &self,
+        caller: &Caller,
+        fetched: &Fetched,
+        pending: &[Pending],
+    ) -> Vec<TeamUsage<'_>> {
         let rulebook = self.guardrails.rulebook();
         let mut usages = Vec::new();
         for (name, quota) in &self.guardrails.quotas {
             let mut teams: BTreeMap<String, Option<Usage>> = BTreeMap::new();
-            let mut count = |id: &ResourceId, scope: Scope, manifest: &Value| {
+            let mut count = |scope: Scope, wanted: Wanted| {
                 let Some(team) = quota.team_of(&scope) else { return };
                 match teams.entry(team.to_owned()).or_insert_with(|| Some(Usage::default())) {
                     Some(usage) if self.access.allows(caller, Right::Read, &scope) => {
-                        usage.add(id, self.price(&rulebook, id, manifest).ok());
+                        usage.add(wanted.id, self.price(&rulebook, wanted).ok());
                     }
                     hidden => *hidden = None,
                 }
             };
             for it in self.in_git(|scope| quota.team_of(scope).is_some()) {
-                count(&it.id, it.scope(), wanted(&it));
+                count(it.scope(), (&*it).into());
             }
-
-            for Pending { change, .. } in pending.iter().filter(|it| adds(&it.change)) {
-                count(&change.resource, change.scope(), &change.new);
+            for Pending { change, .. } in
+                pending.iter().filter(|it| fetched.lacks(it) && adds(&it.change))
+            {
+                count(change.scope(), change.into());
             }
             let shown = |(team, usage): (_, Option<_>)| {
                 Some(TeamUsage { name, quota, team, usage: usage? })
@@ -128,9 +136,15 @@ impl Planner {
     }
 
     /// Read it before Git.
-    pub fn pending_since(&self) -> Timestamp {
-        let oldest = self.inventory.branches.values().map(|it| it.current_at()).min();
-        oldest.unwrap_or_default().saturating_sub(CLOCK_SKEW).unwrap_or_default()
+    pub fn fetched_for<'a>(&self, quotas: impl Iterator<Item = &'a Quota>) -> Fetched {
+        let placements = &self.inventory.placements.0;
+        let covered =
+            quotas.flat_map(|quota| placements.iter().filter(|it| quota.covers(&it.control_plane)));
+        let times = covered.filter_map(|it| {
+            let current_at = self.inventory.branches.get(&it.target)?.current_at();
+            Some((it.target.clone(), current_at.saturating_sub(CLOCK_SKEW).unwrap_or_default()))
+        });
+        Fetched(times.collect())
     }
 
     /// The resources in Git whose scope passes the test.
@@ -150,27 +164,40 @@ impl Planner {
         &self,
         quota: &Quota,
         rulebook: &Rulebook,
-        id: &ResourceId,
-        manifest: &Value,
+        wanted: Wanted,
     ) -> Result<f64, String> {
-        quota.max_monthly_cost.map_or(Ok(0.0), |_| self.price(rulebook, id, manifest))
+        quota.max_monthly_cost.map_or(Ok(0.0), |_| self.price(rulebook, wanted))
     }
 
-    fn price(&self, rulebook: &Rulebook, id: &ResourceId, manifest: &Value) -> Result<f64, String> {
+    fn price(&self, rulebook: &Rulebook, wanted: Wanted) -> Result<f64, String> {
+        let Wanted { id, manifest, old } = wanted;
         let catalog = self.inventory.planes.get(&id.control_plane).and_then(|it| it.catalog().ok());
         let product = catalog.as_ref().and_then(|it| it.get(&id.product));
         let product = product.ok_or_else(|| format!("{} is not in the catalog", id.product))?;
-        rulebook.prices.monthly(&Subject::new(
-            id,
-            product,
-            self.inventory.owner(id, manifest),
-            manifest,
-        ))
+        let (owner, live) = (self.inventory.owner(id, manifest), self.inventory.live(id));
+        rulebook.prices.monthly(&Subject::new(id, product, owner, manifest, old, live.as_ref()))
     }
 }
 
-fn wanted(resource: &Resource) -> &Value {
-    resource.manifest.as_ref().map_or(&Value::Null, |it| it.value())
+/// A manifest to be priced, and the one that it replaces.
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    id: &'a ResourceId,
+    manifest: &'a Value,
+    old: Option<&'a Value>,
+}
+
+impl<'a> From<&'a Resource> for Wanted<'a> {
+    fn from(resource: &'a Resource) -> Self {
+        let manifest = resource.manifest.as_ref().map_or(&Value::Null, |it| it.value());
+        Self { id: &resource.id, manifest, old: Some(manifest) }
+    }
+}
+
+impl<'a> From<&'a Change> for Wanted<'a> {
+    fn from(change: &'a Change) -> Self {
+        Self { id: &change.resource, manifest: &change.new, old: change.old.as_ref() }
+    }
 }
 
 /// A deletion frees nothing until Git shows it.

@@ -4,15 +4,18 @@ use super::context::Planner;
 use super::dependents::dependents;
 use super::edit::{BranchEdit, Reader};
 use super::guardrails::{case, denial};
-use super::{existing, fit, ranges, unknown};
+use super::unique::Holders;
+use super::{existing, fit, ranges, references, unknown};
 use crate::git::Draft;
-use crate::model::{Action, Code, Fault, PolicyDecision, Problem, ProblemKind, Request, Scope};
+use crate::model::{
+    Action, Change, Code, Cost, Fault, PolicyDecision, Problem, ProblemKind, Request, Scope,
+};
 
 impl Planner {
     /// Checks a stored request again, and proves it on the base branch as it stands. It blocks.
     pub fn redraft(&self, request: &Request) -> Result<Draft, Problem> {
         let Self { inventory, access, .. } = self;
-        let mut changes = request.changes.clone();
+        let (mut changes, mut holders) = (request.changes.clone(), Holders::default());
         for change in &mut changes {
             let catalog = inventory.require_loaded(&change.resource.control_plane)?;
             if change.old.is_some() {
@@ -29,9 +32,10 @@ impl Planner {
                 return Err(misfit);
             }
             // The timeline has many readers, so another team's resource goes unnamed.
-            let mut faults = dependents(inventory, change, &request.changes, |it| {
-                access.shares_readers(&change.scope(), it)
-            });
+            let own = change.scope();
+            let readable = |scope: &Scope| access.shares_readers(&own, scope);
+            let mut faults = dependents(inventory, change, &request.changes, readable);
+            faults.extend(references::gone(inventory, change, readable));
             if change.action() != Action::Delete {
                 let product = catalog.product_of_existing(&change.new)?;
                 faults.extend(
@@ -45,6 +49,7 @@ impl Planner {
                 );
                 faults
                     .extend(ranges::claim(inventory, product, change, &mut Vec::new(), |_| false));
+                faults.extend(holders.claim(inventory, product, change, readable));
             }
             if !faults.is_empty() {
                 return Err(Problem::invalid(faults));
@@ -64,6 +69,18 @@ impl Planner {
             )),
             None => Ok(draft),
         }
+    }
+
+    /// By the prices in force. None if a product is no longer in the catalog.
+    pub fn cost_of(&self, changes: &[Change]) -> Option<Cost> {
+        let rulebook = self.guardrails.rulebook();
+        let cost = |change: &Change| {
+            let catalog = self.inventory.require_loaded(&change.resource.control_plane).ok()?;
+            let product = catalog.get(&change.resource.product)?;
+            Some(rulebook.prices.cost(&case(&self.inventory, product, change)))
+        };
+        let costs: Vec<_> = changes.iter().map(cost).collect::<Option<_>>()?;
+        Cost::sum(changes.iter().map(|it| &it.resource).zip(&costs))
     }
 
     /// What the policies say now of a stored request. A denial is a problem.

@@ -73,6 +73,7 @@ fn diagnosis(cause: &str, message: &str) -> Diagnosis {
     let rules = [("not-found-dependency", "subnet-not-found"), ("capacity", "no-capacity")];
     let rule = rules.into_iter().find(|it| it.0 == cause).map(|it| it.1.to_owned());
     Diagnosis {
+        namespace: None,
         rule,
         message: message.into(),
         ..Diagnosis::of(&"Leaf/a", cause, WhoActs::Platform, "fails")

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::catalog::Product;
+use crate::catalog::{Composition, Product};
 use crate::model::{Action, Author, Cost, Principal, ResourceId};
 
 /// A resource as one manifest has it.
@@ -11,8 +11,18 @@ pub struct Subject<'a> {
     pub id: &'a ResourceId,
     pub product: &'a Product,
     pub owner: Option<String>,
-    /// With its defaults.
+    /// As the cluster holds it, or will.
     pub object: Value,
+    composition: Option<&'a Composition>,
+    pub remains: Remains,
+}
+
+/// What a deletion would leave in the cloud, where it is still billed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Remains {
+    Nothing,
+    SomeParts,
+    Everything,
 }
 
 pub struct Case<'a> {
@@ -21,27 +31,33 @@ pub struct Case<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// The resource once `manifest` has replaced `old`. For one as it is, both are the same.
     pub fn new(
         id: &'a ResourceId,
         product: &'a Product,
         owner: Option<String>,
         manifest: &Value,
+        old: Option<&Value>,
+        live: Option<&Value>,
     ) -> Self {
-        let mut object = product.defaulted(manifest);
+        let mut object = match old == Some(manifest) {
+            true => product.stored(manifest, live),
+            false => product.effective(manifest, old, live),
+        };
         // A manifest may leave its namespace to the GitOps tool.
         if let (Some(metadata), Some(namespace)) =
             (object.get_mut("metadata").and_then(Value::as_object_mut), &id.namespace)
         {
             metadata.insert("namespace".to_owned(), namespace.as_str().into());
         }
-        Self { id, product, owner, object }
+        let composition = product.composition_of(manifest, old, live);
+        Self { id, product, owner, object, composition, remains: Remains::Nothing }
     }
 
     /// The variable `resource`.
     pub(super) fn facts(&self) -> Value {
-        let Self { id, product, object, .. } = self;
+        let Self { id, product, object, composition, .. } = self;
         let region = product.region_field.as_ref().and_then(|field| field.find(object));
-        let composition = product.composition_of(object);
         known(json!({
             "controlPlane": id.control_plane,
             "product": id.product,

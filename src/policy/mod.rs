@@ -16,7 +16,7 @@ mod tests;
 mod unknown;
 
 pub use access::{Access, Grant, Right};
-pub use case::{Case, Subject};
+pub use case::{Case, Remains, Subject};
 pub use expiry::{Ttl, expires_at};
 pub use owner::OwnerKey;
 pub use patterns::Patterns;

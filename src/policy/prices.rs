@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::expression::expression;
-use super::{Case, Patterns, Subject};
+use super::{Case, Patterns, Remains, Subject};
 use crate::delivery::placeholders;
 use crate::manifest;
 use crate::model::{Cost, FieldPath, Step};
@@ -96,6 +96,14 @@ impl Prices {
     pub fn cost(&self, case: &Case) -> Cost {
         let [before, after] =
             [&case.old, &case.new].map(|it| it.as_ref().map_or(Ok(0.0), |it| self.monthly(it)));
+        let remains = case.old.as_ref().filter(|_| case.new.is_none()).map(|it| it.remains);
+        let after = match remains {
+            Some(Remains::Everything) => before.clone(),
+            Some(Remains::SomeParts) => before.clone().and_then(|_| {
+                Err("some parts stay in the cloud, and parts have no price of their own".to_owned())
+            }),
+            Some(Remains::Nothing) | None => after,
+        };
         let why = after.as_ref().err().or(before.as_ref().err()).cloned();
         Cost { currency: self.currency.clone(), example: self.is_example, why, ..Cost::default() }
             .with_amounts(before.ok(), after.ok())

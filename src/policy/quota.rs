@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::Patterns;
-use crate::model::{Code, Fault, ResourceId, Scope, to_cents};
+use crate::model::{Code, ControlPlaneId, Fault, ResourceId, Scope, to_cents};
 
 /// Each team that it names gets the whole of it.
 #[derive(Debug, Clone, Deserialize)]
@@ -58,11 +58,15 @@ impl Usage {
 }
 
 impl Quota {
+    pub fn covers(&self, control_plane: &ControlPlaneId) -> bool {
+        self.control_planes.matches(control_plane)
+    }
+
     /// The team that a resource counts for, if it counts. Those with none share one allowance.
     pub fn team_of<'a>(&self, scope: &'a Scope) -> Option<&'a str> {
         let [owner, namespace] = [&scope.owner, &scope.namespace]
             .map(|it| it.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE));
-        let counts = self.control_planes.matches(&scope.control_plane)
+        let counts = self.covers(&scope.control_plane)
             && self.products.matches_product(&scope.product)
             && self.namespaces.matches(namespace)
             && self.owners.matches(&owner.to_lowercase());

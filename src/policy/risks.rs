@@ -1,12 +1,22 @@
 //! What a reviewer should look at twice: whatever a change makes smaller or switches off.
 
+use std::collections::{HashMap, VecDeque};
+
 use serde_json::Value;
 
 use crate::manifest::{Difference, differences};
-use crate::model::{Code, Fault, FieldPath};
+use crate::model::{Code, Fault, FieldPath, Step};
 
 /// The codes of the warnings that are about losing something.
-pub const RISKS: [Code; 4] = [Code::Deletes, Code::DeletesData, Code::Shrinks, Code::AppliesFolder];
+pub const RISKS: [Code; 7] = [
+    Code::Deletes,
+    Code::DeletesData,
+    Code::LeftBehind,
+    Code::ProtectionLifted,
+    Code::CompositionChanged,
+    Code::Shrinks,
+    Code::AppliesFolder,
+];
 
 /// From small to large. Instance types end in one of these, or in a multiple such as `2xlarge`.
 const SIZES: [&str; 7] = ["nano", "micro", "xsmall", "small", "medium", "large", "xlarge"];
@@ -28,7 +38,36 @@ pub fn shrinkage(old: &Value, new: &Value) -> Vec<Fault> {
         };
         Some(Fault::new(field, Code::Shrinks, message).within(&FieldPath::from("spec")))
     };
-    differences(&old["spec"], &new["spec"]).into_iter().filter_map(warning).collect()
+    with_renames(&old["spec"], &new["spec"]).into_iter().filter_map(warning).collect()
+}
+
+/// The differences, in which a list item that goes while another comes is one that has changed.
+fn with_renames<'a>(old: &'a Value, new: &'a Value) -> Vec<Difference<'a>> {
+    let list_of = |it: &Difference| match it.field.steps() {
+        [list @ .., Step::Index(_)] => Some(list.to_vec()),
+        _ => None,
+    };
+    let (added, others): (Vec<_>, Vec<_>) =
+        differences(old, new).into_iter().partition(|it| it.old.is_null());
+    let mut newcomers = HashMap::<_, VecDeque<_>>::new();
+    for item in added {
+        newcomers.entry(list_of(&item)).or_default().push_back(item);
+    }
+    let mut found = Vec::new();
+    for difference in others {
+        let list = list_of(&difference).filter(|_| difference.new.is_null());
+        match list.and_then(|list| newcomers.get_mut(&Some(list))?.pop_front()) {
+            Some(item) => {
+                found.extend(with_renames(difference.old, item.new).into_iter().map(|it| {
+                    let field =
+                        item.field.steps().iter().chain(it.field.steps()).cloned().collect();
+                    Difference { field, ..it }
+                }))
+            }
+            None => found.push(difference),
+        }
+    }
+    found
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +132,15 @@ mod tests {
         ] {
             assert!(shrinks(&more, &less) && !shrinks(&less, &more), "{more} and {less}");
         }
+    }
+
+    #[test]
+    fn a_list_item_with_another_name_is_not_removed_but_can_still_shrink() {
+        let item = |name, size| json!([{"name": "first"}, {"name": name, "size": size}]);
+        assert!(!shrinks(&item("a", 2), &item("b", 2)));
+        let [old, new] = [item("a", 2), item("b", 1)].map(|it| json!({"spec": {"pools": it}}));
+        let told = Vec::from_iter(shrinkage(&old, &new).iter().map(Fault::to_string));
+        assert_eq!(told, ["spec.pools[1].size: goes down from 2 to 1"]);
     }
 
     #[test]

@@ -1,6 +1,10 @@
-//! Files of policies and prices that must not be taken.
+//! Files of policies and prices that must not be taken, and the price of a deletion.
 
-use super::{Policies, Prices};
+use serde_json::json;
+
+use super::{Case, Policies, Prices, Remains, Subject};
+use crate::catalog::{Catalog, Definition, Options};
+use crate::model::ResourceId;
 
 #[test]
 fn a_faulty_policy_is_refused_by_file_name_and_key() {
@@ -52,5 +56,32 @@ fn a_faulty_price_file_is_refused_by_key() {
     ] {
         let error = format!("{:#}", Prices::read(text.as_bytes()).unwrap_err());
         assert!(error.contains(why), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_deletion_saves_nothing_of_what_stays() {
+    let schema = json!({"openAPIV3Schema": {"type": "object"}});
+    let object = json!({
+        "apiVersion": "apiextensions.crossplane.io/v2", "kind": "CompositeResourceDefinition",
+        "metadata": {"name": "caches.example.com"},
+        "spec": {"group": "example.com", "names": {"kind": "Cache", "plural": "caches"},
+            "versions": [{"name": "v1", "served": true, "referenceable": true, "schema": schema}]},
+    });
+    let definitions = vec![Definition { origin: "cache.yaml".into(), object }];
+    let catalog = Catalog::build(definitions, Vec::new(), &Options::default());
+    let id = ResourceId::from_key("prod/cache.example.com/shop/cart").unwrap();
+    let prices =
+        Prices::read(b"{currency: EUR, prices: [{products: [cache], monthly: 40}]}").unwrap();
+    for (remains, change) in [
+        (Remains::Nothing, Some(-40.0)),
+        (Remains::SomeParts, None),
+        (Remains::Everything, Some(0.0)),
+    ] {
+        let mut old =
+            Subject::new(&id, catalog.get(&id.product).unwrap(), None, &json!({}), None, None);
+        old.remains = remains;
+        let cost = prices.cost(&Case { old: Some(old), new: None });
+        assert_eq!((cost.change, cost.why.is_none()), (change, change.is_some()), "{remains:?}");
     }
 }

@@ -10,6 +10,7 @@ use sha2::{Digest as _, Sha256};
 use super::error::Error;
 use super::process;
 use crate::delivery::{File, Tree};
+use crate::model::without_folders;
 
 pub type Digest = [u8; 32];
 
@@ -65,7 +66,8 @@ impl Job {
     /// Gives what the program prints.
     pub fn run(&self, tree: &Tree) -> Result<Vec<u8>, Error> {
         let program = process::find(self.program).ok_or(Error::NotInstalled(self.program))?;
-        let no_copy = |error| {
+        let no_copy = |error: std::io::Error| {
+            let error = without_folders(&error.to_string());
             Error::Interrupted(format!("the files cannot be copied for {}: {error}", self.program))
         };
         let scratch = tempfile::tempdir().map_err(no_copy)?;

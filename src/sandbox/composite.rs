@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::failure::{Effect, InjectedFault, Leaf};
 use super::objects::{Objects, condition};
-use super::provider::{Report, synced};
-use super::resource::{CLOUD, ROOT, Resource};
+use super::provider::{Report, synced, too_early};
+use super::resource::{CLOUD, PARTS, ROOT, Resource};
 use super::tree::{UNREADABLE_KIND, map_at, role};
 use super::values::members;
 use crate::catalog::Shape;
@@ -145,7 +145,11 @@ impl Composer<'_> {
         if fault.is_some_and(|it| it.effect == Effect::Paused) {
             object["metadata"]["annotations"]["crossplane.io/paused"] = json!("true");
         }
-        let report = cloud.reconcile(values, fault, *round >= CLOUD);
+        let is_first_try = *round == PARTS && cloud.values.is_none() && self.fault.is_none();
+        let report = match leaf {
+            Leaf::Instance if is_first_try => too_early(),
+            _ => cloud.reconcile(values, fault, *round >= CLOUD),
+        };
         let (at, exists) = (at.clone(), cloud.values.is_some());
         self.resource.write(self.objects, &at, object, Some(report));
         exists

@@ -16,7 +16,7 @@ use super::tree::UNREADABLE_KIND;
 use super::world::World;
 use crate::catalog::Catalog;
 use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::model::{ResourceId, Target};
+use crate::model::{ObjectRef, ResourceId, Target};
 
 /// Long enough to see each phase go by.
 const ROUND: Duration = Duration::from_millis(250);
@@ -104,6 +104,11 @@ impl Source for Sandbox {
             }
         }
         .boxed()
+    }
+
+    async fn version_of(&self, _: &Kind, id: &ObjectRef) -> Result<Option<String>, String> {
+        let object = self.0.world.lock().objects.get(id);
+        Ok(object.and_then(|it| Some(it["metadata"]["resourceVersion"].as_str()?.to_owned())))
     }
 
     fn is_simulated(&self) -> bool {

@@ -80,6 +80,21 @@ impl Cloud {
     }
 }
 
+/// Crossplane applies all parts at once, so a provider's first try finds a sibling missing.
+pub fn too_early() -> Report {
+    failed("Create", "api error NetworkLinkNotFound: the network link does not exist")
+        .and(condition("Ready", false, "Creating", ""))
+}
+
+/// The same on the way out, where the sibling is still there.
+pub fn still_in_use() -> Report {
+    failed(
+        "Delete",
+        "api error DependencyViolation: the network link has dependencies and cannot be deleted",
+    )
+    .and(condition("Ready", false, "Deleting", ""))
+}
+
 pub fn deleting(fault: Option<&InjectedFault>) -> Report {
     let report = match fault {
         Some(InjectedFault { effect: Effect::Paused, .. }) => return Report::paused(),

@@ -112,7 +112,11 @@ impl Resource {
                 objects.remove(&at);
             } else if object["metadata"]["deletionTimestamp"].is_null() {
                 object["metadata"]["deletionTimestamp"] = now();
-                self.write(objects, &at, object, Some(provider::deleting(fault)));
+                let report = match at == self.tree.link && !is_stuck {
+                    true => provider::still_in_use(),
+                    false => provider::deleting(fault),
+                };
+                self.write(objects, &at, object, Some(report));
             }
         }
         self.round < CLOUD

@@ -29,6 +29,37 @@ pub fn update(root: &Node, old: &Value, live: &Value, new: &Value) -> Value {
     merged
 }
 
+/// Adds to `stored` those entries of defaulted lists and maps that `live` still has. They are
+/// there when a manifest first left the field out and later wrote it, and no manifest shows them.
+pub fn keep_defaults(node: &Node, stored: &mut Value, live: &Value) {
+    let default = node.default.as_ref();
+    match stored {
+        Value::Object(own) if !node.is_atomic_map => {
+            for (key, _) in fields(default) {
+                if let Some(value) = live.get(key).filter(|_| !own.contains_key(key)) {
+                    own.insert(key.clone(), value.clone());
+                }
+            }
+            for (key, value) in own {
+                if let (Some(node), Some(live)) = (node.field(key), live.get(key)) {
+                    keep_defaults(node, value, live);
+                }
+            }
+        }
+        Value::Array(own) if default.is_some() => {
+            let mut lacking: HashSet<_> =
+                items(default).filter_map(|item| node.identity(item)).collect();
+            for identity in own.iter().filter_map(|item| node.identity(item)) {
+                lacking.remove(&identity);
+            }
+            let is_kept =
+                |item: &&Value| node.identity(item).is_some_and(|it| lacking.contains(&it));
+            own.splice(..0, items(Some(live)).filter(is_kept).cloned());
+        }
+        _ => {}
+    }
+}
+
 /// Rewords a fault that the merge caused, since the manifest itself looks right.
 pub fn explain(fault: &mut Fault, manifest: &Value, effective: &Value) {
     let (what, hint) = match (fault.field.find(manifest), fault.field.find(effective)) {

@@ -61,6 +61,23 @@ impl Schema {
         self.filled(object).0
     }
 
+    /// As [`Self::defaulted`], with the defaults that `live` has kept from earlier manifests.
+    pub fn stored(&self, object: &Value, live: Option<&Value>) -> Value {
+        let mut stored = self.defaulted(object);
+        if let Some(live) = live {
+            apply::keep_defaults(&self.root, &mut stored, live);
+        }
+        stored
+    }
+
+    /// What is stored once `object` has been applied in the place of `old`.
+    pub fn updated(&self, object: &Value, old: &Value, live: Option<&Value>) -> Value {
+        let mut stored = self.stored(old, live);
+        shape::prune(&self.root, &mut stored, self.root.preserves_unknown_fields);
+        let [object, old] = [object, old].map(defaults::with_plain_numbers);
+        self.defaulted(&apply::update(&self.root, &old, &stored, &object))
+    }
+
     /// With what was too much, if it has not got all its defaults.
     fn filled(&self, object: &Value) -> (Value, Option<String>) {
         let mut object = defaults::with_plain_numbers(object);

@@ -1,5 +1,6 @@
 //! Hands each use case what it needs.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::audit::Audit;
@@ -61,6 +62,7 @@ pub struct Parts {
     pub planner: Planner,
     pub forges: Forges,
     pub playbooks: Playbooks,
+    pub data_dir: PathBuf,
 }
 
 pub async fn start(parts: Parts, tasks: &Tasks) -> store::Result<(Service, Backend)> {
@@ -147,7 +149,13 @@ pub async fn start(parts: Parts, tasks: &Tasks) -> store::Result<(Service, Backe
             access: access.clone(),
             tasks: tasks.clone(),
         },
-        probes: Probes::new(store.clone(), inventory.clone(), metrics.clone(), tasks.clone()),
+        probes: Probes::new(
+            store.clone(),
+            inventory.clone(),
+            metrics.clone(),
+            tasks.clone(),
+            parts.data_dir,
+        ),
         rights: Rights(access),
         products,
         plans,

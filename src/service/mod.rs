@@ -30,4 +30,4 @@ pub use repository::{Forges, Repository};
 pub use requests::{LONGEST_KEY, Milestone, Submitted};
 pub use resources::{Inspection, Linked, Order, ResourceFilter, Tallies, Tally, WholeView};
 pub use rules::Rules;
-pub use visibility::{Choices, Part, PlanView, RequestView};
+pub use visibility::{Choices, Part, PlanView, RequestView, holds_only};

@@ -15,7 +15,9 @@ pub struct Quotas {
 impl Quotas {
     pub async fn list(&self, caller: &Caller) -> Result<Vec<TeamUsage<'_>>, Problem> {
         self.planner.access.require_somewhere(caller, Right::Read)?;
-        let pending = self.store.pending(self.planner.pending_since()).await?;
-        Ok(tokio::task::block_in_place(|| self.planner.usages(caller, &pending)))
+        let fetched = self.planner.fetched_for(self.planner.guardrails.quotas.values());
+        let Some(since) = fetched.since() else { return Ok(Vec::new()) };
+        let pending = self.store.pending(since).await?;
+        Ok(tokio::task::block_in_place(|| self.planner.usages(caller, &fetched, &pending)))
     }
 }

@@ -9,6 +9,7 @@ use sqlx::{Any, AnyConnection, AnyPool, Connection, Transaction};
 use tokio::sync::{Mutex, OwnedMutexGuard, broadcast, watch};
 
 use super::error::Result;
+use super::full_disk;
 use super::rows::to_json;
 use crate::model::{Event, EventId, EventPayload};
 
@@ -113,6 +114,9 @@ impl Store {
     pub(super) async fn commit(&self, mut writer: Writer) -> Result<()> {
         insert_events(&mut writer).await?;
         writer.transaction.commit().await?;
+        if !writer.events.is_empty() {
+            full_disk::note_growth();
+        }
         for event in writer.events {
             let _ = self.new_events.send(Arc::new(event));
         }

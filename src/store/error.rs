@@ -1,5 +1,6 @@
 //! Why a read or a write has failed.
 
+use super::full_disk;
 use crate::model::Problem;
 
 #[derive(Debug, thiserror::Error)]
@@ -8,7 +9,7 @@ pub enum Error {
     LeaseLost,
     #[error("the request was saved since it was read")]
     VersionConflict,
-    #[error("another request holds the name or the path")]
+    #[error("another request holds the name, the path or a unique value")]
     NameTaken,
     #[error("another request holds an overlapping address range")]
     RangeTaken,
@@ -17,7 +18,9 @@ pub enum Error {
     #[error("the precondition no longer holds")]
     PreconditionFailed,
     #[error("the database failed")]
-    Database(#[from] sqlx::Error),
+    Database(#[source] sqlx::Error),
+    #[error("the database's disk is full")]
+    DiskFull(#[source] sqlx::Error),
     #[error("the database could not be migrated")]
     Migration(#[from] sqlx::migrate::MigrateError),
     #[error("a stored value cannot be read: {0}")]
@@ -26,10 +29,20 @@ pub enum Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        if full_disk::note_error(&error) { Self::DiskFull(error) } else { Self::Database(error) }
+    }
+}
+
 impl From<Error> for Problem {
     fn from(error: Error) -> Self {
+        let why = match error {
+            Error::DiskFull(_) => error.to_string(),
+            _ => "the database did not answer".to_owned(),
+        };
         tracing::error!("{:#}", anyhow::Error::new(error));
-        Self::unavailable("the database did not answer")
+        Self::unavailable(why)
     }
 }
 

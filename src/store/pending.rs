@@ -8,12 +8,15 @@ use sqlx::{AnyConnection, AssertSqlSafe};
 use super::clause::{NO_PARENT, phase_is};
 use super::rows::{from_json, parse};
 use super::{Error, Result, Store, Writer};
-use crate::model::{Change, Phase, RequestId};
+use crate::model::{Change, Phase, RequestId, Target};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pending {
     pub request: RequestId,
     pub change: Change,
+    pub target: Target,
+    /// When its request was last saved, which is no earlier than the merge. None while it is open.
+    pub merged_by: Option<Timestamp>,
 }
 
 /// A condition for storing a request. It is tested while no other request can be stored.
@@ -53,8 +56,9 @@ pub(super) async fn require(writer: &mut Writer, precondition: &dyn Precondition
 }
 
 async fn pending(db: &mut AnyConnection, since: Timestamp) -> Result<Vec<Pending>> {
-    let query = sqlx::query_as::<_, (String, String, String)>(AssertSqlSafe(format!(
-        "SELECT r.id, r.phase, c.body FROM requests r
+    let query =
+        sqlx::query_as::<_, (String, String, String, String, String, i64)>(AssertSqlSafe(format!(
+        "SELECT r.id, r.phase, c.body, r.repository, r.base_branch, r.updated_at FROM requests r
          JOIN changes c ON c.request_id = r.id AND c.revision = r.revision
          WHERE ({} OR r.updated_at >= $1 AND {})
          AND {NO_PARENT} ORDER BY r.id DESC",
@@ -62,10 +66,14 @@ async fn pending(db: &mut AnyConnection, since: Timestamp) -> Result<Vec<Pending
         phase_is(Phase::has_taken_effect)
     )));
     let (mut found, mut merged) = (Vec::new(), HashSet::new());
-    for (id, phase, body) in query.bind(since.as_millisecond()).fetch_all(db).await? {
+    let rows = query.bind(since.as_millisecond()).fetch_all(db).await?;
+    for (id, phase, body, repository, branch, updated_at) in rows {
         let change: Change = from_json(&body)?;
-        if parse::<Phase>(&phase)?.is_open() || merged.insert(change.resource.clone()) {
-            found.push(Pending { request: parse(&id)?, change });
+        let is_open = parse::<Phase>(&phase)?.is_open();
+        if is_open || merged.insert(change.resource.clone()) {
+            let merged_by = Timestamp::from_millisecond(updated_at).ok().filter(|_| !is_open);
+            let target = Target { repository, branch };
+            found.push(Pending { request: parse(&id)?, change, target, merged_by });
         }
     }
     Ok(found)

@@ -11,9 +11,10 @@ use serde_json::Value;
 use super::Result;
 use super::rows::unreadable;
 use crate::model::{
-    Approval, Approvals, Child, Closing, Ending, FileChange, Health, InReview, KnownParts, Merged,
-    Obstacle, ObstacleKind, Parent, Phase, PolicyDecision, Principal, Proposal, PullRequest,
-    Queued, Request, RequestId, Rollout, State, Status, TimelineEntry, Unmerged, Wait, WaitingFor,
+    Approval, Approvals, ChangeStatus, Child, Closing, Ending, FileChange, Health, InReview,
+    KnownParts, Merged, Obstacle, ObstacleKind, Parent, Phase, PolicyDecision, Principal, Proposal,
+    PullRequest, Queued, Request, RequestId, Rollout, State, Status, TimelineEntry, Unmerged, Wait,
+    WaitingFor,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -21,6 +22,7 @@ use crate::model::{
 pub struct ProgressRow {
     pub files: Vec<FileChange>,
     pub parts: Vec<KnownParts>,
+    pub change_statuses: Vec<ChangeStatus>,
     pub timeline: Vec<TimelineEntry>,
 
     ruling: PolicyDecision,
@@ -81,6 +83,7 @@ impl From<&Request> for ProgressRow {
         Self {
             files: request.files.clone(),
             parts: request.parts.clone(),
+            change_statuses: request.change_statuses.clone(),
             timeline: request.timeline.clone(),
             ruling: approvals.decision,
             approvers: approvals.approvers,

@@ -54,6 +54,7 @@ fn request(row: &AnyRow, changes: &[String]) -> Result<Request> {
         state: progress.take_state(parse(&text("phase")?)?, updated_at)?,
         files: progress.files,
         parts: progress.parts,
+        change_statuses: progress.change_statuses,
         timeline: progress.timeline,
         created_at: time(row.try_get("created_at")?)?,
         updated_at,

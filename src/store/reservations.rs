@@ -1,4 +1,5 @@
-//! What a request keeps others from taking: names, paths, address ranges and its idempotency key.
+//! What a request keeps others from taking: names, paths, unique values, address ranges and its
+//! idempotency key.
 
 use ipnet::IpNet;
 use sqlx::{AnyConnection, AssertSqlSafe};
@@ -7,7 +8,8 @@ use super::clause::{NO_PARENT, phase_is};
 use super::rows::{self, from_json, now, parse, to_json};
 use super::{Error, Result, Store, Writer};
 use crate::model::{
-    Action, Change, Digest, Phase, Request, RequestId, ResourceId, Scope, Target, overlap,
+    Action, Change, Digest, FieldPath, Phase, Request, RequestId, ResourceId, Scope, Target,
+    UniqueValue, overlap,
 };
 
 /// Another request that stands in the way of a change.
@@ -15,6 +17,8 @@ use crate::model::{
 pub enum Reservation {
     Name(RequestId),
     Path(RequestId),
+    /// The unique value of this field.
+    Value(RequestId, FieldPath),
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -72,6 +76,10 @@ fn path_of(target: &Target, change: &Change) -> Option<String> {
     change.makes_file().then(|| format!("path:{repository}:{branch}:{}", change.path))
 }
 
+fn name_of_value(change: &Change, value: &UniqueValue) -> String {
+    format!("value:{}:{}", change.resource.control_plane, value.digest)
+}
+
 async fn reservation_on(
     db: &mut AnyConnection,
     target: &Target,
@@ -89,20 +97,28 @@ async fn reservation_on(
         )),
     );
     let path = path_of(target, change);
-    let (name, path_holder, merged) =
-        query.bind(name_of(change)).bind(&path).bind(change.resource.key()).fetch_one(db).await?;
+    let (name, path_holder, merged) = query
+        .bind(name_of(change))
+        .bind(&path)
+        .bind(change.resource.key())
+        .fetch_one(&mut *db)
+        .await?;
     let own = own.map(String::from);
     let other = |holder: Option<String>| holder.filter(|it| Some(it) != own.as_ref());
-    Ok(
-        match (
-            other(name).or(merged.filter(|_| change.action() == Action::Create)),
-            other(path_holder),
-        ) {
-            (Some(holder), _) => Some(Reservation::Name(parse(&holder)?)),
-            (None, Some(holder)) => Some(Reservation::Path(parse(&holder)?)),
-            (None, None) => None,
-        },
-    )
+    if let Some(holder) = other(name).or(merged.filter(|_| change.action() == Action::Create)) {
+        return Ok(Some(Reservation::Name(parse(&holder)?)));
+    }
+    if let Some(holder) = other(path_holder) {
+        return Ok(Some(Reservation::Path(parse(&holder)?)));
+    }
+    for value in &change.unique {
+        let query = sqlx::query_scalar("SELECT request_id FROM reservations WHERE name = $1");
+        let holder = query.bind(name_of_value(change, value)).fetch_optional(&mut *db).await?;
+        if let Some(holder) = other(holder) {
+            return Ok(Some(Reservation::Value(parse(&holder)?, value.field.clone())));
+        }
+    }
+    Ok(None)
 }
 
 async fn range_reservations(db: &mut AnyConnection) -> Result<Vec<RangeReservation>> {
@@ -124,7 +140,10 @@ pub(super) async fn take(writer: &mut Writer, request: &Request) -> Result<()> {
         if reservation_on(writer.db(), &request.target, change, None).await?.is_some() {
             return Err(Error::NameTaken);
         }
-        for name in std::iter::once(name_of(change)).chain(path_of(&request.target, change)) {
+        let mut names = vec![name_of(change)];
+        names.extend(path_of(&request.target, change));
+        names.extend(change.unique.iter().map(|it| name_of_value(change, it)));
+        for name in names {
             let insert = sqlx::query("INSERT INTO reservations (name, request_id) VALUES ($1, $2)");
             insert.bind(name).bind(&id).execute(writer.db()).await?;
         }
@@ -173,20 +192,24 @@ pub(super) async fn take_key(
     if inserted.rows_affected() == 0 { Err(Error::KeyTaken) } else { Ok(()) }
 }
 
-const NAMES: &str = "DELETE FROM reservations WHERE request_id = $1";
+const NAMES: &str = "DELETE FROM reservations WHERE request_id = $1 AND name NOT LIKE 'value:%'";
+const NAMES_AND_VALUES: &str = "DELETE FROM reservations WHERE request_id = $1";
 const RANGES: &str = "DELETE FROM address_ranges WHERE request_id = $1";
 
-/// Lets go of what the request's phase no longer holds.
+/// Lets go of what the request's phase no longer holds. Values and ranges outlast the merge, which
+/// a replica may not have fetched yet.
 pub(super) async fn release(writer: &mut Writer, request: &Request) -> Result<()> {
-    let releases = [(!request.phase().is_open(), NAMES), (request.phase().is_done(), RANGES)];
-    for (_, delete) in releases.into_iter().filter(|(due, _)| *due) {
-        sqlx::query(delete).bind(request.id.to_string()).execute(writer.db()).await?;
+    if request.phase().is_done() {
+        return release_all(writer, request).await;
+    }
+    if !request.phase().is_open() {
+        sqlx::query(NAMES).bind(request.id.to_string()).execute(writer.db()).await?;
     }
     Ok(())
 }
 
 pub(super) async fn release_all(writer: &mut Writer, request: &Request) -> Result<()> {
-    for delete in [NAMES, RANGES] {
+    for delete in [NAMES_AND_VALUES, RANGES] {
         sqlx::query(delete).bind(request.id.to_string()).execute(writer.db()).await?;
     }
     Ok(())

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::request::RequestWorker;
 use super::runtime::Runtime;
 use super::{singletons, waking};
+use crate::inventory::follow_undelivered;
 use crate::notify::Webhook;
 use crate::store::JobKind;
 
@@ -13,6 +14,8 @@ pub fn start(runtime: &Runtime, worker: RequestWorker, webhooks: BTreeMap<String
     let (backend, worker) = (worker.backend.clone(), Arc::new(worker));
     runtime.tasks.spawn("wake jobs on changes", waking::wake_on_changes(backend.clone()));
     runtime.tasks.spawn("keep the directory", waking::keep_directory(backend.clone()));
+    let (inventory, directory) = (backend.inventory.clone(), backend.planner.directory.clone());
+    runtime.tasks.spawn("follow what is undelivered", follow_undelivered(inventory, directory));
 
     let requests = worker.clone();
     runtime.take_jobs(JobKind::Advance, 8, move |job| requests.clone().advance(job));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::StreamExt;
 use jiff::Timestamp;
 
-use super::request::recall_deletions;
+use super::request::recall_rollouts;
 use super::runtime::pause_after;
 use super::singletons::{BATCH, RETENTION, sort_out};
 use crate::model::{Action, Change, Changed, Phase, ResourceId};
@@ -26,7 +26,7 @@ pub(super) async fn wake_on_changes(backend: Arc<Backend>) {
             }
             let mut resources = Vec::from_iter(resources.clone());
             if everything {
-                recall_deletions(&backend).await?;
+                recall_rollouts(&backend).await?;
                 store.wake_all().await?;
                 resources.extend(perhaps_merged_late(&backend).await?);
             }

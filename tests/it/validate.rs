@@ -277,6 +277,16 @@ fn a_resource_defined_twice_in_one_sync_is_a_warning() {
 }
 
 #[test]
+fn two_resources_may_not_share_a_unique_value() {
+    let repository = Repository::new();
+    let annotated = "example.com, annotations: {claimdesk.io/unique: spec.version}}";
+    repository.add("catalog/shop/widget.yaml", WIDGET_CRD.replace("example.com}", annotated));
+    let widgets = [("a", "version: x"), ("b", "version: z"), ("c", "version: x")];
+    let widgets = widgets.map(|(name, spec)| widget(name, spec)).join("---\n");
+    assert_eq!(repository.faults_of(&widgets), ["errors 17:3 spec.version not_unique"]);
+}
+
+#[test]
 fn a_broken_definition_is_reported_and_its_manifests_do_not_pass() {
     let repository = Repository::new();
     let other = |text: &str| text.replace("shop.example.com", "warehouse.test");

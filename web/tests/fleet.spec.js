@@ -1,5 +1,5 @@
 import { cache, failingWith } from "./support/service.js";
-import { button, expect, link, test } from "./support/test.js";
+import { button, expect, link, panel, test } from "./support/test.js";
 
 test("totals cover every page, and the filters and the page are in the URL", async ({ service, visit }) => {
   await service.dev();
@@ -32,4 +32,21 @@ test("totals cover every page, and the filters and the page are in the URL", asy
   await button(page, "Clear the filters").click();
   await expect(page.getByRole("searchbox")).toHaveValue("");
   await expect(link(page, "search/zebra")).toBeVisible();
+});
+
+test("what has drifted is found, and each change of a request has its own health", async ({ service, visit }) => {
+  await service.dev();
+  const { id, digest } = await service.open(cache("wandering", failingWith("drift")));
+  await service.call("admin", `requests/${id}/approve`, { digest });
+  const request = await service.provision({ changes: [cache("steady"), cache("broken", failingWith("quota"))] });
+  const page = await visit("viewer", "/fleet");
+  const rows = page.getByRole("table", { name: "Resources" }).locator("tbody tr");
+  await expect(rows).toHaveCount(3);
+  await page.getByRole("checkbox", { name: "Drifted only" }).click();
+  await expect(page).toHaveURL(`${service.url}/fleet?drift=drifted`);
+  await expect(rows).toHaveText([/wandering.*differs from Git.*Drifted/]);
+
+  await page.goto(`${service.url}/requests/${request.id}`);
+  await expect(panel(page, "Resources")).toContainText(/steady.*Ready.*broken.*Failing/);
+  await expect(panel(page, "Diagnosis").getByRole("link").first()).toHaveAttribute("href", /\/broken/);
 });

@@ -8,6 +8,7 @@ metadata:
     claimdesk.io/aliases: bucket, s3
     claimdesk.io/tags: aws, storage
     claimdesk.io/holds-data: "true"
+    claimdesk.io/protection-field: spec.deletionProtection
 spec:
   group: platform.example.com
   scope: Namespaced

@@ -9,6 +9,7 @@ metadata:
     claimdesk.io/tags: aws, gcp, azure, database
     claimdesk.io/references: spec.network.name=network
     claimdesk.io/holds-data: "true"
+    claimdesk.io/protection-field: spec.deletionProtection
 spec:
   group: platform.example.com
   scope: Namespaced

@@ -8,6 +8,8 @@ metadata:
     claimdesk.io/aliases: mesh, istio
     claimdesk.io/tags: aws, kubernetes, network
     claimdesk.io/references: spec.cluster=regionalcluster
+    claimdesk.io/holds-data: "false"
+    claimdesk.io/unique: spec.cluster+metadata.namespace
 spec:
   group: platform.example.com
   scope: Namespaced

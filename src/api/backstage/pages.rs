@@ -54,7 +54,11 @@ impl Listing<'_> {
     fn confirmation(&self) -> Value {
         let description = match self.product.holds_data {
             true => "**It holds data, which may be lost for good.**",
-            false => "It is deleted with all that it is composed of.",
+            false => "It is deleted with what it is composed of.",
+        };
+        let description = match &self.product.protection_field {
+            Some(field) => format!("{description} `{field}` has to be set to false first."),
+            None => description.to_owned(),
         };
         json!({"type": "string", "title": "The name once more", "description": description})
     }

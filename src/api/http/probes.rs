@@ -21,7 +21,8 @@ pub async fn get_liveness(State(app): State<App>) -> Result<&'static str, Proble
 
 /// Whether it should get traffic
 ///
-/// It should once the database answers and one control plane, with its repositories, is loaded.
+/// It should once the database answers and one control plane, with its repositories, is loaded, and
+/// while no disk is full.
 #[utoipa::path(get, path = "/readyz", tag = "Probes", responses(
     (status = OK, description = "It should", body = String),
     (status = SERVICE_UNAVAILABLE, description = "Why not", body = super::problem::ProblemBody)))]

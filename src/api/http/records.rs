@@ -1,5 +1,7 @@
 //! A request as REST shows it.
 
+use std::collections::HashMap;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -7,8 +9,8 @@ use utoipa::ToSchema;
 
 use crate::manifest::{self, Difference};
 use crate::model::{
-    self, Action, Change, Cost, Diagnosis, Digest, Fault, Health, Phase, PullNumber, RequestId,
-    ResourceId, Wait,
+    self, Action, Change, ChangeStatus, Cost, Diagnosis, Digest, Fault, FieldPath, Health, Phase,
+    PullNumber, RequestId, ResourceId, Wait,
 };
 use crate::service::{self, RequestView};
 
@@ -28,7 +30,7 @@ pub struct RequestRecord {
     /// Covers the old and the new manifests. An approval has to quote it.
     #[schema(value_type = String)]
     pub digest: Digest,
-    /// 1, and one more with each amendment.
+    /// 1, and one more with each amendment, and with a merge of something else.
     revision: i64,
     /// The person who asked.
     requester: String,
@@ -43,7 +45,7 @@ pub struct RequestRecord {
     /// A person has to check it, for a reason that is among the warnings.
     needs_review: bool,
     pull_request: Option<PullRequest>,
-    /// As it was estimated at the submit or the last amendment.
+    /// As it was estimated for this revision.
     cost: Option<Cost>,
     /// The approvals that policies call for.
     approvals: Vec<Demand>,
@@ -90,6 +92,13 @@ pub struct ChangeRecord {
     /// What Git rendered before. Null for a create.
     #[schema(value_type = Option<Object>)]
     previous: Option<Value>,
+    /// Of this resource alone. Null before the merge, once it is deleted, and once Git has
+    /// something else for it.
+    health: Option<Health>,
+    diagnosis: Option<Box<Diagnosis>>,
+    /// Once the request is ready, the changed fields that the cloud was not seen to take up.
+    #[schema(value_type = Vec<String>)]
+    unverified: Vec<FieldPath>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -121,7 +130,19 @@ impl From<&Change> for ChangeRecord {
             fields,
             manifest,
             previous,
+            health: None,
+            diagnosis: None,
+            unverified: Vec::new(),
         }
+    }
+}
+
+impl ChangeRecord {
+    fn with(self, observed: Option<&ChangeStatus>) -> Self {
+        let Some(ChangeStatus { status, .. }) = observed else { return self };
+        let is_gone = self.action == Action::Delete && status.health == Health::Ready;
+        let health = Some(status.health).filter(|_| !is_gone);
+        Self { health, diagnosis: status.diagnosis.clone(), ..self }
     }
 }
 
@@ -218,7 +239,15 @@ impl From<RequestView> for RequestRecord {
             (view.title(), view.phase(), view.health(), view.is_simulated);
         let service::Choices { approve, reject, amend, cancel } = view.may;
         let request = view.into_record();
+        let unverified: HashMap<_, _> =
+            request.unverified().map(|(id, fields)| (id.clone(), fields.to_vec())).collect();
         let (revision, approvals, state) = (request.revision, request.approvals, &request.state);
+        let observed: HashMap<_, _> =
+            request.change_statuses.iter().map(|it| (&it.resource, it)).collect();
+        let change = |it: &Change| ChangeRecord {
+            unverified: unverified.get(&it.resource).cloned().unwrap_or_default(),
+            ..ChangeRecord::from(it).with(observed.get(&it.resource).copied())
+        };
         let entry = |model::TimelineEntry { at, phase, message, by }| TimelineEntry {
             at,
             phase,
@@ -237,7 +266,7 @@ impl From<RequestView> for RequestRecord {
             requester: request.requester.id,
             actor: request.actor.map(|actor| actor.id),
             reason: revision.reason,
-            changes: request.changes.iter().map(Into::into).collect(),
+            changes: request.changes.iter().map(change).collect(),
             repository: request.target.repository,
             base_branch: request.target.branch,
             files: request.files.into_iter().map(Into::into).collect(),

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::app::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
-use crate::health::{Connection, Drift};
+use crate::health::{Connection, Drift, DriftState};
 use crate::inventory::Resource;
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::policy;
@@ -36,6 +36,9 @@ pub struct ResourceSummary {
     /// Where its manifest is. Null when it is on the cluster only.
     git: Option<Location>,
     on_cluster: bool,
+    /// How the cluster compares with Git. Null while it cannot be read, and when only parts of the
+    /// resource are left.
+    drift_state: Option<DriftState>,
     /// When its time to live ends.
     #[schema(value_type = Option<String>, format = DateTime)]
     expires_at: Option<Timestamp>,
@@ -71,6 +74,7 @@ impl From<Resource> for ResourceSummary {
                 delivery: it.object.delivery().map(|it| it.name.clone()),
             }),
             on_cluster: resource.live.is_some(),
+            drift_state: resource.drift,
             stale: resource.stale,
             simulated: resource.simulated,
         }
@@ -102,6 +106,7 @@ pub struct ResourceDetail {
 #[into_params(parameter_in = Query)]
 pub struct Filter {
     health: Option<Health>,
+    drift: Option<DriftState>,
     product: Option<String>,
     /// `-` for cluster-scoped resources.
     namespace: Option<String>,
@@ -115,9 +120,19 @@ pub struct Filter {
 
 impl Filter {
     pub fn on(self, OnPlane { control_plane }: OnPlane) -> ResourceFilter {
-        let Self { health, product, namespace, owner, region, q: search } = self;
+        let Self { health, drift, product, namespace, owner, region, q: search } = self;
         let order = Order::default();
-        ResourceFilter { control_plane, product, namespace, owner, region, health, search, order }
+        ResourceFilter {
+            control_plane,
+            product,
+            namespace,
+            owner,
+            region,
+            health,
+            drift,
+            search,
+            order,
+        }
     }
 }
 

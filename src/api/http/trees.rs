@@ -39,6 +39,10 @@ struct TreeNode {
     name: Option<String>,
     /// Its name within the Composition.
     role: Option<String>,
+    /// What the cloud calls a managed resource.
+    external_name: Option<String>,
+    /// Its policies leave the cloud resource behind when it is deleted.
+    orphaned_on_delete: bool,
     relation: Relation,
     presence: Presence,
     /// Of this object alone.
@@ -82,6 +86,8 @@ impl TreeNode {
             namespace: shown.and_then(|it| it.id.namespace.clone()),
             name: shown.map(|it| it.id.name.clone()),
             role: object.and_then(|it| it.role.clone()),
+            external_name: shown.and_then(Node::external_name).map(str::to_owned),
+            orphaned_on_delete: shown.is_some_and(Node::is_orphaned_on_delete),
             relation: match part.link {
                 _ if is_root => Relation::Root,
                 Link::Part => Relation::Part,
@@ -101,7 +107,12 @@ impl TreeNode {
             diagnosis: shown.and_then(|it| it.status.diagnosis.clone()),
             conditions: object.map(|it| it.conditions.to_vec()).unwrap_or_default(),
             warnings: shown.map(|it| it.warnings.clone()).unwrap_or_default(),
-            mismatches: object.map(|it| it.cloud.mismatches.clone()).unwrap_or_default(),
+            mismatches: object
+                .iter()
+                .flat_map(|it| &it.cloud.mismatches)
+                .filter(|it| !it.is_blank)
+                .cloned()
+                .collect(),
             children: part.children.iter().map(|it| Self::of(it, false)).collect(),
         }
     }

@@ -9,8 +9,8 @@ use super::session::Session;
 use super::tool::{Tool, paging};
 use super::untrusted::{MarkedApproval, MarkedCost, Name, Trouble, Untrusted};
 use crate::model::{
-    AuditAction, Health, Page, Phase, Problem, RequestFilter, RequestId, RequestRecord, WaitingFor,
-    WhoActs,
+    AuditAction, ChangeStatus, Health, Page, Phase, Problem, RequestFilter, RequestId,
+    RequestRecord, ResourceId, WaitingFor, WhoActs,
 };
 use crate::service::{Milestone, RequestView};
 
@@ -63,10 +63,30 @@ pub struct RequestStatus {
     cost: Option<MarkedCost>,
     health: Option<Health>,
     diagnosis: Option<Trouble>,
+    /// Of a merged request for several resources, those that are not done yet.
+    unfinished: Vec<Unfinished>,
+    /// Of a ready request, the changed fields that the cloud was not seen to take up.
+    unverified: Vec<Untrusted>,
     /// Its control plane is the sandbox, so nothing real is made.
     simulated: bool,
     /// What to do now.
     next: &'static str,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Unfinished {
+    #[serde(flatten)]
+    id: ResourceId,
+    health: Health,
+    /// The kind of fault, if it has one. diagnose_resource says more.
+    cause: Option<String>,
+}
+
+impl From<&ChangeStatus> for Unfinished {
+    fn from(ChangeStatus { resource, status, .. }: &ChangeStatus) -> Self {
+        let cause = status.diagnosis.as_ref().map(|it| it.cause.clone());
+        Self { id: resource.clone(), health: status.health, cause }
+    }
 }
 
 impl Session {
@@ -88,6 +108,8 @@ impl Session {
                 "A person has to act, and you cannot do it for them. Tell the user, then call wait_for_request."
             }
         };
+        let several = request.change_statuses.iter().filter(|_| request.changes.len() > 1);
+        let unfinished = several.filter(|it| it.status.health != Health::Ready);
         RequestStatus {
             line: RequestLine::from(&**request),
             done: request.phase().is_done(),
@@ -106,6 +128,12 @@ impl Session {
             cost: request.revision.cost.clone().map(Into::into),
             health: request.health(),
             diagnosis: diagnosis.map(Into::into),
+            unfinished: unfinished.map(Into::into).collect(),
+            unverified: (request.unverified())
+                .flat_map(|(id, fields)| {
+                    fields.iter().map(move |it| format!("{it} of {id}").into())
+                })
+                .collect(),
             simulated: request.is_simulated,
             next,
         }

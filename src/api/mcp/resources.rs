@@ -8,6 +8,7 @@ use super::requests::RequestStatus;
 use super::session::Session;
 use super::tool::{Tool, paging};
 use super::untrusted::{Trouble, Untrusted};
+use crate::health::DriftState;
 use crate::inventory::Resource;
 use crate::model::{AuditAction, Digest, Health, Page, Problem, ResourceId};
 use crate::service::{Inspection, ResourceFilter};
@@ -17,6 +18,8 @@ use crate::service::{Inspection, ResourceFilter};
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ListResources {
     health: Option<Health>,
+    /// How the cluster compares with Git.
+    drift: Option<DriftState>,
     product: Option<String>,
     /// "-" for cluster-scoped resources.
     namespace: Option<String>,
@@ -34,12 +37,13 @@ pub struct ResourceLine {
     health: Health,
     /// The kind of fault, if it has one.
     cause: Option<String>,
+    drift: Option<DriftState>,
 }
 
 impl From<&Resource> for ResourceLine {
-    fn from(Resource { id, status, .. }: &Resource) -> Self {
+    fn from(Resource { id, status, drift, .. }: &Resource) -> Self {
         let cause = status.diagnosis.as_ref().map(|it| it.cause.clone());
-        Self { id: id.clone(), health: status.health, cause }
+        Self { id: id.clone(), health: status.health, cause, drift: *drift }
     }
 }
 
@@ -55,13 +59,14 @@ impl Tool for ListResources {
     type Output = Resources;
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
-        let Self { health, product, namespace, owner, control_plane, cursor } = self;
+        let Self { health, drift, product, namespace, owner, control_plane, cursor } = self;
         let filter = ResourceFilter {
             control_plane,
             product,
             namespace,
             owner,
             health,
+            drift,
             ..Default::default()
         };
         let found = service.resources.list(caller, &filter, &paging(cursor.as_deref())?).await?;

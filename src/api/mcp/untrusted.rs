@@ -109,13 +109,15 @@ pub struct MarkedCost {
     change: Option<f64>,
     /// The prices are only examples.
     example: bool,
-    /// Why an amount is unknown.
+    /// Why an amount is unknown, or is left out of a sum.
     why: Option<Untrusted>,
+    /// The resources that a sum leaves out, because their cost is unknown.
+    unpriced: Vec<String>,
 }
 
 impl From<Cost> for MarkedCost {
-    fn from(Cost { currency, monthly, previous, change, example, why }: Cost) -> Self {
-        Self { currency, monthly, previous, change, example, why: why.map(Into::into) }
+    fn from(Cost { currency, monthly, previous, change, example, why, unpriced }: Cost) -> Self {
+        Self { currency, monthly, previous, change, example, why: why.map(Into::into), unpriced }
     }
 }
 
@@ -134,13 +136,15 @@ pub struct Trouble {
 
 impl From<&Diagnosis> for Trouble {
     fn from(diagnosis: &Diagnosis) -> Self {
-        let Diagnosis { cause, who_acts, summary, resource, message, field, .. } = diagnosis;
+        let Diagnosis { cause, who_acts, summary, resource, namespace, message, field, .. } =
+            diagnosis;
+        let place = namespace.as_ref().map(|it| format!(" in {it}")).unwrap_or_default();
         Self {
             cause: cause.clone(),
             who_acts: *who_acts,
             field: field.as_ref().map(|it| it.to_string().into()),
             summary: summary.into(),
-            message: format!("{resource}: {message}").into(),
+            message: format!("{resource}{place}: {message}").into(),
         }
     }
 }

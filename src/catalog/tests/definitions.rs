@@ -162,7 +162,7 @@ fn annotations_describe_the_product() {
         "claimdesk.io/description": "Fast.\n",
         "claimdesk.io/aliases": "Redis, kv,",
         "claimdesk.io/tags": "data , aws",
-        "claimdesk.io/holds-data": "true",
+        "claimdesk.io/holds-data": "false",
         "claimdesk.io/hidden": "False",
         "claimdesk.io/region-field": "spec.network.zone",
         "claimdesk.io/address-ranges": "spec.network.cidr",
@@ -171,7 +171,7 @@ fn annotations_describe_the_product() {
     assert_eq!([&product.title, &product.description], ["Valkey", "Fast."]);
     assert_eq!(product.aliases, ["redis", "kv"]);
     assert_eq!(product.tags, ["data", "aws"]);
-    assert_eq!((product.holds_data, product.hidden), (true, false));
+    assert_eq!((product.holds_data, product.hidden), (false, false));
     assert_eq!(product.region_field, Some("spec.network.zone".into()));
     assert_eq!(product.address_ranges, ["spec.network.cidr".into()]);
 }
@@ -181,7 +181,7 @@ fn without_annotations_the_schema_speaks() {
     let product = product([annotated(json!({}))]);
     assert_eq!([&product.title, &product.description], ["Cache", "A cache."]);
     assert_eq!(product.region_field, Some("spec.location".into()));
-    assert!(!product.holds_data);
+    assert!(product.holds_data);
 }
 
 #[test]
@@ -191,9 +191,11 @@ fn a_faulty_annotation_is_reported_and_the_product_stays() {
         ("region-field", "spec.network", "is not a string"),
         ("hold-data", "true", "did you mean \"holds-data\"?"),
         ("holds-data", "yes", "taken as \"true\""),
+        ("protection-field", "spec.location", "is not a boolean"),
+        ("unique", "spec.location+spec.network", "is not a string or integer"),
     ] {
         let catalog = catalog([annotated(json!({format!("claimdesk.io/{name}"): value}))]);
         assert!(only_report(&catalog).contains(reason), "{:?}", catalog.broken());
-        assert_eq!(catalog.resolve("cache").unwrap().holds_data, name == "holds-data");
+        assert!(catalog.resolve("cache").unwrap().holds_data);
     }
 }

@@ -7,6 +7,7 @@ mod examples;
 mod names;
 mod references;
 mod refusals;
+mod safeguards;
 mod shapes;
 
 use std::sync::Arc;

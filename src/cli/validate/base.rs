@@ -45,6 +45,7 @@ pub fn check(
     let altered = checkout.altered_since(Some(fork))?;
     let Update { snapshot: after, units, differences } =
         before.update(repository::read(root, &altered, |_| true)?, None);
+    run.enter(&after);
 
     let is_wanted =
         |file: &str| paths.is_empty() || paths.iter().any(|it| root.join(file).starts_with(it));

@@ -7,6 +7,7 @@ mod policies;
 mod report;
 mod repository;
 mod run;
+mod unique;
 mod whole;
 
 use std::io::{self, ErrorKind};

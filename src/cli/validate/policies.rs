@@ -56,6 +56,8 @@ pub struct PolicyCheck {
 pub struct CheckedChange<'a> {
     pub namespace: Option<&'a str>,
     pub name: &'a str,
+    /// Where its delivery names one.
+    pub control_plane: Option<&'a ControlPlaneId>,
     pub old: Option<&'a Value>,
     pub new: Option<&'a Value>,
     pub unknown: Vec<FieldPath>,
@@ -65,6 +67,7 @@ impl<'a> CheckedChange<'a> {
     pub fn of(object: &'a Object, old: Option<&'a Value>) -> Self {
         Self {
             namespace: object.namespace(),
+            control_plane: object.delivery().and_then(|it| it.control_plane.as_ref()),
             ..Self::as_written(&object.value, old, object.unknown.clone())
         }
     }
@@ -74,6 +77,7 @@ impl<'a> CheckedChange<'a> {
         Self {
             namespace: text("namespace"),
             name: text("name").unwrap_or_default(),
+            control_plane: None,
             old,
             new: Some(object),
             unknown,
@@ -134,7 +138,7 @@ impl PolicyCheck {
         };
         let subject = |manifest| {
             let owner = self.owner_key.read(manifest).or(id.namespace.as_deref());
-            Subject::new(&id, product, owner.map(str::to_owned), manifest)
+            Subject::new(&id, product, owner.map(str::to_owned), manifest, matter.old, None)
         };
         let case = Case { old: matter.old.map(subject), new: matter.new.map(subject) };
         let Rulebook { policies, prices } = &self.rulebook;

@@ -10,6 +10,7 @@ use super::check::{Checker, Identity};
 use super::inputs::Input;
 use super::policies::{CheckedChange, PolicyCheck};
 use super::report::Entry;
+use super::unique::Holders;
 use crate::delivery::{Kustomization, path, placeholders};
 use crate::inventory::{Failure, Object, Snapshot};
 use crate::manifest::{self, Document};
@@ -21,6 +22,7 @@ pub struct Run<'a> {
     policy_check: Option<&'a PolicyCheck>,
     /// Where each resource was first met, in each folder that is synced as one.
     seen: HashMap<(PathBuf, Identity), String>,
+    holders: Holders,
     pub entries: Vec<Entry>,
 }
 
@@ -36,7 +38,13 @@ pub struct Rendered<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(checker: &'a Checker, policy_check: Option<&'a PolicyCheck>) -> Self {
-        Self { checker, policy_check, seen: HashMap::new(), entries: Vec::new() }
+        let (seen, holders, entries) = Default::default();
+        Self { checker, policy_check, seen, holders, entries }
+    }
+
+    /// Comes before any of the repository's files is checked.
+    pub fn enter(&mut self, snapshot: &Snapshot) {
+        self.holders.remember(self.checker, snapshot);
     }
 
     pub fn check_file(&mut self, input: &Input, rendered: Option<&Rendered>) -> anyhow::Result<()> {
@@ -123,6 +131,9 @@ impl<'a> Run<'a> {
                 None => _ = self.seen.insert(key, format!("{}:{}", entry.file, entry.line)),
             }
         }
+        if let Ok(product) = self.checker.product_of(object) {
+            findings.errors.extend(self.holders.claim(product, matter, &entry.file));
+        }
         if let (Some(policy_check), Ok(product), true) =
             (self.policy_check, self.checker.product_of(object), matter.old != matter.new)
         {
@@ -134,7 +145,7 @@ impl<'a> Run<'a> {
 
     pub fn check_deletion(&mut self, gone: &Object) {
         let Ok(product) = self.checker.product_of(&gone.value) else { return };
-        let (mut errors, mut warnings) = Default::default();
+        let (mut errors, mut warnings) = (Vec::new(), Vec::new());
         if let Some(policy_check) = self.policy_check {
             policy_check.hear(
                 product,
@@ -143,6 +154,7 @@ impl<'a> Run<'a> {
                 &mut warnings,
             );
         }
+        errors.extend(product.deletion_refusal(&gone.value, None));
         let mut entry =
             Entry { deleted: true, ..Entry::of(gone.path.to_string(), None, &gone.value) };
         entry.record(None, errors, warnings);

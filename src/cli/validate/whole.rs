@@ -25,8 +25,8 @@ pub fn check(
         if let Some(place) = input.place().filter(|_| find(&repositories).is_none())
             && !repositories.iter().any(|(it, _)| it.root == place)
         {
-            repositories
-                .extend(Repository::around(&place, settings)?.map(|it| (it, BTreeSet::new())));
+            let found = Repository::around(&place, settings)?.inspect(|it| run.enter(&it.snapshot));
+            repositories.extend(found.map(|it| (it, BTreeSet::new())));
         }
         let Some((at, path)) = find(&repositories) else {
             run.check_file(&input, None)?;

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 
 use super::source::Events;
 use super::{ApiServer, ControlPlane, Kind, Served, Source};
-use crate::model::Check;
+use crate::model::{Check, ObjectRef};
 use verdict::{KindAccess, Need};
 
 const LOADING_TIME: Duration = Duration::from_secs(60);
@@ -120,6 +120,10 @@ impl Source for RightsProbe {
     fn watch(&self, kind: &Kind) -> Events {
         self.note(kind.clone());
         self.server.watch(kind)
+    }
+
+    async fn version_of(&self, kind: &Kind, id: &ObjectRef) -> Result<Option<String>, String> {
+        self.server.version_of(kind, id).await
     }
 
     fn is_simulated(&self) -> bool {

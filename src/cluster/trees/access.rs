@@ -10,7 +10,8 @@ use tokio::sync::broadcast;
 
 use super::parts::{Parts, Topic};
 use super::report::Report;
-use super::state::{Entry, State, Trees};
+use super::sharing::Identities;
+use super::state::{Entry, State, Trees, Update};
 use crate::cluster::mirror::Mirrors;
 use crate::cluster::source::Watches;
 use crate::health::{FlippingField, HealthSettings};
@@ -18,6 +19,8 @@ use crate::model::{Changed, ControlPlaneId, ObjectRef, Packed, ProductId, Resour
 
 /// The sandbox writes a whole round at once, so only our own watches have to catch up.
 const SANDBOX_SETTLING: SignedDuration = SignedDuration::from_millis(200);
+/// It tries again four times a second, and its conditions give their time in whole seconds.
+const SANDBOX_PASSING: SignedDuration = SignedDuration::from_secs(2);
 
 impl Trees {
     pub(in crate::cluster) fn start(
@@ -27,19 +30,22 @@ impl Trees {
         changes: &broadcast::Sender<Changed>,
         health_settings: Arc<HealthSettings>,
     ) -> Arc<Self> {
-        let settling = health_settings.timeouts.settling;
+        let (mut timeouts, is_simulated) =
+            (health_settings.timeouts, watches.source.is_simulated());
+        if is_simulated {
+            timeouts.settling = timeouts.settling.min(SANDBOX_SETTLING);
+            timeouts.passing = timeouts.passing.min(SANDBOX_PASSING);
+        }
         let trees = Arc::new_cyclic(|trees| Self {
             plane: plane.clone(),
             mirrors: mirrors.clone(),
             changes: changes.clone(),
-            settling: if watches.source.is_simulated() {
-                settling.min(SANDBOX_SETTLING)
-            } else {
-                settling
-            },
+            timeouts,
+            is_simulated,
             health_settings,
             state: Mutex::new(State {
                 parts: Self::watch_parts(watches, trees.clone()),
+                identities: Identities::default(),
                 entries: HashMap::new(),
                 marked: BTreeSet::new(),
                 timers: BTreeSet::new(),
@@ -96,22 +102,29 @@ impl Trees {
 
     /// Has a resource's tree include these parts while they exist, for one who remembers them from
     /// before we started. `manifest` stands in for a root that we have never seen.
-    pub fn recall(&self, id: &ResourceId, manifest: &Value, parts: &[ObjectRef]) {
+    pub fn recall(
+        &self,
+        id: &ResourceId,
+        manifest: &Value,
+        parts: &[ObjectRef],
+        update: Option<Update>,
+    ) {
         let (mut state, id) = (self.state.lock(), Arc::new(id.clone()));
         let entry = state
             .entries
             .entry(id.clone())
             .or_insert_with(|| Entry::of(Arc::new(Packed::of(manifest))));
         entry.recalled = parts.to_vec();
+        entry.update = update.map(Box::new).or(entry.update.take());
         self.mark(&mut state, [id]);
     }
 
-    pub fn flipping(&self, id: &ResourceId) -> Vec<FlippingField> {
+    pub fn flipping(&self, id: &ResourceId, since: Option<Timestamp>) -> Vec<FlippingField> {
         self.state
             .lock()
             .entries
             .get(id)
-            .map(|it| it.flips.flipping(Timestamp::now()))
+            .map(|it| it.flips.flipping(since, Timestamp::now()))
             .unwrap_or_default()
     }
 

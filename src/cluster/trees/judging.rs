@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Notify;
 
 use super::report::Report;
@@ -100,6 +100,9 @@ impl Trees {
         let new = is_in_catalog.then(|| self.examine(state, id, &mut entry));
         let new = new.filter(|it| entry.is_live || it.tree.parts().next().is_some());
         let old = entry.report.take();
+        if !is_in_catalog {
+            self.hold_identities(state, id, old.as_deref(), None);
+        }
 
         state.parts.reindex(id, old.as_ref().map(|it| &it.tree), new.as_ref().map(|it| &it.tree));
         if let Some(due) = old.as_ref().and_then(|it| it.tree.due) {
@@ -123,7 +126,22 @@ impl Trees {
         }
     }
 
-    fn examine(&self, state: &mut State, id: &ResourceId, entry: &mut Entry) -> Report {
+    /// The parts of a resource that is itself a part count for the outermost one.
+    fn hold_identities(
+        &self,
+        state: &mut State,
+        id: &Arc<ResourceId>,
+        old: Option<&Report>,
+        new: Option<&Tree>,
+    ) {
+        let old = old.filter(|it| !it.is_part).map(|it| &it.tree);
+        let concerned = state.identities.reindex(id, old, new);
+        if !concerned.is_empty() {
+            self.mark(state, concerned);
+        }
+    }
+
+    fn examine(&self, state: &mut State, id: &Arc<ResourceId>, entry: &mut Entry) -> Report {
         let (now, old) = (Timestamp::now(), entry.report.as_deref());
         let before = old.and_then(|it| it.tree.root().object());
         let whole = entry.root.unpack();
@@ -140,22 +158,48 @@ impl Trees {
         let is_part = state.is_part(id, &whole);
         let mut lookup = state.parts.lookup();
         let mut tree = Tree::grow(root_id, found, &former, &mut lookup);
+        let stale = lookup.stale;
         tree.gone_since =
             (!entry.is_live).then(|| old.and_then(|it| it.tree.gone_since).unwrap_or(now));
-        let mut tree =
-            Judge::new(&self.health_settings, Some(&whole), now).awaiting_controller().judge(tree);
+        tree.shrank_at = old.map(|it| &it.tree).and_then(|before| {
+            if tree.has_lost_a_part_of(before) { Some(now) } else { before.shrank_at }
+        });
+        self.hold_identities(state, id, old, (!is_part).then_some(&tree));
+        let mut shared = Vec::new();
+        for node in &mut tree.nodes {
+            let identity = state.identities.shared_by(node);
+            node.is_shared = identity.is_some();
+            shared.extend(identity);
+        }
+
+        let judge =
+            || Judge::new(&self.health_settings, Some(&whole), now).with_timeouts(self.timeouts);
+        let mut tree = judge().awaiting_controller().judge(tree);
+        entry.update.take_if(|it| {
+            !judge().await_cloud(&mut tree, &it.baselines, it.since) && !tree.is_loading()
+        });
 
         // Ready has to hold on a second look: Crossplane 1 does not say which spec it means, and
-        // a pipeline may be about to compose its next stage. What we find at our start has had time.
+        // a pipeline may be about to compose its next stage.
         let steady_since = (tree.status.health == Health::Ready).then(|| {
             let unchanged =
                 old.filter(|it| it.tree.has_shape_of(&tree)).and_then(|it| it.steady_since);
-            unchanged.unwrap_or(if state.have_loaded { now } else { Timestamp::UNIX_EPOCH })
+            unchanged.unwrap_or_else(|| {
+                if state.have_loaded { now } else { self.found_steady_since(&tree, now) }
+            })
         });
-        let settled = steady_since.and_then(|it| it.checked_add(self.settling).ok());
+        let settled = steady_since.and_then(|it| it.checked_add(self.timeouts.settling).ok());
         if settled.is_some_and(|it| it > now) {
             (tree.status, tree.due) = (Health::Progressing.into(), settled);
         }
-        Report { tree, root: entry.root.clone(), stale: lookup.stale, is_part, steady_since }
+        Report { tree, root: entry.root.clone(), stale, is_part, shared, steady_since }
+    }
+
+    /// For a tree that is ready at our start. Conditions give their time cut to the second.
+    fn found_steady_since(&self, tree: &Tree, now: Timestamp) -> Timestamp {
+        // The sandbox starts with us, and plays a cluster that has long been there.
+        let changed = tree.last_transition().filter(|_| !self.is_simulated);
+        let changed = changed.and_then(|it| it.checked_add(SignedDuration::from_secs(1)).ok());
+        changed.map_or(Timestamp::UNIX_EPOCH, |it| it.min(now))
     }
 }

@@ -7,7 +7,8 @@ mod access;
 mod judging;
 mod parts;
 mod report;
+mod sharing;
 mod state;
 
 pub use report::Report;
-pub use state::Trees;
+pub use state::{Trees, Update};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use crate::health::Tree;
-use crate::model::Packed;
+use crate::model::{Packed, SharedIdentity};
 
 /// How a resource was doing when it was last judged.
 #[derive(Debug)]
@@ -17,6 +17,8 @@ pub struct Report {
     pub stale: Option<String>,
     /// The root is in the tree of another resource too, which made it or has claimed it.
     pub is_part: bool,
+    /// Its parts whose cloud resource another managed resource has too.
+    pub shared: Vec<SharedIdentity>,
     /// Since when it has been ready with these very objects.
     pub(super) steady_since: Option<Timestamp>,
 }
@@ -39,6 +41,7 @@ impl Report {
         };
         (&one.status, &self.stale, self.is_part, one.is_loading(), mismatches(one))
             == (&two.status, &other.stale, other.is_part, two.is_loading(), mismatches(two))
+            && self.shared == other.shared
             && one.has_shape_of(two)
             && one.nodes.iter().zip(&two.nodes).all(|(one, two)| one.status == two.status)
     }

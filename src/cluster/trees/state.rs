@@ -1,31 +1,37 @@
 //! What is kept of each tree, and which trees are due to be judged again.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{Notify, broadcast};
 
 use super::parts::Parts;
 use super::report::Report;
+use super::sharing::Identities;
 use crate::cluster::mirror::Mirrors;
-use crate::health::{Flips, HealthSettings};
-use crate::model::{Changed, ControlPlaneId, ObjectRef, Packed, ProductId, ResourceId, items};
+use crate::health::{Flips, HealthSettings, Timeouts};
+use crate::model::{
+    Baseline, Changed, ControlPlaneId, ObjectRef, Packed, ProductId, ResourceId, items,
+};
 
 pub struct Trees {
     pub(super) plane: ControlPlaneId,
     pub(super) mirrors: Mirrors,
     pub(super) changes: broadcast::Sender<Changed>,
     pub(super) health_settings: Arc<HealthSettings>,
-    pub(super) settling: SignedDuration,
+    /// Those of the settings, or shorter ones on the sandbox.
+    pub(super) timeouts: Timeouts,
+    pub(super) is_simulated: bool,
     pub(super) state: Mutex<State>,
     pub(super) work: Arc<Notify>,
 }
 
 pub(super) struct State {
     pub(super) parts: Parts,
+    pub(super) identities: Identities,
     pub(super) entries: HashMap<Arc<ResourceId>, Entry>,
     pub(super) marked: BTreeSet<Arc<ResourceId>>,
     pub(super) timers: BTreeSet<(Timestamp, Arc<ResourceId>)>,
@@ -45,12 +51,27 @@ pub(super) struct Entry {
     pub(super) is_live: bool,
     pub(super) report: Option<Arc<Report>>,
     pub(super) recalled: Vec<ObjectRef>,
+    pub(super) update: Option<Box<Update>>,
     pub(super) flips: Flips,
+}
+
+/// An update that has reached the cluster, as its request remembers it. Only who has seen a spec
+/// change can tell a field that lags from one that the cloud always writes its own way.
+pub struct Update {
+    pub baselines: BTreeMap<String, Baseline>,
+    pub since: Timestamp,
 }
 
 impl Entry {
     pub(super) fn of(root: Arc<Packed>) -> Self {
-        Self { root, is_live: false, report: None, recalled: Vec::new(), flips: Flips::default() }
+        Self {
+            root,
+            is_live: false,
+            report: None,
+            recalled: Vec::new(),
+            update: None,
+            flips: Flips::default(),
+        }
     }
 }
 

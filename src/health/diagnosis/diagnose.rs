@@ -45,6 +45,7 @@ impl Rules {
     pub fn diagnose(&self, symptom: &Symptom, requested: Option<&Value>) -> Diagnosis {
         let resource = format!("{}/{}", symptom.kind, symptom.name);
         let mut diagnosis = Diagnosis {
+            namespace: None,
             cause: "unknown".to_owned(),
             who_acts: WhoActs::Platform,
             summary: format!("{resource} reports an error that no rule knows"),

@@ -74,7 +74,7 @@ pub fn inventory(object: &Value) -> impl Iterator<Item = [&str; 4]> {
     items(&object["status"]["resources"]).map(identity)
 }
 
-fn identity(entry: &Value) -> [&str; 4] {
+pub fn identity(entry: &Value) -> [&str; 4] {
     ["group", "kind", "namespace", "name"].map(|key| text(&entry[key]))
 }
 

@@ -10,7 +10,7 @@ use super::objects::GitOpsObjects;
 use super::route::{Follows, Route, Tool, commit_in};
 use super::sync_fault::{SyncFault, first_error, gist, is_object};
 use crate::delivery::title_of;
-use crate::model::{items, text};
+use crate::model::{ResourceId, items, text};
 
 pub fn routes(objects: &GitOpsObjects) -> impl Iterator<Item = Route<'_>> {
     let repositories = objects
@@ -135,11 +135,11 @@ fn by_last_run(case: &Case) -> Verdict {
         "BuildFailed" => case.build_failing(message),
         // Every object is pruned that can be, and health is checked after all of that.
         "PruneFailed" => {
-            own_part(case, message).map_or_else(|| applied(case), |it| case.refused(it))
+            own_part(merged.resource, message).map_or_else(|| applied(case), |it| case.refused(it))
         }
         "HealthCheckFailed" | "HealthCheckCanceled" => applied(case),
         _ if ready["status"] == "True" => applied(case),
-        _ if ready["status"] == "False" => match own_part(case, message) {
+        _ if ready["status"] == "False" => match own_part(merged.resource, message) {
             Some(own) => case.refused(own),
             None => case.blocked(message.split(' ').next().filter(|it| is_object(it)), message),
         },
@@ -167,8 +167,7 @@ fn applied(case: &Case) -> Verdict {
 }
 
 /// What a message says of our object, which Flux calls `Kind/namespace/name`.
-fn own_part<'a>(case: &Case, message: &'a str) -> Option<&'a str> {
-    let resource = case.merged.resource;
+pub fn own_part<'a>(resource: &ResourceId, message: &'a str) -> Option<&'a str> {
     let parts = [Some(resource.kind()), resource.namespace.as_deref(), Some(&resource.name)];
     let id = parts.into_iter().flatten().collect::<Vec<_>>().join("/") + " ";
     let lower = message.to_ascii_lowercase();

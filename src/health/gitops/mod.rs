@@ -6,6 +6,7 @@ mod case;
 mod coverage;
 mod flux;
 mod helm;
+mod leftovers;
 mod merged;
 mod objects;
 mod route;
@@ -15,11 +16,12 @@ mod sync_fault;
 
 pub use assess::assess_gitops_object;
 pub use coverage::Files;
+pub use leftovers::Leftovers;
 pub use merged::MergedChange;
 pub use objects::GitOpsObjects;
 pub use sync_check::SyncCheck;
 pub use sync_delay::SyncDelay;
-pub use sync_fault::{Audience, audience_of};
+pub use sync_fault::{Audience, audience_of, withhold_message};
 
 #[cfg(test)]
 mod tests;

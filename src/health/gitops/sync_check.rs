@@ -58,11 +58,13 @@ impl<'a> SyncCheck<'a> {
                 None => None,
             };
             let has_object = inventory(&route).any(|it| delivery.is(it));
-            let coverage = match coverage(files, &route.folder, route.reading, delivery.path) {
-                _ if has_object && route.url.is_some() => Coverage::Covered,
-                Coverage::Elsewhere => return None,
-                coverage => coverage,
+            let coverage = match has_object && route.url.is_some() {
+                true => Coverage::Covered,
+                false => coverage(files, &route.folder, route.reading, delivery.path),
             };
+            if coverage == Coverage::Elsewhere {
+                return None;
+            }
             let has_folder = files.has_folder(&route.folder);
             Some(Candidate { route, likeness, coverage, has_folder, has_object })
         });

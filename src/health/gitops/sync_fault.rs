@@ -68,6 +68,7 @@ impl SyncFault {
             message: if message.is_empty() { summary.clone() } else { tidy(message) },
             summary,
             resource,
+            namespace: None,
             rule: Some(self.rule()),
             field: None,
             fix: None,
@@ -99,6 +100,11 @@ pub fn audience_of(diagnosis: &Diagnosis) -> Audience<'_> {
         }
         _ => Audience::Requesters,
     }
+}
+
+/// For a reader who is not among its audience.
+pub fn withhold_message(diagnosis: &mut Diagnosis) {
+    diagnosis.message = format!("{} has the tool's own words", diagnosis.resource);
 }
 
 /// Whether a word is `Kind/name` or `Kind/namespace/name`.

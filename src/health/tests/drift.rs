@@ -46,7 +46,7 @@ fn a_field_flips_when_it_keeps_coming_back_and_stops_when_it_rests() {
                 at(0),
             );
         }
-        json!(flips.flipping(at(minute)))
+        json!(flips.flipping(None, at(minute)))
     };
     assert_eq!(
         flipping(&[1, 2, 1, 2, 1], 59),

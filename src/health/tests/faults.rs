@@ -68,6 +68,16 @@ fn a_child_that_the_api_server_refused_is_told_from_the_composites_event() {
 }
 
 #[test]
+fn an_event_explains_a_standing_error_though_its_spec_was_seen_later() {
+    let first = with(composite("db", Vec::new(), &[]), json!({"metadata": {"generation": 1}}));
+    let root = composite("db", erring("Unsynced resources: database"), &[]);
+    let root = with(root, json!({"metadata": {"generation": 2}}));
+    let mut cluster = Cluster::of(&[&first, &event(&root, QUOTA, 0)]);
+    cluster.write(&root, 1);
+    assert_eq!(cluster.verdict(&root, 1), "failing quota Platform Database/db");
+}
+
+#[test]
 fn an_event_about_a_state_that_has_passed_is_not_blamed() {
     let reborn = with(managed("db", creating("")), json!({"metadata": {"uid": "new"}}));
     let of_earlier = with(event(&reborn, QUOTA, 1), json!({"involvedObject": {"uid": "old"}}));
@@ -79,10 +89,18 @@ fn an_event_about_a_state_that_has_passed_is_not_blamed() {
         (erring(UNRESOLVED), 0, "progressing waiting-on-reference Nobody Instance/db"),
         (erring("hmm"), -30, "failing unknown Platform Instance/db"),
         (erring("hmm"), 0, "failing quota Platform Instance/db"),
+        (erring("the tide is out"), 0, "failing unknown Platform Instance/db"),
     ] {
         let leaf = managed("db", conditions);
         assert_eq!(verdict(&[&leaf, &event(&leaf, QUOTA, minute)]), expected, "{leaf}");
     }
+}
+
+#[test]
+fn of_two_events_the_newer_is_told() {
+    let leaf = managed("db", creating(""));
+    let (old, new) = (event(&leaf, QUOTA, 1), event(&leaf, THROTTLED, 2));
+    assert_eq!(verdict(&[&leaf, &old, &new]), "progressing throttling Nobody Instance/db");
 }
 
 #[test]
@@ -110,6 +128,9 @@ fn a_claim_is_not_ready_before_its_composite_has_seen_the_change() {
     let [claim, mut composite] = claim(ready(), &[]);
     assert_eq!(verdict(&[&sized(&claim, 2), &sized(&composite, 1)]), "progressing");
     assert_eq!(verdict(&[&sized(&claim, 2), &sized(&composite, 2)]), "ready");
+    assert_eq!(verdict(&[&sized(&claim, 2), &composite]), "progressing");
+    let foreground = with(claim.clone(), json!({"spec": {"compositeDeletePolicy": "Foreground"}}));
+    assert_eq!(verdict(&[&foreground, &composite]), "ready");
     let publishing = |object: &Value, name| {
         with(object.clone(), json!({"spec": {"publishConnectionDetailsTo": {"name": name}}}))
     };

@@ -5,13 +5,6 @@ use super::*;
 const BLOCKED: &str =
     "delete failed: DependencyViolation: The vpc 'vpc-1' has dependencies and cannot be deleted.";
 
-fn deleted(object: Value) -> Value {
-    with(
-        object,
-        json!({"metadata": {"deletionTimestamp": at(0), "finalizers": ["example.com/hold"]}}),
-    )
-}
-
 fn remains(cluster: &mut Cluster, former: &[&Value], minute: i64) -> (String, Vec<String>) {
     let tree = cluster.tree(&composite("gone", Vec::new(), &[]), former, minute);
     (told(&tree.status), tree.parts().map(|it| it.id.name.clone()).collect())

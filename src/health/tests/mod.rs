@@ -1,10 +1,14 @@
 //! Trees made of objects in a list, which stands in for a cluster.
 
+mod cloud_states;
 mod conditions;
 mod connections;
 mod drift;
 mod faults;
+mod identities;
 mod leaving;
+mod old_errors;
+mod retries;
 mod timeouts;
 mod updates;
 mod walking;
@@ -53,6 +57,11 @@ fn erring(message: &str) -> Vec<Value> {
     vec![condition("Synced=False/ReconcileError", message)]
 }
 
+fn since(mut conditions: Vec<Value>, minute: i64) -> Vec<Value> {
+    conditions.iter_mut().for_each(|it| it["lastTransitionTime"] = json!(at(minute)));
+    conditions
+}
+
 fn object(api_version: &str, kind: &str, name: &str, conditions: Vec<Value>) -> Value {
     json!({
         "apiVersion": api_version, "kind": kind,
@@ -65,6 +74,19 @@ fn managed(name: &str, conditions: Vec<Value>) -> Value {
     with(
         object("rds.aws.m.upbound.io/v1beta1", "Instance", name, conditions),
         json!({"spec": {"forProvider": {}}}),
+    )
+}
+
+/// A managed resource that calls itself ready.
+fn instance(generation: i64, wanted: Value, reported: Value) -> Value {
+    let patch = json!({"metadata": {"generation": generation}, "spec": {"forProvider": wanted}, "status": {"atProvider": reported}});
+    with(managed("db", ready()), patch)
+}
+
+fn deleted(object: Value) -> Value {
+    with(
+        object,
+        json!({"metadata": {"deletionTimestamp": at(0), "finalizers": ["example.com/hold"]}}),
     )
 }
 
@@ -112,9 +134,16 @@ fn health_settings() -> HealthSettings {
 struct Cluster {
     objects: HashMap<String, Found>,
     warnings: Vec<Warning>,
+    /// Zero unless the test is about it, so that a fault shows at once.
+    passing: SignedDuration,
 }
 
 impl Cluster {
+    /// With the default timeouts.
+    fn patient(objects: &[&Value]) -> Self {
+        Self { passing: Timeouts::default().passing, ..Self::of(objects) }
+    }
+
     fn of(objects: &[&Value]) -> Self {
         let mut cluster = Self::default();
         objects.iter().for_each(|it| cluster.write(it, 0));
@@ -145,7 +174,8 @@ impl Cluster {
         let found = self.find(&id);
         let gone_since = matches!(found, Found::Missing).then(|| at(0));
         let tree = Tree { gone_since, ..Tree::grow(id, found, &former, self) };
-        Judge::new(&health_settings(), Some(root), at(minute)).judge(tree)
+        let timeouts = Timeouts { passing: self.passing, ..Timeouts::default() };
+        Judge::new(&health_settings(), Some(root), at(minute)).with_timeouts(timeouts).judge(tree)
     }
 
     fn verdict(&mut self, root: &Value, minute: i64) -> String {

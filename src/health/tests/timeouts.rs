@@ -2,11 +2,6 @@
 
 use super::*;
 
-fn since(mut conditions: Vec<Value>, minute: i64) -> Vec<Value> {
-    conditions.iter_mut().for_each(|it| it["lastTransitionTime"] = json!(at(minute)));
-    conditions
-}
-
 #[test]
 fn an_error_that_should_pass_fails_when_it_does_not() {
     let conflict = "the object has been modified; please apply your changes to the latest version and try again";
@@ -65,8 +60,10 @@ fn a_composite_that_nothing_marks_ready_does_not_progress_for_ever() {
     let leaf = managed("db", ready());
     let root = composite("db", creating("Unready resources: db"), &[&leaf]);
     let mut cluster = Cluster::of(&[&root, &leaf]);
-    assert_eq!(cluster.verdict(&root, 119), "progressing look-deeper Nobody Database/db");
-    assert_eq!(cluster.verdict(&root, 120), "failing unknown Platform Database/db");
+    assert_eq!(cluster.verdict(&root, 29), "progressing look-deeper Nobody Database/db");
+    let status = cluster.tree(&root, &[], 30).status;
+    assert_eq!(told(&status), "failing composition Platform Database/db");
+    assert!(status.diagnosis.unwrap().summary.contains("lacks a readiness check"));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::journeys::in_review;
 use super::world::{Policy, Weather, World, arrived};
-use crate::lifecycle::Wake;
+use crate::lifecycle::{Progress, Wake};
 use crate::model::fixtures::{change, close};
 use crate::model::{
     Change, Diagnosis, Ending, Health, Merge, ObstacleKind, Phase, PullState, Status, WhoActs,
@@ -54,6 +54,35 @@ fn an_outage_does_not_use_up_the_time_that_git_has_to_show_a_merge() {
     world.pass(1);
     world.run();
     assert_eq!(world.request.phase(), Phase::Failed);
+}
+
+#[test]
+fn a_merge_during_an_outage_ends_ready_though_git_then_lags() {
+    let mut world = in_review(Weather::default());
+    world.weather.failing = Some("Pull");
+    for seconds in [0, 1, 1, 2, 4, 8] {
+        assert_eq!(after(&mut world, seconds).0, ObstacleKind::Retry);
+    }
+    world.merge_on_forge();
+    (world.weather.failing, world.weather.git_lags) = (None, true);
+    for seconds in [16, 1, 1] {
+        assert_eq!(after(&mut world, seconds), (ObstacleKind::MergeCommit, false));
+    }
+    world.weather.git_lags = false;
+    world.settle();
+    assert_eq!(world.request.phase(), Phase::Ready);
+}
+
+#[test]
+fn a_view_that_is_not_confirmed_ends_nothing_and_is_soon_looked_at_again() {
+    let cluster = Progress::unconfirmed("the view to catch up".into());
+    let mut world =
+        World::new(Weather { policy: Policy::AutoMerge, cluster, ..Weather::default() });
+    assert_eq!(world.settle().wake, Wake::After(Duration::from_secs(2)));
+    assert_eq!(after(&mut world, 2), (ObstacleKind::Sync, false));
+    world.weather.cluster = arrived(Health::Ready);
+    world.settle();
+    assert_eq!(world.request.phase(), Phase::Ready);
 }
 
 #[test]

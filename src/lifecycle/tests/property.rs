@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use jiff::SignedDuration;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -39,6 +40,10 @@ impl Dice {
         let failing = |who_acts| Status {
             health: Health::Failing,
             diagnosis: Some(Diagnosis::of(&"A/b", "quota", who_acts, "fails").into()),
+        };
+        let deferred = Diagnosis {
+            rule: Some(Diagnosis::MAINTENANCE_WINDOW.to_owned()),
+            ..Diagnosis::of(&"A/b", "transient", WhoActs::Nobody, "waits")
         };
         let word = self.pick(&[
             "Read",
@@ -84,7 +89,9 @@ impl Dice {
                 arrived(Health::Progressing),
                 arrived(failing(WhoActs::Platform)),
                 arrived(failing(WhoActs::Nobody)),
+                arrived(Status { health: Health::Progressing, diagnosis: Some(deferred.into()) }),
                 Progress::unknown(why()),
+                Progress::unconfirmed(why()),
                 Progress::undelivered(Health::Missing, why()),
             ]),
             is_replaced: self.one_in(10),
@@ -177,11 +184,11 @@ fn leave_alone(world: &mut World, dice: &mut Dice) {
         if request.phase() != phase {
             (phase, since) = (request.phase(), world.now);
         }
-        assert!(
-            world.now.duration_since(since) < Obstacle::LONGEST_STALL,
-            "nobody is told: {:#?}",
-            request.state
-        );
+        let longest = match request.state.obstacle().map(|it| it.wait.kind) {
+            Some(ObstacleKind::MaintenanceWindow) => SignedDuration::from_hours(8 * 24),
+            _ => Obstacle::LONGEST_STALL,
+        };
+        assert!(world.now.duration_since(since) < longest, "nobody is told: {:#?}", request.state);
         world.pass(dice.pick(&[1, 40, 7000, 40_000]));
     }
     panic!("it does not come to rest: {:#?}", world.request.state);

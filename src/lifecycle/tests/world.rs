@@ -8,8 +8,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::lifecycle::{
-    Action, Blocker, Command, Draft, Fact, Facts, Failure, Lookup, MOST_ACTIONS, Progress, Query,
-    Rollouts, Setting, Sleep, Stage, Turn, Wake, decide,
+    Action, Blocker, Command, Draft, Fact, Facts, Failure, Lookup, MOST_ACTIONS, Merger, Progress,
+    Query, Rollouts, Setting, Sleep, Stage, Turn, Wake, decide,
 };
 use crate::model::fixtures::{self, person};
 use crate::model::{
@@ -269,13 +269,14 @@ impl World {
             Query::Landed => Fact::Landed(has_landed),
             Query::HeadInBase => Fact::HeadInBase(self.has_our_commit),
             Query::GitChanged => Fact::GitChanged(has_landed),
-            Query::MergedManifests { .. } => {
+            Query::Merger { .. } => {
                 let manifests = request.changes.iter().map(|change| change.new.clone());
-                Fact::MergedManifests(has_landed.then(|| manifests.collect()))
+                let merger = Merger { manifests: manifests.collect(), alteration: None };
+                Fact::Merger(has_landed.then_some(merger))
             }
             Query::Rollouts => {
-                let followed =
-                    Vec::from_iter((!weather.is_replaced).then(|| weather.cluster.clone()));
+                let only = (request.changes[0].resource.clone(), weather.cluster.clone());
+                let followed = Vec::from_iter((!weather.is_replaced).then_some(only));
                 Fact::Rollouts(Rollouts { followed, is_any_replaced: weather.is_replaced })
             }
             Query::Successors => Fact::Successors(Vec::new(), "Somebody has changed it".into()),

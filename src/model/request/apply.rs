@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::approving::queued;
-use super::event::{Amendment, Commit, RequestEvent};
+use super::event::{Alteration, Amendment, Commit, RequestEvent};
 use super::record::Request;
+use super::revision::Revision;
 use super::state::{Closing, Ending, InReview, Merged, Queued, Rollout, State, Unmerged};
 use crate::model::{
     AuditAction, AuditEntry, Author, Caller, Code, Health, Obstacle, ObstacleKind, Phase, Problem,
@@ -103,8 +104,10 @@ impl Request {
                 unmerged.landed_since = is_so.then_some(now)
             }
             // A merge always wins, even over a reject or a cancel that went through.
-            (Event::Merged { pull, manifests }, state) if state.proposal().is_some() => {
-                self.take_merge(pull, manifests, now);
+            (Event::Merged { pull, manifests, alteration }, state)
+                if state.proposal().is_some() =>
+            {
+                self.take_merge(pull, manifests, alteration, now);
             }
 
             (Event::PartsSeen { parts, notes }, state) if state.obstacle().is_some() => {
@@ -119,12 +122,17 @@ impl Request {
                 let rollout = rollout.clone();
                 self.arrive(rollout, is_simulated, now);
             }
+            (Event::ChangesObserved(statuses), Syncing(_) | Provisioning(_) | Deleting(_)) => {
+                self.record.change_statuses = statuses;
+            }
             (
                 Event::Observed(status),
                 Syncing(rollout) | Provisioning(rollout) | Deleting(rollout),
             ) => {
                 if let Some(diagnosis) = rollout.status.insert(status).diagnosis.clone() {
-                    self.note(diagnosis.summary, now);
+                    let whose = self.worst_resource().filter(|_| self.changes.len() > 1);
+                    let whose = whose.map(|it| format!("{it}: ")).unwrap_or_default();
+                    self.note(whose + &diagnosis.summary, now);
                 }
             }
             (Event::Finished { is_simulated }, Provisioning(Rollout { merged, status, .. })) => {
@@ -140,6 +148,7 @@ impl Request {
                 Syncing(rollout) | Provisioning(rollout) | Deleting(rollout),
             ) => {
                 let superseded = Superseded(rollout.merged.clone(), by);
+                self.record.change_statuses.clear();
                 self.enter(superseded, message, None, now);
             }
 
@@ -292,7 +301,13 @@ impl Request {
     }
 
     /// An approval covers what was asked for, and nothing else that may have been merged.
-    fn take_merge(&mut self, pull: PullRequest, manifests: Vec<Value>, now: Timestamp) {
+    fn take_merge(
+        &mut self,
+        pull: PullRequest,
+        manifests: Vec<Value>,
+        alteration: Option<Box<Alteration>>,
+        now: Timestamp,
+    ) {
         let is_as_asked = self.changes.iter().map(|change| &change.new).eq(&manifests);
         let approvers = self.approvals.approvers.iter().map(|approver| &approver.id).join(", ");
         let grounds = match self.approvals.granted.as_ref().filter(|_| self.is_approved()) {
@@ -302,6 +317,12 @@ impl Request {
             Some(_) => format!("with the approval of {approvers}"),
         };
         let message = format!("Pull request {} was merged", pull.number);
+        if let Some(Alteration { files, cost }) = alteration.map(|it| *it) {
+            self.record.files = files;
+            if !is_as_asked {
+                self.revise_to(&manifests, Revision { cost, ..self.revision.clone() });
+            }
+        }
         self.audit(AuditAction::Merge, None, &format!("{message} {grounds}"), now);
         self.begin_rollout(Merged { pull: Some(pull), manifests }, message, now);
         if !is_as_asked {
@@ -309,6 +330,18 @@ impl Request {
                 "What was merged differs from what was last asked for, and is what we follow";
             self.note(note, now);
         }
+    }
+
+    /// The new revision has another digest, so that no approval seems to cover it.
+    fn revise_to(&mut self, manifests: &[Value], revision: Revision) {
+        for (change, merged) in self.record.changes.iter_mut().zip(manifests) {
+            // An update never becomes a deletion, nor the reverse. Such a request is superseded.
+            if change.new != *merged && !change.new.is_null() && !merged.is_null() {
+                (change.new, change.source.asked) = (merged.clone(), None);
+            }
+        }
+        self.record.revision = revision.sealed(self.revision.number + 1, &self.changes);
+        self.unsaved.get_or_insert_default().is_revised = true;
     }
 
     fn begin_rollout(&mut self, merged: Merged, message: String, now: Timestamp) {

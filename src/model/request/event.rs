@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use super::change_status::ChangeStatus;
 use super::record::Request;
 use super::revision::Revision;
 use super::state::Ending;
 use crate::model::{
-    Caller, Change, FileChange, FileVersions, KnownParts, PolicyDecision, Problem, PullRequest,
-    RequestId, Status, Wait,
+    Caller, Change, Cost, FileChange, FileVersions, KnownParts, PolicyDecision, Problem,
+    PullRequest, RequestId, Status, Wait,
 };
 
 #[derive(Debug, Clone, strum::IntoStaticStr)]
@@ -66,6 +67,8 @@ pub enum RequestEvent {
     Merged {
         pull: PullRequest,
         manifests: Vec<Value>,
+        /// Set if somebody else has pushed to the pull request.
+        alteration: Option<Box<Alteration>>,
     },
 
     PartsSeen {
@@ -76,6 +79,9 @@ pub enum RequestEvent {
     Arrived {
         is_simulated: bool,
     },
+    /// How each change is doing, of those that Git still has as they were merged.
+    ChangesObserved(Vec<ChangeStatus>),
+    /// The worst of those.
     Observed(Status),
     /// Every resource is ready, or gone.
     Finished {
@@ -105,6 +111,14 @@ pub struct Amendment {
     pub revision: Revision,
     pub changes: Vec<Change>,
     pub files: Vec<FileChange>,
+}
+
+/// The files and the cost of what was merged.
+#[derive(Debug, Clone)]
+pub struct Alteration {
+    /// Those that may hold what is not the request's own are marked `withheld`, and are whole.
+    pub files: Vec<FileChange>,
+    pub cost: Option<Cost>,
 }
 
 /// The present revision on top of `base`.

@@ -70,10 +70,13 @@ impl Request {
         let status = combined_status(requests, phase);
         let state = State::Parent(Parent { phase, children, status, wait });
         let decision = combined_decision(requests);
-        if (&state, &decision) != (&self.state, &self.approvals.decision) {
+        let statuses = Vec::from_iter(requests.iter().flat_map(|it| it.change_statuses.clone()));
+        if (&state, &decision, &statuses)
+            != (&self.state, &self.approvals.decision, &self.change_statuses)
+        {
             self.unsaved.get_or_insert_default();
         }
-        self.record.approvals.decision = decision;
+        (self.record.approvals.decision, self.record.change_statuses) = (decision, statuses);
         match phase == self.phase() {
             true => self.record.state = state,
             false => self.enter(state, summary, None, now),
@@ -86,7 +89,10 @@ impl Request {
         let mut revision = self.revision.clone();
         revision.needs_review = revisions().any(|it| it.needs_review);
         revision.amended_by = revisions().flat_map(|it| it.amended_by.clone()).collect();
-        revision.cost = Cost::sum(revisions().filter_map(|it| it.cost.as_ref()));
+        let costs = children
+            .iter()
+            .filter_map(|it| Some((&it.changes.first()?.resource, it.revision.cost.as_ref()?)));
+        revision.cost = Cost::sum(costs);
         revision.warnings.clear();
         for warning in revisions().flat_map(|it| &it.warnings) {
             if !revision.warnings.contains(warning) {

@@ -2,6 +2,7 @@
 
 mod apply;
 mod approving;
+mod change_status;
 mod event;
 mod family;
 mod record;
@@ -12,7 +13,8 @@ mod submit;
 mod tests;
 mod timeline;
 
-pub use event::{Amendment, Commit, RequestEvent};
+pub use change_status::ChangeStatus;
+pub use event::{Alteration, Amendment, Commit, RequestEvent};
 pub use record::{Request, RequestRecord, TimelineEntry};
 pub use revision::Revision;
 pub use state::{

@@ -6,12 +6,13 @@ use std::ops::Deref;
 use itertools::Itertools;
 use jiff::Timestamp;
 
+use super::change_status::ChangeStatus;
 use super::revision::Revision;
 use super::state::State;
 use crate::model::review::people_among;
 use crate::model::{
-    Accounts, Action, Approvals, AuditEntry, Author, Change, EventPayload, FileChange, Health,
-    KnownParts, Phase, Principal, RequestId, ResourceId, Review, Scope, Target, WaitingFor,
+    Accounts, Action, Approvals, AuditEntry, Author, Change, EventPayload, FieldPath, FileChange,
+    Health, KnownParts, Phase, Principal, RequestId, ResourceId, Review, Scope, Target, WaitingFor,
 };
 
 /// Its record can be read through it, but not written: only [`Request::apply`] changes that.
@@ -38,6 +39,8 @@ pub struct RequestRecord {
     pub state: State,
     /// What its resources were composed of when last seen, so that a deletion can be followed.
     pub parts: Vec<KnownParts>,
+    /// From the merge on, in the order of the changes.
+    pub change_statuses: Vec<ChangeStatus>,
     pub timeline: Vec<TimelineEntry>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -57,6 +60,8 @@ pub struct TimelineEntry {
 pub(super) struct Unsaved {
     pub timeline: Vec<TimelineEntry>,
     pub audit: Vec<AuditEntry>,
+    /// What was merged has become a revision of its own.
+    pub is_revised: bool,
 }
 
 impl Deref for Request {
@@ -87,6 +92,10 @@ impl Request {
 
     pub fn unsaved_timeline(&self) -> &[TimelineEntry] {
         self.unsaved.as_ref().map_or(&[], |unsaved| &unsaved.timeline)
+    }
+
+    pub fn is_revised_by_merge(&self) -> bool {
+        self.unsaved.as_ref().is_some_and(|unsaved| unsaved.is_revised)
     }
 
     pub fn unsaved_audit(&self) -> &[AuditEntry] {
@@ -185,8 +194,21 @@ impl RequestRecord {
         self.state.status().map(|status| status.health)
     }
 
+    /// The resource whose status is the request's.
+    pub fn worst_resource(&self) -> Option<&ResourceId> {
+        let worst = self.state.status()?;
+        self.change_statuses.iter().find(|it| it.status == *worst).map(|it| &it.resource)
+    }
+
     pub fn known_parts_of(&self, resource: &ResourceId) -> Option<&KnownParts> {
         self.parts.iter().find(|known| known.resource == *resource)
+    }
+
+    /// The changed fields that nothing on the cluster confirmed, of each resource that has any.
+    /// Until the request is ready, more may yet be confirmed.
+    pub fn unverified(&self) -> impl Iterator<Item = (&ResourceId, &[FieldPath])> {
+        let known = self.parts.iter().filter(|_| self.state.phase() == Phase::Ready);
+        known.filter(|it| !it.unverified.is_empty()).map(|it| (&it.resource, &it.unverified[..]))
     }
 
     /// Whether it does nothing but delete.

@@ -36,6 +36,7 @@ impl Request {
             approvals: Approvals::default(),
             state,
             parts: Vec::new(),
+            change_statuses: Vec::new(),
             timeline: Vec::new(),
             created_at: now,
             updated_at: now,

@@ -6,6 +6,7 @@ use super::draft::{ChangeDraft, required};
 use crate::inventory::Manifest;
 use crate::model::{Change, Code, Cost, Fault, PolicyDecision, Problem, ResourceId};
 use crate::planner::plan::Planned;
+use crate::planner::remains;
 
 impl ChangeDraft<'_> {
     pub(super) fn delete(&mut self, id: ResourceId) -> Result<Planned, Problem> {
@@ -24,18 +25,8 @@ impl ChangeDraft<'_> {
         self.faults.extend(unconfirmed.into_iter().chain(needless));
 
         let Manifest { target, object } = self.existing(&id)?;
-        let risk = match self.product.holds_data {
-            true => Fault::new(
-                "",
-                Code::DeletesData,
-                format!("{id} holds data, which may be lost for good"),
-            ),
-            false => Fault::new(
-                "",
-                Code::Deletes,
-                format!("{id} is deleted, with all that it is composed of"),
-            ),
-        };
+        let warnings = remains::after_deleting(&self.planner.inventory, &id)
+            .warnings(&id, self.product.holds_data);
         let change = Change {
             owner: self.planner.inventory.owner(&id, &object.value),
             resource: id,
@@ -44,6 +35,8 @@ impl ChangeDraft<'_> {
             old: Some(Value::clone(&object.value)),
             new: Value::Null,
             ranges: Vec::new(),
+            unique: Vec::new(),
+            references: Vec::new(),
             source: object.source(),
         };
         Ok(Planned {
@@ -55,7 +48,7 @@ impl ChangeDraft<'_> {
             decision: PolicyDecision::default(),
             needs_review: self.product.holds_data,
             is_ready: false,
-            warnings: vec![risk],
+            warnings,
             input: self.input.clone(),
         })
     }

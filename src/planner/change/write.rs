@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::draft::ChangeDraft;
-use crate::catalog::Allowances;
+use crate::catalog::{Allowances, Review};
 use crate::inventory::Manifest;
 use crate::manifest;
 use crate::model::{
@@ -14,8 +14,8 @@ use crate::planner::context::Planner;
 use crate::planner::edit::Placed;
 use crate::planner::plan::Planned;
 use crate::planner::ranges::{self, Claim};
-use crate::planner::{compose, unknown};
-use crate::policy::{self, Right};
+use crate::planner::{compose, references, unknown};
+use crate::policy::{self, Right, Ttl};
 
 impl ChangeDraft<'_> {
     /// A create, or with `existing` an update.
@@ -103,14 +103,23 @@ impl ChangeDraft<'_> {
             old: old.cloned(),
             new,
             ranges: Vec::new(),
+            unique: Vec::new(),
+            references: Vec::new(),
             source,
         };
         let readable = |scope: &_| self.planner.access.allows(self.caller, Right::Read, scope);
         let overlaps = ranges::claim(inventory, product, &mut change, claims, readable);
         self.add_for_other_fields(overlaps);
-        let shrinkage =
-            old.map(|old| policy::shrinkage(&product.defaulted(old), &checked.effective));
-        let warnings = [checked.warnings, shrinkage.unwrap_or_default()].concat();
+        change.references = references::existing(inventory, product, &change);
+        if let Some(old) = old {
+            self.add_risks(&change, old, &mut checked);
+        }
+        if let (Some(Ttl::Until(_)), Some(field)) =
+            (input.body.ttl, product.protection_in(&checked.effective))
+        {
+            let message = format!("will not delete it while {field} is true");
+            checked.warnings.push(Fault::new("ttl", Code::Protected, message));
+        }
         Ok(Some(Planned {
             change,
             target,
@@ -120,9 +129,29 @@ impl ChangeDraft<'_> {
             decision: PolicyDecision::default(),
             needs_review: checked.needs_review,
             is_ready,
-            warnings,
+            warnings: checked.warnings,
             input: input.clone(),
         }))
+    }
+
+    /// What an update puts at risk, judged by what the cluster holds now and will then.
+    fn add_risks(&self, Change { resource, new, .. }: &Change, old: &Value, review: &mut Review) {
+        let (product, live) = (self.product, self.planner.inventory.live(resource));
+        let before = product.stored(old, live.as_ref());
+        let mut grave = Vec::new();
+        if let Some(live) = &live {
+            review.effective = product.effective(new, Some(old), Some(live));
+            if let Some(composition) = product.composition_of(new, Some(old), Some(live)) {
+                review.composition = Some(composition.name.clone());
+            }
+            let switch = product.composition_switch(new, old, live);
+            grave.extend(switch.filter(|it| !review.warnings.contains(it)));
+        }
+        grave.extend(product.lifted_protection(&before, &review.effective, live.as_ref()));
+        let mut shrinkage = policy::shrinkage(&before, &review.effective);
+        shrinkage.retain(|it| grave.iter().all(|told| told.field != it.field));
+        review.needs_review |= !grave.is_empty();
+        review.warnings.extend(grave.into_iter().chain(shrinkage));
     }
 
     fn assign_owner(

@@ -1,6 +1,7 @@
 //! What the differential test cannot see: codes, wording, limits, and what no 1.34 CRD may use yet.
 
 mod faults;
+mod kept_defaults;
 mod rules;
 
 use serde_json::{Value, json};

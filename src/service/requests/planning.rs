@@ -150,6 +150,7 @@ impl Plans {
         CheckedPlan { plan, outdated_expiries, .. }: &mut CheckedPlan,
     ) -> Result<(), Problem> {
         let mut seen = HashSet::new();
+        let shares_a_value = plan.problems.iter().any(|it| it.code == Code::NotUnique);
         for part in &plan.parts {
             for planned in &part.changes {
                 match self
@@ -162,6 +163,8 @@ impl Plans {
                     {
                         outdated_expiries.push(holder);
                     }
+                    // A merged request's value is in Git too, and has been refused there.
+                    Some(Reservation::Value(..)) if shares_a_value => {}
                     Some(other) => plan.problems.push(self.held(caller, planned, other).await),
                     None => {}
                 }
@@ -191,10 +194,15 @@ impl Plans {
             .is_ok_and(|it| it.is_expiry() && it.phase().is_open())
     }
 
-    /// Says which request holds the name or the path.
+    /// Says which request holds the name, the path or the value.
     async fn held(&self, caller: &Caller, planned: &Planned, reservation: Reservation) -> Problem {
         let Planned { change, .. } = planned;
+        let mut field = FieldPath::from("metadata.name");
         let (holder, code, held) = match reservation {
+            Reservation::Value(holder, unique) => {
+                field = unique;
+                (holder, Code::NotUnique, "must be unique, and this value".to_owned())
+            }
             Reservation::Path(holder) => {
                 (holder, Code::PathTaken, format!("the file {}", change.path))
             }
@@ -208,7 +216,7 @@ impl Plans {
             Ok(_) => format!("request {holder}, which has been merged"),
             Err(_) => "an open request".to_owned(),
         };
-        let fault = Fault::new("metadata.name", code, format!("{held} is held by {by}"));
+        let fault = Fault::new(field, code, format!("{held} is held by {by}"));
         Problem::about(ProblemKind::Conflict, planned.point_at_input(fault))
     }
 

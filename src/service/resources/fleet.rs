@@ -26,7 +26,8 @@ impl Resources {
         self.find_resources(caller, filter, |found| {
             let mut fleet = Fleet::default();
             let counted = found.iter().map(|it| (it.cohort, it.count()));
-            for (Cohort { scope, region, health }, count) in counted.filter(|(_, count)| *count > 0)
+            for (Cohort { scope, region, health, .. }, count) in
+                counted.filter(|(_, count)| *count > 0)
             {
                 let tallies = [
                     &mut fleet.all,

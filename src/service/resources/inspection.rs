@@ -4,7 +4,6 @@ use super::lookup::Resources;
 use crate::health::{Connection, Drift};
 use crate::inventory::Resource;
 use crate::model::{Caller, Problem};
-use crate::planner::Viewer;
 use crate::service::fixes::Remedy;
 use crate::service::visibility::{self, Part};
 
@@ -29,8 +28,11 @@ impl Resources {
         control_plane: Option<&str>,
         place: [&str; 3],
     ) -> Result<Inspection, Problem> {
-        let resource = self.readable_resource(caller, control_plane, place).await?;
-        let viewer = Viewer { inventory: &self.inventory, access: &self.access, caller };
+        self.inspection(caller, self.readable_resource(caller, control_plane, place).await?)
+    }
+
+    fn inspection(&self, caller: &Caller, resource: Resource) -> Result<Inspection, Problem> {
+        let viewer = self.viewer(caller);
         Ok(Inspection {
             tree: visibility::tree(viewer, &resource),
             connection: visibility::connection(viewer, &resource),
@@ -41,7 +43,7 @@ impl Resources {
                 .trees
                 .warnings_stale_reason(),
             drift: self.drift(&resource),
-            resource: Resource { report: None, ..resource },
+            resource: self.shown(caller, resource),
         })
     }
 
@@ -52,8 +54,10 @@ impl Resources {
         control_plane: Option<&str>,
         place: [&str; 3],
     ) -> Result<(Inspection, Option<Remedy>), Problem> {
-        let mut inspection = self.inspect(caller, control_plane, place).await?;
-        let remedy = self.fixes.advice(&inspection.resource).await?.map(|advice| advice.remedy);
+        let resource = self.readable_resource(caller, control_plane, place).await?;
+        // A fix quotes the diagnosis to other readers, so it is made from the one that all may see.
+        let remedy = self.fixes.advice(&resource).await?.map(|advice| advice.remedy);
+        let mut inspection = self.inspection(caller, resource)?;
         if let Some(diagnosis) = &mut inspection.resource.status.diagnosis {
             diagnosis.fix = remedy.as_ref().map(|remedy| remedy.fix.clone().into());
         }
@@ -73,7 +77,12 @@ impl Resources {
             .map(|it| it.as_far_as_known(live.as_ref().unwrap_or_default()));
         let git = known.map(|it| product.defaulted(&it));
         // Parts that remain are the deletion's business, and no drift.
-        (git.is_some() || live.is_some())
-            .then(|| Drift::between(git.as_ref(), live.as_ref(), plane.trees.flipping(id)))
+        (git.is_some() || live.is_some()).then(|| {
+            Drift::between(
+                git.as_ref(),
+                live.as_ref(),
+                self.inventory.flipping(id, resource.manifest.as_ref()),
+            )
+        })
     }
 }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::lookup::Resources;
+use crate::health::DriftState;
 use crate::inventory::{Cohort, Cohorts, Members, Resource};
 use crate::model::{Caller, Health, Page, Paging, Problem, ResourceId};
 use crate::policy::Right;
@@ -24,6 +25,7 @@ pub struct ResourceFilter {
     pub owner: Option<String>,
     pub region: Option<String>,
     pub health: Option<Health>,
+    pub drift: Option<DriftState>,
     /// Words that must all occur, in any letter case.
     pub search: Option<String>,
     pub order: Order,
@@ -119,7 +121,7 @@ impl Resources {
                 Ok::<_, Problem>(paging.page(following, total, |last| order.cursor(last)))
             })
             .await??;
-        Ok(page.map(Arc::unwrap_or_clone))
+        Ok(page.map(|it| self.shown(caller, Arc::unwrap_or_clone(it))))
     }
 
     pub(super) async fn find_resources<T>(
@@ -137,8 +139,9 @@ impl Resources {
         let planes = self.products.loaded_planes(filter.control_plane.as_deref())?;
         let search = filter.search.as_deref().unwrap_or_default();
         let words: Vec<_> = search.split_whitespace().map(str::to_lowercase).collect();
-        let is_wanted = |Cohort { scope, region, health }: &Cohort| {
+        let is_wanted = |Cohort { scope, region, health, drift }: &Cohort| {
             filter.health.is_none_or(|it| it == *health)
+                && filter.drift.is_none_or(|it| Some(it) == *drift)
                 && admits(filter.namespace.as_deref(), scope.namespace.as_deref())
                 && admits(filter.owner.as_deref(), scope.owner.as_deref())
                 && admits(filter.region.as_deref(), region.as_deref())

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use crate::inventory::{Directory, Inventory, Resource};
 use crate::model::{Caller, Problem, ResourceId};
+use crate::planner::Viewer;
 use crate::policy::{Access, Right};
 use crate::service::catalog::Products;
 use crate::service::fixes::Fixes;
 use crate::service::freshness::Freshness;
+use crate::service::visibility;
 
 #[derive(Clone)]
 pub struct Resources {
@@ -27,7 +29,17 @@ impl Resources {
         control_plane: Option<&str>,
         place: [&str; 3],
     ) -> Result<Resource, Problem> {
-        Ok(Resource { report: None, ..self.readable_resource(caller, control_plane, place).await? })
+        Ok(self.shown(caller, self.readable_resource(caller, control_plane, place).await?))
+    }
+
+    pub(super) fn viewer<'a>(&'a self, caller: &'a Caller) -> Viewer<'a> {
+        Viewer { inventory: &self.inventory, access: &self.access, caller }
+    }
+
+    /// Without its report, which has every part.
+    pub(super) fn shown(&self, caller: &Caller, mut resource: Resource) -> Resource {
+        visibility::add_tools_words(self.viewer(caller), &mut resource);
+        Resource { report: None, sync_fault: None, ..resource }
     }
 
     pub(super) async fn readable_resource(

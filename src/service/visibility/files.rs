@@ -8,12 +8,19 @@ use crate::delivery::{File, Kustomization};
 use crate::model::{Action, Change, FileChange, kind_of};
 
 pub fn withhold_others(file: &mut FileChange, changes: &[Change]) {
+    // A reviewer's edit, of which no line is sure to be the request's own.
+    if file.withheld {
+        (file.diff, file.content) = Default::default();
+        return;
+    }
     // Nothing tells whose a comment is, and it may be a whole manifest.
     let has_comments = file.content.lines().any(|it| comment_in(it).is_some())
         || file.diff.lines().any(|it| comment_in(it.get(1..).unwrap_or_default()).is_some());
     let is_own = match file.action {
         Action::Create => true,
-        Action::Update => !has_comments && holds_only(file, changes),
+        Action::Update => {
+            !has_comments && has_only_documents_of(&file.path, &file.content, changes)
+        }
         Action::Delete => !has_comments,
     };
     if !is_own {
@@ -21,8 +28,13 @@ pub fn withhold_others(file: &mut FileChange, changes: &[Change]) {
     }
 }
 
+/// Whether all that this text of a file says is the changes' own.
+pub fn holds_only(path: &str, text: &str, changes: &[Change]) -> bool {
+    text.lines().all(|it| comment_in(it).is_none()) && has_only_documents_of(path, text, changes)
+}
+
 /// Whether each document is the manifest or a patch of one of the resources.
-fn holds_only(file: &FileChange, changes: &[Change]) -> bool {
+fn has_only_documents_of(path: &str, text: &str, changes: &[Change]) -> bool {
     let is_own = |document: &Value| {
         let (metadata, kind) = (&document["metadata"], kind_of(document));
         changes.iter().any(|Change { resource, .. }| {
@@ -33,9 +45,9 @@ fn holds_only(file: &FileChange, changes: &[Change]) -> bool {
                 && is_there
         })
     };
-    let File { fault, documents, .. } = File::new(&file.path, file.content.clone().into_bytes());
+    let File { fault, documents, .. } = File::new(path, text.into());
     // Two without a namespace may be one name in two teams' overlays.
-    !Kustomization::is_named(&file.path)
+    !Kustomization::is_named(path)
         && fault.is_none()
         && (1..=changes.len()).contains(&documents.len())
         && documents.iter().all(|it| is_own(it))

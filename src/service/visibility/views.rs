@@ -3,9 +3,9 @@
 
 use std::ops::Deref;
 
-use super::files;
-use crate::health::{self, Audience};
-use crate::model::{Change, Code, Fault, Problem, ProductId, Request, RequestRecord, Scope};
+use super::{diagnoses, files};
+use crate::health;
+use crate::model::{Change, Code, Fault, Problem, Request, RequestRecord};
 use crate::planner::{Plan, Viewer, is_in_folder_of};
 
 pub struct PlanView(Plan);
@@ -60,15 +60,22 @@ impl RequestView {
     pub(in crate::service) fn new(viewer: Viewer, request: Request) -> Self {
         let (may, is_simulated) = (choices(viewer, &request), viewer.inventory.simulates(&request));
         let mut record = request.into_record();
-        let RequestRecord { target, changes, files, revision, state, .. } = &mut record;
-        if !viewer.sees_all_of(target) {
+        let RequestRecord { target, changes, files, revision, state, change_statuses, .. } =
+            &mut record;
+        if viewer.sees_all_of(target) {
+            files.iter_mut().for_each(|file| file.withheld = false);
+        } else {
+            // Even the path of a file that a reviewer has added may be another team's.
+            files.retain(|file| !file.withheld || changes.iter().any(|it| it.path == file.path));
             files.iter_mut().for_each(|file| files::withhold_others(file, changes));
             revision.warnings.retain(|it| is_fit_for(it, changes));
-            let diagnosis = state.status_mut().and_then(|it| it.diagnosis.as_mut());
-            if let Some(diagnosis) =
-                diagnosis.filter(|it| !is_among(viewer, health::audience_of(it), changes))
+            let statuses = change_statuses.iter_mut().map(|it| &mut it.status);
+            for diagnosis in
+                statuses.chain(state.status_mut()).filter_map(|it| it.diagnosis.as_mut())
             {
-                diagnosis.message = format!("{} has the tool's own words", diagnosis.resource);
+                if !diagnoses::may_read(viewer, diagnosis, changes.iter().map(Change::scope)) {
+                    health::withhold_message(diagnosis);
+                }
             }
         }
         Self { record, may, is_simulated }
@@ -103,17 +110,6 @@ fn choices(Viewer { access, caller, .. }: Viewer, request: &Request) -> Choices 
         reject: is_open && access.require_reviewer(caller, request).is_ok(),
         amend: is_author && is_ours,
         cancel: is_author,
-    }
-}
-
-fn is_among(viewer: Viewer, audience: Audience, changes: &[Change]) -> bool {
-    match audience {
-        Audience::Requesters => true,
-        Audience::Namespace(namespace) => changes.iter().all(|it| {
-            let namespace = Some(namespace.to_owned());
-            viewer.sees(&Scope { namespace, product: ProductId::any(), ..it.scope() })
-        }),
-        Audience::Platform => false,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::inventory::Inventory;
 use crate::lifecycle::Blocker;
-use crate::model::{Action, Change, Health, Phase, Problem, Request, Status};
+use crate::model::{Action, Change, Health, Phase, Problem, Request, ResourceId, Status};
 use crate::policy::Access;
 use crate::service::Backend;
 
@@ -13,6 +13,8 @@ struct Unready {
     request: Request,
     /// How it stands, to follow "which".
     state: String,
+    /// The one that `status` is of.
+    resource: Option<ResourceId>,
     status: Option<Status>,
     is_final: bool,
 }
@@ -46,6 +48,7 @@ async fn find(backend: &Backend, own: &Request) -> anyhow::Result<Vec<Unready>> 
             }
             phase => blockers.push(Unready {
                 state: format!("is {phase}"),
+                resource: request.worst_resource().cloned(),
                 status: request.state.status().cloned(),
                 is_final: phase.is_done(),
                 request,
@@ -59,7 +62,7 @@ async fn find(backend: &Backend, own: &Request) -> anyhow::Result<Vec<Unready>> 
 fn describe(
     access: &Access,
     own: &Request,
-    Unready { request, state, status, .. }: &Unready,
+    Unready { request, state, resource, status, .. }: &Unready,
 ) -> String {
     let is_neighbour = |theirs: &Change| {
         own.changes.iter().any(|ours| access.shares_readers(&ours.scope(), &theirs.scope()))
@@ -70,7 +73,8 @@ fn describe(
     };
     let diagnosis = status.as_ref().and_then(|it| it.diagnosis.as_ref());
     let trouble = diagnosis.map(|it| format!(": {}", it.summary)).unwrap_or_default();
-    format!("request {} ({}), which {state}{trouble}", request.id, first.resource)
+    let resource = resource.as_ref().unwrap_or(&first.resource);
+    format!("request {} ({resource}), which {state}{trouble}", request.id)
 }
 
 fn unready(inventory: &Inventory, request: Request) -> Result<Option<Unready>, Problem> {
@@ -94,7 +98,8 @@ fn unready(inventory: &Inventory, request: Request) -> Result<Option<Unready>, P
             None => ("is out of sight".to_owned(), None, false),
         };
         let state = format!("is {phase}, and whose resource {state}");
-        return Ok(Some(Unready { state, status, is_final, request }));
+        let resource = Some(change.resource.clone());
+        return Ok(Some(Unready { state, resource, status, is_final, request }));
     }
     Ok(None)
 }

@@ -210,6 +210,8 @@ mod tests {
             old: None,
             new: (0..3).map(|n| (n.to_string(), json!(shortened(text, 300)))).collect(),
             ranges: Vec::new(),
+            unique: Vec::new(),
+            references: Vec::new(),
             source: Default::default(),
         };
         let warnings = [Code::Shrinks, Code::StaleView]

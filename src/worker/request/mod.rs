@@ -3,9 +3,11 @@
 mod blockers;
 mod commands;
 mod comment;
+mod confirm;
 mod context;
 mod describe;
 mod foreign;
+mod merged;
 mod parts;
 mod progress;
 mod queries;
@@ -13,4 +15,4 @@ mod rollout;
 mod run;
 
 pub use context::RequestWorker;
-pub use parts::recall_deletions;
+pub use parts::recall_rollouts;

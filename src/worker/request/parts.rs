@@ -3,13 +3,19 @@
 //! A root goes at once and takes the references to its parts with it, perhaps while we are down.
 //! So the parts are saved from a request's first step on.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::cluster::Report;
-use crate::health::{Found, Link};
+use jiff::Timestamp;
+use serde_json::Value;
+
+use crate::cluster::{Report, Update};
+use crate::health::{Found, Link, Tree, unverified_fields};
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, KnownParts, Phase, Request, RequestFilter};
+use crate::model::{
+    Action, Change, Diagnosis, FieldPath, Health, KnownParts, Phase, Request, RequestFilter,
+    Status, WhoActs,
+};
 use crate::service::Backend;
 use crate::store::{self};
 
@@ -37,24 +43,27 @@ pub(super) fn known_parts(
                 .map(|it| inventory.behind_change(change, wanted, &it.unpack()))
             {
                 Some(Some(_)) => known.baselines.extend(report.tree.baselines()),
-                Some(None) => notes.extend(dropped(&known, &report)),
+                Some(None) => {
+                    notes.extend(dropped(&known, &report));
+                    known.unverified = unverified(inventory, change, wanted, &report, &known);
+                }
                 None => {}
             }
             known.parts = report.tree.parts().map(|it| (*it.id).clone()).collect();
+            note_identities(&mut known, &report);
         }
         remembered.push(known);
     }
     (remembered, notes)
 }
 
-/// Has this replica, too, show as `deleting` what is gone but for its parts.
-pub async fn recall_deletions(backend: &Backend) -> store::Result<()> {
+/// Has this replica, too, wait for the parts and the fields that merged requests wait for.
+pub async fn recall_rollouts(backend: &Backend) -> store::Result<()> {
     const MOST: usize = 1000;
-    for phase in [Phase::Syncing, Phase::Deleting] {
+    for phase in [Phase::Syncing, Phase::Provisioning, Phase::Deleting] {
         let filter = RequestFilter { phase: Some(phase), ..RequestFilter::default() };
         for request in backend.store.requests(&filter, |_| true, None, MOST).await?.0 {
-            let deletions = request.changes.iter().filter(|it| it.action() == Action::Delete);
-            deletions.for_each(|change| recall(&backend.inventory, &request, change));
+            request.changes.iter().for_each(|change| recall(&backend.inventory, &request, change));
         }
     }
     Ok(())
@@ -77,8 +86,65 @@ pub(super) fn look(
 fn recall(inventory: &Inventory, request: &Request, Change { resource, old, .. }: &Change) {
     let plane = inventory.planes.get(&resource.control_plane);
     if let (Some(plane), Some(old), Some(known)) = (plane, old, request.known_parts_of(resource)) {
-        plane.trees.recall(resource, old, &known.parts);
+        let is_awaited = request.state.merged().is_some() && !known.baselines.is_empty();
+        let update = is_awaited.then(|| Update {
+            baselines: known.baselines.clone(),
+            since: request.entered(Phase::Provisioning).unwrap_or_else(Timestamp::now),
+        });
+        plane.trees.recall(resource, old, &known.parts, update);
     }
+}
+
+fn unverified(
+    inventory: &Inventory,
+    Change { resource, old, .. }: &Change,
+    wanted: &Value,
+    report: &Report,
+    known: &KnownParts,
+) -> Vec<FieldPath> {
+    let catalog = inventory.require_loaded(&resource.control_plane).unwrap_or_default();
+    let (Some(product), Some(old)) = (catalog.get(&resource.product), old) else {
+        return Vec::new();
+    };
+    unverified_fields(
+        &product.defaulted(old),
+        &product.defaulted(wanted),
+        &report.tree,
+        &known.baselines,
+    )
+}
+
+fn note_identities(known: &mut KnownParts, Report { tree, .. }: &Report) {
+    for node in tree.nodes.iter().filter(|it| it.link != Link::Wrapped && it.object().is_some()) {
+        match node.identity().filter(|_| !node.is_orphaned_on_delete()) {
+            Some(identity) => known.identities.insert(node.id.key(), identity),
+            None => known.identities.remove(&node.id.key()),
+        };
+    }
+}
+
+/// The status of a tree with a part whose cloud resource this request deletes through another.
+/// The part itself stays `Ready` until its provider looks again, and then makes an empty one.
+pub(super) fn undermined(request: &Request, tree: &Tree) -> Option<Status> {
+    let mut gone = HashMap::new();
+    for change in &request.changes {
+        let Some(known) = request.known_parts_of(&change.resource) else { continue };
+        let stays = known.parts.iter().filter(|_| change.action() != Action::Delete);
+        let stays: HashSet<_> = stays.map(|it| it.key()).collect();
+        let went = known.identities.iter().filter(|(key, _)| !stays.contains(*key));
+        gone.extend(went.map(|(key, identity)| (*identity, key)));
+    }
+    let part = tree.nodes.iter().filter(|it| it.link == Link::Part).find(|part| {
+        let mut identities = part.identity().into_iter().chain(part.likely_identity());
+        identities.any(|it| gone.get(&it).is_some_and(|key| **key != part.id.key()))
+    })?;
+    let state = format!(
+        "stands for the cloud resource {:?}, and so does a part that this request removes, which \
+         deletes it. Its data may be lost, even if the provider makes it anew",
+        part.external_name()?
+    );
+    let diagnosis = Diagnosis::of(&part.id, Diagnosis::NAME_CONFLICT, WhoActs::Platform, &state);
+    Some(Status { health: Health::Failing, diagnosis: Some(diagnosis.into()) })
 }
 
 /// Crossplane deletes what a Composition no longer renders, and says so nowhere.

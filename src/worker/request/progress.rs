@@ -1,13 +1,12 @@
 //! How one merged change is doing on the cluster.
 
-use jiff::Timestamp;
 use serde_json::Value;
 
-use super::parts::look;
-use crate::health::{Judge, Tree};
-use crate::inventory::Inventory;
+use super::parts::{look, undermined};
+use crate::health::Tree;
+use crate::inventory::{Inventory, with_namespace};
 use crate::lifecycle::{Progress, Stage};
-use crate::model::{Change, Diagnosis, Health, Phase, Request, Status, WhoActs};
+use crate::model::{Change, Diagnosis, Health, Request, Status, WhoActs};
 
 pub(super) fn arrival(
     inventory: &Inventory,
@@ -30,18 +29,8 @@ pub(super) fn arrival(
         );
     }
 
-    // The tree knows which fields the update changed only if this process saw it happen.
     let tree = &report.tree;
-    let is_quiet = tree.status.health <= Health::Progressing && tree.status.diagnosis.is_none();
-    let lag = request.known_parts_of(id).filter(|_| is_quiet).and_then(|known| {
-        let now = Timestamp::now();
-        Judge::new(&inventory.health_settings, None, now).await_cloud(
-            tree,
-            &known.baselines,
-            request.entered(Phase::Provisioning).unwrap_or(now),
-        )
-    });
-    arrived(lag.unwrap_or_else(|| tree.status.clone()), tree)
+    arrived(undermined(request, tree).unwrap_or_else(|| tree.status.clone()), tree)
 }
 
 /// Follows a deletion until nothing of the resource is left.
@@ -74,6 +63,7 @@ fn unreadable(why: &str) -> Progress {
 }
 
 fn arrived(status: Status, tree: &Tree) -> Progress {
+    let status = with_namespace(status, tree);
     let at_work = tree.at_work().filter(|node| node.depth > 0).map(|node| node.id.kind.clone());
     Progress { status, stage: Stage::Arrived(at_work.collect()) }
 }

@@ -55,9 +55,7 @@ impl Run<'_> {
                 None => false,
             }),
             Query::GitChanged => Fact::GitChanged(self.has_git_changed().await?),
-            Query::MergedManifests { commit } => {
-                Fact::MergedManifests(self.merged_manifests(commit).await?)
-            }
+            Query::Merger { commit } => Fact::Merger(self.merger(commit).await?),
             Query::Rollouts => Fact::Rollouts(self.rollouts().await?),
             Query::Successors => {
                 let (successors, message) = self.successors().await?;

@@ -1,7 +1,6 @@
 //! What has become of a merged request, in Git and on the cluster.
 
-use serde_json::Value;
-
+use super::confirm::unconfirmed;
 use super::context::Run;
 use super::progress::{arrival, removal};
 use crate::lifecycle::{Progress, Rollouts, Stage};
@@ -9,41 +8,6 @@ use crate::manifest::is_same_object;
 use crate::model::{Action, Change, Health, Request, RequestId, Status};
 
 impl Run<'_> {
-    /// What was really merged. Git can lag behind its forge, so None may only mean "not yet".
-    pub(super) async fn merged_manifests(
-        &self,
-        commit: Option<String>,
-    ) -> anyhow::Result<Option<Vec<Value>>> {
-        let (inventory, base) = (&self.backend.inventory, self.base()?);
-        base.refresh().await?;
-        if let Some(commit) = &commit
-            && !base.contains(commit).await
-            && !self.has_landed()
-        {
-            return Ok(None);
-        }
-        let then = match commit.and_then(|it| it.parse().ok()) {
-            Some(commit) => base.snapshot_at(commit).await.ok(),
-            None => None,
-        };
-        let mut merged = Vec::new();
-        for change in &self.request.changes {
-            // Without a catalog no manifest is found, and the merge would seem to lack it.
-            inventory.require_loaded(&change.resource.control_plane)?;
-            let then = then.as_ref().filter(|_| change.action() != Action::Delete);
-            let then = then
-                .into_iter()
-                .flat_map(|it| inventory.manifests_in(&self.request.target, it, &change.resource));
-            let found = then.chain(inventory.manifests_after(change)).next();
-            merged.push(match found {
-                Some(found) if !is_same_object(found.value(), &change.new) => found.value().clone(),
-                Some(_) => change.new.clone(),
-                None => Value::Null,
-            });
-        }
-        Ok(Some(merged))
-    }
-
     pub(super) async fn rollouts(&self) -> anyhow::Result<Rollouts> {
         let (mut replaced, mut followed) = self.sort_changes();
         if !replaced.is_empty() {
@@ -51,11 +15,23 @@ impl Run<'_> {
             self.base()?.refresh().await?;
             (replaced, followed) = self.sort_changes();
         }
+        if replaced.is_empty() && followed.iter().all(|(_, it)| it.is_done()) {
+            let unconfirmed = unconfirmed(&self.backend.inventory, &self.request).await;
+            // What counts is the view that has caught up.
+            (replaced, followed) = self.sort_changes();
+            if let Some((id, what)) = unconfirmed
+                && let Some((_, progress)) =
+                    followed.iter_mut().find(|(change, it)| change.resource == id && it.is_done())
+            {
+                *progress = Progress::unconfirmed(what);
+            }
+        }
         for (change, progress) in &mut followed {
             self.ask_gitops_tools(change, progress).await;
             self.backend.fixes.add_to(&change.resource, &mut progress.status).await?;
         }
-        let followed = followed.into_iter().map(|(_, progress)| progress).collect();
+        let followed =
+            followed.into_iter().map(|(change, it)| (change.resource.clone(), it)).collect();
         Ok(Rollouts { followed, is_any_replaced: !replaced.is_empty() })
     }
 
@@ -67,7 +43,9 @@ impl Run<'_> {
         for (change, merged) in request.changes.iter().zip(manifests) {
             let now = inventory.manifests_after(change);
             let is_deletion = change.action() == Action::Delete;
-            if is_deletion && now.is_empty() {
+            if now.iter().any(|it| inventory.is_unparsed(it)) {
+                followed.push((change, Progress::unknown(format!("{} to parse", change.path))));
+            } else if is_deletion && now.is_empty() {
                 followed.push((change, removal(inventory, request, change)));
             } else if !is_deletion && now.iter().any(|it| is_same_object(it.value(), merged)) {
                 followed.push((change, arrival(inventory, request, change, merged)));

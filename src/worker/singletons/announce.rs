@@ -11,7 +11,7 @@ use crate::model::{Health, ResourceId, Status, WhoActs};
 use crate::service::Backend;
 use crate::store::{self, HealthChange, HealthRecord, Job};
 use crate::tasks;
-use crate::worker::request::recall_deletions;
+use crate::worker::request::recall_rollouts;
 
 /// How long events and idempotency keys are kept.
 pub const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -22,6 +22,8 @@ pub async fn announce(backend: Arc<Backend>, job: Job) -> store::Result<()> {
     let mut resources_changed = ChangedResources::new(inventory);
     let mut announced = store.announced_health().await?;
     let mut pruned: Option<Instant> = None;
+    // What seems ready may have an update under way that only a request remembers.
+    recall_rollouts(&backend).await?;
     loop {
         let resources = resources_changed.next(announced.keys()).await;
         // What seems gone may have parts that only a request remembers.
@@ -29,7 +31,7 @@ pub async fn announce(backend: Arc<Backend>, job: Job) -> store::Result<()> {
         if tasks::scanning(resources.len(), || {
             resources.iter().any(|id| announced.contains_key(id) && seems_gone(id))
         }) {
-            recall_deletions(&backend).await?;
+            recall_rollouts(&backend).await?;
         }
         let news =
             tasks::scanning(resources.len(), || differences(&backend, resources, &mut announced));

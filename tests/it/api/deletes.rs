@@ -142,7 +142,8 @@ async fn a_usage_in_git_stops_a_delete_also_when_it_comes_during_the_review() {
 #[tokio::test]
 async fn deleting_data_is_marked_for_review_and_cannot_hide_behind_a_create() {
     let app = App::dev();
-    app.provision(&with(cache("payments", "ledger"), json!({"product": "postgres"}))).await;
+    let unprotected = json!({"product": "postgres", "spec": {"deletionProtection": false}});
+    app.provision(&with(cache("payments", "ledger"), unprotected)).await;
     let changes = [cache("payments", "cart"), deletion("postgres", "payments", "ledger")];
     let request = app.open(&json!({"changes": changes})).await;
     assert_eq!(

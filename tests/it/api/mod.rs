@@ -20,5 +20,6 @@ mod readme;
 mod regions;
 mod renders;
 mod repository;
+mod safeguards;
 mod startup;
 mod updates;

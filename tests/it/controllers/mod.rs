@@ -4,11 +4,12 @@
 //! `docs/gitops.md` says how to run and record the real ones.
 
 mod argo_cd;
+pub mod crossplane;
 mod deliveries;
 mod environments;
 mod flux;
-mod objects;
-mod programs;
+pub mod objects;
+pub mod programs;
 mod real;
 mod recording;
 mod replay;

@@ -49,7 +49,7 @@ fn api_version(world: &World, kind: &str) -> String {
     }
 }
 
-fn plural(kind: &str) -> String {
+pub fn plural(kind: &str) -> String {
     let kind = kind.to_lowercase();
     kind.strip_suffix('y').map_or(format!("{kind}s"), |stem| format!("{stem}ies"))
 }
@@ -110,8 +110,12 @@ pub fn condition<'a>(object: &'a Value, kind: &str) -> &'a Value {
 
 /// A CRD that takes any content, where the real one is not at hand.
 pub fn stand_in(world: &World, kind: &str) -> Value {
-    let sample = object(world, kind, "", json!({}));
+    stand_in_for(&object(world, kind, "", json!({})))
+}
+
+pub fn stand_in_for(sample: &Value) -> Value {
     let (group, version) = text(&sample["apiVersion"]).split_once('/').unwrap();
+    let kind = text(&sample["kind"]);
     let mut crd = open_crd(group, kind, &plural(kind));
     crd["spec"]["versions"][0]["name"] = json!(version);
     if sample["metadata"]["namespace"].is_string() {
@@ -122,6 +126,28 @@ pub fn stand_in(world: &World, kind: &str) -> Value {
 
 /// The XRDs and Compositions of the two products.
 pub fn platform(world: &World) -> Vec<Value> {
-    let text = fs::read_to_string(project("tests/fixtures/controllers/platform.yaml")).unwrap();
+    definitions(world, "tests/fixtures/controllers/platform.yaml")
+}
+
+pub fn definitions(world: &World, file: &str) -> Vec<Value> {
+    let text = fs::read_to_string(project(file)).unwrap();
     serde_saphyr::from_multiple(&text.replace(PLACEHOLDER, &world.namespace)).unwrap()
+}
+
+/// Installs XRDs and Compositions where no Crossplane runs.
+pub async fn offer(world: &World, definitions: Vec<Value>) {
+    for definition in definitions {
+        match text(&definition["kind"]) {
+            "Composition" => drop(world.define("compositions", definition).await),
+            _ => world.install_xrd(definition).await,
+        }
+    }
+}
+
+/// Takes them out of the catalog that other tests share.
+pub async fn withdraw(world: &World, definitions: Vec<Value>) {
+    for definition in definitions {
+        let stored = with(definition, json!({"apiVersion": "apiextensions.crossplane.io/v1"}));
+        world.delete(&path(&stored)).await;
+    }
 }

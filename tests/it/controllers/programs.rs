@@ -9,15 +9,21 @@ use tempfile::TempDir;
 use tokio::net::TcpStream;
 
 use crate::servers::world::World;
-use crate::support::{eventually, needs};
+use crate::support::bed::Bed;
+use crate::support::eventually;
 
 pub struct Programs {
     folder: TempDir,
+    kubeconfig: String,
     running: Vec<(String, Child)>,
 }
 
 impl Programs {
     pub fn new() -> Self {
+        Self::on(&Bed::shared().unwrap())
+    }
+
+    pub fn on(bed: &Bed) -> Self {
         // Some of them cannot be told where to listen. This also makes every port free.
         let interfaces = fs::read_to_string("/proc/net/route").unwrap();
         assert_eq!(
@@ -25,7 +31,8 @@ impl Programs {
             1,
             "run this under `unshare -n`: see docs/gitops.md"
         );
-        Self { folder: TempDir::new().unwrap(), running: Vec::new() }
+        let kubeconfig = bed.get("BED_KUBECONFIG");
+        Self { folder: TempDir::new().unwrap(), kubeconfig, running: Vec::new() }
     }
 
     pub fn folder(&self) -> &Path {
@@ -40,7 +47,7 @@ impl Programs {
             .current_dir(self.folder())
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("KUBECONFIG", needs::bed("BED_KUBECONFIG").unwrap())
+            .env("KUBECONFIG", &self.kubeconfig)
             .envs(["HOME", "TMPDIR"].map(|key| (key, self.folder())))
             .envs(variables.iter().copied())
             .stdout(log.try_clone().unwrap())

@@ -1,18 +1,14 @@
 //! The real Crossplane and GitOps tool. The test plays the provider and the operator.
 
-use std::fs;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::objects::{
-    self, MANAGED, apply, condition, group, list, object, path, set_status, until,
-};
-use super::programs::{Programs, install_crds, until_listening};
+use super::objects::{self, MANAGED, apply, group, list, object, path, set_status, until};
+use super::programs::Programs;
 use super::recording::Recorder;
 use super::story::{Act, CLOUD_ERROR, Cast, Tool};
-use super::{argo_cd, flux};
+use super::{argo_cd, crossplane, flux};
 use crate::servers::world::World;
 use crate::support::app::{text, with};
 use crate::support::eventually;
@@ -100,36 +96,10 @@ impl Cast for Real<'_> {
 }
 
 async fn start_crossplane(world: &World, programs: &mut Programs) {
-    install_crds(world, "crossplane").await;
+    let certificate = crossplane::start(world, programs).await;
     for kind in MANAGED {
         world.cluster.install(&objects::stand_in(world, kind)).await;
     }
-    // One certificate is the authority, the servers' and the client's.
-    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let (certificate, key) = (issued.cert.pem(), issued.signing_key.serialize_pem());
-    for (name, pem) in [("ca.crt", &certificate), ("tls.crt", &certificate), ("tls.key", &key)] {
-        fs::write(programs.folder().join(name), pem).unwrap();
-    }
-
-    // Paused and without a Function, so that the package manager asks no registry for it.
-    let function = "function-patch-and-transform";
-    let revision = json!({
-        "apiVersion": "pkg.crossplane.io/v1", "kind": "FunctionRevision",
-        "metadata": {"name": function, "labels": {"pkg.crossplane.io/package": function}, "annotations": {"crossplane.io/paused": "true"}},
-        "spec": {"desiredState": "Active", "image": "localhost/unused:v1", "revision": 1},
-    });
-    apply(world, &revision).await;
-    set_status(
-        world,
-        &revision,
-        json!({"endpoint": "127.0.0.1:9444", "capabilities": ["composition"]}),
-    )
-    .await;
-    programs.start(function, "--address=127.0.0.1:9444 --tls-certs-dir=.", &[]);
-    let folders = "--tls-server-certs-dir=. --tls-client-certs-dir=. --xpkg-cache-dir=.";
-    programs.start("crossplane", &format!("core start --metrics-port=8180 {folders}"), &[]);
-    until_listening(9443).await;
-
     let webhook = json!({
         "name": "nousages.protection.crossplane.io", "admissionReviewVersions": ["v1"], "sideEffects": "None",
         "clientConfig": {"url": "https://127.0.0.1:9443/validate-no-usages", "caBundle": BASE64_STANDARD.encode(certificate)},
@@ -142,14 +112,7 @@ async fn start_crossplane(world: &World, programs: &mut Programs) {
     )
     .await;
 
-    for definition in objects::platform(world) {
-        apply(world, &definition).await;
-        if definition["kind"] == "CompositeResourceDefinition" {
-            let last =
-                if definition["spec"]["claimNames"].is_null() { "Established" } else { "Offered" };
-            until(world, &definition, |live| condition(live, last)["status"] == "True").await;
-        }
-    }
+    crossplane::define(world, objects::platform(world)).await;
 }
 
 async fn limit_sizes(world: &World) {

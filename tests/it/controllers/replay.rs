@@ -23,21 +23,12 @@ impl<'a> Replay<'a> {
         for kind in MANAGED.into_iter().chain(TOOLS) {
             world.cluster.install(&objects::stand_in(world, kind)).await;
         }
-        for definition in objects::platform(world) {
-            match text(&definition["kind"]) {
-                "Composition" => drop(world.define("compositions", definition).await),
-                _ => world.install_xrd(definition).await,
-            }
-        }
+        objects::offer(world, objects::platform(world)).await;
         Self { world, tool, written: BTreeMap::new() }
     }
 
-    /// Takes the products out of the catalog that other tests share.
     pub async fn finish(self) {
-        for definition in objects::platform(self.world) {
-            let stored = with(definition, json!({"apiVersion": "apiextensions.crossplane.io/v1"}));
-            self.world.delete(&path(&stored)).await;
-        }
+        objects::withdraw(self.world, objects::platform(self.world)).await;
     }
 
     async fn write(&mut self, recorded: Value) {

@@ -203,6 +203,13 @@ impl<C: Cast> Story<'_, C> {
             json!({"phase": "syncing", "diagnosis": diagnosis, "waitingFor": waiting_for}),
         )
         .await;
+        for change in requests.iter().map(|it| &it["changes"][0]) {
+            let [product, namespace, name] =
+                ["product", "namespace", "name"].map(|it| text(&change[it]));
+            let failing = json!({"health": "failing", "diagnosis": diagnosis});
+            let resource = format!("/v1/resources/{product}/{namespace}/{name}");
+            self.app.until(&resource, |it| fits(it, &failing)).await;
+        }
     }
 
     async fn lingers(&self, deletion: &[Value], part: &str) {

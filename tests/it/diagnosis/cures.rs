@@ -20,7 +20,8 @@ async fn a_fault_ends_with_the_value_that_it_blames() {
     let stores = cases.map(|(way, ..)| store(way, way));
     sandbox.push(&stores);
     for ((_, cause, key), manifest) in cases.into_iter().zip(&stores) {
-        let diagnosis = sandbox.until_cause(manifest, cause).await["diagnosis"].take();
+        let diagnosis =
+            sandbox.until_cause_and_health(manifest, cause, "failing").await["diagnosis"].take();
         assert_eq!(
             [&diagnosis["field"], &diagnosis["whoActs"]],
             [&format!("spec.{key}"), "requester"]

@@ -57,6 +57,10 @@ impl Sandbox {
         self.until(manifest, |it| it["diagnosis"]["cause"] == cause).await
     }
 
+    async fn until_cause_and_health(&self, manifest: &Value, cause: &str, health: &str) -> Value {
+        self.until(manifest, |it| it["diagnosis"]["cause"] == cause && it["health"] == health).await
+    }
+
     async fn tree(&self, manifest: &Value) -> Value {
         let mut tree =
             self.app.get("admin", &format!("{}/tree", resource(manifest))).await.expect(200);

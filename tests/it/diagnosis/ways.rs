@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::{Sandbox, path, resource, status, store};
-use crate::support::app::{text, with};
+use crate::support::app::{each, text, with};
+use crate::support::events::Listener;
 
 #[tokio::test]
 async fn each_cause_is_played_by_the_object_that_would_show_it() {
@@ -41,8 +42,7 @@ async fn each_cause_is_played_by_the_object_that_would_show_it() {
 
     sandbox.until_ready(&store("well", "false")).await;
     for ((way, cause, health, kind), manifest) in cases.into_iter().zip(&stores) {
-        let seen = sandbox.until_cause(manifest, cause).await;
-        assert_eq!(seen["health"], health, "{way}: {seen:#}");
+        let seen = sandbox.until_cause_and_health(manifest, cause, health).await;
         assert!(text(&seen["diagnosis"]["resource"]).starts_with(kind), "{way}: {seen:#}");
         if ["Instance", "NetworkLink"].contains(&kind) {
             let root = sandbox.tree(manifest).await;
@@ -103,4 +103,21 @@ async fn a_field_drifts_or_flips_and_a_deletion_sticks() {
     let field = &seen["drift"]["fields"][0];
     assert_eq!([&field["field"], &field["live"]], ["spec.engine", "postgres-drifted"]);
     sandbox.until(flipping, |it| it["drift"]["flipping"][0]["field"] == "spec.engine").await;
+}
+
+#[tokio::test]
+async fn the_first_tries_of_a_healthy_create_and_delete_fail_and_raise_no_alarm() {
+    let sandbox = Sandbox::start().await;
+    let mut listener = Listener::open(&sandbox.app, "admin", "", None).await;
+    let well = store("well", "false");
+    sandbox.push(std::slice::from_ref(&well));
+    let mut news = listener.until(|it| it["health"] == "ready").await;
+    let tree = sandbox.tree(&well).await;
+    assert_eq!(each(&tree["children"][1]["warnings"], "reason"), ["CannotCreateExternalResource"]);
+
+    sandbox.app.repo().remove("main", &path(&well));
+    news.extend(listener.until(|it| it["health"].is_null()).await);
+    for it in news.iter().map(|it| &it.data) {
+        assert!(it["health"] != "failing" && it["cause"].is_null(), "{it:#}");
+    }
 }

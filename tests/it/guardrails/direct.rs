@@ -248,3 +248,38 @@ fn what_would_pass_everything_by_mistake_cannot_run() {
         );
     }
 }
+
+#[test]
+fn a_branch_may_neither_delete_what_is_protected_nor_take_a_unique_value() {
+    let bucket = |name| cache_manifest("shop", name).replace("ValkeyCache", "ObjectBucket");
+    let mesh = |name, cluster| {
+        let mesh = cache_manifest("shop", name).replace("ValkeyCache", "ServiceMesh");
+        format!("{mesh}  cluster: {cluster}\n")
+    };
+    let Some(clone) = Checkout::of(&[
+        ("kept.yaml", &bucket("kept")),
+        ("free.yaml", &(bucket("free") + "  deletionProtection: false\n")),
+        ("first.yaml", &mesh("first", "apps")),
+        ("twin.yaml", &mesh("twin", "apps")),
+    ]) else {
+        return;
+    };
+    clone.git("rm -q kept.yaml free.yaml");
+    clone.commit(&[
+        ("other.yaml", &mesh("other", "batch")),
+        ("second.yaml", &mesh("second", "apps")),
+        ("twin.yaml", &(mesh("twin", "apps") + "  mtls: permissive\n")),
+    ]);
+    let mut verdicts = clone.verdicts("");
+    verdicts.sort();
+    assert_eq!(
+        verdicts,
+        [
+            "free.yaml deleted",
+            "kept.yaml deleted protected",
+            "other.yaml",
+            "second.yaml not_unique",
+            "twin.yaml"
+        ]
+    );
+}

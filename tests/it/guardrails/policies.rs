@@ -142,7 +142,8 @@ async fn what_a_policy_lets_through_merges_by_itself_unless_a_person_has_to_look
     assert_eq!([&ready["approval"]["by"], &ready["autoMerge"]], ["policy:small", "small"]);
 
     let bucket = "apiVersion: platform.example.com/v1alpha1\nkind: ObjectBucket\n\
-                  metadata: {name: logs, namespace: payments}\nspec: {region: eu-west-1}\n";
+                  metadata: {name: logs, namespace: payments}\n\
+                  spec: {region: eu-west-1, deletionProtection: false}\n";
     service.commit(&[("logs.yaml", bucket)]).await;
     for body in [
         json!({"changes": [sized("a", "small"), sized("b", "medium")]}),

@@ -2,6 +2,7 @@
 
 use futures::future::join_all;
 use serde_json::{Value, json};
+use tokio::net::TcpListener;
 
 use super::{GuardedService, NONE, sized, update};
 use crate::servers::gateway::{Fault, Gateway};
@@ -9,6 +10,7 @@ use crate::servers::world::World;
 use crate::support::app::{
     App, SIMULATED, cache, cache_manifest, deletion, each, route, text, token, usual_access, with,
 };
+use crate::support::eventually;
 
 const TEN: &str = "quotas.caches = { products = ['valkeycache'], max_resources = 10 }\n";
 
@@ -160,4 +162,41 @@ async fn usage_shows_only_to_those_who_may_read_all_of_it() {
     assert_eq!([first, second], ["payments", "search"]);
     let (seen, page) = teams("guest", "").await;
     assert_eq!((seen.as_str(), &page["total"]), ("search", &json!(1)));
+}
+
+#[tokio::test]
+async fn a_repository_that_was_never_fetched_brings_back_nothing_that_has_left_another() {
+    let forge = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = forge.local_addr().unwrap();
+    tokio::spawn(async move { while forge.accept().await.is_ok() {} });
+    let secret = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&secret, "none").unwrap();
+    let app = App::serve(&format!(
+        "default_control_plane = 'sandbox'
+         quotas.one = {{ max_resources = 1 }}
+         {SIMULATED}{}
+         [control_planes.other]
+         sandbox = true
+         [repositories.away]
+         forge = 'gitea'
+         url = 'http://{address}/team/claims.git'
+         token = {{ file = {:?} }}
+         [[placements]]
+         repository = 'repo'
+         [[placements]]
+         control_plane = 'other'
+         repository = 'away'",
+        usual_access(&["*"]),
+        secret.path(),
+    ))
+    .ready()
+    .await;
+    let first = app.provision(&cache("payments", "first")).await;
+    assert_eq!(code(&app, &cache("payments", "second")).await, "quota_exceeded");
+    app.repo().remove("main", text(&first["files"][0]["path"]));
+    eventually("room in the quota", async || {
+        let code = code(&app, &cache("payments", "second")).await;
+        if code == "valid" { Ok(()) } else { Err(code) }
+    })
+    .await;
 }

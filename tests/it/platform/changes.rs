@@ -42,6 +42,20 @@ fn a_route_moves_to_a_new_nat_gateway_once_it_works() {
 }
 
 #[test]
+fn an_address_outlasts_its_nat_gateway() {
+    let Some(record) = Record::get() else { return };
+    let run = &record.runs["network"];
+    let output = &run.settled(1).output;
+    for zone in ["a", "b", "c"] {
+        let usage = &output.child(&format!("nat-{zone}-uses-nat-{zone}-address"))["spec"];
+        assert_eq!([&usage["of"]["kind"], &usage["by"]["kind"]], ["EIP", "NATGateway"]);
+        assert_eq!(usage["replayDeletion"], true);
+    }
+    let counts = [0, 1, 2].map(|stage| run.settled(stage).output.parts_of_kind("Usage").len());
+    assert_eq!(counts, [1, 3, 0]);
+}
+
+#[test]
 fn nodes_are_upgraded_after_the_control_plane() {
     let Some(record) = Record::get() else { return };
     let versions = history(&record.runs["cluster"], 1, |it| {

@@ -31,6 +31,8 @@ impl Scene {
         let (_playbook, key) = playbooks(&format!(
             "name: fallback-subnet\nmode: auto-merge\ncoolDownSeconds: 3\nfix: {{replace: {{with: {FALLBACKS:?}}}}}"
         ));
+        // A subnet that is not found might yet be made.
+        let key = format!("status.passing_seconds = 1\n{key}");
         let config = [key, world.config(&world.gitea.url), playbooks_grant(&world.namespace)];
         let app = App::serve(&config.concat()).ready().await;
         let network = json!({"spec": {"network": {"id": "vpc-0123abcd", "subnetIds": ASKED}}});

@@ -214,3 +214,22 @@ fn a_reported_failure_has_the_same_cause_wherever_in_a_tree_it_is_said() {
         assert_eq!(causes(&as_event), alone, "{conditions:?}");
     }
 }
+
+#[test]
+fn the_clouds_state_and_the_current_error_decide_over_conditions_and_old_events() {
+    for (name, expected, says) in [
+        ("nodegroup-create-failed.json", "x failing quota", "is CREATE_FAILED in the cloud"),
+        ("rds-incompatible.json", "x failing unknown", "is storage-full in the cloud"),
+        ("mended-update-running.json", "x progressing transient", "db.r6g.large"),
+        ("cli-provider-reverted.json", "x ready -", "ready"),
+        ("eip-delete.json", "x deleting deletion-blocked", "deletion-blocked"),
+        ("stale-event.yaml", "e failing not-found-dependency", "postgiss"),
+        ("helm-release-failed.yaml", "till failing unknown", "BackoffLimitExceeded"),
+        ("xr-never-ready-configmap.yaml", "till failing composition", "lacks a readiness check"),
+    ] {
+        let dump = fs::read(crate::support::project("tests/fixtures/dumps").join(name)).unwrap();
+        assert_eq!(verdicts_with(&[], &dump)[0], expected, "{name}");
+        let printed = String::from_utf8(run(&["-"], &dump).stdout).unwrap();
+        assert!(printed.contains(says), "{name}: {printed}");
+    }
+}

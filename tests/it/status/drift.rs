@@ -20,6 +20,7 @@ async fn drift_names_each_field_and_who_keeps_changing_it() {
     stage.report(store, None, json!({})).await;
     let drifted = app.until(&route, |it| it["drift"]["state"] == "drifted").await;
     assert_eq!(drifted["health"], "progressing");
+    assert_eq!(drifted["diagnosis"]["summary"], "Store/db differs from Git in spec.size");
     assert_eq!(
         drifted["drift"]["fields"],
         json!([

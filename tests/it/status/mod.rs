@@ -1,10 +1,13 @@
 //! Health, drift and deletion on the real API server, and `claimdesk diagnose`.
 
+mod cloud;
 mod composites;
 mod deletion;
 mod diagnose;
 mod drift;
+mod remains;
 mod rollout;
+mod sharing;
 mod sight;
 mod stage;
 mod tap;

@@ -34,6 +34,7 @@ async fn an_update_waits_for_the_cloud_and_for_a_dropped_part_across_a_restart()
     let waiting = app.until(&route(&update, ""), awaits_cloud).await;
     assert_eq!([&waiting["phase"], &waiting["health"]], ["provisioning", "progressing"]);
     assert_eq!(waiting["waitingFor"]["needsPerson"], false);
+    assert!(awaits_cloud(&app.get("developer", &stage.route(store, "")).await.expect(200)));
 
     stage.report(main, None, reported("large")).await;
     let waiting = app.until(&route(&update, ""), |it| !awaits_cloud(it)).await;

@@ -64,6 +64,7 @@ impl Stage {
     pub async fn serve(&self, status: &str) -> App {
         let settling =
             if status.contains("settling_seconds") { "" } else { "settling_seconds = 1" };
+        let passing = if status.contains("passing_seconds") { "" } else { "passing_seconds = 0" };
         let config = format!(
             "limits.calls_per_minute = 0
              {}
@@ -74,6 +75,7 @@ impl Stage {
              catalog = {:?}
              [status]
              {settling}
+             {passing}
              {status}",
             usual_access(&[&self.world.namespace]),
             self.folder.path().join("kubeconfig"),
@@ -199,6 +201,16 @@ impl Stage {
         );
         self.apply(&format!("{}/status", self.path(it)), "provider", it, json!({"status": status}))
             .await;
+    }
+
+    /// Has it say that its conditions have been as they are since then.
+    pub async fn backdate(&self, it: It, since: jiff::Timestamp) {
+        let (_, mut live) = self.world.cluster.call(Method::GET, &self.path(it), None).await;
+        for condition in live["status"]["conditions"].as_array_mut().unwrap() {
+            condition["lastTransitionTime"] = format!("{since:.0}").into();
+        }
+        let status = json!({"status": live["status"]});
+        self.apply(&format!("{}/status", self.path(it)), "provider", it, status).await;
     }
 
     pub async fn delete(&self, it: It) {

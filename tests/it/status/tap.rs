@@ -1,11 +1,11 @@
-//! A proxy in front of the API server, which notes every call and can delay or expire watches.
+//! A proxy in front of the API server, which notes every call and can delay, silence or expire watches.
 
 use std::sync::Arc;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::response::Response;
-use futures::{StreamExt, stream};
+use futures::StreamExt;
 use parking_lot::Mutex;
 use serde_json::json;
 use tokio::sync::watch;
@@ -20,6 +20,7 @@ pub struct Tap {
     client: kube::Client,
     calls: Arc<Mutex<Vec<Call>>>,
     held: watch::Sender<Option<&'static str>>,
+    silenced: watch::Sender<Option<&'static str>>,
     expiries: watch::Sender<()>,
 }
 
@@ -30,6 +31,7 @@ impl Tap {
             client,
             calls: Arc::default(),
             held: watch::Sender::new(None),
+            silenced: watch::Sender::new(None),
             expiries: watch::Sender::new(()),
         };
         let url =
@@ -58,6 +60,12 @@ impl Tap {
         self.held.send_replace(word);
     }
 
+    /// The watches whose address has this word, old and new, stay open and carry nothing until
+    /// another is set.
+    pub fn silence(&self, word: Option<&'static str>) {
+        self.silenced.send_replace(word);
+    }
+
     /// Ends every watch as the API server ends one that has fallen too far behind.
     pub fn expire_watches(&self) {
         self.expiries.send_replace(());
@@ -76,13 +84,22 @@ async fn forward(State(tap): State<Tap>, request: Request) -> Response {
     if !address.contains("watch=true") || !head.status.is_success() {
         return Response::from_parts(head, Body::new(body));
     }
-    let gone = stream::once(async move {
-        drop(token);
+    let (mut events, mut silenced) = (Body::new(body).into_data_stream(), tap.silenced.subscribe());
+    let passed_on = async_stream::stream! {
+        let _token = token;
+        loop {
+            let next = tokio::select! {
+                next = events.next() => next,
+                _ = expiries.changed() => break,
+            };
+            let is_heard = |word: &Option<&str>| word.is_none_or(|it| !address.contains(it));
+            drop(silenced.wait_for(is_heard).await.unwrap());
+            let Some(next) = next else { return };
+            yield next;
+        }
         let status =
             json!({"status": "Failure", "code": 410, "reason": "Expired", "message": "too old"});
-        Ok(Bytes::from(format!("{}\n", json!({"type": "ERROR", "object": status}))))
-    });
-    let events =
-        Body::new(body).into_data_stream().take_until(async move { expiries.changed().await });
-    Response::new(Body::from_stream(events.chain(gone)))
+        yield Ok(Bytes::from(format!("{}\n", json!({"type": "ERROR", "object": status}))));
+    };
+    Response::new(Body::from_stream(passed_on))
 }

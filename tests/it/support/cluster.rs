@@ -28,7 +28,6 @@ impl Cluster {
         Self { client }
     }
 
-    #[allow(dead_code, reason = "for the benchmark")]
     pub fn client(&self) -> kube::Client {
         self.client.clone()
     }

@@ -7,6 +7,7 @@ export type Change = Schemas["Change"];
 export type Cost = Schemas["Cost"];
 export type Diagnosis = Schemas["Diagnosis"];
 export type Drift = Schemas["Drift"];
+export type DriftState = Schemas["DriftState"];
 export type Fault = Schemas["Fault"];
 export type FieldChange = Schemas["FieldChange"];
 export type FileChange = Schemas["FileChange"];

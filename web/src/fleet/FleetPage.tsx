@@ -1,9 +1,9 @@
-import { Anchor, Button, Group, Text } from "@mantine/core";
+import { Anchor, Button, Checkbox, Group, Text } from "@mantine/core";
 import { Boxes, FolderGit2, SearchX } from "lucide-react";
 import { Link } from "react-router";
 
 import { useFleet, useProductTitle, useResources } from "../api/queries";
-import type { Health, ResourceSummary } from "../api/types";
+import type { DriftState, Health, ResourceSummary } from "../api/types";
 import { resourceLink } from "../links";
 import { NewRequestButton } from "../request/RequestsPage";
 import { useRight } from "../session/me";
@@ -30,8 +30,8 @@ type Chip = keyof typeof CHIPS;
 const CHIP_NAMES = Object.keys(CHIPS) as Chip[];
 
 export function FleetPage() {
-  const { filters, change, clear, isFiltered } = useFilters([...CHIP_NAMES, "q"]);
-  const { health, ...others } = filters as Omit<typeof filters, "health"> & { health?: Health };
+  const { filters, change, clear, isFiltered } = useFilters([...CHIP_NAMES, "q", "drift"]);
+  const { health, ...others } = filters as Omit<typeof filters, "health" | "drift"> & { health?: Health; drift?: DriftState };
   // The tiles choose a health, so they go on counting all of them.
   const [ofAnyHealth, totals] = [useFleet(others), useFleet({ ...others, health })];
   const resources = useResources({ ...others, health, cursor: useCursor() });
@@ -94,6 +94,11 @@ export function FleetPage() {
             label="Search by name, kind, team or region"
             value={filters.q}
             onChange={(q) => change({ q })}
+          />
+          <Checkbox
+            label="Drifted only"
+            checked={filters.drift === "drifted"}
+            onChange={({ currentTarget }) => change({ drift: currentTarget.checked ? "drifted" : undefined })}
           />
           {CHIP_NAMES.map(
             (name) =>
@@ -158,6 +163,7 @@ function columns(titleOf: (product: string) => string, rows: ResourceSummary[]):
       cell: (it) => (
         <Group gap={4}>
           <StatePill state={it.health} />
+          {it.driftState === "drifted" && <Pill tone="warn">Drifted</Pill>}
           {it.stale && <Pill title={it.stale}>Out of date</Pill>}
         </Group>
       ),

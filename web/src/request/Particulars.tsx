@@ -7,7 +7,7 @@ import type { Request } from "../api/types";
 import { requestLink, resourceLink } from "../links";
 import { CostFigure } from "../ui/CostFigure";
 import { Facts, Panel } from "../ui/Panel";
-import { Pill } from "../ui/Pill";
+import { Pill, StatePill } from "../ui/Pill";
 import { capitalized, nameOf, sentence } from "../ui/words";
 
 export function PullRequestLink({ pull: { number, url } }: { pull: NonNullable<Request["pullRequest"]> }) {
@@ -113,6 +113,17 @@ function Resources({ request: { changes, phase, pullRequest } }: { request: Requ
                 <Text size="xs" c="dimmed">
                   {titleOf(change.product)} on {change.controlPlane}
                 </Text>
+                {changes.length > 1 && change.health && (
+                  <Stack gap={4} mt={4} align="flex-start">
+                    <StatePill state={change.health} />
+                    {change.diagnosis && <Text size="xs" className="prose">{change.diagnosis.summary}</Text>}
+                  </Stack>
+                )}
+                {change.unverified.length > 0 && (
+                  <Text size="xs" c="dimmed">
+                    Not confirmed by the cloud: {mono(change.unverified.join(", "))}
+                  </Text>
+                )}
               </div>
               <Pill tone={change.action === "delete" ? "bad" : "quiet"}>{capitalized(change.action)}</Pill>
             </Group>

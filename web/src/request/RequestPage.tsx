@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Link, useParams } from "react-router";
 
 import { useRequest } from "../api/queries";
-import type { Request } from "../api/types";
+import type { Change, Request } from "../api/types";
 import { requestLink, resourceLink } from "../links";
 import { DiagnosisCard } from "../resource/DiagnosisCard";
 import { Code } from "../ui/Code";
@@ -34,6 +34,8 @@ function RequestView({ request }: { request: Request }) {
   const [readDigest, setReadDigest] = useState(request.digest);
   const isUnread = request.may.approve && readDigest !== request.digest;
   const { diagnosis, changes, files, children } = request;
+  const isWorst = (it: Change) => it.health === request.health && JSON.stringify(it.diagnosis) === JSON.stringify(diagnosis);
+  const worst = changes.length === 1 ? changes[0] : changes.find(isWorst);
   return (
     <>
       <Heading
@@ -72,13 +74,7 @@ function RequestView({ request }: { request: Request }) {
           {!diagnosis && <Standing request={request} />}
         </Stack>
       </Panel>
-      {diagnosis && (
-        <DiagnosisCard
-          diagnosis={diagnosis}
-          resource={changes.length === 1 ? changes[0] : undefined}
-          isLinked
-        />
-      )}
+      {diagnosis && <DiagnosisCard diagnosis={diagnosis} resource={worst} isLinked />}
       <Columns side={<Particulars request={request} />}>
         <Warnings of={request} />
         {request.reason && (

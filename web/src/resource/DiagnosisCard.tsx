@@ -54,6 +54,7 @@ export function DiagnosisCard({ diagnosis, resource, etag, isLinked }: Props) {
                 object
               ),
             ],
+            ["Namespace", diagnosis.namespace],
             ["Cause", cause],
             ["Field", field && <span className="mono">{field}</span>],
             ["Message", message !== summary && <span className="mono prose">{message}</span>],

@@ -5,7 +5,9 @@ import { money, sentence } from "./words";
 
 /** What a change adds to the monthly bill, in a word. An unknown cost is never shown as zero. */
 export const costChange = (cost?: Cost | null) =>
-  typeof cost?.change === "number" ? money(cost.change, cost, "exceptZero") : "Unknown";
+  typeof cost?.change === "number"
+    ? money(cost.change, cost, "exceptZero") + (cost.unpriced?.length ? " in part" : "")
+    : "Unknown";
 
 export function CostFigure({ cost }: { cost?: Cost | null }) {
   if (typeof cost?.monthly !== "number") {
@@ -21,6 +23,7 @@ export function CostFigure({ cost }: { cost?: Cost | null }) {
         ? `${costChange(cost)}, from ${money(cost.previous, cost)}.`
         : "As before."
       : "",
+    cost.unpriced?.length ? `Not counting ${cost.unpriced.join(", ")}.` : "",
     cost.example ? "Estimated from example prices." : "An estimate.",
   ];
   return (

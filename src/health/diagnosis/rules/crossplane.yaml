@@ -79,8 +79,8 @@ rules:
       The API server rejects a part ({subject}) that the Composition makes for {resource}. Correct
       the Composition, or the value that it passes on.
     patterns:
-      - 'cannot (apply|create) (cluster scoped )?composed resource|failed to create typed patch object'
-      - 'field not declared in schema'
+      - 'cannot (apply|create) (cluster scoped )?composed resource'
+      - 'compos(e|ed|ite) ?resource.*(failed to create typed patch object|field not declared in schema)'
     unless:
       - 'Failed to compare desired state|^(ComparisonError|SyncError|ReconciliationFailed)'
       - &passing 'failed calling webhook|context deadline exceeded|connection refused'

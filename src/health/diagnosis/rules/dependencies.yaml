@@ -1,4 +1,4 @@
-# Something that the resource needs is absent, or something still needs the resource.
+# Something that the resource needs is absent.
 rules:
   - id: subnet-not-found
     cause: not-found-dependency
@@ -39,17 +39,24 @@ rules:
     summary: Something that {resource} needs ({subject}) does not exist. Create it, or correct the name.
     codes: [
       # AWS
-      Invalid*.NotFound, '*GroupNotFound', '*ClusterNotFound', '*InstanceNotFound',
-      '*SnapshotNotFound', '*CertificateNotFound', NoSuch*, '*DoesNotExist', KMSKeyNotAccessible,
+      Invalid*.NotFound, '*GroupNotFound', '*ClusterNotFound', '*InstanceNotFound', '*SnapshotNotFound',
+      '*CertificateNotFound', NoSuch*, '*DoesNotExist', '*NonExistent*', '*Nonexistent*',
+      Gateway.NotAttached, InvalidAMIID.Unavailable, VPCIdNotSpecified,
       # Google Cloud
-      NETWORK_NOT_PEERED,
+      NETWORK_NOT_PEERED, '*_DOES_NOT_EXIST', '*NON_EXISTENT*',
       # Azure
       ParentResourceNotFound, PrincipalNotFound, InvalidResourceReference, '*ImageNotFound',
+      Request_ResourceNotFound, '*KeyNotFound',
     ]
     patterns:
-      - 'external resource does not exist'
-      - '\b(secrets?|configmaps?|namespaces?|serviceaccounts?) "[^"]+" not found'
-      - 'doesn.t have at least 1 private services connection|No default (VPC|subnet)'
+      - 'external resource does not exist|Cannot import non-existent remote object'
+      - '\b(secrets?|configmaps?|namespaces?|serviceaccounts?) "[^"]+" not found|missing key "[^"]*" in values'
+      - 'doesn.t have at least 1 private services connection|No default (VPC|subnet)|has no (internet gateway|subnetwork named)'
+      - '(must|need to) (enable|create) a service.linked role|KMSKeyNotAccessible.*|Unknown project id'
+      - 'Invalid IAM Instance Profile|Missing necessary credentials.*ServiceLinkedRoles'
+      - 'value at fieldPath.*no such field'
+      # AWS says this of a role or user that does not exist yet.
+      - 'Invalid principal in policy|one or more invalid principals'
     unless: ['cannot compose resources']
     subject: &missing
       - '["'']([^"'' ]+)["''] (?:does not exist|(?:was |is )?not found|could not be found)'
@@ -64,10 +71,12 @@ rules:
     ifTraced: requester
     rank: general
     summary: Something that {resource} needs ({subject}) was not found. Create it, or correct the name.
-    codes: ['*NotFound', notFound, NOT_FOUND]
+    codes: ['*NotFound', notFound, '*NOT_FOUND']
     patterns:
-      - '\bnot found\b|(does|do) ?(not|n.t) exist|(could|can) ?not be found'
-      - '(couldn.t|could not|cannot|unable to) find|no matches for kind'
+      - '\bnot found\b|(does|do) ?(not|n.t) exist|(could|can) ?(not|n.t) be found|no longer exists|\bError code 5,'
+      - '(couldn.t|could not|cannot|can.t|unable to|failed to) (find|locate)|no matches for kind'
+      - '\bno matching (\S+ ){1,4}found|\bno (\w+ ){1,3}(was |were )?found (for|with|in|matching)\b|\bno (\S+ ){1,4}(was|were) found|\bnon-?existent\b'
+      - '\bno such (key|resource|object|user|bucket)'
       - 'please create (\S+ ){1,6}(first|again|connection)|must (first )?(exist|be created)'
     unless: ['executable file not found|command not found|find (additional|more) information']
     subject: *missing
@@ -78,44 +87,4 @@ rules:
     whoActs: platform
     rank: fallback
     summary: Something that {resource} needs was not found. Check what it refers to.
-    patterns: ['\b(status ?(code)?|error|code|http|response)[ :=]+404\b']
-
-  - id: deletion-protected
-    cause: deletion-blocked
-    whoActs: platform
-    ifTraced: requester
-    rank: decisive
-    summary: '{resource} is protected against deletion. Lift the protection first, if it is meant to go.'
-    codes: [ScopeLocked]
-    patterns:
-      - '(disable|turn off|without setting) .?deletion.?protection|deletion.?protection.? (is )?(enabled|set to true|is on)'
-      - '(cannot|can.t|unable to) (delete|destroy) (a )?protected|protected (against|from) deletion'
-      - 'termination protection|disableApiTermination|without .?force_destroy'
-      - 'final.?snapshot.?identifier.? is required|FinalDBSnapshotIdentifier is required'
-    fields: ['*protect*']
-
-  - id: still-in-use
-    cause: deletion-blocked
-    whoActs: platform
-    summary: '{resource} cannot be deleted while something uses it or lies in it. Remove that first.'
-    codes: [
-      # AWS
-      DependencyViolation, DeleteConflict, '*NotEmpty', CannotDelete, InvalidGroup.InUse,
-      # Google Cloud
-      resourceInUseByAnotherResource, RESOURCE_IN_USE_BY_ANOTHER_RESOURCE,
-      # Azure
-      InUse*CannotBeDeleted, '*CannotBeDeleted', CannotDeleteResource,
-    ]
-    patterns:
-      - 'in.use by|is (already|still) being used by|has (a )?dependen(t object|cies)'
-      - '(delet|destroy)\w* .*(\bin use\b|InUse|not empty|still (contains|has|using|attached|a member)|has \w+ attached|depends? on it)'
-      - 'Blocking deletion while usages still exist'
-      - '(failed to|cannot) delete .*FinalDBSnapshot|delete failed.*final.?snapshot.*'
-      - 'is being accessed by other users|delete failed: .*\bhas (\w+ ){1,3}(attached|associated)'
-
-  - id: cannot-delete
-    cause: deletion-blocked
-    whoActs: platform
-    rank: general
-    summary: The cloud refuses to delete {resource}. Its message says what stands in the way.
-    patterns: ['(cannot|can.t|can not) be (deleted|dropped)|waiting for .*finalizers?']
+    patterns: ['\b(status ?(code)?|error|code|http|response)[ :=]+404\b|: empty result']

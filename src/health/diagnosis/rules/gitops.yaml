@@ -11,19 +11,29 @@ rules:
       - 'failed to generate manifests?|Manifest generation error|failed to decode Kubernetes YAML'
       - 'app path does not exist|kustomization path not found|may not add resource with an already registered id'
       - 'Failed to unmarshal "[^"]+\.(ya?ml|json)"'
-    unless: ['authentication required|repository not found|deadline exceeded|connection refused']
+    unless: ['authentication required|repository not found|deadline exceeded|connection refused', 'while running post render']
     subject: ['([\w./-]+\.(?:ya?ml|json))\b', '([\w./-]+): app path does not exist']
 
   - id: manifests-do-not-apply
     cause: gitops-apply
     whoActs: platform
     rank: decisive
-    summary: The cluster refuses an object ({subject}) of {resource}, which holds up the sync. Mend or remove it.
+    summary: >-
+      The cluster refuses an object ({subject}) of {resource}, which holds up the sync. Mend or
+      remove it.
     patterns:
       - 'dry-run failed|one or more (objects failed to apply|synchronization tasks (are not valid|completed unsuccessfully))'
-      - 'The Kubernetes API could not find|is not permitted in project|error validating data'
+      - 'The Kubernetes API could not find|is not permitted in project'
       - 'Make sure the "\S+" CRD is installed'
     subject: ['(\w+/[\w./-]+) dry-run failed']
+
+  - id: manifests-do-not-validate
+    cause: gitops-apply
+    whoActs: platform
+    rank: decisive
+    summary: An object of {resource} does not fit its schema, which holds up the sync. Mend or remove it.
+    patterns: ['error validating data']
+    kinds: &deliverers ['*.argoproj.io', '*.fluxcd.io']
 
   - id: pruning-refused
     cause: deletion-blocked
@@ -39,7 +49,9 @@ rules:
     cause: deletion-blocked
     whoActs: platform
     rank: decisive
-    summary: The cluster refuses to delete an object of {resource}, such as one that a Usage keeps. Its message says why.
+    summary: >-
+      The cluster refuses to delete an object of {resource}, such as one that a Usage keeps. Its
+      message says why.
     codes: [PruneFailed]
 
   - id: unhealthy-objects
@@ -64,7 +76,7 @@ rules:
     summary: A file of {resource} is not valid YAML, so nothing is applied. Mend it.
     codes: [MalformedYAML]
     patterns: ['error converting YAML to JSON|yaml: line \d+|Object .Kind. is missing']
-    kinds: &deliverers ['*.argoproj.io', '*.fluxcd.io']
+    kinds: *deliverers
 
   - id: sync-failed
     cause: gitops-apply
@@ -72,7 +84,8 @@ rules:
     rank: general
     summary: '{resource} could not apply its manifests. Its message names the object.'
     patterns:
-      - '^(SyncError|SyncFailed|ReconciliationFailed): .*(invalid|not found|no matches for kind|denied).*|Failed (last )?sync attempt'
+      - '^(SyncError|SyncFailed|ReconciliationFailed): .*(invalid|not found|no matches for kind|denied).*'
+      - 'Failed (last )?sync attempt'
       - 'could not find the requested resource|no matches for kind.*'
     kinds: *deliverers
 

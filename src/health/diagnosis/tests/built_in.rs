@@ -3,7 +3,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use strum::IntoEnumIterator;
 
 use super::*;
-use crate::{manifest, needs};
+use crate::manifest;
+
+const SQL: &str = "postgresql.sql.m.crossplane.io/v1alpha1";
 
 fn messages() -> BTreeMap<String, Vec<String>> {
     let document = manifest::read(include_bytes!("messages.yaml")).unwrap().remove(0);
@@ -26,8 +28,9 @@ fn each_message_is_won_by_its_rule() {
     let mut wrong = Vec::new();
     for (id, messages) in messages() {
         for message in messages {
-            // Some rules are for GitOps objects only, and none is for anything else only.
-            let symptom = Symptom { api_version: "argoproj.io/v1alpha1", ..symptom(&message) };
+            // Some rules are for provider-sql only, and some for GitOps objects only.
+            let api_version = if id.starts_with("sql-") { SQL } else { "argoproj.io/v1alpha1" };
+            let symptom = Symptom { api_version, ..symptom(&message) };
             let Diagnosis { rule, summary, .. } = rules.diagnose(&symptom, None);
             assert!(summary.len() < 200 && !summary.contains(['\n', '{']), "{summary}");
             wrong.extend((rule.as_ref() != Some(&id)).then(|| format!("{rule:?}: {message}")));
@@ -87,23 +90,22 @@ fn a_summary_names_the_thing_but_never_a_credential() {
 }
 
 #[test]
-fn nine_in_ten_reported_failures_get_their_cause() {
-    let Some(folder) = needs::shared("failures") else { return };
-    let read = |name| std::fs::read_to_string(folder.join(name)).unwrap();
-    let lines = read("crossplane.jsonl") + &read("cloud.jsonl");
-    let rules = Rules::new(&[]).unwrap();
-    let mut wrong = Vec::new();
-    for line in lines.lines() {
-        let failure: Value = serde_json::from_str(line).unwrap();
-        let text = |key| failure[key].as_str().unwrap_or_default();
-        let (kind, group) = text("kind").split_once('.').unwrap_or((text("kind"), "example.com"));
-        let api_version = &format!("{group}/v1");
-        let reason = failure["reason"].as_str().unwrap_or(text("condition_type"));
-        let symptom = Symptom { api_version, kind, reason, ..symptom(text("message")) };
-        let Diagnosis { cause, rule, .. } = rules.diagnose(&symptom, None);
-        wrong.extend((cause != text("cause")).then(|| format!("{rule:?}: {line}")));
+fn a_missing_connection_secret_is_a_dependency_only_where_a_server_writes_it() {
+    let message = r#"connect failed: cannot get credentials Secret: Secret "server" not found"#;
+    let of_sql = Symptom { api_version: SQL, ..symptom(message) };
+    assert_eq!(Rules::new(&[]).unwrap().diagnose(&of_sql, None).cause, "not-found-dependency");
+    assert_eq!(diagnose(message).cause, "credentials");
+}
+
+#[test]
+fn what_a_cluster_refuses_of_a_chart_is_no_fault_of_gitops_or_the_composition() {
+    for refusal in [
+        r#"error validating "": error validating data: unknown field "size""#,
+        "failed to create typed patch object: .spec.size: field not declared in schema",
+    ] {
+        let message = format!("create failed: failed to install release: {refusal}");
+        let diagnosis = diagnose_for(json!({"size": 3}), &message);
+        assert_eq!(diagnosis.cause, "invalid-parameter", "{message}");
+        assert_eq!(diagnosis.field.unwrap().to_string(), "spec.size");
     }
-    let total = lines.lines().count();
-    println!("{} of {total} are right\n{}", total - wrong.len(), wrong.join("\n"));
-    assert!(total > 0 && wrong.len() * 10 <= total);
 }

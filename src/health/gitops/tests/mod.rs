@@ -3,6 +3,7 @@
 mod argo;
 mod assess;
 mod flux;
+mod leftovers;
 mod matching;
 
 use std::collections::BTreeMap;
@@ -82,17 +83,21 @@ impl Scene {
         Self { minutes: 11, ..self }
     }
 
-    fn sync_delay(&self) -> Option<SyncDelay> {
+    fn gitops_objects(&self) -> GitOpsObjects {
         let all = |kind: &str| {
             self.objects.iter().filter(|it| it["kind"] == kind).cloned().map(Arc::new).collect()
         };
-        let objects = GitOpsObjects {
+        GitOpsObjects {
             helm_releases: Vec::new(),
             applications: all("Application"),
             kustomizations: all("Kustomization"),
             git_repositories: all("GitRepository"),
             is_whole: self.is_whole,
-        };
+        }
+    }
+
+    fn sync_delay(&self) -> Option<SyncDelay> {
+        let objects = self.gitops_objects();
         let merged = MergedChange {
             resource: &ResourceId::from_segments(
                 &"prod".into(),

@@ -7,6 +7,7 @@ metadata:
 spec:
   region: eu-west-1
   size: small
+  deletionProtection: false
   backupRetentionDays: ${retention}
   highAvailability: ${standby}
   network:
