@@ -4,13 +4,15 @@
 //! read first takes in what has changed, so it sees what a read of one resource would.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::mem::take;
 use std::ops::Bound;
 use std::sync::Arc;
 
 use futures::stream::BoxStream;
 use futures::{FutureExt, StreamExt};
-use tokio::sync::Mutex;
-use tokio::task::unconstrained;
+use parking_lot::Mutex;
+use tokio::sync::RwLock;
+use tokio::task::{block_in_place, unconstrained};
 
 use super::Resource;
 use super::sources::Inventory;
@@ -20,7 +22,9 @@ use crate::tasks;
 
 pub struct Directory {
     inventory: Arc<Inventory>,
-    state: Mutex<State>,
+    /// Held only for a moment. Readers that find it empty do not wait for each other.
+    backlog: Mutex<Backlog>,
+    state: RwLock<State>,
 }
 
 /// Cohorts sort as the ids of their members do, up to the name.
@@ -38,64 +42,80 @@ pub struct Members(BTreeMap<ResourceId, Arc<Resource>>);
 
 pub type Cohorts = BTreeMap<Cohort, Members>;
 
+#[derive(Default)]
 struct State {
     cohorts: Cohorts,
     by_id: HashMap<ResourceId, Arc<Resource>>,
-    /// Those with a flipping field. They come to rest with no change that would tell of it.
-    flipping: BTreeSet<ResourceId>,
-    /// What was amiss with each branch when all were last filed. None until they first are.
-    stale_reasons: Option<Vec<Option<String>>>,
+}
+
+/// What has changed and is not filed yet.
+struct Backlog {
     feeds: Vec<BoxStream<'static, Changed>>,
+    changes: Vec<Changed>,
+    /// What was amiss with each branch when it was last looked at.
+    stale_reasons: Vec<Option<String>>,
 }
 
 impl Directory {
     pub fn new(inventory: Arc<Inventory>) -> Self {
-        let (cohorts, by_id, feeds) = (Cohorts::new(), HashMap::new(), inventory.feeds());
-        let state = State { cohorts, by_id, flipping: BTreeSet::new(), stale_reasons: None, feeds };
-        Self { inventory, state: Mutex::new(state) }
+        let (feeds, changes) = (inventory.feeds(), vec![Changed::Everything]);
+        let backlog = Mutex::new(Backlog { feeds, changes, stale_reasons: Vec::new() });
+        Self { inventory, backlog, state: RwLock::default() }
     }
 
     pub async fn read<T>(&self, look: impl FnOnce(&Cohorts) -> T) -> T {
-        let mut state = self.state.lock().await;
-        state.catch_up(&self.inventory);
-        look(&state.cohorts)
+        if self.is_behind() {
+            self.catch_up(&mut *self.state.write().await);
+        }
+        look(&self.state.read().await.cohorts)
     }
 
     pub fn blocking_read<T>(&self, look: impl FnOnce(&Cohorts) -> T) -> T {
-        let mut state = self.state.blocking_lock();
-        state.catch_up(&self.inventory);
-        look(&state.cohorts)
+        if self.is_behind() {
+            self.catch_up(&mut self.state.blocking_write());
+        }
+        look(&self.state.blocking_read().cohorts)
+    }
+
+    fn is_behind(&self) -> bool {
+        let stale_reasons = self.inventory.branches.values().map(|it| it.stale_reason()).collect();
+        let backlog = &mut *self.backlog.lock();
+        backlog.changes.extend(backlog.feeds.iter_mut().flat_map(drain));
+        if backlog.stale_reasons != stale_reasons {
+            backlog.stale_reasons = stale_reasons;
+            backlog.changes.push(Changed::Everything);
+        }
+        !backlog.changes.is_empty()
+    }
+
+    /// The backlog is emptied under the write lock, so a reader that finds it empty waits for this.
+    fn catch_up(&self, state: &mut State) {
+        let (inventory, changes) = (&self.inventory, take(&mut self.backlog.lock().changes));
+        let ids = state.affected_by(changes).unwrap_or_else(|| {
+            *state = State::default();
+            let planes = inventory.planes.values();
+            block_in_place(|| planes.flat_map(|plane| inventory.names(plane)).collect())
+        });
+        let mut flipping = Vec::new();
+        tasks::scanning(ids.len(), || {
+            for id in ids {
+                state.remove(&id);
+                if let Some(resource) = inventory.root(&id) {
+                    flipping.extend(resource.is_flipping.then_some(Changed::Resource(id)));
+                    state.add(Resource { report: None, ..resource });
+                }
+            }
+        });
+        // A flipping field comes to rest with no change that would tell of it.
+        self.backlog.lock().changes.extend(flipping);
     }
 }
 
 impl State {
-    fn catch_up(&mut self, inventory: &Inventory) {
-        let stale_reasons = Some(inventory.branches.values().map(|it| it.stale_reason()).collect());
-        let ids = match self.changed().filter(|_| stale_reasons == self.stale_reasons) {
-            Some(ids) => ids,
-            None => {
-                (self.cohorts, self.by_id, self.stale_reasons) =
-                    (Cohorts::new(), HashMap::new(), stale_reasons);
-                let planes = inventory.planes.values();
-                tokio::task::block_in_place(|| {
-                    planes.flat_map(|plane| inventory.names(plane)).collect()
-                })
-            }
-        };
-        tasks::scanning(ids.len(), || {
-            for id in ids {
-                self.remove(&id);
-                if let Some(resource) = inventory.root(&id) {
-                    self.add(Resource { report: None, ..resource });
-                }
-            }
-        });
-    }
-
     /// The resources that may have changed, or none if all may have.
-    fn changed(&mut self) -> Option<BTreeSet<ResourceId>> {
-        let (mut ids, mut everything) = (std::mem::take(&mut self.flipping), false);
-        for changed in self.feeds.iter_mut().flat_map(drain) {
+    fn affected_by(&self, changes: Vec<Changed>) -> Option<BTreeSet<ResourceId>> {
+        let mut ids = BTreeSet::new();
+        for changed in changes {
             match changed {
                 Changed::Resource(id) => _ = ids.insert(id),
                 Changed::Namespace(name) => {
@@ -106,15 +126,14 @@ impl State {
                     ids.extend(there.flat_map(|(_, it)| it.after(None)).map(|it| it.id.clone()));
                 }
                 Changed::Delivery | Changed::Commit => {}
-                Changed::Everything => everything = true,
+                Changed::Everything => return None,
             }
         }
-        (!everything).then_some(ids)
+        Some(ids)
     }
 
     fn add(&mut self, resource: Resource) {
         let resource = Arc::new(resource);
-        self.flipping.extend(resource.is_flipping.then(|| resource.id.clone()));
         self.by_id.insert(resource.id.clone(), resource.clone());
         self.cohorts
             .entry(Cohort::of(&resource))
