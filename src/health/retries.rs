@@ -11,8 +11,10 @@ use super::{Found, Node, Object, Tree};
 use crate::model::{Diagnosis, WhoActs};
 
 /// These may pass whatever the rest of the tree does.
-const MAY_PASS: [&str; 5] = [
+const MAY_PASS: [&str; 6] = [
     "not-found-dependency",
+    // A provider also says so when its cache lags behind its own note that the creation succeeded.
+    "create-result-unknown",
     Diagnosis::DELETION_BLOCKED,
     "provider-config",
     "function-unavailable",

@@ -11,6 +11,7 @@ fn a_fault_that_may_pass_has_to_last_and_one_that_cannot_need_not() {
     for (message, cause, may_pass) in [
         (ABSENT, "not-found-dependency", true),
         ("the tide is out", "unknown", true),
+        ("cannot determine creation result", "create-result-unknown", true),
         (QUOTA, "quota", false),
         ("create failed: InvalidParameterValue: no such engine", "invalid-parameter", false),
         (CREDENTIALS, "credentials", false),
