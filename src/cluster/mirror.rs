@@ -229,14 +229,15 @@ impl<T: Cached, F: Fn(Option<Key>) + Sync> Watcher<T, F> {
     }
 
     async fn list(&self, events: &mut Events) -> Result<BTreeMap<Key, Arc<T>>, WatchError> {
-        let mut listed = BTreeMap::new();
+        let mut listed = Vec::new();
         loop {
             match events.next().await.ok_or(WatchError::Expired)?? {
                 WatchEvent::InitApply(object) => {
                     let (key, kept) = self.keep(object);
                     listed.extend(kept.map(|kept| (key, kept)));
                 }
-                WatchEvent::InitDone => return Ok(listed),
+                // Built at once, the map's nodes are full. Keys that come in order leave them half empty.
+                WatchEvent::InitDone => return Ok(listed.into_iter().collect()),
                 _ => listed.clear(),
             }
         }

@@ -68,10 +68,10 @@ pub(super) fn container_faults(object: &Value) -> impl Iterator<Item = Condition
         let reason =
             text(&waiting["reason"]).filter(|it| it.contains("Err") || it.ends_with("BackOff"))?;
         Some(Condition {
-            kind: "ContainerError".to_owned(),
-            status: "True".to_owned(),
-            message: text(&waiting["message"]).unwrap_or_default(),
-            reason,
+            kind: "ContainerError".into(),
+            status: "True".into(),
+            message: waiting["message"].as_str().unwrap_or_default().into(),
+            reason: reason.into(),
             last_transition_time: None,
             outdated: false,
         })

@@ -1,11 +1,12 @@
 //! One entry of `status.conditions`, and what kind of statement it is.
 
+use arcstr::{ArcStr, literal};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::scalars::{text, time};
+use super::scalars::time;
 
 /// False is an error for these, whatever the message.
 const MUST_HOLD: [&str; 6] =
@@ -14,16 +15,33 @@ const MUST_HOLD: [&str; 6] =
 const MUST_NOT_HOLD: [&str; 4] = ["Stalled", "Failed", "Degraded", "ReplicaFailure"];
 /// These say nothing of health. `Responsive` is false while Crossplane slows a busy watch.
 const IDLE: [&str; 3] = ["Responsive", "Test", "Reconciling"];
+/// Nearly every object on the cluster has these words, and none needs a copy of its own.
+const USUAL: [ArcStr; 10] = [
+    literal!(""),
+    literal!("True"),
+    literal!("Ready"),
+    literal!("Available"),
+    literal!("Synced"),
+    literal!("ReconcileSuccess"),
+    literal!("LastAsyncOperation"),
+    literal!("Success"),
+    literal!("Responsive"),
+    literal!("WatchCircuitClosed"),
+];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Condition {
     #[serde(rename = "type")]
-    pub kind: String,
-    pub status: String,
-    pub reason: String,
+    #[schema(value_type = String)]
+    pub kind: ArcStr,
+    #[schema(value_type = String)]
+    pub status: ArcStr,
+    #[schema(value_type = String)]
+    pub reason: ArcStr,
     /// Text from the cluster.
-    pub message: String,
+    #[schema(value_type = String)]
+    pub message: ArcStr,
     /// It resets with every change of the message, so the state may be older.
     #[schema(value_type = Option<String>, format = DateTime)]
     pub last_transition_time: Option<Timestamp>,
@@ -35,14 +53,14 @@ impl Condition {
     pub(super) fn all_of(object: &Value) -> Vec<Self> {
         let generation = object["metadata"]["generation"].as_i64();
         let read = |it: &Value| Self {
-            kind: text(&it["type"]).unwrap_or_default(),
+            kind: shared(&it["type"]),
             status: match &it["status"] {
                 // A dump that was written by hand may lack the quotes.
-                Value::Bool(holds) => if *holds { "True" } else { "False" }.to_owned(),
-                status => text(status).unwrap_or_default(),
+                Value::Bool(holds) => if *holds { "True" } else { "False" }.into(),
+                status => shared(status),
             },
-            reason: text(&it["reason"]).unwrap_or_default(),
-            message: text(&it["message"]).unwrap_or_default(),
+            reason: shared(&it["reason"]),
+            message: shared(&it["message"]),
             last_transition_time: time(&it["lastTransitionTime"]),
             outdated: is_behind(&it["observedGeneration"], generation),
         };
@@ -89,6 +107,11 @@ impl Condition {
     pub(super) fn is_pause(&self) -> bool {
         self.reason == "ReconcilePaused" && !self.outdated
     }
+}
+
+fn shared(text: &Value) -> ArcStr {
+    let text = text.as_str().unwrap_or_default();
+    USUAL.into_iter().find(|it| it == text).unwrap_or_else(|| text.into())
 }
 
 /// A generation that is not reported is unknown, not old: Crossplane 1 reports none.

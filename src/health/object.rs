@@ -10,7 +10,7 @@ use super::cloud_state::{CloudState, Meaning};
 use super::condition::{Condition, is_behind};
 use super::connection_details::ConnectionDetails;
 use super::external::External;
-use super::scalars::{text, time};
+use super::scalars::{text, time, uid};
 use super::spec_change::{Before, SpecChange};
 use super::{builtin, references};
 use crate::model::ObjectRef;
@@ -37,7 +37,7 @@ pub struct Object {
     pub external: Option<External>,
     /// A Usage has refused its deletion, which leaves no other trace.
     pub is_held_by_usage: bool,
-    pub(super) uid: Option<String>,
+    pub(super) uid: Option<u64>,
     pub(super) is_owned: bool,
     pub(super) is_paused: bool,
     pub(super) deletion: Option<Box<Deletion>>,
@@ -74,7 +74,7 @@ impl Object {
     /// `before` is the same object as it was last seen, which knows since when things are so.
     pub fn read(object: &Value, before: Option<&Self>, now: Timestamp) -> Self {
         let metadata = &object["metadata"];
-        let (id, uid) = (ObjectRef::of(object), text(&metadata["uid"]));
+        let (id, uid) = (ObjectRef::of(object), uid(&metadata["uid"]));
         let before = before.filter(|it| it.uid == uid);
         let generation = metadata["generation"].as_i64();
         let mut conditions = Condition::all_of(object);

@@ -14,6 +14,11 @@ pub(super) fn time(value: &Value) -> Option<Timestamp> {
     value.as_str()?.parse().ok()
 }
 
+/// Only ever compared, so a hash will do.
+pub(super) fn uid(value: &Value) -> Option<u64> {
+    value.as_str().filter(|it| !it.is_empty()).map(|it| fingerprint(&it))
+}
+
 /// Small enough to keep for every object, and the same in every release, since requests store it.
 pub(super) fn fingerprint(data: &impl Serialize) -> u64 {
     let digest = Sha256::digest(serde_json::to_vec(data).unwrap_or_default());

@@ -82,7 +82,7 @@ impl SpecChange {
 
     pub fn repeats_old_error(&self, message: &str) -> bool {
         let old = self.old_error.as_ref().filter(|it| !it.message.is_empty());
-        old.is_some_and(|it| message.ends_with(&it.message))
+        old.is_some_and(|it| message.ends_with(&*it.message))
     }
 }
 

@@ -341,9 +341,9 @@ impl<O: Objects> Walk<'_, O> {
     }
 
     fn warnings(&self, id: &ObjectRef, object: Option<&Object>) -> Vec<Warning> {
-        let uid = object.and_then(|it| it.uid.as_ref());
+        let uid = object.and_then(|it| it.uid);
         let mut warnings = self.objects.warnings(id);
-        warnings.retain(|it| it.uid.as_ref().zip(uid).is_none_or(|(one, other)| one == other));
+        warnings.retain(|it| it.uid.zip(uid).is_none_or(|(one, other)| one == other));
         warnings.sort_by_key(|it| Reverse(it.last_seen));
         warnings.truncate(MOST_WARNINGS);
         warnings

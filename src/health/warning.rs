@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::scalars::{text, time};
+use super::scalars::{text, time, uid};
 use crate::model::ObjectRef;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
@@ -15,7 +15,7 @@ pub struct Warning {
     pub about: ObjectRef,
     /// Tells the object from an earlier one of the same name.
     #[serde(skip)]
-    pub(super) uid: Option<String>,
+    pub(super) uid: Option<u64>,
     pub reason: String,
     /// Text from the cluster.
     pub message: String,
@@ -42,7 +42,7 @@ impl Warning {
                 namespace: text(&about["namespace"]),
                 name: text(&about["name"]).unwrap_or_default(),
             },
-            uid: text(&about["uid"]),
+            uid: uid(&about["uid"]),
             reason: text(&event["reason"]).unwrap_or_default(),
             message: text(&event["message"]).or_else(|| text(&event["note"])).unwrap_or_default(),
             last_seen: times.into_iter().find_map(time),
