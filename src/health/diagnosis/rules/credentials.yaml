@@ -42,7 +42,8 @@ rules:
       - '(cannot|failed to) (get|create|build|load|parse) (\w+ ){0,2}(REST config|kube ?config)'
       - 'cannot get (the )?caller identity.*(StatusCode: 40[13])'
       - 'credentials? (\w+ ){0,2}(is |are |was |were )?(not found|missing|empty|not set|not valid)|No credentials loaded'
-      - 'unable to (parse|decode) (the )?(private key|PEM)|private key should be a PEM'
+      - 'unable to (parse|decode) (the )?(private key|PEM)|private key should be a PEM|find any PEM data'
+      - 'unable to read web identity token'
       - 'no Auth Provider found|exec plugin: |open /var/run/secrets/\S+ (no such file|permission denied)'
     unless: ['pipeline step', *throttled, *cut-off, 'is forbidden: User', 'Missing Region']
 
@@ -149,6 +150,7 @@ rules:
       - '//localhost(:8080)?/.*connection refused'
       - 'unsupported protocol scheme|no Host in request URL|(missing|unknown|invalid) port\b|too many colons in address'
       - 'HTTP response to HTTPS client|first record does not look like a TLS handshake'
+      - 'invalid connection parameters'
     unless: ['webhook|pipeline step|\bchart\b|^(GitOperationFailed|ComparisonError)']
 
   - id: certificate-untrusted

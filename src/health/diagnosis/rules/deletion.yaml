@@ -63,6 +63,7 @@ rules:
       - '(cannot|can.t|can not|may not|could not) be (deleted|dropped|removed|destroyed|terminated).*|waiting for .*finalizers?'
       - '(cannot|can.t|can not|unable to) (delete|destroy|remove) [^:]*\b(because|while|until|unless|since|when|with|that|last|default)\b.*'
       - '(you (cannot|can.t|may not)|not allowed to) delete.*|deletion (of \S+ )?is not (allowed|permitted)'
+      - '(cannot delete|delete failed).*operation is not valid for .*'
 
   - id: delete-refused
     cause: deletion-blocked

@@ -51,7 +51,7 @@ rules:
     patterns:
       - 'not in (an? |the )?(appropriate|valid|correct|ready|\S*(active|running|succeeded)\S*) (provisioning )?(state|status)'
       - 'fingerprint [^:]*(invalid|mismatch|not match).*'
-      - 'cannot be performed at this time|since (the )?instance is not running'
+      - 'cannot be performed at this time|since (the )?instance is not running|statement needs +to be re-prepared'
 
   - id: unreachable
     cause: transient

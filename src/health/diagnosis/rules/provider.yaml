@@ -7,7 +7,7 @@ rules:
     summary: The provider crashed on {resource}. Upgrade it, or report the message to its maintainers.
     patterns:
       - 'recovered from panic|\bpanic: |nil pointer dereference|runtime error: |interface conversion: '
-      - 'plugin (did not respond|crashed|exited)'
+      - 'plugin (did not respond|crashed|exited)|signal: segmentation fault'
       - '(always|is) an? (bug|problem|error|issue) (in|with) the (\w+ )?provider'
       - 'report (this|the following) to the provider developer'
       - 'Provider (\S+ )?(produced|returned) (an? )?(inconsistent|invalid|unexpected)'

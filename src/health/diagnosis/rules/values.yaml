@@ -160,7 +160,7 @@ rules:
       - 'validation (errors?|failed)|(unknown|unrecognized) (field|parameter|argument|property)|Too (many|few) list items'
       - 'number of segments didn.t match|ID was missing the|didn.t match the format'
       - '(does not|doesn.t) match (the )?(regex|pattern|required|expected format)|(is|contains) an invalid'
-      - 'only [^:]* (allowed|permitted) in'
+      - 'only [^:]* (allowed|permitted) in|required field is not set'
       - 'malformed (\w+ ){0,2}(JSON|YAML|document|policy)'
       - '(cannot|failed to|unable to) (parse|unmarshal) (the )?(\w+ )?(policy|CIDR|ARN|duration)'
     unless: ['is not a valid chart repository']

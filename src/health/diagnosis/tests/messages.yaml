@@ -2,6 +2,8 @@
 role-not-assumed:
   - 'connect failed: operation error STS: AssumeRole, StatusCode: 403, api error AccessDenied: no'
 credentials-missing:
+  - 'connect failed: unable to read web identity token: none is mounted'
+  - 'cannot make a client: tls: failed to find any PEM data in key input'
   - 'cannot get terraform setup: cannot get credentials secret: Secret "aws" not found'
   - 'cluster unreachable: Get "https://10.0.0.1/version": getting credentials: exec: executable login not found'
 credentials-rejected:
@@ -61,7 +63,9 @@ still-in-use:
   - 'delete failed: StatusCode: 400, DependencyViolation: no'
   - 'admission webhook "nousages.protection.crossplane.io" denied the request: This resource is in-use by 1 usage(s)'
   - 'delete failed: async delete failed: ResourceInUseException: Cluster has profiles attached'
-cannot-delete: ['delete failed: the default group cannot be deleted']
+cannot-delete:
+  - 'delete failed: the default group cannot be deleted'
+  - 'delete failed: Error 400: this operation is not valid for a primary with replicas'
 needs-replacement:
   - 'refuse to update the external resource because the following update requires replacing it: cannot change the value of the argument "engine" from "a" to "b"'
 field-immutable: ['Service "a" is invalid: spec.clusterIP: Invalid value: "": field is immutable']
@@ -72,6 +76,7 @@ name-taken:
 owned-by-another: ['cannot publish connection details: existing object is not controlled by UID "1"']
 value-unsupported: ['create failed: InvalidParameterCombination: Cannot find version 9.9 for postgres']
 value-invalid:
+  - 'apply failed: "engine": required field is not set'
   - 'create failed: api error InvalidParameterValue: no'
   - 'expected tag_mode in [MUTABLE IMMUTABLE]: the value is invalid'
 bad-request:
@@ -81,7 +86,9 @@ busy:
   - 'update failed: Code="AnotherOperationInProgress"'
   - 'update failed: another change is pending on this zone'
 write-conflict: ['cannot compose resources: the object has been modified; please apply your changes again']
-wrong-state: ['update failed: StatusCode: 400, InvalidDBInstanceState: rebooting']
+wrong-state:
+  - 'update failed: StatusCode: 400, InvalidDBInstanceState: rebooting'
+  - 'cannot select grant: Error 1615: the statement needs to be re-prepared'
 unreachable:
   - 'observe failed: dial tcp 10.0.0.1:443: i/o timeout'
   - 'cannot compose resources: cannot apply composed resource "a": context deadline exceeded'
@@ -89,7 +96,9 @@ unreachable:
   - 'oauth2: cannot fetch token: Post "https://oauth2.googleapis.com/token": dial tcp: i/o timeout'
   - 'failed calling webhook "a.example.com": x509: certificate signed by unknown authority'
 cloud-outage: ['observe failed: exceeded maximum number of attempts, 3, StatusCode: 503']
-provider-crash: ['async create failed: recovered from panic: index not found']
+provider-crash:
+  - 'async create failed: recovered from panic: index not found'
+  - 'cannot apply: signal: segmentation fault'
 needless-update: ['update failed: InvalidParameterCombination: No changes needed']
 provider-defect: ['observe failed: cannot set observation: the key is invalid']
 unresolved-reference:
@@ -114,6 +123,7 @@ sync-failed: ['SyncError: Failed sync attempt to 1a2b']
 delivery-failed: ['ReconciliationFailed: no']
 credentials-unreadable: ['connect failed: Secret "cloud" not found']
 endpoint-wrong:
+  - 'cannot select role: pq: invalid connection parameters'
   - 'observe failed: cannot select role: dial tcp :5432: connect: connection refused'
   - 'Post "https://sts..amazonaws.com/": dial tcp: lookup sts..amazonaws.com: no such host'
 certificate-untrusted:
