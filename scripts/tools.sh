@@ -21,6 +21,17 @@ from_conda() { # PROGRAM PACKAGE
   export PATH=$prefix/bin:$PATH
 }
 
+# Installs a package into an environment of its own, unless an earlier run has. Sets PYPI_BIN.
+from_pypi() { # PACKAGE VERSION
+  local prefix=$TOOL_CACHE/$1-$2
+  # shellcheck disable=SC2034 # for the caller
+  PYPI_BIN=$prefix/bin
+  [[ ! -e $prefix/installed ]] || return 0
+  python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null ||
+    from_conda python3 python=3.12 || return
+  python3 -m venv "$prefix" && "$prefix/bin/pip" install -q "$1==$2" >&2 && touch "$prefix/installed"
+}
+
 from_debian() { # PACKAGE...
   { has apt-get && ((EUID == 0)); } || { echo "Install these, as Debian calls them: $*" >&2 && return 1; }
   { apt-get update -qq && apt-get install -qqy --no-install-recommends "$@"; } >&2

@@ -13,6 +13,7 @@ mod config;
 mod delivery;
 mod encoding;
 mod forge;
+mod functions;
 mod git;
 mod health;
 mod http_client;
@@ -20,6 +21,7 @@ mod intent;
 mod inventory;
 mod lifecycle;
 mod manifest;
+mod markdown;
 mod model;
 #[cfg(test)]
 #[path = "../tests/it/support/needs.rs"]
@@ -29,6 +31,7 @@ mod placement;
 mod planner;
 mod playbook;
 mod policy;
+mod preview;
 mod render;
 mod sandbox;
 mod schema;

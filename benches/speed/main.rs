@@ -12,6 +12,9 @@ mod gitea;
 #[path = "../../tests/it/agents/issuer.rs"]
 mod issuer;
 #[allow(dead_code, reason = "the tests' helpers")]
+#[path = "../../tests/it/previews/reference.rs"]
+mod reference;
+#[allow(dead_code, reason = "the tests' helpers")]
 #[path = "../../tests/it/support/mod.rs"]
 mod support;
 
@@ -24,6 +27,7 @@ mod events;
 mod fleet;
 mod folders;
 mod measure;
+mod previews;
 mod pulls;
 mod renders;
 mod site;
@@ -47,6 +51,10 @@ async fn main() {
     let is_wanted = |row: &str| rows.is_empty() || rows.iter().any(|it| it == row);
 
     println!("| Measure | Size | Claimdesk | Reference | Ratio |\n|---|---|---|---|---|");
+    // Only on request, since no script installs what it needs.
+    if rows.iter().any(|it| it == "previews") {
+        previews::run().await;
+    }
     if is_wanted("renders") {
         renders::plans().await;
         renders::runs().await;

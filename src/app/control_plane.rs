@@ -1,18 +1,22 @@
 //! A control plane: where its objects and its catalog come from, and how they are judged.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use jiff::SignedDuration;
 
-use super::{files, folder_catalog};
+use super::{built_catalog, files, folder_catalog};
 use crate::catalog::{self, Catalog};
 use crate::cluster::{self, ApiServer, ControlPlane};
 use crate::config;
+use crate::functions::Functions;
 use crate::health::{HealthSettings, Timeouts};
 use crate::model::ControlPlaneId;
 use crate::sandbox::Sandbox;
 use crate::tasks::Tasks;
+
+const PREVIEW_SECONDS: u32 = 15;
 
 pub fn health_settings(settings: &config::Status) -> anyhow::Result<Arc<HealthSettings>> {
     let usual = Timeouts::default();
@@ -25,6 +29,12 @@ pub fn health_settings(settings: &config::Status) -> anyhow::Result<Arc<HealthSe
         settling: seconds(settings.settling_seconds, usual.settling),
     };
     Ok(Arc::new(HealthSettings { rules: files::read_rules(&settings.rules)?, timeouts }))
+}
+
+pub fn functions(settings: &config::Functions) -> anyhow::Result<Functions> {
+    let config::Functions { certificates, addresses, timeout_seconds } = settings.clone();
+    let seconds = timeout_seconds.map_or(PREVIEW_SECONDS, Into::into);
+    Functions::new(addresses, certificates, Duration::from_secs(seconds.into()))
 }
 
 pub async fn start(
@@ -54,8 +64,16 @@ pub fn start_on(
     let options =
         catalog::Options { crds: settings.crds.clone(), aliases: settings.aliases.clone() };
     match &settings.catalog {
-        Some(folder) => folder_catalog::follow(plane.clone(), folder.clone(), options, tasks)
-            .context("catalog")?,
+        Some(folder) => {
+            // Only functions read a Composition's input, which a kustomization may put together.
+            let read = if settings.functions.is_some() {
+                built_catalog::read
+            } else {
+                files::read_definitions
+            };
+            folder_catalog::follow(plane.clone(), folder.clone(), read, options, tasks)
+                .context("catalog")?
+        }
         None if settings.sandbox => {
             plane.set_catalog(Catalog::build(files::starter_definitions(), Vec::new(), &options))
         }

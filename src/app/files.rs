@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::catalog::{Broken, Definition};
 use crate::health::Rules;
 use crate::manifest;
+use crate::model::text;
 
 static STARTER_PRODUCTS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/platform/products");
+static STARTER_TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/platform/templates");
 
 /// The YAML and JSON files under a folder, in order of their paths.
 ///
@@ -90,7 +94,20 @@ pub fn starter_definitions() -> Vec<Definition> {
         let origin = format!("platform/products/{}", file.path().display());
         definitions_in(&origin, file.contents()).ok()
     });
-    found.flatten().collect()
+    found.flatten().update(|it| fill_in_templates(&mut it.object)).collect()
+}
+
+/// Replaces each path in a starter Composition with the file's text, as its kustomization does.
+fn fill_in_templates(composition: &mut Value) {
+    let templates = composition.pointer_mut("/spec/pipeline/0/input/inline/templates");
+    for template in templates.and_then(Value::as_array_mut).into_iter().flatten() {
+        let file = match text(template).split_once('/') {
+            Some(("templates", path)) => STARTER_TEMPLATES.get_file(path),
+            Some((_, path)) => STARTER_PRODUCTS.get_file(path),
+            None => None,
+        };
+        *template = file.and_then(|it| it.contents_utf8()).into();
+    }
 }
 
 fn definitions_in(origin: &str, bytes: &[u8]) -> Result<Vec<Definition>, manifest::ReadError> {
@@ -99,7 +116,7 @@ fn definitions_in(origin: &str, bytes: &[u8]) -> Result<Vec<Definition>, manifes
 }
 
 /// Whether a file that is not YAML is a Go template, such as a Composition keeps beside it.
-fn is_template(bytes: &[u8]) -> bool {
+pub fn is_template(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     let defines = |line: &str| {
         let kind = line.strip_prefix("kind:").unwrap_or_default();
@@ -129,6 +146,13 @@ mod tests {
         let objects =
             |all: Vec<Definition>| all.into_iter().map(|it| it.object).collect::<Vec<_>>();
         assert!(!on_disk.is_empty());
+        let on_disk = on_disk.into_iter().update(|it| fill_in_templates(&mut it.object)).collect();
         assert!(objects(starter_definitions()) == objects(on_disk));
+        for it in starter_definitions().iter().filter(|it| it.object["kind"] == "Composition") {
+            let templates = it.object["spec"]["pipeline"][0]["input"]["inline"]["templates"]
+                .as_array()
+                .unwrap();
+            assert!(templates.iter().all(|it| text(it).contains("{{")), "{}", it.origin);
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Builds the running service from its configuration and its files.
 
+pub mod built_catalog;
+pub mod checkout;
 pub mod control_plane;
 pub mod files;
 mod folder_catalog;

@@ -58,12 +58,15 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
     }
 
     let health_settings = control_plane::health_settings(&config.status).context("status")?;
-    let (mut planes, mut sandboxes) = (BTreeMap::new(), Vec::new());
+    let (mut planes, mut functions, mut sandboxes) = (BTreeMap::new(), BTreeMap::new(), Vec::new());
     for (name, settings) in &config.control_planes {
         let started = control_plane::start(name, settings, health_settings.clone(), tasks).await;
         let (plane, sandbox) = started.with_context(|| format!("control_planes.{name}"))?;
         sandboxes.extend(sandbox.map(|sandbox| (plane.clone(), sandbox)));
         planes.insert(name.clone(), plane);
+        let opened = settings.functions.as_ref().map(control_plane::functions).transpose();
+        let opened = opened.with_context(|| format!("control_planes.{name}.functions"))?;
+        functions.extend(opened.map(|it| (name.clone(), it)));
     }
 
     let access = Access::new(config.grants.clone());
@@ -92,6 +95,7 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
         access: Arc::new(access),
         guardrails,
         allowances,
+        functions,
     };
     let parts = service::Parts {
         store,

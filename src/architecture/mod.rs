@@ -16,9 +16,9 @@ const LAYERS: &[&str] = &[
     "api",
     "service worker",
     "planner inventory",
-    "git render forge cluster store auth notify sandbox http_client",
-    "catalog schema manifest delivery placement policy health playbook intent lifecycle",
-    "model clone_url tasks secret encoding",
+    "git render forge cluster functions store auth notify sandbox http_client",
+    "catalog schema manifest delivery placement preview policy health playbook intent lifecycle",
+    "model clone_url tasks secret encoding markdown",
 ];
 
 /// What `api` reaches only through `service`, which filters for the caller.

@@ -14,7 +14,7 @@ use crate::model::ProductId;
 const CONFIGURATION: &str = "configuration";
 const EVERY_CRD: &str = "*";
 
-/// An XRD, a Composition or a CRD. Other kinds are ignored.
+/// An XRD, a Composition or a CRD, or one of [`Catalog::objects`]. Other kinds are ignored.
 #[derive(Debug, Clone)]
 pub struct Definition {
     /// The file or cluster object that it was read from.
@@ -47,7 +47,11 @@ impl Catalog {
         let xrds = of_kind("apiextensions.crossplane.io", "CompositeResourceDefinition");
         let crds = of_kind("apiextensions.k8s.io", "CustomResourceDefinition");
 
-        let catalog = Catalog { broken: unreadable, ..Catalog::default() };
+        let objects = ["EnvironmentConfig", "CompositionRevision"]
+            .map(|it| of_kind("apiextensions.crossplane.io", it));
+        let objects = objects.concat().into_iter().map(|it| it.object.clone()).collect();
+
+        let catalog = Catalog { broken: unreadable, objects, ..Catalog::default() };
         let mut builder = Builder { catalog, taken: BTreeMap::new() };
         let compositions =
             builder.compositions(&of_kind("apiextensions.crossplane.io", "Composition"));
@@ -77,6 +81,14 @@ impl<'a> Builder<'a> {
                         self.report_on(definition, &format!("it is already defined by {first}"));
                     }
                     None => {
+                        if let Err(reason) =
+                            self.catalog.immutable_fields.add_from(&definition.object)
+                        {
+                            self.report_on(definition, &reason);
+                        }
+                        self.catalog
+                            .compositions
+                            .insert(composition.name.clone(), Arc::new(definition.object.clone()));
                         found.insert(composition.name.clone(), (composition, &definition.origin));
                     }
                 },

@@ -59,6 +59,29 @@ pub fn looks_like_credential(text: &str) -> Option<&'static str> {
     recognise(text.as_bytes()).or_else(|| recognise(&STANDARD.decode(text.trim()).ok()?))
 }
 
+/// Whether a name is that of a place in which secrets are often kept.
+pub fn names_secret(name: &str) -> bool {
+    const WORDS: [&str; 9] = [
+        "env",
+        "variable",
+        "appsetting",
+        "password",
+        "secret",
+        "token",
+        "credential",
+        "userdata",
+        "connectionstring",
+    ];
+    let name = name.to_lowercase();
+    WORDS.iter().any(|word| name.contains(word))
+}
+
+/// Whether a part's value, as JSON, is better not shown. A block may hold anything, such as a
+/// container's environment.
+pub fn may_be_secret(field: &FieldPath, json: &str) -> bool {
+    names_secret(&field.to_string()) || json.contains('{') || looks_like_credential(json).is_some()
+}
+
 fn recognise(text: &[u8]) -> Option<&'static str> {
     let known = FORMS.iter().find(|(_, form)| form.is_match(text)).map(|(name, _)| *name);
     known.or_else(|| {

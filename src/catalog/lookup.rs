@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::immutable::ImmutableFields;
 use super::product::{self, Product};
 use super::wording::listed;
 use crate::model::{Code, Fault, ProductId};
@@ -25,6 +26,11 @@ pub struct Catalog {
     pub(super) claimed: BTreeMap<ProductId, Arc<Product>>,
     pub(super) pinned: BTreeMap<String, ProductId>,
     pub(super) broken: Vec<Broken>,
+    /// Whole, by their names.
+    pub(super) compositions: BTreeMap<String, Arc<Value>>,
+    /// The EnvironmentConfigs and CompositionRevisions that a folder holds.
+    pub(super) objects: Vec<Value>,
+    pub(super) immutable_fields: ImmutableFields,
 }
 
 impl Catalog {
@@ -45,6 +51,23 @@ impl Catalog {
 
     pub fn broken(&self) -> &[Broken] {
         &self.broken
+    }
+
+    pub fn composition(&self, name: &str) -> Option<&Arc<Value>> {
+        self.compositions.get(name)
+    }
+
+    pub fn compositions(&self) -> impl Iterator<Item = &Arc<Value>> {
+        self.compositions.values()
+    }
+
+    /// What else a pipeline may read, where there is no cluster to ask.
+    pub fn objects(&self) -> impl Iterator<Item = &Value> {
+        self.objects.iter()
+    }
+
+    pub fn immutable_fields(&self) -> &ImmutableFields {
+        &self.immutable_fields
     }
 
     /// One of [`Self::kinds`].
@@ -111,7 +134,7 @@ impl Catalog {
                 products: self.products.clone(),
                 claimed: self.claimed.clone(),
                 pinned: self.pinned.clone(),
-                broken: Vec::new(),
+                ..Self::default()
             };
             known.products.retain(|id, _| is_known(id));
             known.claimed.retain(|id, it| is_known(id) || it.claim.as_ref().is_some_and(&is_known));

@@ -38,7 +38,7 @@ impl Shape {
         matches!(self, Self::NamespacedComposite | Self::ClusterComposite)
     }
 
-    pub(super) fn machinery_path(self) -> FieldPath {
+    pub fn machinery_path(self) -> FieldPath {
         if self.nests_machinery() { "spec.crossplane" } else { "spec" }.into()
     }
 

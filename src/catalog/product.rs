@@ -54,7 +54,7 @@ pub struct Version {
     /// The warning to give, if the version is deprecated.
     pub deprecation: Option<String>,
     pub(super) schema: Schema,
-    pub(super) open_api: Value,
+    pub open_api: Value,
 }
 
 impl Product {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use super::output::COULD_NOT_RUN;
-use super::{backstage, dev, diagnose, doctor, log, serve, validate};
+use super::{backstage, dev, diagnose, doctor, impact, log, preview, serve, validate};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -25,6 +25,10 @@ enum Command {
     Doctor(doctor::Args),
     /// Check manifests offline, as the API server would
     Validate(validate::Args),
+    /// Show what a manifest, or a change of it, does to the parts in the cloud
+    Preview(preview::Args),
+    /// Show what new XRDs and Compositions do to existing resources
+    Impact(impact::Args),
     /// Say how the objects in a dump of a cluster are doing, and why
     Diagnose(diagnose::Args),
     /// Write Backstage's templates for a catalog as files
@@ -40,6 +44,8 @@ pub fn run() -> ExitCode {
         Command::Serve(args) => return serve::run(&args).unwrap_or_else(could_not_run),
         Command::Doctor(args) => return doctor::run(&args).unwrap_or_else(could_not_run),
         Command::Validate(args) => return validate::run(&args),
+        Command::Preview(args) => return preview::run(&args).unwrap_or_else(could_not_run),
+        Command::Impact(args) => return impact::run(&args).unwrap_or_else(could_not_run),
         Command::Diagnose(args) => diagnose::run(&args),
         Command::Templates(args) => backstage::run(&args),
         Command::Openapi => print_openapi(),

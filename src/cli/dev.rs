@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
-use super::demo;
 use super::serve::serve;
+use super::{demo, functions};
 use crate::config::Config;
 
 #[derive(clap::Args)]
@@ -29,6 +29,8 @@ pub struct Args {
     /// A price file, instead of the example
     #[arg(long, value_name = "FILE")]
     prices: Option<PathBuf>,
+    #[command(flatten)]
+    functions: functions::Args,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -42,6 +44,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for plane in config.control_planes.values_mut() {
         plane.catalog.clone_from(&args.catalog);
         plane.crds = vec!["*".to_owned()];
+        plane.functions = args.functions.settings();
     }
     serve(config, |address, tasks| {
         println!("{}", greeting(address, args));

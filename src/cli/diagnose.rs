@@ -1,13 +1,13 @@
 //! `claimdesk diagnose`: judges the objects in a dump as the service would on a cluster.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
-use super::output::Output;
+use super::output::{self, Output};
 use crate::app::files;
 use crate::health::{Dump, Found, HealthSettings, Link, Node, Timeouts, Tree};
 use crate::manifest;
@@ -37,8 +37,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         objects.extend(read_objects(path).with_context(|| path.display().to_string())?);
     }
     let trees = Dump::new(&objects).trees(&health_settings);
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let printed = match args.output {
+    output::print(|out| match args.output {
         Output::Json => writeln!(
             out,
             "{:#}",
@@ -48,14 +47,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Output::Text => {
             write!(out, "{}", trees.iter().map(describe).collect::<Vec<_>>().join("\n"))
         }
-    };
-    match printed.and_then(|()| out.flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        printed => Ok(printed?),
-    }
+    })
 }
 
-fn read_objects(path: &Path) -> anyhow::Result<Vec<Value>> {
+pub(super) fn read_objects(path: &Path) -> anyhow::Result<Vec<Value>> {
     let mut bytes = Vec::new();
     match path == "-" {
         true => io::stdin().read_to_end(&mut bytes),

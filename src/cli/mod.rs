@@ -6,8 +6,13 @@ mod demo;
 mod dev;
 mod diagnose;
 mod doctor;
+mod functions;
+mod impact;
+mod inputs;
 mod log;
+mod offline;
 mod output;
+mod preview;
 mod serve;
 mod validate;
 

@@ -7,17 +7,20 @@ use anyhow::{Context, anyhow};
 use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::BoxStream;
+use itertools::Itertools;
 use kube::api::{Api, ApiResource, DynamicObject, GroupVersionKind, ListParams, TypeMeta};
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use serde_json::Value;
 
 use super::list_watch::{list_watch, unanswered};
 use super::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::model::{ObjectRef, split_api_version};
+use crate::model::{ObjectRef, Selector, split_api_version};
 use crate::schema::is_dns_label;
 
 /// For discovery and for one object. A connection that has fallen silent never fails by itself.
 const READ_TIMEOUT: Duration = Duration::from_secs(20);
+/// For one selector of a function's.
+const MOST_LISTED: u32 = 1000;
 
 pub struct ApiServer(pub(super) kube::Client);
 
@@ -86,25 +89,14 @@ impl Source for ApiServer {
     }
 
     fn watch(&self, kind: &Kind) -> BoxStream<'static, Result<WatchEvent<Value>, WatchError>> {
-        let (group, api) = (kind.group(), self.api(kind, None));
+        let (api, kind) = (self.api(kind, None), kind.clone());
         let field_selector = match &kind.only {
             Some(name) => Some(format!("metadata.name={name}")),
-            None => (*kind == Kind::warnings()).then(|| "type=Warning".to_owned()),
-        };
-        let rule = format!(
-            r#"{{apiGroups: ["{group}"], resources: ["{}"], verbs: ["get", "list", "watch"]}}"#,
-            kind.plural
-        );
-
-        let types = TypeMeta { api_version: kind.api_version.clone(), kind: kind.kind.clone() };
-        let plain = move |mut object: DynamicObject| {
-            // Items of built-in lists come without their type.
-            object.types = Some(types.clone());
-
-            serde_json::to_value(object).map_err(|error| WatchError::Failed(error.to_string()))
+            None => (kind == Kind::warnings()).then(|| "type=Warning".to_owned()),
         };
         let events = list_watch(api, field_selector).map(move |event| {
-            Ok(match event.map_err(|error| classify(error, &rule))? {
+            let plain = |object| plain(object, &kind);
+            Ok(match event.map_err(|error| classify(error, &kind))? {
                 WatchEvent::Init => WatchEvent::Init,
                 WatchEvent::InitApply(object) => WatchEvent::InitApply(plain(object)?),
                 WatchEvent::InitDone => WatchEvent::InitDone,
@@ -120,8 +112,7 @@ impl Source for ApiServer {
     /// A list of one name in one namespace reads a single key, and takes no right that the watch
     /// does not.
     async fn version_of(&self, kind: &Kind, id: &ObjectRef) -> Result<Option<String>, String> {
-        let name = id.name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\=");
-        let by_name = ListParams::default().fields(&format!("metadata.name={name}"));
+        let by_name = ListParams::default().fields(&named(&id.name));
         // It comes from a reference and goes into a URL, and the kind may turn out to have none.
         let namespace = id.namespace.as_deref().filter(|it| is_dns_label(it));
         for namespace in namespace.map(Some).into_iter().chain([None]) {
@@ -136,9 +127,55 @@ impl Source for ApiServer {
         Ok(None)
     }
 
+    async fn list(&self, kind: &Kind, selector: &Selector) -> Result<Vec<Value>, WatchError> {
+        let labels = selector.labels.iter().map(|(key, value)| format!("{key}={value}")).join(",");
+        let wanted = ListParams {
+            field_selector: selector.name.as_deref().map(named),
+            label_selector: Some(labels).filter(|it| !it.is_empty()),
+            ..ListParams::default().limit(MOST_LISTED)
+        };
+        let list = async |namespace| {
+            in_time(self.api(kind, namespace).list(&wanted))
+                .await
+                .map_err(|error| classify(error, kind))
+        };
+        let namespace = selector.namespace.as_deref().filter(|it| is_dns_label(it));
+        let listed = match list(namespace).await {
+            // The kind has no namespaces.
+            Err(WatchError::NotServed) if namespace.is_some() => list(None).await?,
+            listed => listed?,
+        };
+        if listed.metadata.continue_.is_some_and(|it| !it.is_empty()) {
+            return Err(WatchError::Failed(format!("more than {MOST_LISTED} match")));
+        }
+        let bare = listed.items.into_iter().update(|it| it.metadata.managed_fields = None);
+        bare.map(|it| plain(it, kind)).collect()
+    }
+
+    async fn open_api(&self, api_version: &str) -> Result<Option<Value>, String> {
+        let root = if api_version.contains('/') { "apis" } else { "api" };
+        let call = http::Request::get(format!("/openapi/v3/{root}/{api_version}")).body(Vec::new());
+        match in_time(self.0.request(call.map_err(|error| error.to_string())?)).await {
+            Err(kube::Error::Api(status)) if status.code == 404 => Ok(None),
+            document => document.map(Some).map_err(|error| error.to_string()),
+        }
+    }
+
     fn is_simulated(&self) -> bool {
         false
     }
+}
+
+/// A field selector.
+fn named(name: &str) -> String {
+    format!("metadata.name={}", name.replace('\\', r"\\").replace(',', r"\,").replace('=', r"\="))
+}
+
+fn plain(mut object: DynamicObject, kind: &Kind) -> Result<Value, WatchError> {
+    // Items of built-in lists come without their type.
+    object.types =
+        Some(TypeMeta { api_version: kind.api_version.clone(), kind: kind.kind.clone() });
+    serde_json::to_value(object).map_err(|error| WatchError::Failed(error.to_string()))
 }
 
 async fn in_time<T>(call: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
@@ -156,13 +193,14 @@ fn read_kubeconfig(path: &Path) -> anyhow::Result<Kubeconfig> {
     })
 }
 
-/// `rule` is the one that would allow the watch.
-fn classify(error: kube::Error, rule: &str) -> WatchError {
+fn classify(error: kube::Error, kind: &Kind) -> WatchError {
     match error {
         kube::Error::Api(status) => match status.code {
             403 => WatchError::Forbidden(format!(
-                "{}; its ClusterRole needs the rule {rule}",
-                status.message
+                r#"{}; its ClusterRole needs the rule {{apiGroups: ["{}"], resources: ["{}"], verbs: ["get", "list", "watch"]}}"#,
+                status.message,
+                kind.group(),
+                kind.plural
             )),
             404 => WatchError::NotServed,
             410 => WatchError::Expired,

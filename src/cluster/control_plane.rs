@@ -1,8 +1,9 @@
 //! One control plane: starts its watches, and answers from what they have seen.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use serde_json::Value;
 use tokio::sync::broadcast;
 
@@ -32,6 +33,8 @@ pub struct ControlPlane {
     pub(super) watches: Watches,
     /// The catalog, or why there is none yet.
     pub(super) catalog: RwLock<Result<Arc<Catalog>, String>>,
+    /// How the kinds that have been read directly are served, by API version and kind.
+    pub(super) served: Mutex<HashMap<(String, String), Kind>>,
     mirrors: Mirrors,
     /// None on the sandbox, where every namespace exists.
     namespaces: Option<Mirror>,
@@ -64,6 +67,7 @@ impl ControlPlane {
             usages: Usages::start(&watches),
             watches,
             catalog: RwLock::new(Err("it is still being read".to_owned())),
+            served: Mutex::default(),
             mirrors,
             namespaces,
             changes,

@@ -8,6 +8,7 @@ mod definitions;
 mod gitops;
 mod list_watch;
 mod mirror;
+mod reads;
 mod rights;
 mod source;
 mod trees;

@@ -7,7 +7,7 @@ use futures::stream::BoxStream;
 use serde_json::Value;
 
 use crate::catalog::Product;
-use crate::model::{ObjectRef, split_api_version};
+use crate::model::{ObjectRef, Selector, split_api_version};
 use crate::tasks::Tasks;
 
 pub(super) type Events = BoxStream<'static, Result<WatchEvent<Value>, WatchError>>;
@@ -30,6 +30,12 @@ pub trait Source: Send + Sync {
 
     /// The `resourceVersion` that the object has now; none if it does not exist.
     async fn version_of(&self, kind: &Kind, id: &ObjectRef) -> Result<Option<String>, String>;
+
+    /// At least the objects that match, whole and as they are now.
+    async fn list(&self, kind: &Kind, selector: &Selector) -> Result<Vec<Value>, WatchError>;
+
+    /// The OpenAPI document of an API version; none if it is not served.
+    async fn open_api(&self, api_version: &str) -> Result<Option<Value>, String>;
 
     fn is_simulated(&self) -> bool;
 }
@@ -106,4 +112,26 @@ pub enum WatchError {
     Expired,
     Forbidden(String),
     Failed(String),
+}
+
+/// It comes from a reference or a function and goes into a URL, where it must not lead to another resource.
+pub(super) fn is_api_version(text: &str) -> bool {
+    let is_name = |it: &str| {
+        it.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && it.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '.' | '-'))
+    };
+    text.splitn(2, '/').all(is_name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_api_version;
+
+    #[test]
+    fn only_a_group_and_a_version_go_into_a_url() {
+        assert!(["v1", "rds.aws.m.upbound.io/v1beta1"].into_iter().all(is_api_version));
+        for text in ["", "/v1", "../api/v1/secrets", "a/v1/secrets", "v1?x=", "a/.."] {
+            assert!(!is_api_version(text), "{text}");
+        }
+    }
 }

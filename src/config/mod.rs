@@ -14,7 +14,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use serde::Deserialize;
 use url::Url;
 
-pub use control_plane::{ControlPlane, Status};
+pub use control_plane::{ControlPlane, Functions, Status};
 pub use repository::{Repository, Ssh};
 
 use crate::api::backstage;
@@ -261,6 +261,18 @@ impl Config {
                 !(plane.sandbox && plane.kubeconfig.is_some()),
                 "control_planes.{name}: it is either the sandbox or has a kubeconfig"
             );
+            if let Some(Functions { certificates, timeout_seconds, .. }) = &plane.functions {
+                let (key, longest) =
+                    (format!("control_planes.{name}.functions"), Functions::LONGEST_TIMEOUT);
+                ensure!(
+                    certificates.is_some(),
+                    "{key}.certificates: is required, since functions demand a client certificate"
+                );
+                ensure!(
+                    timeout_seconds.is_none_or(|it| it.get() <= longest),
+                    "{key}.timeout_seconds: cannot be more than {longest}"
+                );
+            }
         }
         for (name, Quota { max_resources, max_monthly_cost, .. }) in &self.quotas {
             let Some(budget) = max_monthly_cost else {

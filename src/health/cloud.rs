@@ -9,7 +9,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::scalars::{fingerprint, text};
-use crate::catalog::looks_like_credential;
+use crate::catalog::may_be_secret;
 use crate::model::{Digest, FieldPath, Step, digest_of};
 
 #[derive(Debug, Default)]
@@ -176,29 +176,10 @@ fn maintenance_window(wanted: &Value, reported: &Value) -> Option<Box<str>> {
     is_deferred.then(|| window.unwrap_or_default().into())
 }
 
-/// A block may hold anything, such as a container's environment, and so is not kept. Nor is a
-/// value in such a place.
 fn shown(at: &FieldPath, value: &Value) -> Value {
     const LONGEST: usize = 200;
-    const PRIVATE: [&str; 9] = [
-        "env",
-        "variable",
-        "appsetting",
-        "password",
-        "secret",
-        "token",
-        "credential",
-        "userdata",
-        "connectionstring",
-    ];
-    let (text, field) = (value.to_string(), at.to_string().to_lowercase());
-    let is_private =
-        PRIVATE.iter().any(|word| field.contains(word)) || looks_like_credential(&text).is_some();
-    if is_private || text.len() > LONGEST || text.contains('{') {
-        "…".into()
-    } else {
-        value.clone()
-    }
+    let text = value.to_string();
+    if text.len() > LONGEST || may_be_secret(at, &text) { "…".into() } else { value.clone() }
 }
 
 /// Equal, but for the liberties that clouds take. What only one side has cannot disagree.

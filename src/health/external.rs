@@ -37,6 +37,10 @@ pub struct External {
 
 impl External {
     /// None for anything but a managed resource.
+    pub fn of(object: &Value) -> Option<Self> {
+        Self::read(object, &ObjectRef::of(object))
+    }
+
     pub(super) fn read(object: &Value, id: &ObjectRef) -> Option<Self> {
         let spec = &object["spec"];
         let settings = spec["forProvider"].as_object()?;

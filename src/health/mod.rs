@@ -34,11 +34,13 @@ pub use connection::Connection;
 pub use diagnosis::{Rules, Symptom};
 pub use drift::{Drift, DriftState, FlippingField, Flips};
 pub use dump::Dump;
+pub use external::External;
 pub use gitops::{
     Audience, Files, GitOpsObjects, Leftovers, MergedChange, SyncCheck, SyncDelay,
     assess_gitops_object, audience_of, withhold_message,
 };
 pub use object::Object;
+pub use references::parts as parts_of;
 pub use rollout::{first_difference, first_leftover, pending_choice};
 pub use settings::{HealthSettings, Timeouts};
 pub use tree::{Found, Link, Node, Objects, Tree};

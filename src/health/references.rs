@@ -16,7 +16,7 @@ const NOT_PASSED_ON: [&str; 6] = [
     "publishConnectionDetailsTo",
 ];
 
-pub(super) fn parts(object: &Value) -> Box<[ObjectRef]> {
+pub fn parts(object: &Value) -> Box<[ObjectRef]> {
     let (spec, own) = (&object["spec"], text(&object["metadata"]["namespace"]));
     // Beside `crossplane`, the old names are free for the XRD's author to use.
     let (composite, composed) = match spec.get("crossplane") {

@@ -27,6 +27,7 @@ pub use layout::Layout;
 pub use object::Object;
 pub use rendering::Failure;
 pub use resource::{Resource, with_namespace};
+pub use route::Unit;
 pub use snapshot::{RenderFailure, Snapshot};
 pub use sources::Inventory;
 pub use undelivered::follow_undelivered;

@@ -25,6 +25,7 @@ pub enum Query {
     Parts,
     Blockers,
     Policies,
+    Previews,
     /// A reading from `since` or later will do.
     BranchRule {
         since: Timestamp,

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::action::{Action, Query, Sleep, Wake};
 use super::case::{Case, Rule, apply, known, sleep};
 use super::facts::{Facts, Failure, Turn};
-use super::{pull, push, review, rollout, status, waiting};
+use super::{previews, pull, push, review, rollout, status, waiting};
 use crate::model::{ObstacleKind, Request, RequestEvent, State};
 
 /// No run takes this many actions. One that does has met a fault in these rules, and is broken off.
@@ -30,6 +30,7 @@ fn advance(case: &Case) -> Rule {
     if request.phase() != setting.phase && !setting.phase.is_rolling_out() {
         return sleep(wake_in_new_phase(case));
     }
+    previews::take_news(case)?;
     remember_parts(case)?;
     push::finish(case)?;
     if request.state.closing().is_some() {

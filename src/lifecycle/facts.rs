@@ -9,8 +9,8 @@ use serde_json::Value;
 use super::action::Revocation;
 use crate::model::{
     Accounts, Alteration, BranchRule, ChangeStatus, Commit, CommitStatus, FileVersions, Health,
-    KnownParts, Merge, Phase, PolicyDecision, Problem, Pull, PullState, RequestId, ResourceId,
-    Review, Status,
+    KnownParts, Merge, Phase, PolicyDecision, Problem, Pull, PullState, Repreview, RequestId,
+    ResourceId, Review, Status,
 };
 
 /// What is known before the run begins.
@@ -18,6 +18,8 @@ use crate::model::{
 pub struct Setting {
     /// The request's phase at that time.
     pub phase: Phase,
+    /// The number of its revision at that time.
+    pub revision: i64,
     /// How often its forge is polled.
     pub poll: Duration,
     /// Its forge has reviews and commit statuses.
@@ -33,6 +35,8 @@ pub enum Fact {
     Blockers(Vec<Blocker>),
     /// The policies' decision, or their denial.
     Policies(Result<PolicyDecision, Problem>),
+    /// What the previews newly show, or a function's refusal.
+    Previews(Result<Option<Repreview>, Problem>),
     BranchRule(BranchRule),
     Pull(Lookup),
     /// The approvals on the forge, and whose accounts those are.
@@ -194,6 +198,7 @@ pub(super) struct Known {
     pub parts: Option<(Vec<KnownParts>, Vec<String>)>,
     pub blockers: Option<Vec<Blocker>>,
     pub policies: Option<Result<PolicyDecision, Problem>>,
+    pub previews: Option<Result<Option<Repreview>, Problem>>,
     pub rule: Option<BranchRule>,
     pub pull: Option<Lookup>,
     pub reviews: Option<(Vec<Review>, Accounts)>,
@@ -232,6 +237,7 @@ impl Facts {
             Fact::Parts(parts, notes) => known.parts = Some((parts, notes)),
             Fact::Blockers(blockers) => known.blockers = Some(blockers),
             Fact::Policies(decision) => known.policies = Some(decision),
+            Fact::Previews(news) => known.previews = Some(news),
             Fact::BranchRule(rule) => known.rule = Some(rule),
             Fact::Pull(lookup) => known.pull = Some(lookup),
             Fact::Reviews(reviews, accounts) => known.reviews = Some((reviews, accounts)),

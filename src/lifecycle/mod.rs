@@ -11,6 +11,7 @@ mod decide;
 mod facts;
 mod merging;
 mod policies;
+mod previews;
 mod pull;
 mod push;
 mod repair;

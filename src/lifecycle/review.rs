@@ -4,7 +4,7 @@
 
 use super::action::{Command, Wake};
 use super::case::{Case, Rule, apply, run, sleep};
-use super::{merging, policies, pull, push, repair, status};
+use super::{merging, policies, previews, pull, push, repair, status};
 use crate::model::{InReview, ObstacleKind, RequestEvent};
 
 pub(super) fn open(case: &Case) -> Rule {
@@ -53,11 +53,19 @@ pub(super) fn follow(case: &Case, review: &InReview) -> Rule {
         };
     }
     if !request.is_approved() {
+        // Our status is about to let it be merged on the forge.
+        if status::is_reviewed(case, review, &review.proposal.heads_of(request.revision.number))? {
+            previews::confirm(case, review)?;
+        }
         let wait = ObstacleKind::Review.saying("an approval, or a merge on the forge");
         return case.wait(wait, Wake::OnChange);
     }
     // It has been brought up to date without its turn, so the next run proves it again.
-    if facts.is_described { sleep(Wake::AT_ONCE) } else { merging::merge(case, review) }
+    if facts.is_described {
+        return sleep(Wake::AT_ONCE);
+    }
+    previews::confirm(case, review)?;
+    merging::merge(case, review)
 }
 
 /// We merge only what we have checked, and never overwrite a reviewer's work.

@@ -29,12 +29,18 @@ fn deserved(case: &Case, review: &InReview, head: &str) -> Rule<CommitStatus> {
     if !commits.contains(&head) || is_ours && request.approvals.is_any_missing() {
         return Ok(CommitStatus::Pending);
     }
-    let is_approved = request.is_approved() || {
-        let query = Query::Reviews { number: review.pull.number };
-        let (reviews, accounts) = known(&case.facts.reviews, query)?;
-        request.is_reviewed(&commits, reviews, accounts)
-    };
+    let is_approved = request.is_approved() || is_reviewed(case, review, &commits)?;
     Ok(if is_approved { CommitStatus::Success } else { CommitStatus::Pending })
+}
+
+/// Whether somebody who did not write the request has approved one of the commits on the forge.
+pub(super) fn is_reviewed(case: &Case, review: &InReview, commits: &[&str]) -> Rule<bool> {
+    if !case.setting.has_reviews {
+        return Ok(false);
+    }
+    let query = Query::Reviews { number: review.pull.number };
+    let (reviews, accounts) = known(&case.facts.reviews, query)?;
+    Ok(case.request.is_reviewed(commits, reviews, accounts))
 }
 
 pub(super) fn post(case: &Case, number: PullNumber, head: &str, status: CommitStatus) -> Rule {

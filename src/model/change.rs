@@ -6,7 +6,7 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use utoipa::ToSchema;
 
-use super::{Digest, FieldPath, ResourceId, Scope};
+use super::{Digest, FieldPath, Preview, ResourceId, Scope};
 
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display,
@@ -42,6 +42,9 @@ pub struct Change {
     pub references: Vec<Reference>,
     #[serde(default)]
     pub source: Source,
+    /// None in a plan that asks for none, and in a request from before there were any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preview: Option<Preview>,
 }
 
 /// A value, or a combination of values, that no two resources of a product may have.
@@ -96,6 +99,11 @@ impl Change {
 
     pub fn changes_something(&self) -> bool {
         self.old.as_ref() != Some(&self.new)
+    }
+
+    /// For readers of whom we know only that they may read the change.
+    pub fn public_preview(&self) -> Option<Preview> {
+        Some(self.preview.clone()?.seen_from(self.resource.namespace.as_deref(), |_| false))
     }
 
     pub fn scope(&self) -> Scope {

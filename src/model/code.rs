@@ -31,8 +31,10 @@ pub enum Code {
     CompositionSelectorIgnored,
     ConfirmationMismatch,
     Credential,
+    DefinitionDeleted,
     Deletes,
     DeletesData,
+    DeletesPart,
     DependencyEnded,
     DeprecatedVersion,
     Duplicate,
@@ -42,9 +44,11 @@ pub enum Code {
     Forbidden,
     ForeignNamespace,
     ForeignOrigin,
+    FunctionRefused,
     IdempotencyKeyReused,
     IdentityChanged,
     IgnoredNamespace,
+    ImmutableField,
     InUse,
     IncompleteBody,
     Internal,
@@ -73,6 +77,7 @@ pub enum Code {
     NotJudged,
     NotOpen,
     NotUnique,
+    OrphansPart,
     OutOfRange,
     OverlayConflict,
     OwnRequest,
@@ -81,6 +86,8 @@ pub enum Code {
     PolicyDenied,
     PolicyWarning,
     PreconditionFailed,
+    PreviewChanged,
+    PreviewFailed,
     PriceUnknown,
     Protected,
     ProtectionLifted,
@@ -132,7 +139,14 @@ pub enum Code {
 impl Code {
     /// Whether such a conflict can end by a change to another resource, or on the cluster alone.
     pub fn depends_on_others(self) -> bool {
-        matches!(self, Self::InUse | Self::NotUnique | Self::Protected | Self::ReferenceGone)
+        matches!(
+            self,
+            Self::FunctionRefused
+                | Self::InUse
+                | Self::NotUnique
+                | Self::Protected
+                | Self::ReferenceGone
+        )
     }
 
     pub fn is_about_composition(self) -> bool {

@@ -30,6 +30,7 @@ pub fn change(namespace: &str, name: &str) -> Change {
         unique: Vec::new(),
         references: Vec::new(),
         source: Default::default(),
+        preview: None,
     }
 }
 

@@ -22,12 +22,15 @@ mod obstacle;
 mod packed;
 mod page;
 mod phase;
+mod preview;
 mod principal;
 mod problem;
 mod pull;
 mod request;
 mod review;
+mod selector;
 mod version;
+mod wording;
 
 pub use approval::{Approval, Approvals, PolicyDecision, RequiredApproval};
 pub use audit::{AuditAction, AuditEntry, Outcome};
@@ -51,13 +54,16 @@ pub use obstacle::{Obstacle, ObstacleKind, Wait, WaitingFor};
 pub use packed::Packed;
 pub use page::{Page, Paging};
 pub use phase::Phase;
+pub use preview::{PartAction, PartChange, PartField, Preview, PreviewSource, UnchangedPart};
 pub use principal::{Author, Caller, Principal};
 pub use problem::{Problem, ProblemKind};
 pub use pull::{FileVersions, Merge, Proposal, Pull, PullRequest, PullState};
 pub use request::{
     Alteration, Amendment, ChangeStatus, Child, Closing, Commit, Ending, InReview, Merged, Parent,
-    Queued, Request, RequestEvent, RequestRecord, Revision, Rollout, State, TimelineEntry,
-    Unmerged,
+    Queued, Repreview, Request, RequestEvent, RequestRecord, Revision, Rollout, State,
+    TimelineEntry, Unmerged,
 };
 pub use review::{Accounts, BranchRule, CommitStatus, Review};
+pub use selector::Selector;
 pub use version::IfMatch;
+pub use wording::some_of;

@@ -1,5 +1,6 @@
 //! What the planner goes by.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::edit::{BranchEdit, Reader};
@@ -8,8 +9,11 @@ use super::submission::ChangeInput;
 use super::viewer::Viewer;
 use crate::catalog::{Allowances, Product};
 use crate::cluster::ControlPlane;
+use crate::functions::Functions;
 use crate::inventory::{Directory, Inventory};
-use crate::model::{Action, Caller, Code, Fault, Problem, ProductId, Scope, Target};
+use crate::model::{
+    Action, Caller, Code, ControlPlaneId, Fault, Problem, ProductId, Scope, Target,
+};
 use crate::policy::Access;
 
 pub struct Planner {
@@ -18,6 +22,8 @@ pub struct Planner {
     pub access: Arc<Access>,
     pub guardrails: Guardrails,
     pub allowances: Allowances,
+    /// Of the control planes that have any configured.
+    pub functions: BTreeMap<ControlPlaneId, Functions>,
 }
 
 impl Planner {

@@ -58,7 +58,7 @@ pub(super) fn case<'a>(
     let subject = |manifest| {
         Subject::new(id, product, inventory.owner(id, manifest), manifest, old, live.as_ref())
     };
-    let mut case = Case { old: old.map(subject), new: None };
+    let mut case = Case { old: old.map(subject), new: None, preview: change.preview.as_ref() };
     match &mut case.old {
         Some(old) if change.action() == Action::Delete => {
             old.remains = remains::after_deleting(inventory, id).extent();

@@ -57,6 +57,11 @@ impl PlannedPart {
         &self.asked.after
     }
 
+    /// Whether it is to come after other requests.
+    pub(super) fn is_held(&self) -> bool {
+        self.asked.is_waiting || !self.asked.after.is_empty() || !self.asked.after_parts.is_empty()
+    }
+
     pub fn authors(&self, caller: &Caller) -> Vec<Author> {
         [self.asked.authors.clone(), vec![caller.into()]].concat()
     }

@@ -93,10 +93,7 @@ impl Planner {
 
     /// A request that comes after others is only warned, since those may remove what is in its way.
     fn dependents_in_the_way(&self, caller: &Caller, part: &mut PlannedPart) -> Vec<Problem> {
-        let changes = part.changes();
-        let is_held = part.asked.is_waiting
-            || !part.asked.after.is_empty()
-            || !part.asked.after_parts.is_empty();
+        let (changes, is_held) = (part.changes(), part.is_held());
         // A warning is kept, for readers who may see less than the caller.
         let readable = |scope: &_| !is_held && self.access.allows(caller, Right::Read, scope);
         let faults = part.changes.iter().flat_map(|Planned { change, input, .. }| {

@@ -8,7 +8,8 @@ use super::unique::Holders;
 use super::{existing, fit, ranges, references, unknown};
 use crate::git::Draft;
 use crate::model::{
-    Action, Change, Code, Cost, Fault, PolicyDecision, Problem, ProblemKind, Request, Scope,
+    Action, Change, Code, Cost, Fault, PolicyDecision, Preview, Problem, ProblemKind, Request,
+    Scope,
 };
 
 impl Planner {
@@ -86,6 +87,7 @@ impl Planner {
     /// What the policies say now of a stored request. A denial is a problem.
     pub fn decision_on(&self, request: &Request) -> Result<PolicyDecision, Problem> {
         let (rulebook, authors) = (self.guardrails.rulebook(), request.authors());
+        let absent = Preview::absent("the request has none");
         let (mut decisions, mut denials) = (Vec::new(), Vec::new());
         for change in request.changes.iter().filter(|it| it.changes_something()) {
             let catalog = self.inventory.require_loaded(&change.resource.control_plane)?;
@@ -93,7 +95,8 @@ impl Planner {
                 let message = format!("{} is no longer in the catalog", change.resource.product);
                 Fault::new("product", Code::UnknownProduct, message)
             })?;
-            let case = case(&self.inventory, product, change);
+            let mut case = case(&self.inventory, product, change);
+            case.preview.get_or_insert(&absent);
             let (judgement, doubts) = rulebook.policies.judge_known(
                 &case,
                 &change.source.unknown,

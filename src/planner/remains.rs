@@ -3,13 +3,11 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use crate::cluster::Report;
 use crate::delivery::Pruning;
 use crate::health::Node;
 use crate::inventory::Inventory;
-use crate::model::{Code, Fault, ResourceId};
+use crate::model::{Code, Fault, ResourceId, some_of};
 use crate::policy::Remains;
 
 const MOST_NAMED: usize = 20;
@@ -29,6 +27,10 @@ pub(super) fn after_deleting(inventory: &Inventory, id: &ResourceId) -> Aftermat
 }
 
 impl Aftermath {
+    pub fn is_pruned(&self) -> bool {
+        self.unpruned.is_none()
+    }
+
     pub fn extent(&self) -> Remains {
         let is_deleted = |it: &Node| !it.is_orphaned_on_delete();
         match (self.unpruned, self.orphans().next()) {
@@ -83,11 +85,6 @@ impl Aftermath {
             Some(external) if external != node.id.name => format!("{} ({external})", node.id),
             _ => node.id.to_string(),
         };
-        let names = self.orphans().take(MOST_NAMED).map(name).join(", ");
-        match self.orphans().count() {
-            0 => None,
-            1..=MOST_NAMED => Some(names),
-            count => Some(format!("{names} and {} more", count - MOST_NAMED)),
-        }
+        some_of(MOST_NAMED, self.orphans().map(name))
     }
 }

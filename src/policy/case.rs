@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::catalog::{Composition, Product};
-use crate::model::{Action, Author, Cost, Principal, ResourceId};
+use crate::model::{Action, Author, Cost, Preview, Principal, ResourceId};
 
 /// A resource as one manifest has it.
 #[derive(Clone)]
@@ -28,6 +28,8 @@ pub enum Remains {
 pub struct Case<'a> {
     pub old: Option<Subject<'a>>,
     pub new: Option<Subject<'a>>,
+    /// While there is none, the policies that read it are not asked.
+    pub preview: Option<&'a Preview>,
 }
 
 impl<'a> Subject<'a> {
@@ -98,6 +100,12 @@ pub(super) fn caller_facts(Author { requester, actor }: &Author) -> Value {
 /// The variable `cost`.
 pub(super) fn cost_facts(Cost { monthly, previous, change, .. }: &Cost) -> Value {
     known(json!({"monthly": monthly, "previous": previous, "change": change}))
+}
+
+/// The variable `preview`.
+pub(super) fn preview_facts(Preview { source, complete, failed, parts, .. }: &Preview) -> Value {
+    let parts: Value = parts.iter().map(|it| known(json!(it))).collect();
+    known(json!({"source": source, "complete": complete, "failed": failed, "parts": parts}))
 }
 
 /// What is unknown is absent, so that `has()` tells, and a policy that does not ask fails.

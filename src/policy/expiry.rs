@@ -72,7 +72,7 @@ impl FromStr for Ttl {
 }
 
 /// Whether the change sets an expiry or brings one forward, which amounts to a deletion.
-pub(super) fn comes_sooner(Case { old, new }: &Case) -> bool {
+pub(super) fn comes_sooner(Case { old, new, .. }: &Case) -> bool {
     let end = |subject: &Option<Subject>| expires_at(&subject.as_ref()?.object);
     end(new).is_some_and(|new| end(old).is_none_or(|old| new < old))
 }

@@ -1,5 +1,7 @@
 //! Policies in CEL, and what they make of a change.
 
+use std::cell::LazyCell;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -10,8 +12,8 @@ use crate::model::{
 };
 use crate::schema::{Expression, Input};
 
-pub(super) const VARIABLES: [&str; 7] =
-    ["object", "oldObject", "action", "resource", "caller", "cost", "params"];
+pub(super) const VARIABLES: [&str; 8] =
+    ["object", "oldObject", "action", "resource", "caller", "cost", "params", "preview"];
 /// The name of the one rule that is built in.
 pub(super) const OWNER_CHANGE: &str = "owner-change";
 /// In characters. An expression can put a whole manifest into a message.
@@ -32,6 +34,7 @@ pub(super) struct Policy {
     pub hint: Option<String>,
     pub field: FieldPath,
     pub params: Input,
+    pub reads_preview: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -91,6 +94,10 @@ impl Policies {
         self.0.iter().map(|it| it.name.as_str())
     }
 
+    pub fn read_previews(&self) -> bool {
+        self.0.iter().any(|policy| policy.reads_preview)
+    }
+
     /// Whether any of them is for some control planes only.
     pub fn tell_control_planes_apart(&self) -> bool {
         self.0.iter().any(|policy| !policy.scope.control_planes.lists("*"))
@@ -102,7 +109,7 @@ impl Policies {
         let mut decisions: Vec<_> =
             authors.iter().map(|who| self.apply(case, prices, who, &mut judgement)).collect();
         if expiry::comes_sooner(case) {
-            let deletion = Case { old: case.new.clone(), new: None };
+            let deletion = Case { old: case.new.clone(), new: None, preview: None };
             let mut later = Judgement::default();
             for who in authors {
                 let required = self.apply(&deletion, prices, who, &mut later).required;
@@ -126,11 +133,18 @@ impl Policies {
     ) -> PolicyDecision {
         let mut decision = PolicyDecision::default();
         let Some(subject) = case.subject() else { return decision };
-        let mut facts = None;
-        for policy in self.0.iter().filter(|policy| policy.scope.covers(subject.id, case.action()))
-        {
-            let facts = facts.get_or_insert_with(|| inputs(case, subject, prices, who));
-            let inputs = [&facts[..], std::slice::from_ref(&policy.params)].concat();
+        let facts = LazyCell::new(|| inputs(case, subject, prices, who));
+        let preview = LazyCell::new(|| {
+            Input::from(&case.preview.map(case::preview_facts).unwrap_or_default())
+        });
+        let asked = self.0.iter().filter(|policy| case.preview.is_some() || !policy.reads_preview);
+        for policy in asked.filter(|policy| policy.scope.covers(subject.id, case.action())) {
+            let preview = if policy.reads_preview {
+                Input::clone(&preview)
+            } else {
+                Input::from(&Value::Null)
+            };
+            let inputs = [&facts[..], &[policy.params.clone(), preview]].concat();
             match policy.when.as_ref().map_or(Ok(true), |it| it.test(&inputs)) {
                 Ok(false) => {}
                 Ok(true) => policy.take_effect(&inputs, found, &mut decision),
@@ -141,7 +155,7 @@ impl Policies {
     }
 }
 
-/// All variables but `params`.
+/// All variables but the last two.
 fn inputs(case: &Case, subject: &Subject, prices: &Prices, who: &Author) -> [Input; 6] {
     let [new, old] =
         [&case.new, &case.old].map(|it| it.as_ref().map_or(&Value::Null, |it| &it.object));

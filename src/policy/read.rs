@@ -70,7 +70,10 @@ fn read(object: Value) -> anyhow::Result<Policy> {
     let compile = |key, source: Option<String>| {
         source.map(|source| expression(key, &source, &VARIABLES)).transpose()
     };
+    let needs_preview =
+        |source: &String| expression("", source, &VARIABLES[..VARIABLES.len() - 1]).is_err();
     Ok(Policy {
+        reads_preview: it.when.iter().chain(&it.message_expression).any(needs_preview),
         name: it.name,
         scope: it.scope,
         when: compile("when", it.when)?,

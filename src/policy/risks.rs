@@ -8,7 +8,12 @@ use crate::manifest::{Difference, differences};
 use crate::model::{Code, Fault, FieldPath, Step};
 
 /// The codes of the warnings that are about losing something.
-pub const RISKS: [Code; 7] = [
+pub const RISKS: [Code; 12] = [
+    Code::PreviewChanged,
+    Code::DeletesPart,
+    Code::OrphansPart,
+    Code::ImmutableField,
+    Code::PreviewFailed,
     Code::Deletes,
     Code::DeletesData,
     Code::LeftBehind,

@@ -81,7 +81,7 @@ fn a_deletion_saves_nothing_of_what_stays() {
         let mut old =
             Subject::new(&id, catalog.get(&id.product).unwrap(), None, &json!({}), None, None);
         old.remains = remains;
-        let cost = prices.cost(&Case { old: Some(old), new: None });
+        let cost = prices.cost(&Case { old: Some(old), new: None, preview: None });
         assert_eq!((cost.change, cost.why.is_none()), (change, change.is_some()), "{remains:?}");
     }
 }

@@ -18,8 +18,11 @@ impl Policies {
         if unknown.is_empty() || case.new.is_none() {
             return (judgement, Vec::new());
         }
-        let unchanged =
-            case.old.as_ref().map(|old| Case { old: Some(old.clone()), new: Some(old.clone()) });
+        let unchanged = case.old.as_ref().map(|old| Case {
+            old: Some(old.clone()),
+            new: Some(old.clone()),
+            preview: None,
+        });
         let existing = unchanged
             .map(|it| self.judge(&it, prices, authors).new_denials(&[]))
             .unwrap_or_default();

@@ -7,12 +7,9 @@ use super::objects::{Objects, condition};
 use super::provider::{Report, synced, too_early};
 use super::resource::{CLOUD, PARTS, ROOT, Resource};
 use super::tree::{UNREADABLE_KIND, map_at, role};
-use super::values::members;
+use super::values::{members, network_values};
 use crate::catalog::Shape;
 use crate::model::ObjectRef;
-
-/// The words of a spec's keys that concern the network link.
-const NETWORK_WORDS: [&str; 4] = ["region", "network", "subnet", "cidr"];
 
 pub struct Composer<'a> {
     pub resource: &'a mut Resource,
@@ -119,8 +116,7 @@ impl Composer<'_> {
         let is_linked = self.leaf(Leaf::Link);
         let tree = &self.resource.tree;
         let at = tree.connectivity.clone();
-        let mut nested =
-            json!({"metadata": tree.marks(&at, &tree.composite), "spec": self.network_values()});
+        let mut nested = json!({"metadata": tree.marks(&at, &tree.composite), "spec": network_values(&self.values)});
         nested["metadata"]["finalizers"] = json!(["composite.apiextensions.crossplane.io"]);
         tree.machinery(&mut nested)["resourceRefs"] = json!([tree.reference(&tree.link)]);
         let report = readiness(&[(tree.link.clone(), is_linked)]);
@@ -130,11 +126,11 @@ impl Composer<'_> {
 
     /// Says whether the managed resource is ready.
     fn leaf(&mut self, leaf: Leaf) -> bool {
-        let network_values = self.network_values();
+        let network = network_values(&self.values);
         let Resource { tree, instance, link, round, .. } = &mut *self.resource;
         let (at, owner, cloud, values) = match leaf {
             Leaf::Instance => (&tree.instance, &tree.composite, instance, &self.values),
-            Leaf::Link => (&tree.link, &tree.connectivity, link, &network_values),
+            Leaf::Link => (&tree.link, &tree.connectivity, link, &network),
         };
         let fault = self.fault.as_ref().filter(|it| it.leaf == leaf);
         let mut object = json!({
@@ -153,10 +149,6 @@ impl Composer<'_> {
         let (at, exists) = (at.clone(), cloud.values.is_some());
         self.resource.write(self.objects, &at, object, Some(report));
         exists
-    }
-
-    fn network_values(&self) -> Value {
-        members(&self.values, |key| NETWORK_WORDS.iter().any(|it| key.to_lowercase().contains(it)))
     }
 }
 

@@ -16,7 +16,7 @@ use super::tree::UNREADABLE_KIND;
 use super::world::World;
 use crate::catalog::Catalog;
 use crate::cluster::{Kind, Served, Source, WatchError, WatchEvent};
-use crate::model::{ObjectRef, ResourceId, Target};
+use crate::model::{ObjectRef, ResourceId, Selector, Target};
 
 /// Long enough to see each phase go by.
 const ROUND: Duration = Duration::from_millis(250);
@@ -109,6 +109,16 @@ impl Source for Sandbox {
     async fn version_of(&self, _: &Kind, id: &ObjectRef) -> Result<Option<String>, String> {
         let object = self.0.world.lock().objects.get(id);
         Ok(object.and_then(|it| Some(it["metadata"]["resourceVersion"].as_str()?.to_owned())))
+    }
+
+    async fn list(&self, kind: &Kind, _: &Selector) -> Result<Vec<Value>, WatchError> {
+        let (listed, _) =
+            self.0.world.lock().objects.list(&qualified(&kind.api_version, &kind.kind));
+        Ok(listed.iter().map(|(_, object)| parse(object)).collect())
+    }
+
+    async fn open_api(&self, _: &str) -> Result<Option<Value>, String> {
+        Ok(None)
     }
 
     fn is_simulated(&self) -> bool {

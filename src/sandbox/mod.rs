@@ -7,6 +7,7 @@ mod desired;
 mod failure;
 mod flux;
 mod objects;
+mod parts;
 mod provider;
 mod reconcile;
 mod resource;
@@ -16,3 +17,4 @@ mod world;
 
 pub use control_plane::Sandbox;
 pub use desired::{DesiredObject, Revision};
+pub use parts::parts_of;

@@ -48,6 +48,12 @@ pub fn members(map: &Value, is_kept: impl Fn(&str) -> bool) -> Value {
     Value::Object(kept.map(|(key, value)| (key.clone(), value.clone())).collect())
 }
 
+/// Those that concern the network link.
+pub fn network_values(values: &Value) -> Value {
+    const WORDS: [&str; 4] = ["region", "network", "subnet", "cidr"];
+    members(values, |key| WORDS.iter().any(|it| key.to_lowercase().contains(it)))
+}
+
 /// Changes the value at this path to another of its type.
 pub fn disturb(root: &mut Value, path: &FieldPath) {
     let found = path.steps().iter().try_fold(root, |value, step| match step {

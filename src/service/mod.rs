@@ -27,7 +27,7 @@ pub use catalog::{Intent, Offer};
 pub use events::{EventFilter, Notice};
 pub use limits::BodyShare;
 pub use repository::{Forges, Repository};
-pub use requests::{LONGEST_KEY, Milestone, Submitted};
+pub use requests::{LONGEST_KEY, Milestone, Previews, Submitted};
 pub use resources::{Inspection, Linked, Order, ResourceFilter, Tallies, Tally, WholeView};
 pub use rules::Rules;
 pub use visibility::{Choices, Part, PlanView, RequestView, holds_only};

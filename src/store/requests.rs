@@ -48,12 +48,12 @@ impl Store {
             None => jobs::wake(&mut writer, "id = $2", &id).await?,
         }
         let saved_at = update(&mut writer, request).await?;
-        if request.is_revised_by_merge() {
+        if request.is_revised() {
             insert_revision(&mut writer, request).await?;
         }
         reservations::release(&mut writer, request).await?;
         if let Some(parent) = request.parent {
-            roll_up(&mut writer, parent, request.is_revised_by_merge()).await?;
+            roll_up(&mut writer, parent, request.is_revised()).await?;
         }
         self.commit(writer).await?;
         request.mark_saved(request.version + 1, saved_at);

@@ -20,6 +20,7 @@ mod guardrails;
 mod leaks;
 mod limits;
 mod platform;
+mod previews;
 mod providers;
 mod replicas;
 mod servers;

@@ -24,7 +24,7 @@ use super::records::RequestRecord;
 use super::requests::idempotency_key;
 use crate::api::backstage::{self, FilledForm, Kind, Selection, Via};
 use crate::model::{Caller, Problem, ProblemKind, ResourceId};
-use crate::service::{Milestone, Submitted};
+use crate::service::{Milestone, Previews, Submitted};
 
 /// Well within what Backstage's proxy and Roadie's action wait for.
 const TIMEOUT: Duration = Duration::from_secs(25);
@@ -139,7 +139,7 @@ async fn plan_form(
 ) -> Result<Json<PlanRecord>, Problem> {
     app.service.plans.admit(&caller)?;
     let plan = match app.portal.submission(&app.service, &caller, body.options()?).await {
-        Ok(submission) => app.service.plans.plan(&caller, submission).await?,
+        Ok(submission) => app.service.plans.plan(&caller, submission, Previews::With).await?,
         Err(problem) if problem.errors.is_empty() => return Err(problem),
         Err(problem) => problem.into(),
     };

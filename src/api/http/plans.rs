@@ -12,7 +12,7 @@ use super::records::{ChangeRecord, Demand, FileChange};
 use super::requests::request_id;
 use crate::model::{Caller, Cost, Fault, PolicyDecision, Problem};
 use crate::planner::{Planned, RequestBody};
-use crate::service::PlanView;
+use crate::service::{PlanView, Previews};
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -62,21 +62,24 @@ impl From<&Planned> for PlannedChange {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct Amending {
+pub struct PlanQuery {
     /// An open request's id. The body is then read as an amendment of it.
     amends: Option<String>,
+    /// Also work out what each change does in the cloud, as a submit does.
+    #[serde(default)]
+    preview: bool,
 }
 
 /// See what a request would do
 ///
 /// Takes the same body as a submit, and writes nothing.
-#[utoipa::path(post, path = "/v1/plans", tag = "Requests", params(Amending, Beside),
+#[utoipa::path(post, path = "/v1/plans", tag = "Requests", params(PlanQuery, Beside),
     request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
     responses((status = OK, description = "The plan, also of an invalid request", body = PlanRecord)))]
 pub async fn create_plan(
     State(app): State<App>,
     caller: Caller,
-    Query(Amending { amends }): Query<Amending>,
+    Query(PlanQuery { amends, preview }): Query<PlanQuery>,
     Query(beside): Query<Beside>,
     body: Body,
 ) -> Result<Json<PlanRecord>, Problem> {
@@ -85,11 +88,12 @@ pub async fn create_plan(
         Some(id) => Some(app.service.plans.amendable(&caller, request_id(&id)?).await?),
         None => None,
     };
+    let previews = if preview { Previews::With } else { Previews::Without };
     let documents = body.documents()?;
     let plan = match (documents.submission(beside), amended) {
-        (Ok(submission), None) => app.service.plans.plan(&caller, submission).await?,
+        (Ok(submission), None) => app.service.plans.plan(&caller, submission, previews).await?,
         (Ok(submission), Some(request)) => {
-            app.service.plans.plan_amendment(&caller, &request, &submission).await?
+            app.service.plans.plan_amendment(&caller, &request, &submission, previews).await?
         }
         (Err(problem), _) => problem.into(),
     };

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 use crate::manifest::{self, Difference};
 use crate::model::{
     self, Action, Change, ChangeStatus, Cost, Diagnosis, Digest, Fault, FieldPath, Health, Phase,
-    PullNumber, RequestId, ResourceId, Wait,
+    Preview, PullNumber, RequestId, ResourceId, Wait,
 };
 use crate::service::{self, RequestView};
 
@@ -92,6 +92,8 @@ pub struct ChangeRecord {
     /// What Git rendered before. Null for a create.
     #[schema(value_type = Option<Object>)]
     previous: Option<Value>,
+    /// What it does in the cloud. Null in a plan that asks for none.
+    preview: Option<Preview>,
     /// Of this resource alone. Null before the merge, once it is deleted, and once Git has
     /// something else for it.
     health: Option<Health>,
@@ -111,7 +113,7 @@ struct FieldChange {
 
 impl From<&Change> for ChangeRecord {
     fn from(change: &Change) -> Self {
-        let Change { resource, owner, path, new: manifest, old: previous, source, .. } =
+        let Change { resource, owner, path, new: manifest, old: previous, source, preview, .. } =
             change.clone();
         let differences =
             manifest::object_differences(previous.as_ref().unwrap_or_default(), &manifest);
@@ -130,6 +132,7 @@ impl From<&Change> for ChangeRecord {
             fields,
             manifest,
             previous,
+            preview,
             health: None,
             diagnosis: None,
             unverified: Vec::new(),

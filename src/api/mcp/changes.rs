@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use super::previews::MarkedPreview;
 use super::requests::RequestStatus;
 use super::session::Session;
 use super::tool::Tool;
@@ -11,10 +12,12 @@ use super::untrusted::{MarkedApproval, MarkedCost, MarkedFault, Name, Untrusted}
 use crate::manifest;
 use crate::model::{Action, AuditAction, Code, Fault, Problem};
 use crate::planner::{Defaults, RequestBody, Submission};
-use crate::service::{LONGEST_KEY, Submitted};
+use crate::service::{LONGEST_KEY, Previews, Submitted};
 
-/// See what a request would do, without doing it: the diff, the monthly cost and the approvals that
-/// it needs. An invalid request gives an error that lists every field to correct. Always plan
+/// See what a request would do, without doing it: the diff, what it creates, changes and deletes in
+/// the cloud, the monthly cost and the approvals that it needs.
+///
+/// An invalid request gives an error that lists every field to correct. Always plan
 /// before submit_request, which takes the same arguments.
 ///
 /// To create, give product, namespace, name and spec. To update, give action "update" and in spec
@@ -49,6 +52,7 @@ struct PlannedChange {
     delivery: Option<Untrusted>,
     /// For an update, each field of the rendered object with its old and new value.
     rendered: Option<Untrusted>,
+    preview: Option<MarkedPreview>,
 }
 
 impl Tool for PlanRequest {
@@ -58,7 +62,8 @@ impl Tool for PlanRequest {
 
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
         let Session { service, caller } = session;
-        let plan = service.plans.plan(caller, session.submission(&self.body)?).await?;
+        let plan =
+            service.plans.plan(caller, session.submission(&self.body)?, Previews::With).await?;
         if !plan.errors().is_empty() {
             return Err(Problem::invalid(plan.errors()));
         }
@@ -66,6 +71,7 @@ impl Tool for PlanRequest {
             action: it.change.action(),
             resource: it.change.resource.to_string(),
             composition: it.composition.as_ref().map(Into::into),
+            preview: it.change.preview.as_ref().map(Into::into),
             delivery: it.change.source.delivery.clone().map(Into::into),
             rendered: it.change.old.as_ref().filter(|_| !it.change.new.is_null()).map(|old| {
                 let fields = manifest::object_differences(old, &it.change.new).into_iter();

@@ -2,6 +2,7 @@
 //! shortly. No call depends on another, so any replica can take any of them.
 
 mod changes;
+mod previews;
 mod products;
 mod requests;
 mod resources;

@@ -17,6 +17,7 @@ use crate::service::{Milestone, RequestView};
 /// Clients give up on a call after a minute.
 const LONGEST_WAIT: u64 = 50;
 const USUAL_WAIT: u64 = 30;
+const MOST_LOSSES: usize = 50;
 const WAIT_FOR_PULL_REQUEST: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, ToSchema)]
@@ -67,6 +68,8 @@ pub struct RequestStatus {
     unfinished: Vec<Unfinished>,
     /// Of a ready request, the changed fields that the cloud was not seen to take up.
     unverified: Vec<Untrusted>,
+    /// Of an open request, the parts that it deletes in the cloud or leaves behind there.
+    losses: Vec<Untrusted>,
     /// Its control plane is the sandbox, so nothing real is made.
     simulated: bool,
     /// What to do now.
@@ -110,6 +113,11 @@ impl Session {
         };
         let several = request.change_statuses.iter().filter(|_| request.changes.len() > 1);
         let unfinished = several.filter(|it| it.status.health != Health::Ready);
+        let open = request.changes.iter().filter(|_| request.phase().is_open());
+        let losses = open.flat_map(|change| {
+            let parts = change.preview.iter().flat_map(|it| it.losses());
+            parts.map(|it| format!("{} {it} of {}", it.action, change.resource).into())
+        });
         RequestStatus {
             line: RequestLine::from(&**request),
             done: request.phase().is_done(),
@@ -134,6 +142,7 @@ impl Session {
                     fields.iter().map(move |it| format!("{it} of {id}").into())
                 })
                 .collect(),
+            losses: losses.take(MOST_LOSSES).collect(),
             simulated: request.is_simulated,
             next,
         }

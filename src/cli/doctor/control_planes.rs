@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::functions;
 use super::reached::Reached;
 use super::report::misconfigured;
 use crate::app::control_plane::{health_settings, start_on};
@@ -43,7 +44,8 @@ async fn try_examine(
     let plane = start_on(probe.clone(), name, settings, health_settings, &Tasks::default())?;
     reached.planes.borrow_mut().insert(name.clone(), plane.clone());
     let rights = probe.examine(&plane).await;
-    Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).collect())
+    let functions = functions::examine(&plane, settings).await;
+    Ok([greeting].into_iter().chain(catalog(&plane)).chain(rights).chain(functions).collect())
 }
 
 fn catalog(plane: &ControlPlane) -> Vec<Check> {

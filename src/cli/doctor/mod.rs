@@ -2,6 +2,7 @@
 
 mod command;
 mod control_planes;
+mod functions;
 mod layout;
 mod local;
 mod reached;

@@ -15,6 +15,8 @@ pub struct Checker {
     /// Includes the groups of broken definitions, whose manifests must not pass unchecked.
     groups: HashSet<String>,
     old: HashMap<Identity, Value>,
+    /// The groups and kinds whose definitions the change under check has altered.
+    redefined: HashSet<(String, String)>,
 }
 
 /// What makes two manifests the same resource, in whichever version they are written.
@@ -33,7 +35,19 @@ pub struct Findings {
 }
 
 impl Checker {
-    pub fn new(definitions: Vec<Definition>, unreadable: Vec<Broken>) -> Self {
+    /// The `changed` definitions take the place of their namesakes.
+    pub fn new(
+        mut definitions: Vec<Definition>,
+        changed: Vec<Definition>,
+        unreadable: Vec<Broken>,
+    ) -> Self {
+        let name = |it: &Definition| {
+            (it.object["kind"].to_string(), it.object["metadata"]["name"].to_string())
+        };
+        let replaced: HashSet<_> = changed.iter().map(name).collect();
+        let redefined = changed.iter().flat_map(|it| kinds_defined_by(&it.object)).collect();
+        definitions.retain(|it| !replaced.contains(&name(it)));
+        definitions.extend(changed);
         let defines_a_kind = |it: &&Definition| text(&it.object["kind"]).ends_with("Definition");
         let group = |it: &Definition| it.object["spec"]["group"].as_str().map(str::to_owned);
         let groups = definitions.iter().filter(defines_a_kind).filter_map(group).collect();
@@ -42,11 +56,16 @@ impl Checker {
             catalog: Catalog::build(definitions, unreadable, &options),
             groups,
             old: HashMap::new(),
+            redefined,
         }
     }
 
     pub fn catalog(&self) -> &Catalog {
         &self.catalog
+    }
+
+    pub fn is_redefined(&self, object: &Value) -> bool {
+        self.redefined.contains(&kind_of(object))
     }
 
     pub fn remember_old(&mut self, object: Value) {
@@ -71,7 +90,7 @@ impl Checker {
     ) -> Option<Findings> {
         let object = matter.new?;
         let fault = match self.product_of(object) {
-            Ok(product) => return Some(Self::check_product(product, document, object, matter)),
+            Ok(product) => return Some(self.check_product(product, document, object, matter)),
             Err(fault) if self.groups.contains(group_of(object)) => fault,
             Err(_) => match untyped(object) {
                 Some(fault) if named || resembles_manifest(object) => fault,
@@ -88,6 +107,7 @@ impl Checker {
     }
 
     fn check_product(
+        &self,
         product: &Product,
         document: Option<&Document>,
         object: &Value,
@@ -98,6 +118,14 @@ impl Checker {
 
         let review = product.check(&object, old);
         let (mut errors, mut warnings) = (review.errors, review.warnings);
+        if old.is_some() && self.is_redefined(&object) {
+            // An update is excused what it leaves as it was, and the next sync of a new cluster is not.
+            let anew = product.check(&object, None).errors.into_iter();
+            let anew = Vec::from_iter(
+                anew.filter(|it| !it.code.is_about_composition() && !errors.contains(it)),
+            );
+            errors.extend(anew);
+        }
         let is_unknown = |it: &Fault| {
             matter.unknown.iter().any(|field| {
                 it.field.is_within(field)
@@ -180,6 +208,19 @@ fn blame(
     }));
     warnings.extend(harmless);
     (errors, warnings)
+}
+
+/// The group and the kind.
+pub fn kind_of(object: &Value) -> (String, String) {
+    (group_of(object).to_owned(), text(&object["kind"]).to_owned())
+}
+
+/// Those of an XRD's composite and claim, or of a CRD.
+pub fn kinds_defined_by(definition: &Value) -> impl Iterator<Item = (String, String)> {
+    let spec = &definition["spec"];
+    let kinds =
+        ["names", "claimNames"].into_iter().filter_map(|names| spec[names]["kind"].as_str());
+    kinds.map(|kind| (text(&spec["group"]).to_owned(), kind.to_owned()))
 }
 
 fn as_manifest(object: &Value) -> Cow<'_, Value> {

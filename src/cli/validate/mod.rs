@@ -2,28 +2,28 @@
 
 mod base;
 mod check;
-mod inputs;
 mod policies;
 mod report;
-mod repository;
 mod run;
 mod unique;
 mod whole;
 
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
 
+use self::base::Comparison;
 use self::check::Checker;
 use self::policies::PolicyCheck;
 use self::report::Report;
-use self::repository::Settings;
 use self::run::Run;
-use super::output::Output;
+use super::inputs;
+use super::output::{self, Output};
+use crate::app::checkout::Settings;
 use crate::app::files;
+use crate::catalog::Definition;
 use crate::config::Config;
 use crate::manifest;
 
@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> ExitCode {
         Ok(false) => ExitCode::from(1),
         Err(error) => {
             eprintln!("error: {error:#}");
-            super::output::COULD_NOT_RUN.into()
+            output::COULD_NOT_RUN.into()
         }
     }
 }
@@ -72,13 +72,6 @@ pub fn run(args: &Args) -> ExitCode {
 fn validate(args: &Args) -> anyhow::Result<Report> {
     let from_stdin = args.files.iter().chain(&args.old).filter(|path| inputs::is_stdin(path));
     ensure!(from_stdin.count() < 2, "standard input can be read only once");
-    let mut checker = load_catalog(args.catalog.as_deref())?;
-    for input in inputs::expand(args.old.as_slice())? {
-        let documents = manifest::read(&input.read()?)
-            .with_context(|| format!("cannot read the old manifests in {}", input.name()))?;
-        documents.into_iter().for_each(|document| checker.remember_old(document.object));
-    }
-
     let configured = args
         .config
         .as_deref()
@@ -92,10 +85,23 @@ fn validate(args: &Args) -> anyhow::Result<Report> {
     );
     let settings = Settings { configured: configured.into_iter().map(|(_, it)| it).collect() };
 
+    let comparison = args
+        .base
+        .as_deref()
+        .map(|base| Comparison::read(base, &args.files, &settings))
+        .transpose()?;
+    let changed = comparison.iter().flat_map(Comparison::changed_definitions).collect();
+    let mut checker = load_catalog(args.catalog.as_deref(), changed)?;
+    for input in inputs::expand(args.old.as_slice())? {
+        let documents = manifest::read(&input.read()?)
+            .with_context(|| format!("cannot read the old manifests in {}", input.name()))?;
+        documents.into_iter().for_each(|document| checker.remember_old(document.object));
+    }
+
     let policy_check = PolicyCheck::open(&args.policies)?;
     let mut run = Run::new(&checker, policy_check.as_ref());
-    match &args.base {
-        Some(base) => base::check(base, &args.files, &settings, &mut run)?,
+    match &comparison {
+        Some(comparison) => comparison.check(&checker, &mut run)?,
         None => {
             whole::check(&args.files, &settings, &checker, &mut run)?;
             // A folder may well be empty. Empty input more often means that the command before it failed.
@@ -106,12 +112,13 @@ fn validate(args: &Args) -> anyhow::Result<Report> {
     Ok(Report::new(run.entries, checker.catalog().broken().to_vec()))
 }
 
-fn load_catalog(folder: Option<&Path>) -> anyhow::Result<Checker> {
+/// The `changed` definitions take the place of their namesakes.
+fn load_catalog(folder: Option<&Path>, changed: Vec<Definition>) -> anyhow::Result<Checker> {
     let (definitions, unreadable) = match folder {
         Some(folder) => files::read_definitions(folder)?,
         None => (files::starter_definitions(), Vec::new()),
     };
-    let checker = Checker::new(definitions, unreadable);
+    let checker = Checker::new(definitions, changed, unreadable);
     for broken in checker.catalog().broken() {
         eprintln!("{}: warning: faulty definition: {}", broken.origin, broken.message);
     }
@@ -123,14 +130,8 @@ fn load_catalog(folder: Option<&Path>) -> anyhow::Result<Checker> {
 }
 
 fn print(report: &Report, output: Output) -> anyhow::Result<()> {
-    let mut out = io::BufWriter::new(io::stdout().lock());
-    let written = match output {
-        Output::Text => report.write_text(&mut out),
-        Output::Json => report.write_json(&mut out),
-    };
-    match written {
-        // `| head` has seen enough, and the exit code still stands.
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot print the result"),
-    }
+    output::print(|out| match output {
+        Output::Text => report.write_text(out),
+        Output::Json => report.write_json(out),
+    })
 }

@@ -9,7 +9,8 @@ use crate::app::rulebook::Sources;
 use crate::catalog::Product;
 use crate::inventory::Object;
 use crate::model::{
-    Author, Code, ControlPlaneId, Fault, FieldPath, Principal, RequiredApproval, ResourceId,
+    Author, Code, ControlPlaneId, Fault, FieldPath, Preview, Principal, RequiredApproval,
+    ResourceId,
 };
 use crate::planner::Rulebook;
 use crate::policy::{Case, OwnerKey, Subject};
@@ -140,7 +141,12 @@ impl PolicyCheck {
             let owner = self.owner_key.read(manifest).or(id.namespace.as_deref());
             Subject::new(&id, product, owner.map(str::to_owned), manifest, matter.old, None)
         };
-        let case = Case { old: matter.old.map(subject), new: matter.new.map(subject) };
+        let preview = Preview::absent("validate runs no functions");
+        let case = Case {
+            old: matter.old.map(subject),
+            new: matter.new.map(subject),
+            preview: Some(&preview),
+        };
         let Rulebook { policies, prices } = &self.rulebook;
         let (mut judgement, doubts) = policies.judge_known(
             &case,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::catalog::Broken;
+use crate::cli::output::on_one_line;
 use crate::manifest::{Document, Position, ReadError};
 use crate::model::{Code, Fault, FieldPath};
 
@@ -128,13 +129,13 @@ impl Report {
         Self { valid: manifests.iter().all(|entry| entry.valid), manifests, broken }
     }
 
-    pub fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         serde_json::to_writer_pretty(&mut *out, self)?;
         writeln!(out)?;
         out.flush()
     }
 
-    pub fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+    pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
         for entry in &self.manifests {
             for (severity, faults) in [("error", &entry.errors), ("warning", &entry.warnings)] {
                 for Located { fault, position } in faults {
@@ -151,11 +152,4 @@ impl Report {
         writeln!(out, "{valid} valid, {invalid} invalid, {skipped} skipped")?;
         out.flush()
     }
-}
-
-/// Messages quote the file, whose text must neither break the line nor steer the terminal.
-fn on_one_line(text: &str) -> String {
-    let visible =
-        |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
-    text.chars().map(visible).collect()
 }

@@ -7,10 +7,10 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use super::check::{Checker, Identity};
-use super::inputs::Input;
 use super::policies::{CheckedChange, PolicyCheck};
 use super::report::Entry;
 use super::unique::Holders;
+use crate::cli::inputs::Input;
 use crate::delivery::{Kustomization, path, placeholders};
 use crate::inventory::{Failure, Object, Snapshot};
 use crate::manifest::{self, Document};

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::check::Checker;
-use super::inputs::{self, Input};
-use super::repository::{Repository, Settings};
 use super::run::{Rendered, Run};
+use crate::app::checkout::{Repository, Settings};
+use crate::cli::inputs::{self, Input};
 use crate::delivery::path;
 use crate::inventory::Object;
 

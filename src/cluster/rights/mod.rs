@@ -12,10 +12,11 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
+use serde_json::Value;
 
 use super::source::Events;
-use super::{ApiServer, ControlPlane, Kind, Served, Source};
-use crate::model::{Check, ObjectRef};
+use super::{ApiServer, ControlPlane, Kind, Served, Source, WatchError};
+use crate::model::{Check, ObjectRef, Selector};
 use verdict::{KindAccess, Need};
 
 const LOADING_TIME: Duration = Duration::from_secs(60);
@@ -124,6 +125,14 @@ impl Source for RightsProbe {
 
     async fn version_of(&self, kind: &Kind, id: &ObjectRef) -> Result<Option<String>, String> {
         self.server.version_of(kind, id).await
+    }
+
+    async fn list(&self, kind: &Kind, selector: &Selector) -> Result<Vec<Value>, WatchError> {
+        self.server.list(kind, selector).await
+    }
+
+    async fn open_api(&self, api_version: &str) -> Result<Option<Value>, String> {
+        self.server.open_api(api_version).await
     }
 
     fn is_simulated(&self) -> bool {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::cluster::mirror::{Cached, Key};
-use crate::cluster::source::Watches;
+use crate::cluster::source::{Watches, is_api_version};
 use crate::cluster::{Kind, Mirror, WatchState};
 use crate::health::{Found, Link, Object, Objects, Tree, Warning};
 use crate::model::{ObjectRef, ResourceId};
@@ -199,27 +199,5 @@ impl Objects for Lookup<'_> {
     fn warnings(&self, about: &ObjectRef) -> Vec<Warning> {
         let partition = self.parts.warnings.iter().flat_map(|it| it.partition(&about.key()));
         partition.map(Arc::unwrap_or_clone).collect()
-    }
-}
-
-/// It comes from a reference and goes into a URL, where it must not lead to another resource.
-fn is_api_version(text: &str) -> bool {
-    let is_name = |it: &str| {
-        it.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && it.chars().all(|it| it.is_ascii_alphanumeric() || matches!(it, '.' | '-'))
-    };
-    text.splitn(2, '/').all(is_name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::is_api_version;
-
-    #[test]
-    fn only_a_group_and_a_version_go_into_a_url() {
-        assert!(["v1", "rds.aws.m.upbound.io/v1beta1"].into_iter().all(is_api_version));
-        for text in ["", "/v1", "../api/v1/secrets", "a/v1/secrets", "v1?x=", "a/.."] {
-            assert!(!is_api_version(text), "{text}");
-        }
     }
 }

@@ -177,3 +177,52 @@ fn a_dropped_part_is_noted_once_while_it_is_still_on_the_cluster() {
     let notes = world.request.timeline.iter().filter(|entry| entry.message.contains("Node/b"));
     assert_eq!(notes.count(), 1);
 }
+
+#[test]
+fn a_new_loss_voids_any_kind_of_approval_and_a_person_may_accept_it() {
+    let by_person = |world: &mut World| world.approve();
+    let on_forge = |world: &mut World| {
+        world.reviews.push(Review { reviewer: 1, commit: world.branch.clone() })
+    };
+    for (policy, approve) in [
+        (Policy::Allow, by_person as fn(&mut World)),
+        (Policy::Allow, on_forge),
+        (Policy::AutoMerge, |_| ()),
+    ] {
+        let mut world =
+            World::new(Weather { policy, loss: Some("the server"), ..Weather::default() });
+        world.run();
+        let digest = world.request.revision.digest.clone();
+        approve(&mut world);
+        world.settle();
+        let request = &world.request;
+        assert_eq!(
+            (request.phase(), request.is_approved(), request.needs_person()),
+            (Phase::InReview, false, true)
+        );
+        assert!(
+            request.revision.needs_review
+                && request.revision.digest != digest
+                && request.is_published()
+        );
+        assert!(
+            world.statuses.values().all(|it| *it == CommitStatus::Pending),
+            "{:?}",
+            world.statuses
+        );
+        world.approve();
+        world.settle();
+        assert_eq!(world.request.phase(), Phase::Ready);
+    }
+}
+
+#[test]
+fn a_function_that_has_come_to_refuse_it_holds_the_merge_until_that_ends() {
+    let mut world = in_review(Weather { is_refused_by_function: true, ..Weather::default() });
+    world.approve();
+    assert_eq!(world.settle().wake, Wake::RECHECK);
+    assert!(world.request.waits_for(WaitingFor::Conflict) && world.request.is_approved());
+    world.weather.is_refused_by_function = false;
+    world.settle();
+    assert_eq!(world.request.phase(), Phase::Ready);
+}

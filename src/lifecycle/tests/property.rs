@@ -66,6 +66,8 @@ impl Dice {
                 Policy::RequireApproval,
                 Policy::Deny,
             ]),
+            loss: self.pick(&[None, None, None, Some("a"), Some("b")]),
+            is_refused_by_function: self.one_in(12),
             rule: BranchRule { reviews, requires_status: self.one_in(2) },
             blockers: Vec::from_iter(self.one_in(4).then_some(blocker)),
             has_conflict: self.one_in(10),

@@ -13,9 +13,9 @@ use crate::lifecycle::{
 };
 use crate::model::fixtures::{self, person};
 use crate::model::{
-    Amendment, BranchRule, Change, Commit, CommitStatus, Health, KnownParts, Merge, ObstacleKind,
-    PolicyDecision, Problem, Pull, PullNumber, PullState, Request, RequestEvent, RequestId,
-    RequiredApproval, Review, Revision, Status,
+    Amendment, BranchRule, Change, Code, Commit, CommitStatus, Fault, Health, KnownParts, Merge,
+    ObstacleKind, PolicyDecision, Problem, Pull, PullNumber, PullState, Repreview, Request,
+    RequestEvent, RequestId, RequiredApproval, Review, Revision, Status,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -30,6 +30,9 @@ pub enum Policy {
 #[derive(Debug, Clone)]
 pub struct Weather {
     pub policy: Policy,
+    /// What a preview says is lost.
+    pub loss: Option<&'static str>,
+    pub is_refused_by_function: bool,
     pub rule: BranchRule,
     pub blockers: Vec<Blocker>,
     pub has_conflict: bool,
@@ -53,6 +56,8 @@ impl Default for Weather {
     fn default() -> Self {
         Self {
             policy: Policy::Allow,
+            loss: None,
+            is_refused_by_function: false,
             rule: BranchRule::NONE,
             blockers: Vec::new(),
             has_conflict: false,
@@ -203,7 +208,9 @@ impl World {
     pub fn run_amid(&mut self, mut between: impl FnMut(&mut Self) -> bool) -> Option<Sleep> {
         let mut request = self.request.clone();
         let (phase, poll) = (request.phase(), Duration::from_secs(5));
-        let mut facts = Facts::new(Setting { phase, poll, has_reviews: true, is_simulated: false });
+        let revision = request.revision.number;
+        let mut facts =
+            Facts::new(Setting { phase, revision, poll, has_reviews: true, is_simulated: false });
         let mut actions = Vec::new();
         loop {
             assert!(actions.len() < MOST_ACTIONS, "a run goes round in circles: {actions:#?}");
@@ -255,6 +262,18 @@ impl World {
                 Fact::Policies(Err(Problem::forbidden("denied")))
             }
             Query::Policies => Fact::Policies(Ok(decision(weather.policy))),
+            Query::Previews if weather.is_refused_by_function => {
+                Fact::Previews(Err(Fault::new("spec", Code::FunctionRefused, "no").into()))
+            }
+            Query::Previews => Fact::Previews(Ok(weather.loss.and_then(|loss| {
+                let warnings = vec![Fault::new("", Code::DeletesPart, loss)];
+                let changes = request.changes.clone();
+                (request.revision.warnings != warnings).then(|| Repreview {
+                    changes,
+                    warnings,
+                    why: loss.into(),
+                })
+            }))),
             Query::BranchRule { .. } => Fact::BranchRule(weather.rule),
             Query::Pull if weather.is_pull_missing && request.state.pull().is_some() => {
                 Fact::Pull(Lookup::Missing("404".into()))

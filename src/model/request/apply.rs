@@ -5,13 +5,13 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::approving::queued;
-use super::event::{Alteration, Amendment, Commit, RequestEvent};
+use super::event::{Alteration, Amendment, Commit, Repreview, RequestEvent};
 use super::record::Request;
 use super::revision::Revision;
 use super::state::{Closing, Ending, InReview, Merged, Queued, Rollout, State, Unmerged};
 use crate::model::{
-    AuditAction, AuditEntry, Author, Caller, Code, Health, Obstacle, ObstacleKind, Phase, Problem,
-    ProblemKind, Proposal, PullRequest,
+    AuditAction, AuditEntry, Author, Caller, Code, Health, Obstacle, ObstacleKind, Phase, Preview,
+    Problem, ProblemKind, Proposal, PullRequest,
 };
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -57,6 +57,7 @@ impl Request {
                 self.add_to_audit(AuditEntry::refusal(AuditAction::Merge, None, &denial), now);
                 self.block(wait, now);
             }
+            (Event::Repreviewed(news), InReview(_)) => self.take_previews(*news, now),
             (Event::Released, Waiting(_)) => {
                 self.enter(queued(now), "The requests before it are ready".to_owned(), None, now);
             }
@@ -175,7 +176,9 @@ impl Request {
                     && by.actor.is_none()
                     && !self.is_written_by(&by.requester)
             }
-            Event::Amended(_) | Event::Committed(_) => self.is_undecided() && !self.is_taken_over(),
+            Event::Amended(_) | Event::Repreviewed(_) | Event::Committed(_) => {
+                self.is_undecided() && !self.is_taken_over()
+            }
             Event::ApprovedByRule { .. }
             | Event::CloseRequested { .. }
             | Event::Reconsidered(_)
@@ -208,6 +211,22 @@ impl Request {
         }
         self.add_to_timeline(message.to_owned(), Some(by.label()), now);
         self.audit(AuditAction::Amend, Some(&author), &self.title_and_reason(), now);
+        self.publish_revision(now);
+    }
+
+    fn take_previews(&mut self, Repreview { changes, warnings, why }: Repreview, now: Timestamp) {
+        let message = format!("It has to be approved anew, since {why}");
+        self.void_approvals(&message, now);
+        let decision = self.approvals.decision.clone();
+        let revision = Revision { warnings, decision, needs_review: true, ..self.revision.clone() };
+        self.record.revision = revision.sealed(self.revision.number + 1, &changes);
+        self.record.changes = changes;
+        self.unsaved.get_or_insert_default().is_revised = true;
+        self.add_to_timeline(message, None, now);
+        self.publish_revision(now);
+    }
+
+    fn publish_revision(&mut self, now: Timestamp) {
         if let State::InReview(review) = &mut self.record.state {
             let wait = ObstacleKind::PullRequest.saying("the pull request to be updated");
             review.obstacle = Obstacle::new(wait, now);
@@ -338,6 +357,7 @@ impl Request {
             // An update never becomes a deletion, nor the reverse. Such a request is superseded.
             if change.new != *merged && !change.new.is_null() && !merged.is_null() {
                 (change.new, change.source.asked) = (merged.clone(), None);
+                change.preview = Some(Preview::absent("what was merged is not what was previewed"));
             }
         }
         self.record.revision = revision.sealed(self.revision.number + 1, &self.changes);

@@ -7,7 +7,7 @@ use super::record::Request;
 use super::revision::Revision;
 use super::state::Ending;
 use crate::model::{
-    Caller, Change, Cost, FileChange, FileVersions, KnownParts, PolicyDecision, Problem,
+    Caller, Change, Cost, Fault, FileChange, FileVersions, KnownParts, PolicyDecision, Problem,
     PullRequest, RequestId, Status, Wait,
 };
 
@@ -36,6 +36,8 @@ pub enum RequestEvent {
     Reconsidered(PolicyDecision),
     /// A policy denies it. It stays open, since the policy may be at fault and be mended.
     Denied(Problem, Wait),
+    /// Its previews show something new. That is a new revision, which nobody has approved.
+    Repreviewed(Box<Repreview>),
     /// The requests that it comes after are ready.
     Released,
     /// Git has the change already, but its resources are not ready yet.
@@ -111,6 +113,15 @@ pub struct Amendment {
     pub revision: Revision,
     pub changes: Vec<Change>,
     pub files: Vec<FileChange>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Repreview {
+    /// As they were, but for their previews.
+    pub changes: Vec<Change>,
+    pub warnings: Vec<Fault>,
+    /// What is new, in words that any reader of the request may get.
+    pub why: String,
 }
 
 /// The files and the cost of what was merged.

@@ -14,7 +14,7 @@ mod tests;
 mod timeline;
 
 pub use change_status::ChangeStatus;
-pub use event::{Alteration, Amendment, Commit, RequestEvent};
+pub use event::{Alteration, Amendment, Commit, Repreview, RequestEvent};
 pub use record::{Request, RequestRecord, TimelineEntry};
 pub use revision::Revision;
 pub use state::{

@@ -60,7 +60,7 @@ pub struct TimelineEntry {
 pub(super) struct Unsaved {
     pub timeline: Vec<TimelineEntry>,
     pub audit: Vec<AuditEntry>,
-    /// What was merged has become a revision of its own.
+    /// It has a new revision that is no amendment: by what was merged, or by a preview.
     pub is_revised: bool,
 }
 
@@ -94,7 +94,7 @@ impl Request {
         self.unsaved.as_ref().map_or(&[], |unsaved| &unsaved.timeline)
     }
 
-    pub fn is_revised_by_merge(&self) -> bool {
+    pub fn is_revised(&self) -> bool {
         self.unsaved.as_ref().is_some_and(|unsaved| unsaved.is_revised)
     }
 

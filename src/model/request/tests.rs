@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::json;
 use strum::VariantNames;
 
-use super::{Amendment, Ending, Request, RequestEvent, Revision};
+use super::{Amendment, Ending, Repreview, Request, RequestEvent, Revision};
 use crate::model::fixtures::{self, change, close, commit, move_to, person, pull};
 use crate::model::{
     Accounts, Caller, Change, Health, ObstacleKind, Phase, PolicyDecision, Problem, RequestId,
@@ -90,6 +90,7 @@ fn transitions() -> Vec<(RequestEvent, String)> {
     use RequestEvent::*;
     let (message, is_simulated) = (String::new, false);
     let wait = || ObstacleKind::Conflict.saying("why");
+    let news = Repreview { changes: vec![change("a", "b")], warnings: Vec::new(), why: message() };
     let unapproved = "waiting queued pushed review taken";
     let rolling = "syncing removing provisioning well gone";
     let unfinished = format!("held {unapproved} closing {rolling}");
@@ -121,6 +122,7 @@ fn transitions() -> Vec<(RequestEvent, String)> {
         (Committed(commit("next")), "queued pushed review".into()),
         (StillMerges([].into()), "review taken closing".into()),
         (Opened { pull: pull(1), is_adopted: true }, "pushed>in_review".into()),
+        (Repreviewed(Box::new(news)), "review".into()),
         (Described, "review taken closing".into()),
         (TakenOver(true), "review taken closing".into()),
         (InForgeQueue(true), "review taken closing".into()),

@@ -38,6 +38,7 @@ impl ChangeDraft<'_> {
             unique: Vec::new(),
             references: Vec::new(),
             source: object.source(),
+            preview: None,
         };
         Ok(Planned {
             change,

@@ -106,6 +106,7 @@ impl ChangeDraft<'_> {
             unique: Vec::new(),
             references: Vec::new(),
             source,
+            preview: None,
         };
         let readable = |scope: &_| self.planner.access.allows(self.caller, Right::Read, scope);
         let overlaps = ranges::claim(inventory, product, &mut change, claims, readable);

@@ -7,7 +7,7 @@ mod saving;
 mod submitting;
 
 pub use decisions::Decisions;
-pub use planning::Plans;
+pub use planning::{Plans, Previews};
 pub use reading::{Milestone, Requests};
 pub use saving::Saver;
 pub use submitting::{LONGEST_KEY, Submissions, Submitted};

@@ -30,6 +30,13 @@ pub struct Plans {
     pub(in crate::service) limits: Arc<CallerLimits>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Previews {
+    With,
+    /// Unless a policy reads them.
+    Without,
+}
+
 /// A plan that has not been filtered for its caller.
 pub(in crate::service) struct CheckedPlan {
     pub plan: Plan,
@@ -46,8 +53,13 @@ impl Plans {
     }
 
     /// Fails only where the caller may not ask or we cannot tell. Faults are part of the plan.
-    pub async fn plan(&self, caller: &Caller, submission: Submission) -> Result<PlanView, Problem> {
-        let checked = self.check(caller, submission).await?;
+    pub async fn plan(
+        &self,
+        caller: &Caller,
+        submission: Submission,
+        previews: Previews,
+    ) -> Result<PlanView, Problem> {
+        let checked = self.check(caller, submission, previews).await?;
         Ok(PlanView::new(self.requests.viewer(caller), checked.plan))
     }
 
@@ -65,9 +77,10 @@ impl Plans {
         caller: &Caller,
         request: &RequestView,
         submission: &Submission,
+        previews: Previews,
     ) -> Result<PlanView, Problem> {
         match submission.amending(&self.planner.inventory, &self.open_members(request).await?) {
-            Ok(amending) => self.plan(caller, amending).await,
+            Ok(amending) => self.plan(caller, amending, previews).await,
             Err(problem) => Ok(problem.into()),
         }
     }
@@ -94,16 +107,25 @@ impl Plans {
         caller: &Caller,
         submission: &Submission,
     ) -> Result<CheckedPlan, Problem> {
-        let checked = self.check(caller, submission.clone()).await?;
+        let checked = self.check(caller, submission.clone(), Previews::With).await?;
         let targets = checked.plan.targets_to_confirm(submission.if_match.is_some());
         for target in &targets {
             let fetched = self.planner.inventory.branch(target)?.refresh().await;
             fetched.map_err(|error| Problem::unavailable(error.to_string()))?;
         }
-        if targets.is_empty() { Ok(checked) } else { self.check(caller, submission.clone()).await }
+        if targets.is_empty() {
+            Ok(checked)
+        } else {
+            self.check(caller, submission.clone(), Previews::With).await
+        }
     }
 
-    async fn check(&self, caller: &Caller, submission: Submission) -> Result<CheckedPlan, Problem> {
+    async fn check(
+        &self,
+        caller: &Caller,
+        submission: Submission,
+        previews: Previews,
+    ) -> Result<CheckedPlan, Problem> {
         self.admit(caller)?;
         let queued = self.limits.hold(caller, submission.size)?;
         self.planner.inventory.await_first_lists().await;
@@ -121,7 +143,11 @@ impl Plans {
         let (budget, _on_leaving) = (Budget::until(abandoned.clone()), abandoned.drop_guard());
         let (planner, limits, who) = (self.planner.clone(), self.limits.clone(), caller.clone());
         let (mut checked, _turn) = tasks::blocking(move || {
-            let plan = planner.plan(&who, submission, claims, &budget)?;
+            let mut plan = planner.plan(&who, submission, claims, &budget)?;
+            if previews == Previews::With || planner.policies_read_previews() {
+                budget.require_caller()?;
+                planner.add_previews(&who, &mut plan)?;
+            }
             drop(queued);
             let _room = limits.hold(&who, budget.spent())?;
             Ok::<_, Problem>((CheckedPlan { plan, outdated_expiries: Vec::new(), _room }, turn))

@@ -3,7 +3,7 @@
 
 use crate::health::{Connection, Link, Node, Tree};
 use crate::inventory::{Manifest, Object, Resource};
-use crate::model::{Health, Scope};
+use crate::model::{Change, Health, ResourceId, Scope};
 use crate::planner::Viewer;
 
 /// One object of a tree, with those below it.
@@ -23,7 +23,7 @@ pub fn tree(viewer: Viewer, resource: &Resource) -> Option<Part> {
 
 pub fn connection(viewer: Viewer, resource: &Resource) -> Option<Connection> {
     let report = resource.report.as_ref().filter(|it| it.live().is_some())?;
-    Some(Connection::of(&report.tree, |namespace| sees_parts_in(viewer, resource, namespace)))
+    Some(Connection::of(&report.tree, |namespace| sees_parts_in(viewer, &resource.id, namespace)))
 }
 
 fn part(
@@ -37,7 +37,7 @@ fn part(
     let is_shown = match node.link {
         // A wrapped manifest is a piece of its Object, and its namespace may be another cluster's.
         Link::Wrapped => is_parent_shown,
-        _ => sees_parts_in(viewer, resource, node.id.namespace.as_deref()),
+        _ => sees_parts_in(viewer, &resource.id, node.id.namespace.as_deref()),
     };
     let below = (index + 1..).zip(tree.below(index)).filter(|(_, it)| it.depth == node.depth + 1);
     Part {
@@ -50,7 +50,12 @@ fn part(
     }
 }
 
-fn sees_parts_in(viewer: Viewer, Resource { id, .. }: &Resource, namespace: Option<&str>) -> bool {
+pub fn narrow_preview(viewer: Viewer, Change { resource, preview, .. }: &mut Change) {
+    let sees = |namespace: &str| sees_parts_in(viewer, resource, Some(namespace));
+    *preview = preview.take().map(|it| it.seen_from(resource.namespace.as_deref(), sees));
+}
+
+fn sees_parts_in(viewer: Viewer, id: &ResourceId, namespace: Option<&str>) -> bool {
     let other = namespace.filter(|it| Some(*it) != id.namespace.as_deref());
     other.is_none_or(|it| viewer.sees(&Scope { namespace: Some(it.to_owned()), ..id.scope(None) }))
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Deref;
 
-use super::{diagnoses, files};
+use super::{diagnoses, files, parts};
 use crate::health;
 use crate::model::{Change, Code, Fault, Problem, Request, RequestRecord};
 use crate::planner::{Plan, Viewer, is_in_folder_of};
@@ -29,6 +29,7 @@ pub struct Choices {
 impl PlanView {
     pub(in crate::service) fn new(viewer: Viewer, mut plan: Plan) -> Self {
         for part in &mut plan.parts {
+            part.changes.iter_mut().for_each(|it| parts::narrow_preview(viewer, &mut it.change));
             if part.changes.iter().any(|it| !viewer.sees_all_of(&it.target)) {
                 let changes = part.changes();
                 part.files.iter_mut().for_each(|file| files::withhold_others(file, &changes));
@@ -62,6 +63,7 @@ impl RequestView {
         let mut record = request.into_record();
         let RequestRecord { target, changes, files, revision, state, change_statuses, .. } =
             &mut record;
+        changes.iter_mut().for_each(|it| parts::narrow_preview(viewer, it));
         if viewer.sees_all_of(target) {
             files.iter_mut().for_each(|file| file.withheld = false);
         } else {

@@ -7,17 +7,16 @@ use serde_json::Value;
 
 use crate::catalog::looks_like_credential;
 use crate::manifest::{self, Difference};
+use crate::markdown::{section, shortened};
 use crate::model::{
     Action, Change, Diagnosis, Fault, Phase, PolicyDecision, Principal, Request, RequestId,
     RequiredApproval, WhoActs,
 };
 use crate::policy::RISKS;
 
-/// In characters. GitHub refuses a body of 65,536, and these keep it well below.
-const LONGEST_SECTION: usize = 5_000;
+/// In characters. GitHub refuses a body of 65,536, and these and the limit of a section keep it well below.
 const ROOM_FOR_FIELDS: usize = 16_000;
 const LONGEST_VALUE: usize = 200;
-const LONGEST_FENCE: usize = 16;
 
 const REQUEST_TRAILER: &str = "Claimdesk-Request: ";
 
@@ -71,6 +70,7 @@ pub fn pull_request_body(request: &Request, request_url: &str) -> String {
     body += &section("Policies", &policies(&request.approvals.decision));
     let room = ROOM_FOR_FIELDS / request.changes.len().max(1);
     body.extend(request.changes.iter().map(|change| fields(change, room)));
+    body += &section("In the cloud", &previews(&request.changes));
     body += &section("Files", &files(request));
     body += &section("Warnings", &listed(remarks));
     if revision.needs_review {
@@ -90,6 +90,17 @@ fn policies(PolicyDecision { required, auto_merge }: &PolicyDecision) -> String 
     approved
         .chain(auto_merge.iter().map(|it| format!("{it}: it merges with no review\n")))
         .collect()
+}
+
+/// Those that lose a part come first, in case the text is cut short.
+fn previews(changes: &[Change]) -> String {
+    let mut previews =
+        Vec::from_iter(changes.iter().filter_map(|it| Some((&it.resource, it.public_preview()?))));
+    previews.sort_by_key(|(_, it)| it.losses().next().is_none());
+    match &previews[..] {
+        [(_, only)] if changes.len() == 1 => only.describe(false),
+        _ => previews.iter().map(|(id, it)| format!("{id}:\n{}\n", it.describe(false))).collect(),
+    }
 }
 
 fn files(request: &Request) -> String {
@@ -156,43 +167,12 @@ fn details(diagnosis: &Diagnosis) -> String {
         .concat()
 }
 
-fn shortened(text: &str, length: usize) -> String {
-    match text.char_indices().nth(length) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// `text` in a fence that it cannot close, with no line of it at the margin. Nothing for no text.
-fn section(heading: &str, text: &str) -> String {
-    if text.is_empty() {
-        return String::new();
-    }
-    let text = text
-        .replace("\r\n", "\n")
-        .replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ");
-    let lines: String = text.lines().map(|line| format!(" {line}\n")).collect();
-    let lines = shortened(lines.trim_end(), LONGEST_SECTION);
-    let longest_run = lines.split(|c| c != '`').map(str::len).max().unwrap_or_default();
-    let (fence, lines) = match longest_run {
-        ..LONGEST_FENCE => ("`".repeat(longest_run.max(2) + 1), lines),
-        _ => ("```".to_owned(), lines.replace('`', "'")),
-    };
-    format!("**{heading}**\n\n{fence}text\n{lines}\n{fence}\n\n")
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::model::{Caller, Code, ResourceId, Revision, Target};
-
-    #[test]
-    fn free_text_cannot_leave_its_block() {
-        let shown = section("Reason", "closes #1\r\n````\r/merge\n@all");
-        assert_eq!(shown, "**Reason**\n\n`````text\n closes #1\n ```` /merge\n @all\n`````\n\n");
-    }
+    use crate::model::{Caller, Code, Preview, ResourceId, Revision, Target};
 
     fn request(id: &str, changes: usize, text: &str) -> Request {
         let who = Principal { id: id.into(), name: None, email: None, groups: Vec::new() };
@@ -213,6 +193,7 @@ mod tests {
             unique: Vec::new(),
             references: Vec::new(),
             source: Default::default(),
+            preview: Some(Preview::absent(text)),
         };
         let warnings = [Code::Shrinks, Code::StaleView]
             .map(|code| vec![Fault::new("", code, text); 10])

@@ -24,6 +24,11 @@ impl Run<'_> {
                 let decision = tokio::task::block_in_place(|| backend.planner.decision_on(request));
                 Fact::Policies(unless_unavailable(decision)?)
             }
+            Query::Previews => {
+                let (planner, request) = (backend.planner.clone(), request.clone());
+                let news = tasks::blocking(move || planner.repreview(&request)).await;
+                Fact::Previews(unless_unavailable(news)?)
+            }
             Query::BranchRule { since } => {
                 Fact::BranchRule(self.repository()?.rule(&request.target.branch, since).await?)
             }

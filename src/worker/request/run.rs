@@ -63,6 +63,7 @@ impl Run<'_> {
         let repository = self.repository().ok();
         Setting {
             phase: self.request.phase(),
+            revision: self.request.revision.number,
             poll: repository.map(|repository| repository.poll).unwrap_or_default(),
             has_reviews: repository.is_some_and(|repository| repository.forge.reviews().is_some()),
             is_simulated: self.backend.inventory.simulates(&self.request),

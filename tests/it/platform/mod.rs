@@ -10,6 +10,7 @@ mod conventions;
 mod function;
 mod layout;
 mod play;
+mod previews;
 mod promises;
 mod providers;
 mod render;

@@ -7,6 +7,7 @@ mod cast;
 mod cloud;
 mod kubernetes;
 mod platform;
+mod previews;
 mod real;
 mod recorder;
 mod recording;
@@ -41,6 +42,12 @@ async fn real_sql_successes_that_are_none_are_told() {
 #[ignore = "needs Crossplane, provider-helm and provider-kubernetes"]
 async fn real_releases_and_objects_are_followed_through_failures() {
     suite::with_real(&[Helm, Kubernetes], IMPATIENT, kubernetes::cases()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Crossplane, provider-sql and four functions"]
+async fn real_previews_announce_what_then_happens() {
+    suite::with_real(&[Sql], "", previews::cases()).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

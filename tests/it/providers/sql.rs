@@ -9,13 +9,13 @@ use super::cast::Act::{self, Apply, Configure, Prune, Retry, Session, Sql};
 use super::platform::neighbour;
 use crate::support::app::{route, with};
 
-const KIND: &str = "sqldatabase";
+pub const KIND: &str = "sqldatabase";
 
 /// How many of the healthy cases have a recording.
 pub const RECORDED: usize = 3;
 
 /// What PostgreSQL holds of a SqlDatabase.
-fn whole(name: &str, connection_limit: i32) -> Vec<String> {
+pub fn whole(name: &str, connection_limit: i32) -> Vec<String> {
     vec![
         format!("role {name}"),
         format!("database {name} of {name}, UTF8, limit {connection_limit}"),

@@ -31,8 +31,11 @@ pub async fn with_real(providers: &[Provider], status: &str, scripts: Vec<Script
     let world = World::on(&bed).await;
     let postgres = bed.get("BED_DATABASE_URL").parse().unwrap();
     let cloud = Cloud { postgres, cluster: world.cluster.clone() };
-    let _programs = real::start(&bed, &world, &cloud, providers).await;
-    let app = serve(&world, status).await;
+    let programs = real::start(&bed, &world, &cloud, providers).await;
+    world.let_service_read("pkg.crossplane.io", "functionrevisions").await;
+    let functions =
+        format!("[control_planes.test.functions]\ncertificates = {:?}", programs.folder());
+    let app = serve(&world, &format!("{status}\n{functions}")).await;
 
     let changes = std::env::var_os("CONTROLLER_RECORD").map(|_| Changes::watch(&world));
     let casts = scripts.iter().map(|script| {

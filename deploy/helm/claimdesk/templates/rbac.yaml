@@ -23,7 +23,8 @@ metadata:
 rules:
   - {apiGroups: [""], resources: [namespaces, events], verbs: [get, list, watch]}
   - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list, watch]}
-  - {apiGroups: [apiextensions.crossplane.io], resources: [compositeresourcedefinitions, compositions, usages], verbs: [get, list, watch]}
+  - {apiGroups: [apiextensions.crossplane.io], resources: [compositeresourcedefinitions, compositions, compositionrevisions, environmentconfigs, usages], verbs: [get, list, watch]}
+  - {apiGroups: [pkg.crossplane.io], resources: [functionrevisions], verbs: [get, list, watch]}
   - {apiGroups: [protection.crossplane.io], resources: [usages, clusterusages], verbs: [get, list, watch]}
   - {apiGroups: [argoproj.io], resources: [applications, applicationsets], verbs: [get, list, watch]}
   - {apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get, list, watch]}

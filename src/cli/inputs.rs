@@ -23,15 +23,6 @@ pub fn is_stdin(path: &Path) -> bool {
     path == "-"
 }
 
-/// The absolute path, also of something that has been deleted.
-pub fn without_links(path: &Path) -> anyhow::Result<PathBuf> {
-    let whole = std::path::absolute(path)?;
-    let resolved = whole
-        .ancestors()
-        .find_map(|it| Some(it.canonicalize().ok()?.join(whole.strip_prefix(it).ok()?)));
-    Ok(resolved.unwrap_or(whole).components().collect())
-}
-
 /// The files that the arguments stand for, each of them once.
 pub fn expand(arguments: &[PathBuf]) -> anyhow::Result<Vec<Input>> {
     let (mut inputs, mut seen) = (Vec::new(), HashSet::new());

@@ -1,4 +1,4 @@
-//! The repository that an input lies in, rendered as its deliveries would.
+//! The repository that a file on disk lies in, rendered as its deliveries would.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,6 @@ use anyhow::Context as _;
 use git2::Oid;
 use walkdir::WalkDir;
 
-use super::inputs::without_links;
 use crate::delivery::{Blobs, Configured, Context, File, Kustomization, Tree, references};
 use crate::git::{Changes, Checkout};
 use crate::inventory::Snapshot;
@@ -70,6 +69,15 @@ impl Repository {
     pub fn path_of(&self, file: &Path) -> Option<String> {
         inner_path(&self.root, file).filter(|it| self.snapshot.tree.file(it).is_some())
     }
+}
+
+/// The absolute path, also of something that has been deleted.
+pub fn without_links(path: &Path) -> anyhow::Result<PathBuf> {
+    let whole = std::path::absolute(path)?;
+    let resolved = whole
+        .ancestors()
+        .find_map(|it| Some(it.canonicalize().ok()?.join(whole.strip_prefix(it).ok()?)));
+    Ok(resolved.unwrap_or(whole).components().collect())
 }
 
 pub fn inner_path(root: &Path, file: &Path) -> Option<String> {
