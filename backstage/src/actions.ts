@@ -6,6 +6,7 @@ import type { z as Zod } from 'zod/v3';
 
 import { describe, type FormResult, type Plan, type RequestRecord } from './api';
 import { type Call, ClaimdeskError, type Client } from './client';
+import { previewLines } from './preview';
 
 /** What stands for a request's id where none was made. */
 const DRY_RUN = 'dry-run';
@@ -31,6 +32,10 @@ export function planAction(client: Client) {
       output: {
         files: z => z.array(z.object({ path: z.string(), content: z.string(), diff: z.string() })),
         warnings: z => z.array(z.string()),
+        previews: z =>
+          z
+            .array(z.record(z.any()).nullable())
+            .describe("What each change does in the cloud, as the API's Preview"),
         needsApproval: z => z.boolean().describe('It would be held before its pull request'),
         monthlyCost: z => z.number().optional().describe('Left out if it is not known'),
       },
@@ -38,9 +43,13 @@ export function planAction(client: Client) {
     async handler(ctx) {
       const credentials = await ctx.getInitiatorCredentials();
       const call = { credentials, body: ctx.input, signal: ctx.signal };
-      const { files, warnings, approvals, cost } = await plan(client, call, ctx.logger);
+      const { changes, files, warnings, approvals, cost } = await plan(client, call, ctx.logger);
       ctx.output('files', files);
       ctx.output('warnings', warnings.map(describe));
+      ctx.output(
+        'previews',
+        changes.map(change => change.preview ?? null),
+      );
       ctx.output('needsApproval', approvals.length > 0);
       ctx.output('monthlyCost', cost?.unpriced?.length ? undefined : (cost?.monthly ?? undefined));
     },
@@ -150,6 +159,7 @@ async function plan(client: Client, call: Call, logger: LoggerService): Promise<
   const { monthly, currency, example, unpriced } = plan.cost ?? {};
   const lines = [
     ...plan.files.map(file => file.diff),
+    ...plan.changes.flatMap(previewLines),
     ...plan.warnings.map(warning => `Warning: ${describe(warning)}`),
     ...plan.approvals.map(approval => `Needs approval: ${approval.message}`),
   ];

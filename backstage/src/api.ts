@@ -4,10 +4,14 @@ import type { components } from './schema';
 
 type Schemas = components['schemas'];
 
+export type Change = Schemas['Change'];
 export type Fault = Schemas['Fault'];
 export type FormResult = Schemas['FormResult'];
 export type News = Schemas['Event'];
+export type PartChange = Schemas['PartChange'];
+export type PartField = Schemas['PartField'];
 export type Plan = Schemas['Plan'];
+export type Preview = Schemas['Preview'];
 export type Problem = Schemas['Problem'];
 export type RequestRecord = Schemas['Request'];
 export type ResourceId = Schemas['ResourceId'];

@@ -34,11 +34,16 @@ test("totals cover every page, and the filters and the page are in the URL", asy
   await expect(link(page, "search/zebra")).toBeVisible();
 });
 
-test("what has drifted is found, and each change of a request has its own health", async ({ service, visit }) => {
+test("what has drifted is found, and each change of a request has its own health", async ({
+  service,
+  visit,
+}) => {
   await service.dev();
   const { id, digest } = await service.open(cache("wandering", failingWith("drift")));
   await service.call("admin", `requests/${id}/approve`, { digest });
-  const request = await service.provision({ changes: [cache("steady"), cache("broken", failingWith("quota"))] });
+  const request = await service.provision({
+    changes: [cache("steady"), cache("broken", failingWith("quota"))],
+  });
   const page = await visit("viewer", "/fleet");
   const rows = page.getByRole("table", { name: "Resources" }).locator("tbody tr");
   await expect(rows).toHaveCount(3);

@@ -148,7 +148,7 @@ test("every XRD of the corpus has a form that sends its example unharmed", async
   const step = process.env.TEST_FULL ? 1 : 12;
   for (const { id } of items.filter((_, at) => at % step === 0)) {
     const { example, schema } = await service.call("developer", `catalog/${id}`);
-    const planned = page.waitForRequest("**/v1/plans");
+    const planned = page.waitForRequest("**/v1/plans?*");
     await page.locator(`a[href^="/catalog/${id}?"]`).click();
     expect((await planned).postDataJSON().spec, id).toEqual(example.spec);
 

@@ -175,6 +175,7 @@ async fn a_new_xrd_becomes_a_working_form_and_the_actions_serve_other_templates(
     };
     let tried = dry_run(&generated, &cart).await.expect(200);
     assert!(tried["log"].to_string().contains("+kind: ValkeyCache"), "{tried:#}");
+    assert!(tried["log"].to_string().contains("create Instance instance"), "{tried:#}");
     assert_eq!(tried["output"]["links"], json!([]));
     assert_eq!(
         dry_run(&own, &cart).await.expect(200)["output"]["file"],

@@ -5,7 +5,10 @@ import { api, body } from "./client";
 import type { Submission } from "./submit";
 import type { RequestBody } from "./types";
 
-/** What a submission would do, asked for whenever typing pauses. */
+/**
+ * What a submission would do, asked for whenever typing pauses. Its preview may wait for functions, so the
+ * last plan stays meanwhile, and a call that a newer one overtakes is aborted.
+ */
 export function usePlan({ body: wanted, amends }: Submission) {
   const text = JSON.stringify(wanted);
   const [settled] = useDebouncedValue(text, 250);
@@ -14,7 +17,7 @@ export function usePlan({ body: wanted, amends }: Submission) {
     queryFn: ({ signal }) =>
       body(
         api.POST("/v1/plans", {
-          params: { query: { amends } },
+          params: { query: { amends, preview: true } },
           body: JSON.parse(settled) as RequestBody,
           signal,
         }),

@@ -31,7 +31,10 @@ const CHIP_NAMES = Object.keys(CHIPS) as Chip[];
 
 export function FleetPage() {
   const { filters, change, clear, isFiltered } = useFilters([...CHIP_NAMES, "q", "drift"]);
-  const { health, ...others } = filters as Omit<typeof filters, "health" | "drift"> & { health?: Health; drift?: DriftState };
+  const { health, ...others } = filters as Omit<typeof filters, "health" | "drift"> & {
+    health?: Health;
+    drift?: DriftState;
+  };
   // The tiles choose a health, so they go on counting all of them.
   const [ofAnyHealth, totals] = [useFleet(others), useFleet({ ...others, health })];
   const resources = useResources({ ...others, health, cursor: useCursor() });

@@ -1,4 +1,4 @@
-import { Button, Group, Loader, Stack, Tabs, Text } from "@mantine/core";
+import { Box, Button, Group, Loader, Stack, Tabs, Text } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { Check, Terminal } from "lucide-react";
 import { type ReactNode, type SubmitEvent, useState } from "react";
@@ -6,7 +6,9 @@ import { type ReactNode, type SubmitEvent, useState } from "react";
 import { usePlan } from "../api/plan";
 import { useLogin } from "../api/queries";
 import { type Submission, useSubmit } from "../api/submit";
+import { hasPreview, Previews } from "../preview/Previews";
 import { Difference } from "../request/Difference";
+import { Subsection } from "../request/Subsection";
 import { Verdict } from "../request/Verdict";
 import { useSession } from "../session/session";
 import { Code } from "../ui/Code";
@@ -97,11 +99,20 @@ export function Editor({ submission, verb, children }: Props) {
           </Tabs.List>
           <Tabs.Panel value="changes">
             {query.data?.files.length ? (
-              <Difference
-                changes={query.data.changes}
-                files={query.data.files}
-                whole={query.data.changes.every((it) => it.action === "create")}
-              />
+              <>
+                {query.data.changes.some(hasPreview) && (
+                  <Subsection title="In the cloud">
+                    <Box px="md" pt={8} pb="sm">
+                      <Previews changes={query.data.changes} />
+                    </Box>
+                  </Subsection>
+                )}
+                <Difference
+                  changes={query.data.changes}
+                  files={query.data.files}
+                  whole={query.data.changes.every((it) => it.action === "create")}
+                />
+              </>
             ) : (
               <Text size="sm" c="dimmed" p="md">
                 {query.data?.valid

@@ -1,12 +1,13 @@
-import { Box, Text, Title } from "@mantine/core";
-import { type ReactNode, useId, useState } from "react";
+import { Box, Text } from "@mantine/core";
+import { useState } from "react";
 
 import type { Change, FieldChange, FileChange } from "../api/types";
 import { resourceLink } from "../links";
 import { Files } from "../ui/Code";
 import { type Column, DataTable } from "../ui/DataTable";
+import { Value } from "../ui/Value";
 import { counted, nameOf } from "../ui/words";
-import classes from "./request.module.css";
+import { Subsection } from "./Subsection";
 
 interface Props {
   changes: Change[];
@@ -19,29 +20,17 @@ interface Props {
 export function Difference({ changes, files, whole }: Props) {
   return (
     <>
-      <Part title="Rendered difference">
+      <Subsection title="Rendered difference">
         {changes.map((it) => (
           <Rendered key={resourceLink(it)} change={it} />
         ))}
-      </Part>
+      </Subsection>
       {files.length > 0 && (
-        <Part title="Files">
+        <Subsection title="Files">
           <Files files={files} whole={whole} />
-        </Part>
+        </Subsection>
       )}
     </>
-  );
-}
-
-function Part({ title, children }: { title: string; children: ReactNode }) {
-  const id = useId();
-  return (
-    <div role="group" aria-labelledby={id} className={classes.part}>
-      <Title order={3} id={id} fz="sm" px="md" pt="sm">
-        {title}
-      </Title>
-      {children}
-    </div>
   );
 }
 
@@ -50,8 +39,16 @@ const FIELD: Column<FieldChange> = {
   grows: true,
   cell: (it) => <span className="mono">{it.field}</span>,
 };
-const BEFORE: Column<FieldChange> = { name: "Before", grows: true, cell: (it) => value(it.before, "bad") };
-const AFTER: Column<FieldChange> = { name: "After", grows: true, cell: (it) => value(it.after, "good") };
+const BEFORE: Column<FieldChange> = {
+  name: "Before",
+  grows: true,
+  cell: (it) => <Value of={it.before} tone="bad" />,
+};
+const AFTER: Column<FieldChange> = {
+  name: "After",
+  grows: true,
+  cell: (it) => <Value of={it.after} tone="good" />,
+};
 const COLUMNS = { create: [FIELD, AFTER], update: [FIELD, BEFORE, AFTER], delete: [FIELD, BEFORE] };
 
 function Rendered({ change }: { change: Change }) {
@@ -91,23 +88,5 @@ function Rendered({ change }: { change: Change }) {
         </details>
       )}
     </div>
-  );
-}
-
-/** Text that would pass for a value of another type, or whose ends cannot be seen. */
-const NEEDS_QUOTES = /^$|^\s|\s$|^["[{]|^(true|false|null|-?[\d.]+(e[-+]?\d+)?)$/;
-
-function value(it: unknown, tone: "bad" | "good") {
-  if (it === null || it === undefined)
-    return (
-      <Text span inherit c="dimmed">
-        not set
-      </Text>
-    );
-  const isPlain = typeof it === "string" && (it.trim().includes("\n") || !NEEDS_QUOTES.test(it));
-  return (
-    <span className="mono prose toned" data-tone={tone}>
-      {isPlain ? it : JSON.stringify(it)}
-    </span>
   );
 }

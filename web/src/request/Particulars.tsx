@@ -116,7 +116,11 @@ function Resources({ request: { changes, phase, pullRequest } }: { request: Requ
                 {changes.length > 1 && change.health && (
                   <Stack gap={4} mt={4} align="flex-start">
                     <StatePill state={change.health} />
-                    {change.diagnosis && <Text size="xs" className="prose">{change.diagnosis.summary}</Text>}
+                    {change.diagnosis && (
+                      <Text size="xs" className="prose">
+                        {change.diagnosis.summary}
+                      </Text>
+                    )}
                   </Stack>
                 )}
                 {change.unverified.length > 0 && (

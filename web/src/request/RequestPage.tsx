@@ -5,6 +5,7 @@ import { Link, useParams } from "react-router";
 import { useRequest } from "../api/queries";
 import type { Change, Request } from "../api/types";
 import { requestLink, resourceLink } from "../links";
+import { hasPreview, Previews } from "../preview/Previews";
 import { DiagnosisCard } from "../resource/DiagnosisCard";
 import { Code } from "../ui/Code";
 import { DataTable } from "../ui/DataTable";
@@ -34,7 +35,8 @@ function RequestView({ request }: { request: Request }) {
   const [readDigest, setReadDigest] = useState(request.digest);
   const isUnread = request.may.approve && readDigest !== request.digest;
   const { diagnosis, changes, files, children } = request;
-  const isWorst = (it: Change) => it.health === request.health && JSON.stringify(it.diagnosis) === JSON.stringify(diagnosis);
+  const isWorst = (it: Change) =>
+    it.health === request.health && JSON.stringify(it.diagnosis) === JSON.stringify(diagnosis);
   const worst = changes.length === 1 ? changes[0] : changes.find(isWorst);
   return (
     <>
@@ -85,6 +87,11 @@ function RequestView({ request }: { request: Request }) {
           </Panel>
         )}
         {children.length > 0 && <Regions request={request} />}
+        {changes.some(hasPreview) && (
+          <Panel title="In the cloud">
+            <Previews changes={changes} />
+          </Panel>
+        )}
         {(files.length > 0 || children.length > 0) && (
           <Panel
             title="Changes"

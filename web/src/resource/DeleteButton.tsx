@@ -6,9 +6,11 @@ import { usePlan } from "../api/plan";
 import { type Submission, useSubmit } from "../api/submit";
 import type { ResourceId } from "../api/types";
 import { useIntent } from "../catalog/intent";
+import { hasPreview, Previews } from "../preview/Previews";
 import { Verdict } from "../request/Verdict";
 import { Confirmation } from "../ui/Confirmation";
 import { Loaded } from "../ui/Loaded";
+import { Panel } from "../ui/Panel";
 import { nameOf } from "../ui/words";
 
 export function DeleteButton({ resource, etag }: { resource: ResourceId; etag?: string }) {
@@ -60,5 +62,18 @@ export function DeleteButton({ resource, etag }: { resource: ResourceId; etag?: 
 }
 
 function Outlook(submission: Submission) {
-  return <Loaded query={usePlan(submission).query}>{(plan) => <Verdict plan={plan} />}</Loaded>;
+  return (
+    <Loaded query={usePlan(submission).query}>
+      {(plan) => (
+        <>
+          <Verdict plan={plan} />
+          {plan.changes.some(hasPreview) && (
+            <Panel title="In the cloud">
+              <Previews changes={plan.changes} />
+            </Panel>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
 }
