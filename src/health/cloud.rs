@@ -14,7 +14,7 @@ use crate::model::{Digest, FieldPath, Step, digest_of};
 
 #[derive(Debug, Default)]
 pub struct Cloud {
-    pub mismatches: Vec<Mismatch>,
+    pub mismatches: Box<[Mismatch]>,
     pub(super) unreported: Box<[Unreported]>,
     /// Set when the cloud keeps changes for its maintenance window: that window, or nothing.
     pub(super) deferred_to: Option<Box<str>>,
@@ -89,7 +89,7 @@ impl Cloud {
         let policies = object["spec"]["managementPolicies"].as_array();
         Self {
             deferred_to: maintenance_window(wanted, reported).filter(|_| !mismatches.is_empty()),
-            mismatches,
+            mismatches: mismatches.into(),
             unreported: unreported.into(),
             has_reported: reported.as_object().is_some_and(|it| !it.is_empty()),
             is_never_updated: policies

@@ -1,5 +1,6 @@
 //! What is kept of a live object: the fields that a judgement uses, and no data.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -30,14 +31,14 @@ pub struct Object {
     /// Its `resourceVersion`.
     pub version: Option<Box<str>>,
     /// Its name within the Composition, by which a composite's messages call it.
-    pub role: Option<String>,
+    pub role: Option<Box<str>>,
     pub conditions: Box<[Condition]>,
     pub cloud: Cloud,
     /// None for anything but a managed resource.
     pub external: Option<External>,
     /// A Usage has refused its deletion, which leaves no other trace.
     pub is_held_by_usage: bool,
-    pub(super) uid: Option<u64>,
+    pub(super) uid: Option<NonZeroU64>,
     pub(super) is_owned: bool,
     pub(super) is_paused: bool,
     pub(super) deletion: Option<Box<Deletion>>,
@@ -122,7 +123,7 @@ impl Object {
         Self {
             generation,
             version: metadata["resourceVersion"].as_str().map(Into::into),
-            role: text(&annotations["crossplane.io/composition-resource-name"]),
+            role: text(&annotations["crossplane.io/composition-resource-name"]).map(Into::into),
             cloud,
             external: External::read(object, &id),
             state: state.map(Box::new),

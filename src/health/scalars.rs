@@ -1,5 +1,7 @@
 //! Strings, times and hashes from a live object.
 
+use std::num::NonZeroU64;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -15,8 +17,8 @@ pub(super) fn time(value: &Value) -> Option<Timestamp> {
 }
 
 /// Only ever compared, so a hash will do.
-pub(super) fn uid(value: &Value) -> Option<u64> {
-    value.as_str().filter(|it| !it.is_empty()).map(|it| fingerprint(&it))
+pub(super) fn uid(value: &Value) -> Option<NonZeroU64> {
+    NonZeroU64::new(fingerprint(&value.as_str().filter(|it| !it.is_empty())?))
 }
 
 /// Small enough to keep for every object, and the same in every release, since requests store it.

@@ -1,5 +1,7 @@
 //! A Warning event.
 
+use std::num::NonZeroU64;
+
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -15,7 +17,7 @@ pub struct Warning {
     pub about: ObjectRef,
     /// Tells the object from an earlier one of the same name.
     #[serde(skip)]
-    pub(super) uid: Option<u64>,
+    pub(super) uid: Option<NonZeroU64>,
     pub reason: String,
     /// Text from the cluster.
     pub message: String,

@@ -11,7 +11,7 @@ pub fn of_deletion(tree: Option<&Tree>, is_pruned: bool, stale: Option<String>) 
     );
     let (mut parts, mut within) = (Vec::new(), Vec::<Option<String>>::new());
     for node in tree.into_iter().flat_map(|it| &it.nodes) {
-        let role = node.object().and_then(|it| it.role.clone());
+        let role = node.object().and_then(|it| it.role.as_deref().map(str::to_owned));
         within.resize(node.depth, None);
         let is_managed = node.object().is_some_and(|it| it.external.is_some());
         let is_listed = match &node.found {

@@ -85,7 +85,7 @@ impl TreeNode {
             kind: part.kind.clone(),
             namespace: shown.and_then(|it| it.id.namespace.clone()),
             name: shown.map(|it| it.id.name.clone()),
-            role: object.and_then(|it| it.role.clone()),
+            role: object.and_then(|it| it.role.as_deref().map(str::to_owned)),
             external_name: shown.and_then(Node::external_name).map(str::to_owned),
             orphaned_on_delete: shown.is_some_and(Node::is_orphaned_on_delete),
             relation: match part.link {
