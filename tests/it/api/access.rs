@@ -87,11 +87,11 @@ async fn a_caller_over_the_rate_is_told_when_to_come_back_and_others_are_served(
 #[tokio::test]
 async fn a_request_tells_nothing_of_one_that_it_waits_for_in_another_namespace() {
     let app = two_teams(SIMULATED);
-    let first = app.open(&cache("payments", "secret")).await;
+    let first = app.open(&cache("payments", "classified")).await;
     let second = app.submit(&with(cache("search", "index"), json!({"after": [first["id"]]}))).await;
     app.until(&route(&second, ""), |it| it["waitingFor"].to_string().contains("in_review")).await;
     let seen = app.get("searcher", &route(&second, "")).await.expect(200).to_string();
-    assert!(!seen.contains("secret"), "{seen}");
+    assert!(!seen.contains("classified"), "{seen}");
 }
 
 #[tokio::test]
@@ -100,7 +100,7 @@ async fn a_shared_file_shows_nothing_of_its_other_documents() {
     let both = format!(
         "{}---\n{}",
         cache_manifest("search", "index"),
-        cache_manifest("payments", "secret")
+        cache_manifest("payments", "classified")
     );
     app.commit(&[("all.yaml", &both)]).await;
     let update =
@@ -111,11 +111,11 @@ async fn a_shared_file_shows_nothing_of_its_other_documents() {
         let own = app.post("searcher", path, &body).await.body;
         assert_eq!(own["files"][0]["withheld"], true, "{own:#}");
         assert!(
-            !own.to_string().contains("secret")
+            !own.to_string().contains("classified")
                 && own["files"][0]["diff"].to_string().contains("@@")
         );
     }
-    assert!(app.get("admin", "/v1/requests").await.body.to_string().contains("name: secret"));
+    assert!(app.get("admin", "/v1/requests").await.body.to_string().contains("name: classified"));
 }
 
 #[tokio::test]
@@ -125,13 +125,14 @@ async fn a_grant_for_one_product_shows_nothing_of_its_neighbours() {
     let network = |name, cidr| {
         with(cache("payments", name), json!({"product": "network", "spec": {"cidr": cidr}}))
     };
-    let user = with(cache("payments", "secret"), json!({"spec": {"network": {"name": "main"}}}));
+    let user =
+        with(cache("payments", "classified"), json!({"spec": {"network": {"name": "main"}}}));
     app.provision(&json!({"changes": [network("main", "10.1.0.0/16"), user]})).await;
 
     let plan =
         app.post("net", "/v1/plans", &deletion("network", "payments", "main")).await.expect(200);
     assert_eq!(faults(&plan), ["name in_use"]);
-    assert!(!plan["errors"].to_string().contains("secret"), "{plan:#}");
+    assert!(!plan["errors"].to_string().contains("classified"), "{plan:#}");
 
     for word in ["nothing", "valkeycach"] {
         let plan = app.post("net", "/v1/plans", &json!({"product": word})).await;
@@ -144,11 +145,13 @@ async fn a_grant_for_one_product_shows_nothing_of_its_neighbours() {
         }
     }
 
-    let first = app.submit(&cache("payments", "secret-too")).await;
+    let first = app.submit(&cache("payments", "classified-too")).await;
     let second =
         app.submit(&with(network("next", "10.2.0.0/16"), json!({"after": [first["id"]]}))).await;
     app.until(&route(&second, ""), |it| it["waitingFor"].to_string().contains("which is")).await;
-    assert!(!app.get("net", &route(&second, "")).await.expect(200).to_string().contains("secret"));
+    assert!(
+        !app.get("net", &route(&second, "")).await.expect(200).to_string().contains("classified")
+    );
 }
 
 #[tokio::test]

@@ -51,6 +51,15 @@ async fn the_body_tells_who_why_each_field_and_the_risk() {
  spec.replicas: 3 → 4
 ````
 
+**In the cloud**
+
+```text
+ these parts are simulated
+ update Instance instance
+     spec.forProvider.size: "large" → "small"
+     spec.forProvider.replicas: 3 → 4
+```
+
 **Files**
 
 ```text
