@@ -99,18 +99,9 @@ impl<'a, 'host> Pipeline<'a, 'host> {
         }
         let (declared, mut asked) = (declared_by(step), None::<Requirements>);
         for _ in 0..MOST_ROUNDS {
-            let (input, credentials) = (&step["input"], credentials.clone());
-            let (resources, extra_resources, schemas) = Default::default();
-            let mut request = Request {
-                observed,
-                desired,
-                input,
-                context,
-                credentials,
-                resources,
-                extra_resources,
-                schemas,
-            };
+            let (bare, credentials) =
+                (Request::new(observed, desired, &step["input"]), credentials.clone());
+            let mut request = Request { context, credentials, ..bare };
             for requirements in [&declared].into_iter().chain(&asked) {
                 self.supply(requirements, &mut request).await?;
             }

@@ -46,6 +46,14 @@ pub struct Request<'a> {
     pub schemas: BTreeMap<String, Value>,
 }
 
+impl<'a> Request<'a> {
+    /// With no context, credentials, resources or schemas.
+    pub fn new(observed: &'a State, desired: &'a State, input: &'a Value) -> Self {
+        let (context, credentials, resources, extra_resources, schemas) = Default::default();
+        Self { observed, desired, input, context, credentials, resources, extra_resources, schemas }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Response {
     pub desired: State,

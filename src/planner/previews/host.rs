@@ -43,19 +43,8 @@ impl<'a> Surroundings<'a> {
 
     /// Calls a function with nothing to do. A fatal result is an answer too.
     pub async fn greet(&self, function: &str) -> Result<(), String> {
-        let (nothing, context) = (&State::default(), Value::Null);
-        let (credentials, resources, extra_resources, schemas) = Default::default();
-        let (observed, desired, input) = (nothing, nothing, &Value::Null);
-        let request = Request {
-            observed,
-            desired,
-            input,
-            context,
-            credentials,
-            resources,
-            extra_resources,
-            schemas,
-        };
+        let nothing = &State::default();
+        let request = Request::new(nothing, nothing, &Value::Null);
         self.call(function, &request).await.map(drop)
     }
 
