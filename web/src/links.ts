@@ -26,7 +26,7 @@ export function useAddress(): Address {
   return { controlPlane: useSearchParams()[0].get("controlPlane") ?? undefined, product, namespace, name };
 }
 
-export function resourceLink(id: ResourceId, page: "" | "/change" = "") {
+export function resourceLink(id: ResourceId, page: "" | "/change" | "/copy" = "") {
   const path = [id.product, id.namespace ?? "-", id.name].map(encodeURIComponent).join("/");
   return `/resources/${path}${page}${on(id.controlPlane)}`;
 }
@@ -35,3 +35,13 @@ export const requestLink = (id: string) => `/requests/${encodeURIComponent(id)}`
 
 export const formLink = (product: string, controlPlane?: string | null) =>
   `/catalog/${encodeURIComponent(product)}${on(controlPlane)}`;
+
+export const CAMPAIGNS = "/requests/campaigns";
+
+export const campaignLink = (id: string) => `${CAMPAIGNS}/${encodeURIComponent(id)}`;
+
+/** The address holds all of the choice, since the claim is gone before the move is over. */
+export function moveLink({ controlPlane, product: from, namespace, name }: ResourceId, to: string) {
+  const choice = new URLSearchParams({ controlPlane, namespace: namespace ?? "-", name, from, to });
+  return `/resources/move?${choice.toString()}`;
+}

@@ -73,7 +73,7 @@ test("from a failure through its fix to ready, without a reload", async ({ servi
   await expect(health(resource)).toHaveText("Ready");
   await expect(panel(resource, "Diagnosis")).toBeHidden();
   await expect(button(resource, /^Instance .*: Ready$/)).toBeVisible();
-  await expect(panel(resource, "History").getByRole("row")).toHaveText([
+  await expect(panel(resource, "Requests").getByRole("row")).toHaveText([
     /Phase/,
     /^Update.*Ready/s,
     /^Create.*Superseded/,

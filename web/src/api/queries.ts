@@ -1,24 +1,36 @@
 // Every read. The first word of a key is what `live.ts` refreshes it by.
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 
 import type { Address } from "../links";
-import { api, body } from "./client";
+import { api, body, isFinal } from "./client";
 import type { Phase, QueryOf } from "./types";
 
 export const PAGE_SIZE = 50;
 /** Drift and the parts of a tree change without an event. */
 const POLL = 5_000;
+/** Campaigns have no events of their own. */
+const CAMPAIGN_POLL = 2_000;
+
+async function allPages<T>(read: (cursor?: string) => Promise<{ items: T[]; nextCursor?: string | null }>) {
+  let page = await read();
+  const items = [...page.items];
+  while (page.nextCursor) {
+    page = await read(page.nextCursor);
+    items.push(...page.items);
+  }
+  return items;
+}
 
 export function useLogin() {
   return useQuery({ queryKey: ["login"], queryFn: () => body(api.GET("/v1/login")), staleTime: Infinity });
 }
 
-export function useCatalog() {
+export function useCatalog(controlPlane?: string) {
   const read = (cursor?: string) =>
-    body(api.GET("/v1/catalog", { params: { query: { limit: 500, cursor } } }));
+    body(api.GET("/v1/catalog", { params: { query: { controlPlane, limit: 500, cursor } } }));
   return useQuery({
-    queryKey: ["catalog"],
+    queryKey: ["catalog", controlPlane],
     staleTime: 60_000,
     async queryFn() {
       let page = await read();
@@ -36,6 +48,13 @@ export function useCatalog() {
 export function useProductTitle() {
   const products = useCatalog().data?.products;
   return (id: string) => products?.find((it) => it.id === id)?.title ?? id.replace(/\..*/, "");
+}
+
+/** Those with a product or a resource that the user may see. */
+export function useControlPlanes() {
+  const offering = useCatalog().data?.products.map((it) => it.controlPlane) ?? [];
+  const holding = useFleet({}).data?.controlPlanes.flatMap((it) => it.name ?? []) ?? [];
+  return [...new Set([...offering, ...holding])];
 }
 
 export function useProduct(product: string, controlPlane?: string) {
@@ -77,15 +96,7 @@ export function useHistory(of: Address | undefined, cursor?: string) {
 
 /** The requests that nobody has approved yet, oldest first. */
 export function useUndecided(enabled = true) {
-  async function allIn(phase: Phase) {
-    let page = await listRequests({ phase, limit: 500 });
-    const requests = [...page.items];
-    while (page.nextCursor) {
-      page = await listRequests({ phase, limit: 500, cursor: page.nextCursor });
-      requests.push(...page.items);
-    }
-    return requests;
-  }
+  const allIn = (phase: Phase) => allPages((cursor) => listRequests({ phase, limit: 500, cursor }));
   return useQuery({
     queryKey: ["undecided"],
     enabled,
@@ -100,17 +111,53 @@ export function useUndecided(enabled = true) {
   });
 }
 
-export function useResource({ controlPlane, ...path }: Address, enabled = true) {
+async function readResource({ controlPlane, ...path }: Address) {
+  const call = api.GET("/v1/resources/{product}/{namespace}/{name}", {
+    params: { path, query: { controlPlane } },
+  });
+  return { ...(await body(call)), etag: (await call).response.headers.get("ETag") ?? undefined };
+}
+
+export function useResource(address: Address, enabled = true) {
   return useQuery({
-    queryKey: ["resource", path, controlPlane],
+    queryKey: ["resource", address],
     enabled,
     refetchInterval: POLL,
-    async queryFn() {
-      const call = api.GET("/v1/resources/{product}/{namespace}/{name}", {
-        params: { path, query: { controlPlane } },
-      });
-      return { ...(await body(call)), etag: (await call).response.headers.get("ETag") ?? undefined };
-    },
+    queryFn: () => readResource(address),
+  });
+}
+
+/** Not live, since a page has many of these and any resource's event would read them all again. */
+export function useSideBySide(source: Address, target: Address) {
+  return useQuery({
+    queryKey: ["comparison", source, target],
+    queryFn: () => Promise.all([readResource(source), readResource(target)]),
+  });
+}
+
+/** All that a namespace has in Git. */
+export function useEnvironment(environment: { namespace: string; controlPlane: string }) {
+  const read = (cursor?: string) =>
+    body(api.GET("/v1/resources", { params: { query: { ...environment, limit: 500, cursor } } }));
+  return useQuery({
+    queryKey: ["environment", environment],
+    queryFn: async () => (await allPages(read)).filter((it) => it.git),
+  });
+}
+
+/** Walking Git's log is dear, so it is done again only for another `version` of the resource. */
+export function useCommits({ controlPlane, ...path }: Address, version: unknown) {
+  return useInfiniteQuery({
+    queryKey: ["commits", path, controlPlane, version],
+    initialPageParam: undefined as string | undefined,
+    queryFn: ({ pageParam: cursor }) =>
+      body(
+        api.GET("/v1/resources/{product}/{namespace}/{name}/history", {
+          params: { path, query: { controlPlane, limit: 10, cursor } },
+        }),
+      ),
+    getNextPageParam: (page) => page.nextCursor,
+    placeholderData: keepPreviousData,
   });
 }
 
@@ -146,6 +193,35 @@ export function useFleet(query: QueryOf<"get_fleet">) {
     queryKey: ["fleet", "totals", query],
     queryFn: ({ signal }) => body(api.GET("/v1/fleet", { params: { query }, signal })),
     placeholderData: keepPreviousData,
+  });
+}
+
+/** Not live, since it prices every resource. */
+export function useCosts() {
+  return useQuery({
+    queryKey: ["costs"],
+    refetchInterval: 6 * POLL,
+    queryFn: () => body(api.GET("/v1/fleet", { params: { query: { cost: true } } })),
+  });
+}
+
+export function useCampaigns(cursor?: string) {
+  return useQuery({
+    queryKey: ["campaigns", cursor],
+    refetchInterval: ({ state }) => (state.data?.items.some((it) => !it.done) ? CAMPAIGN_POLL : false),
+    queryFn: () => body(api.GET("/v1/campaigns", { params: { query: { cursor } } })),
+  });
+}
+
+export function useCampaign(id: string) {
+  return useQuery({
+    queryKey: ["campaign", id],
+    refetchInterval({ state: { data, error } }) {
+      // A cancelled one is done before its open requests have ended.
+      const isMoving = !data?.done || Boolean(data.states.in_review ?? data.states.rolling_out);
+      return isMoving && !isFinal(error) && CAMPAIGN_POLL;
+    },
+    queryFn: () => body(api.GET("/v1/campaigns/{id}", { params: { path: { id } } })),
   });
 }
 

@@ -15,6 +15,7 @@ import { Link } from "react-router";
 import { useCatalog } from "../api/queries";
 import type { ProductSummary } from "../api/types";
 import { formLink } from "../links";
+import { ApplyButton } from "../request/RequestsPage";
 import { useRight } from "../session/me";
 import { Empty } from "../ui/Empty";
 import { SearchBox, useFilters } from "../ui/filters";
@@ -39,7 +40,7 @@ export function CatalogPage() {
   const catalog = useCatalog();
   return (
     <>
-      <Heading title="Catalog">
+      <Heading title="Catalog" actions={<ApplyButton />}>
         Choose a product. Your request becomes a pull request, and is followed until it is ready.
       </Heading>
       {useRight("request") && <IntentBox />}

@@ -1,5 +1,5 @@
 import { Anchor, Button, Checkbox, Group, Text } from "@mantine/core";
-import { Boxes, FolderGit2, SearchX } from "lucide-react";
+import { Boxes, FolderGit2, GitCompareArrows, SearchX } from "lucide-react";
 import { Link } from "react-router";
 
 import { useFleet, useProductTitle, useResources } from "../api/queries";
@@ -11,6 +11,7 @@ import { type Column, DataTable } from "../ui/DataTable";
 import { Empty } from "../ui/Empty";
 import { FilterChip, Pager, SearchBox, useCursor, useFilters } from "../ui/filters";
 import { Heading } from "../ui/Heading";
+import { LinkButton } from "../ui/LinkButton";
 import { Loaded } from "../ui/Loaded";
 import { Panel } from "../ui/Panel";
 import { Pill, StatePill } from "../ui/Pill";
@@ -60,15 +61,13 @@ export function FleetPage() {
   const actions = (
     <>
       {useRight("admin") && (
-        <Button
-          component={Link}
-          to="/resources/repositories"
-          variant="default"
-          leftSection={<FolderGit2 size={15} />}
-        >
+        <LinkButton to="/resources/repositories" icon={FolderGit2}>
           Repositories
-        </Button>
+        </LinkButton>
       )}
+      <LinkButton to="/resources/compare" icon={GitCompareArrows}>
+        Compare
+      </LinkButton>
       <NewRequestButton />
     </>
   );

@@ -1,4 +1,4 @@
-import { NativeSelect, TagsInput } from "@mantine/core";
+import { Checkbox, NativeSelect, Stack, TagsInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { useParams, useSearchParams } from "react-router";
 
@@ -11,12 +11,13 @@ import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
 import { shown } from "../ui/words";
-import { filledContent } from "./content";
+import { filledContent, without } from "./content";
 import { Editor } from "./Editor";
 import { inputId, useFaultText } from "./faults";
 import classes from "./form.module.css";
+import { BodyInput, type Draft, textOf } from "./inputs";
 import { type Fields, fieldsOf } from "./json";
-import { BodyInput, type Draft, RequestPanel, SpecPanel, textOf } from "./panels";
+import { RequestPanel, SpecPanel } from "./panels";
 import { Reading } from "./Reading";
 
 export default function CreatePage() {
@@ -33,7 +34,10 @@ export default function CreatePage() {
 function CreateForm({ product, intent }: { product: Product; intent?: Intent }) {
   const { namespace, owner, spec, composition } = product.example;
   // A sentence's gaps are asked about, and never filled in from the example.
-  const start: Fields = { namespace, owner, ...(intent?.request ?? { spec, composition }) };
+  const start: Fields = without(
+    { namespace, owner, ...(intent?.request ?? { spec, composition }) },
+    product.takeoverFields,
+  );
   const [draft, set] = useSetState(start);
   const body: RequestBody = {
     controlPlane: product.controlPlane,
@@ -43,13 +47,14 @@ function CreateForm({ product, intent }: { product: Product; intent?: Intent }) 
   };
   const deprecation = product.versions.find((it) => product.apiVersion.endsWith(`/${it.name}`))?.deprecation;
   const form = { draft, set };
+  const takesOver = draft.action === "take_over";
   return (
     <>
       <Heading title={product.title} back={{ to: "/catalog", label: "Catalog" }}>
         {product.description}
       </Heading>
       {deprecation && <Notice tone="warn">{deprecation}</Notice>}
-      <Editor submission={{ body }} verb="Submit request">
+      <Editor submission={{ body }} verb="Submit request" waitsForPlan={takesOver}>
         {intent && <Reading intent={intent} product={product} {...form} />}
         <Panel title="Name and place">
           <div className={classes.grid}>
@@ -71,13 +76,40 @@ function CreateForm({ product, intent }: { product: Product; intent?: Intent }) 
             <CompositionInput product={product} {...form} />
           </div>
         </Panel>
+        {product.canTakeOver && <TakeOverPanel isChosen={takesOver} {...form} />}
         <SpecPanel product={product} {...form} />
         <RequestPanel lifetimeHint="After this, its deletion is proposed. Left out, it stays." {...form}>
           <OwnerInput {...form} />
-          <RegionsInput {...form} />
+          {!takesOver && <RegionsInput {...form} />}
         </RequestPanel>
       </Editor>
     </>
+  );
+}
+
+function TakeOverPanel({ isChosen, ...form }: Draft & { isChosen: boolean }) {
+  const choose = (isOn: boolean) =>
+    form.set({ action: isOn ? "take_over" : undefined, externalName: undefined, regions: undefined });
+  return (
+    <Panel title="Cloud resource">
+      <Stack gap="sm">
+        <Checkbox
+          label="Take over one that exists"
+          description="It is only observed at first. Nothing changes in the cloud until you choose to manage it."
+          checked={isChosen}
+          onChange={(event) => choose(event.currentTarget.checked)}
+        />
+        {isChosen && (
+          <BodyInput
+            field="externalName"
+            label="External name"
+            required
+            description="What the cloud calls it."
+            {...form}
+          />
+        )}
+      </Stack>
+    </Panel>
   );
 }
 

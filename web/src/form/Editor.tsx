@@ -1,14 +1,12 @@
-import { Box, Button, Group, Loader, Stack, Tabs, Text } from "@mantine/core";
+import { Button, Group, Loader, Stack, Tabs, Text } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { Check, Terminal } from "lucide-react";
 import { type ReactNode, type SubmitEvent, useState } from "react";
 
-import { usePlan } from "../api/plan";
+import { requireSamePlan, usePlan } from "../api/plan";
 import { useLogin } from "../api/queries";
 import { type Submission, useSubmit } from "../api/submit";
-import { hasPreview, Previews } from "../preview/Previews";
-import { Difference } from "../request/Difference";
-import { Subsection } from "../request/Subsection";
+import { PlannedChanges } from "../proposal/PlannedChanges";
 import { Verdict } from "../request/Verdict";
 import { useSession } from "../session/session";
 import { Code } from "../ui/Code";
@@ -23,14 +21,16 @@ import classes from "./form.module.css";
 interface Props {
   submission: Submission;
   verb: string;
+  /** For a body that does not itself say all that it does: only the plan that is shown can be submitted. */
+  waitsForPlan?: boolean;
   /** The inputs. */
   children: ReactNode;
 }
 
 /** A form, and beside it what submitting would do. */
-export function Editor({ submission, verb, children }: Props) {
+export function Editor({ submission, verb, waitsForPlan, children }: Props) {
   const { query, isCurrent } = usePlan(submission);
-  const submit = useSubmit();
+  const submit = useSubmit({ check: waitsForPlan ? () => requireSamePlan(query) : undefined });
   const [wasTried, setTried] = useState(false);
   const errors = query.data?.errors ?? [];
   const blanks = wasTried ? [] : errors.filter((it) => it.code === "required");
@@ -75,7 +75,7 @@ export function Editor({ submission, verb, children }: Props) {
           </Stack>
           {isOfThisBody && !isRefused && <ErrorNotice title="It was not submitted" error={submit.error} />}
           <Group gap="xs" grow>
-            <Button type="submit" loading={submit.isPending}>
+            <Button type="submit" loading={submit.isPending} disabled={waitsForPlan && !isCurrent}>
               {verb}
             </Button>
             <Button
@@ -98,28 +98,7 @@ export function Editor({ submission, verb, children }: Props) {
             <Tabs.Tab value="curl">curl</Tabs.Tab>
           </Tabs.List>
           <Tabs.Panel value="changes">
-            {query.data?.files.length ? (
-              <>
-                {query.data.changes.some(hasPreview) && (
-                  <Subsection title="In the cloud">
-                    <Box px="md" pt={8} pb="sm">
-                      <Previews changes={query.data.changes} />
-                    </Box>
-                  </Subsection>
-                )}
-                <Difference
-                  changes={query.data.changes}
-                  files={query.data.files}
-                  whole={query.data.changes.every((it) => it.action === "create")}
-                />
-              </>
-            ) : (
-              <Text size="sm" c="dimmed" p="md">
-                {query.data?.valid
-                  ? "Git says this already."
-                  : "The changes show here once they can be written."}
-              </Text>
-            )}
+            <PlannedChanges plan={query.data} />
           </Tabs.Panel>
           <Tabs.Panel value="curl">
             <Code text={curl} />

@@ -4,7 +4,7 @@ import type { Intent, Product } from "../api/types";
 import { Notice } from "../ui/Notice";
 import { sentence, shown } from "../ui/words";
 import { fieldsOf, withValue } from "./json";
-import type { Draft } from "./panels";
+import type { Draft } from "./inputs";
 import { type Schema, valueOf } from "./schema";
 
 /** The fields that a form has an input for. The answer to any other question is a new sentence. */

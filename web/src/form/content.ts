@@ -3,14 +3,22 @@
 import { useMemo } from "react";
 
 import type { Product } from "../api/types";
+import { pathOf } from "./faults";
 import { type Fields, fieldsOf } from "./json";
-import { filledIn, type Schema } from "./schema";
+import { filledIn, omitting, type Schema } from "./schema";
+import { keeping } from "./unknown";
 
 const TEXTS: Schema = { type: "object", additionalProperties: { type: "string" } };
 export const METADATA: Schema = { properties: { labels: TEXTS, annotations: TEXTS } };
 
-export const useSpecSchema = ({ schema }: Product) =>
-  useMemo<Schema>(() => ({ properties: { spec: schema } }), [schema]);
+/** It has none of the fields that the service alone writes. */
+export const useSpecSchema = ({ schema, takeoverFields }: Product) =>
+  useMemo(
+    () => takeoverFields.map(pathOf).reduce<Schema>(omitting, { properties: { spec: schema } }),
+    [schema, takeoverFields],
+  );
+
+export const without = (content: Fields, fields: string[]) => keeping(content, {}, fields.map(pathOf));
 
 export function contentOf(manifest: unknown): Fields {
   const { spec, metadata } = fieldsOf(manifest);
@@ -23,6 +31,7 @@ export function contentOf(manifest: unknown): Fields {
 
 export function filledContent(product: Product, draft: Fields, old: Fields) {
   const map = (name: string) => filledIn(TEXTS, draft[name]) as Fields | undefined;
-  const spec = filledIn(product.schema, draft.spec, old.spec, true) as Fields | undefined;
+  const allowed = keeping(draft, old, product.takeoverFields.map(pathOf));
+  const spec = filledIn(product.schema, allowed.spec, old.spec, true) as Fields | undefined;
   return { spec, labels: map("labels"), annotations: map("annotations") };
 }

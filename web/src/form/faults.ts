@@ -14,6 +14,12 @@ export function fieldName(path: (string | number)[]) {
   return path.map(step).join("").replace(/^\./, "");
 }
 
+/** The keys of a field that lies in no list. */
+export const pathOf = (field: string) =>
+  (field.match(/"(?:[^"\\]|\\.)*"|[^.[\]]+/g) ?? []).map((it) =>
+    it.startsWith('"') ? (JSON.parse(it) as string) : it,
+  );
+
 /** A form holds one change, and what its regions have in common. */
 export const fieldOf = (fault: Fault) => fault.field.replace(/^(regions\[\d+\]\.(?=spec)|metadata\.)/, "");
 

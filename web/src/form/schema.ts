@@ -36,6 +36,17 @@ const entriesOf = ({ additionalProperties }: Schema) =>
 export const isLeaf = (schema: Schema) =>
   propertiesOf(schema).length === 0 && !entriesOf(schema) && !schema.items;
 
+/** `schema` without the property at a path. */
+export function omitting(schema: Schema, [key, ...rest]: string[]): Schema {
+  const kept = propertiesOf(schema).flatMap(([name, field]): [string, Schema][] => {
+    if (name !== key) return [[name, field]];
+    const remains = rest.length > 0 && omitting(field, rest);
+    // With no property left, it would be offered as an object of any shape.
+    return remains && !isLeaf(remains) ? [[name, remains]] : [];
+  });
+  return { ...schema, properties: Object.fromEntries(kept) };
+}
+
 export function formSchema(schema: Schema): RJSFSchema {
   const source = { [SOURCE]: { ...schema, properties: undefined } };
   const values = entriesOf(schema);

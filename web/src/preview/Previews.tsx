@@ -1,6 +1,6 @@
 import { Stack, Text } from "@mantine/core";
 
-import type { Change, Preview } from "../api/types";
+import type { Change, Preview, ResourceId } from "../api/types";
 import { resourceLink } from "../links";
 import { Notice } from "../ui/Notice";
 import { nameOf, sentence } from "../ui/words";
@@ -22,11 +22,19 @@ export function Previews({ changes }: { changes: Change[] }) {
               {nameOf(change)}
             </Text>
           )}
-          <Caveats preview={change.preview} />
-          <PartList label={`Parts of ${nameOf(change)}`} branches={treeOf(change.preview)} />
+          <PreviewOf resource={change} preview={change.preview} />
         </Stack>
       ))}
     </Stack>
+  );
+}
+
+export function PreviewOf({ resource, preview }: { resource: ResourceId; preview: Preview }) {
+  return (
+    <>
+      <Caveats preview={preview} />
+      <PartList label={`Parts of ${nameOf(resource)}`} branches={treeOf(preview)} />
+    </>
   );
 }
 

@@ -7,7 +7,9 @@ import { Link } from "react-router";
 import { api, body } from "../api/client";
 import type { Request } from "../api/types";
 import { requestLink } from "../links";
+import { isMerged } from "../resource/history";
 import { Confirmation } from "../ui/Confirmation";
+import { RevertButton } from "./RevertButton";
 
 function useDecision<Input>(id: string, send: (input: Input) => Promise<{ data?: Request }>) {
   const client = useQueryClient();
@@ -24,6 +26,11 @@ export function useApproval(id: string) {
   );
 }
 
+/** The service refuses to undo an adoption, and the steps that hand a cloud resource over for good. */
+const canBeReverted = (request: Request) =>
+  [request, ...request.children].some(isMerged) &&
+  !request.changes.some((it) => it.step && ["adopt", "retire", "manage"].includes(it.step));
+
 interface Props {
   request: Request;
   isApproving: boolean;
@@ -36,6 +43,7 @@ export function Decisions({ request, isApproving, onApprove }: Props) {
   const { id, may, changes } = request;
   return (
     <>
+      {canBeReverted(request) && <RevertButton id={id} />}
       {may.cancel && <Closing id={id} verb="cancel" label="Cancel request" />}
       {may.amend && changes.some((it) => it.manifest) && (
         <Button

@@ -1,12 +1,10 @@
 import { Box, Text } from "@mantine/core";
-import { useState } from "react";
 
-import type { Change, FieldChange, FileChange } from "../api/types";
+import type { Change, FileChange } from "../api/types";
 import { resourceLink } from "../links";
 import { Files } from "../ui/Code";
-import { type Column, DataTable } from "../ui/DataTable";
-import { Value } from "../ui/Value";
-import { counted, nameOf } from "../ui/words";
+import { nameOf } from "../ui/words";
+import { FieldChanges } from "./FieldChanges";
 import { Subsection } from "./Subsection";
 
 interface Props {
@@ -34,34 +32,8 @@ export function Difference({ changes, files, whole }: Props) {
   );
 }
 
-const FIELD: Column<FieldChange> = {
-  name: "Field",
-  grows: true,
-  cell: (it) => <span className="mono">{it.field}</span>,
-};
-const BEFORE: Column<FieldChange> = {
-  name: "Before",
-  grows: true,
-  cell: (it) => <Value of={it.before} tone="bad" />,
-};
-const AFTER: Column<FieldChange> = {
-  name: "After",
-  grows: true,
-  cell: (it) => <Value of={it.after} tone="good" />,
-};
-const COLUMNS = { create: [FIELD, AFTER], update: [FIELD, BEFORE, AFTER], delete: [FIELD, BEFORE] };
-
 function Rendered({ change }: { change: Change }) {
   const { action, delivery, fields } = change;
-  const [isOpen, setOpen] = useState(false);
-  const table = (
-    <DataTable
-      label={`Fields of ${nameOf(change)}`}
-      columns={COLUMNS[action]}
-      rows={fields}
-      keyOf={(it) => it.field}
-    />
-  );
   return (
     <div>
       <Box px="md" py={8}>
@@ -72,21 +44,7 @@ function Rendered({ change }: { change: Change }) {
           </Text>
         )}
       </Box>
-      {fields.length === 0 ? (
-        <Text size="sm" c="dimmed" px="md" pb="sm">
-          No field differs.
-        </Text>
-      ) : action === "update" ? (
-        table
-      ) : (
-        // These are all of its fields.
-        <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-          <summary>
-            {action === "create" ? "Created" : "Removed"}, with {counted(fields.length, "field")}
-          </summary>
-          {isOpen && table}
-        </details>
-      )}
+      <FieldChanges label={`Fields of ${nameOf(change)}`} action={action} fields={fields} />
     </div>
   );
 }

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { useProductTitle } from "../api/queries";
 import type { Request } from "../api/types";
 import { requestLink, resourceLink } from "../links";
+import { isMerged } from "../resource/history";
 import { CostFigure } from "../ui/CostFigure";
 import { Facts, Panel } from "../ui/Panel";
 import { Pill, StatePill } from "../ui/Pill";
@@ -91,13 +92,13 @@ export function Particulars({ request }: { request: Request }) {
 
 function Resources({ request: { changes, phase, pullRequest } }: { request: Request }) {
   const titleOf = useProductTitle();
-  const isMerged =
-    Boolean(pullRequest?.mergeCommit) || ["syncing", "provisioning", "ready", "unchanged"].includes(phase);
+  const isInGit = isMerged({ phase, pullRequest }) || phase === "unchanged";
   return (
     <Panel title={changes.length > 1 ? "Resources" : "Resource"}>
       <Stack gap="xs">
         {changes.map((change) => {
-          const exists = change.action === "create" ? isMerged : phase !== "deleted";
+          const exists =
+            change.action === "create" ? isInGit || change.step === "adopt" : phase !== "deleted";
           return (
             <Group key={resourceLink(change)} justify="space-between" wrap="nowrap">
               <div>
@@ -113,6 +114,7 @@ function Resources({ request: { changes, phase, pullRequest } }: { request: Requ
                 <Text size="xs" c="dimmed">
                   {titleOf(change.product)} on {change.controlPlane}
                 </Text>
+                {change.step && <Text size="xs">Step: {capitalized(change.step)}</Text>}
                 {changes.length > 1 && change.health && (
                   <Stack gap={4} mt={4} align="flex-start">
                     <StatePill state={change.health} />

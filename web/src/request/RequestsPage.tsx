@@ -1,5 +1,5 @@
 import { Button, Group, NativeSelect, SegmentedControl } from "@mantine/core";
-import { GitPullRequest, Plus } from "lucide-react";
+import { FileCode, GitPullRequest, Plus } from "lucide-react";
 import { Link } from "react-router";
 
 import { useRequests } from "../api/queries";
@@ -8,6 +8,7 @@ import { useMe, useRight } from "../session/me";
 import { Empty } from "../ui/Empty";
 import { Pager, useCursor, useFilters } from "../ui/filters";
 import { Heading } from "../ui/Heading";
+import { LinkButton } from "../ui/LinkButton";
 import { Loaded } from "../ui/Loaded";
 import { Panel } from "../ui/Panel";
 import { humanized } from "../ui/words";
@@ -40,6 +41,16 @@ export function NewRequestButton() {
   );
 }
 
+export function ApplyButton() {
+  return (
+    useRight("request") && (
+      <LinkButton to="/requests/apply" icon={FileCode}>
+        Apply YAML
+      </LinkButton>
+    )
+  );
+}
+
 export function RequestsPage() {
   const { filters, change, isFiltered } = useFilters(["phase", "whose"]);
   const me = useMe();
@@ -51,7 +62,15 @@ export function RequestsPage() {
   });
   return (
     <>
-      <Heading title="Requests" actions={<NewRequestButton />}>
+      <Heading
+        title="Requests"
+        actions={
+          <>
+            <ApplyButton />
+            <NewRequestButton />
+          </>
+        }
+      >
         Every request that you may read, newest first.
       </Heading>
       <Group gap="xs">

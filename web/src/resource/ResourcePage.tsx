@@ -1,9 +1,12 @@
-import { Anchor, Button, Text } from "@mantine/core";
-import { History, Pencil } from "lucide-react";
+import { Anchor, Text } from "@mantine/core";
+import { Copy, GitPullRequest, Pencil } from "lucide-react";
 import { Link } from "react-router";
 
 import { useHistory, useProductTitle, useResource } from "../api/queries";
 import type { Resource } from "../api/types";
+import { AdoptNotice } from "../handover/AdoptNotice";
+import { MoveMenu } from "../handover/MoveMenu";
+import { ObservationPanel } from "../handover/ObservationPanel";
 import { addressOf, requestLink, resourceLink, useAddress } from "../links";
 import { RequestTable } from "../request/RequestTable";
 import { useRight } from "../session/me";
@@ -11,6 +14,7 @@ import { Code } from "../ui/Code";
 import { Empty } from "../ui/Empty";
 import { Pager, useCursor } from "../ui/filters";
 import { Heading } from "../ui/Heading";
+import { LinkButton } from "../ui/LinkButton";
 import { Loaded } from "../ui/Loaded";
 import { Message, Notice } from "../ui/Notice";
 import { Columns, Facts, Panel } from "../ui/Panel";
@@ -22,6 +26,7 @@ import { DeliveryPanel } from "./DeliveryPanel";
 import { DiagnosisCard } from "./DiagnosisCard";
 import { DriftPanel } from "./DriftPanel";
 import { isUnmerged } from "./history";
+import { HistoryPanel } from "./HistoryPanel";
 import { Outputs } from "./Outputs";
 import { TreePanel } from "./TreePanel";
 
@@ -36,8 +41,8 @@ export function ResourcePage() {
 function ResourceView({ resource }: { resource: Resource & { etag?: string } }) {
   const title = useProductTitle()(resource.product);
   const pending = useHistory(addressOf(resource)).data?.items.find(isUnmerged);
-  const mayChange = useRight("request") && resource.git && !pending;
-  const { diagnosis, git, stale, expiresAt } = resource;
+  const mayRequest = useRight("request") && !pending;
+  const { diagnosis, git, stale, expiresAt, observation } = resource;
   const facts = (
     <Facts
       of={[
@@ -61,17 +66,17 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
           </span>
         }
         actions={
-          mayChange && (
+          mayRequest &&
+          git && (
             <>
               <DeleteButton resource={resource} etag={resource.etag} />
-              <Button
-                component={Link}
-                to={resourceLink(resource, "/change")}
-                variant="default"
-                leftSection={<Pencil size={15} />}
-              >
+              <MoveMenu resource={resource} />
+              <LinkButton to={resourceLink(resource, "/copy")} icon={Copy}>
+                Copy
+              </LinkButton>
+              <LinkButton to={resourceLink(resource, "/change")} icon={Pencil}>
                 Change
-              </Button>
+              </LinkButton>
             </>
           )
         }
@@ -94,6 +99,12 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
           </Text>
         </Notice>
       )}
+      {!git && resource.onCluster && resource.health !== "deleting" && (
+        <AdoptNotice resource={resource} mayRequest={mayRequest} />
+      )}
+      {observation && (
+        <ObservationPanel resource={resource} observation={observation} mayRequest={mayRequest} />
+      )}
       <TreePanel resource={resource} />
       <Columns
         side={
@@ -105,7 +116,8 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
         }
       >
         <DriftPanel drift={resource.drift} />
-        <HistoryPanel resource={resource} />
+        {git && <HistoryPanel resource={resource} />}
+        <RequestsPanel resource={resource} />
         {resource.manifest && (
           <Panel title="Spec in Git, as rendered" flush>
             <Code text={JSON.stringify(resource.manifest.spec ?? {}, null, 2)} />
@@ -116,18 +128,16 @@ function ResourceView({ resource }: { resource: Resource & { etag?: string } }) 
   );
 }
 
-function HistoryPanel({ resource }: { resource: Resource }) {
+function RequestsPanel({ resource }: { resource: Resource }) {
   return (
-    <Panel title="History" flush>
+    <Panel title="Requests" flush>
       <Loaded query={useHistory(addressOf(resource), useCursor())}>
         {(page) =>
           page.total === 0 ? (
-            <Empty icon={History} title="No request has touched it">
-              Its history is in Git.
-            </Empty>
+            <Empty icon={GitPullRequest} title="No request has touched it" />
           ) : (
             <>
-              <RequestTable label="History" requests={page.items} />
+              <RequestTable label="Requests" requests={page.items} />
               {page.total > page.items.length && <Pager page={page} noun="request" />}
             </>
           )

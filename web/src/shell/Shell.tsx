@@ -3,18 +3,20 @@ import { useDisclosure } from "@mantine/hooks";
 import {
   Activity,
   BookOpen,
+  Coins,
   FlaskConical,
   GitPullRequest,
   LayoutGrid,
   ScrollText,
   Stamp,
+  Waves,
 } from "lucide-react";
 import { Suspense, useEffect, useRef } from "react";
 import { Link, Outlet, ScrollRestoration, useLocation } from "react-router";
 
 import { useLive } from "../api/live";
 import { useLogin, useUndecided } from "../api/queries";
-import { root } from "../links";
+import { CAMPAIGNS, root } from "../links";
 import { useRight } from "../session/me";
 import { Loading } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
@@ -108,14 +110,17 @@ function useFocusOnNewPage() {
 function Navigation({ onChoice }: { onChoice: () => void }) {
   const approves = useRight("approve");
   const waiting = useUndecided(approves).data?.filter((it) => it.may.approve).length;
-  const section = useLocation().pathname.replace(/^\/resources/, "/fleet");
+  const path = useLocation().pathname.replace(/^\/resources(?!\/costs$)/, "/fleet");
   const entries = [
     { to: "/catalog", label: "Catalog", Icon: LayoutGrid },
     { to: "/fleet", label: "Fleet", Icon: Activity },
+    { to: "/resources/costs", label: "Costs", Icon: Coins },
     { to: "/requests", label: "Requests", Icon: GitPullRequest },
+    { to: CAMPAIGNS, label: "Campaigns", Icon: Waves },
     { to: "/approvals", label: "Approvals", Icon: Stamp, count: waiting },
     ...(approves ? [{ to: "/audit", label: "Audit", Icon: ScrollText }] : []),
   ];
+  const section = entries.findLast((it) => path.startsWith(it.to))?.to;
   return (
     <>
       {entries.map(({ to, label, Icon, count }) => (
@@ -125,7 +130,7 @@ function Navigation({ onChoice }: { onChoice: () => void }) {
           to={to}
           label={label}
           className={classes.link}
-          aria-current={section.startsWith(to) ? "page" : undefined}
+          aria-current={section === to ? "page" : undefined}
           leftSection={<Icon size={17} />}
           rightSection={count ? <Badge size="sm">{count}</Badge> : null}
           onClick={onChoice}

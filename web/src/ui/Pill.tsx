@@ -8,14 +8,16 @@ import {
   Clock,
   GitPullRequest,
   type LucideIcon,
+  Pencil,
   RefreshCw,
   Replace,
+  SkipForward,
   Stamp,
   Trash2,
 } from "lucide-react";
 import type { ReactNode } from "react";
 
-import type { Health, Phase } from "../api/types";
+import type { CampaignPhase, Health, MemberState, Phase, Prospect } from "../api/types";
 import classes from "./ui.module.css";
 import { humanized } from "./words";
 
@@ -27,7 +29,9 @@ interface Look {
   icon: LucideIcon;
 }
 
-const LOOKS: Record<Health | Phase, Look> = {
+export type State = Health | Phase | CampaignPhase | MemberState | Prospect;
+
+const LOOKS: Record<State, Look> = {
   ready: { tone: "good", icon: CircleCheck },
   progressing: { tone: "busy", icon: RefreshCw },
   failing: { tone: "bad", icon: CircleX },
@@ -47,6 +51,14 @@ const LOOKS: Record<Health | Phase, Look> = {
   cancelled: { tone: "quiet", icon: Ban },
   superseded: { tone: "quiet", icon: Replace },
   failed: { tone: "bad", icon: CircleX },
+  running: { tone: "busy", icon: RefreshCw },
+  done: { tone: "good", icon: CircleCheck },
+  pending: { tone: "quiet", icon: Clock },
+  rolling_out: { tone: "busy", icon: RefreshCw },
+  skipped: { tone: "quiet", icon: SkipForward },
+  changes: { tone: "busy", icon: Pencil },
+  refused: { tone: "bad", icon: Ban },
+  unplanned: { tone: "warn", icon: CircleHelp },
 };
 
 /** From the worst to the best. */
@@ -77,6 +89,6 @@ export function Pill({
   );
 }
 
-export function StatePill({ state }: { state: Health | Phase }) {
+export function StatePill({ state }: { state: State }) {
   return <Pill {...lookOf(state)}>{humanized(state)}</Pill>;
 }

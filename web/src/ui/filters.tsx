@@ -1,11 +1,12 @@
 // A list's filters and its page are kept in the URL, so that a link shows what its sender saw.
 
-import { Button, Group, Text, TextInput } from "@mantine/core";
+import { Button, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { Search, X } from "lucide-react";
 import { useState } from "react";
 import { useLocation, useSearchParams } from "react-router";
 
+import { PageBar } from "./paging";
 import { counted } from "./words";
 
 export function useFilters<Name extends string>(names: readonly Name[]) {
@@ -91,30 +92,12 @@ export function Pager({ page, noun }: { page: { total: number; nextCursor?: stri
     setParams(next, { state: { trail }, preventScrollReset: true });
   }
   return (
-    <Group justify="space-between" px="md" py="xs" style={{ borderTop: "1px solid var(--line)" }}>
-      <Text size="sm" c="dimmed" role="status">
-        {counted(page.total, noun)}
-      </Text>
-      {(cursor || page.nextCursor) && (
-        <Group gap="xs">
-          <Button
-            variant="default"
-            size="xs"
-            disabled={!cursor}
-            onClick={() => go(trail.at(-1), trail.slice(0, -1))}
-          >
-            {cursor && trail.length === 0 ? "First" : "Previous"}
-          </Button>
-          <Button
-            variant="default"
-            size="xs"
-            disabled={!page.nextCursor}
-            onClick={() => go(page.nextCursor, [...trail, cursor])}
-          >
-            Next
-          </Button>
-        </Group>
-      )}
-    </Group>
+    <PageBar
+      backLabel={cursor && trail.length === 0 ? "First" : "Previous"}
+      onBack={cursor ? () => go(trail.at(-1), trail.slice(0, -1)) : undefined}
+      onNext={page.nextCursor ? () => go(page.nextCursor, [...trail, cursor]) : undefined}
+    >
+      {counted(page.total, noun)}
+    </PageBar>
   );
 }

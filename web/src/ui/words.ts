@@ -27,7 +27,11 @@ export const nameOf = ({ namespace, name }: ResourceId) => (namespace ? `${names
 export const askerOf = ({ requester, actor }: Pick<Request, "requester" | "actor">) =>
   actor && actor !== requester ? `${actor}, for ${requester}` : requester;
 
-export function money(amount: number, { currency }: Cost, signDisplay: "auto" | "exceptZero" = "auto") {
+export function money(
+  amount: number,
+  { currency }: Pick<Cost, "currency">,
+  signDisplay: "auto" | "exceptZero" = "auto",
+) {
   // A price list may count in a unit of its own, such as credits.
   if (!currency || !/^[A-Z]{3}$/.test(currency))
     return `${amount.toLocaleString("en", { signDisplay })} ${currency ?? ""}`;

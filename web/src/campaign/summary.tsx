@@ -1,0 +1,40 @@
+// What the list and a campaign's own page both say of it.
+
+import { Group } from "@mantine/core";
+
+import { useProductTitle } from "../api/queries";
+import type { CampaignSummary, MemberState } from "../api/types";
+import { lookOf, Pill } from "../ui/Pill";
+import { humanized, number } from "../ui/words";
+
+const STATES: MemberState[] = [
+  "failed",
+  "in_review",
+  "rolling_out",
+  "pending",
+  "ready",
+  "unchanged",
+  "skipped",
+  "cancelled",
+];
+
+export function useCampaignTitle() {
+  const titleOf = useProductTitle();
+  return ({ asked: { select }, id }: CampaignSummary) =>
+    `${titleOf(select.product)} campaign …${id.slice(-8)}`;
+}
+
+export const waveOf = ({ wave, waveCount }: CampaignSummary) =>
+  wave ? `${wave} of ${waveCount}` : `All ${waveCount}`;
+
+export function Tally({ campaign: { states } }: { campaign: CampaignSummary }) {
+  return (
+    <Group gap={4}>
+      {STATES.filter((it) => states[it]).map((state) => (
+        <Pill key={state} {...lookOf(state)}>
+          {number(states[state] ?? 0)} {humanized(state).toLowerCase()}
+        </Pill>
+      ))}
+    </Group>
+  );
+}

@@ -1,0 +1,82 @@
+import { useSetState } from "@mantine/hooks";
+import { useState } from "react";
+
+import { useProduct, useResource } from "../api/queries";
+import type { Product, RequestBody, Resource } from "../api/types";
+import { resourceLink, useAddress } from "../links";
+import { ForRequesters } from "../session/ForRequesters";
+import { Heading } from "../ui/Heading";
+import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
+import { Panel } from "../ui/Panel";
+import { nameOf } from "../ui/words";
+import { contentOf, filledContent, without } from "./content";
+import { Editor } from "./Editor";
+import { fieldName } from "./faults";
+import classes from "./form.module.css";
+import { BodyInput, PlaneInput } from "./inputs";
+import { type Fields, fieldsOf, mergePatch } from "./json";
+import { RequestPanel, SpecPanel } from "./panels";
+import { lockedPaths } from "./unknown";
+
+export default function CopyPage() {
+  const address = useAddress();
+  const [resource, product] = [useResource(address), useProduct(address.product, address.controlPlane)];
+  return (
+    <Loaded query={resource}>
+      {(source) => (
+        <>
+          <Heading title={`Copy ${nameOf(source)}`} back={{ to: resourceLink(source), label: "Resource" }}>
+            A new resource starts from its spec. No data is copied.
+          </Heading>
+          <ForRequesters>
+            <Loaded query={product}>
+              {(it) => <CopyForm key={resourceLink(source)} source={source} product={it} />}
+            </Loaded>
+          </ForRequesters>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function CopyForm({ source, product }: { source: Resource; product: Product }) {
+  const { controlPlane, namespace, name } = source;
+  const { spec } = contentOf(source.manifest);
+  const notTaken = [...product.perEnvironment, ...lockedPaths({ spec }, source.unknown).map(fieldName)];
+  const [taken] = useState(() => without({ spec }, notTaken));
+  const [draft, set] = useSetState<Fields>({ ...taken, controlPlane, namespace });
+  const filled = filledContent(product, draft, taken);
+  const body: RequestBody = {
+    action: "create",
+    product: product.id,
+    from: { controlPlane, namespace, name },
+    ...draft,
+    ...filled,
+    // The service makes the copy, and knows more that must not be taken. It gets only the user's edits.
+    spec: mergePatch(fieldsOf(filledContent(product, taken, taken).spec), fieldsOf(filled.spec)),
+  };
+  const toFill = notTaken.filter((it) => !product.takeoverFields.includes(it));
+  const form = { draft, set };
+  return (
+    <Editor submission={{ body }} verb="Submit request" waitsForPlan>
+      <Panel title="Name and place">
+        <div className={classes.grid}>
+          <BodyInput field="name" label="Name" required {...form} />
+          {product.namespaced && <BodyInput field="namespace" label="Namespace" required {...form} />}
+          <PlaneInput field="controlPlane" {...form} />
+        </div>
+      </Panel>
+      {toFill.length > 0 && (
+        <Notice tone="quiet" title="These fields are not copied">
+          <span className="mono">{toFill.join(", ")}</span>
+        </Notice>
+      )}
+      <SpecPanel product={product} {...form} />
+      <RequestPanel
+        lifetimeHint="After this, the copy’s deletion is proposed. Left out, it stays."
+        {...form}
+      />
+    </Editor>
+  );
+}

@@ -1,0 +1,33 @@
+import { Box, Text } from "@mantine/core";
+
+import type { Plan } from "../api/types";
+import { hasPreview, Previews } from "../preview/Previews";
+import { Difference } from "../request/Difference";
+import { Subsection } from "../request/Subsection";
+
+export const deletedBy = (plan?: Plan) => plan?.changes.filter((it) => it.action === "delete") ?? [];
+
+/** What a plan does in the cloud, to the objects and to the files. */
+export function PlannedChanges({ plan }: { plan?: Plan }) {
+  // A deletion has no files until it is confirmed, and has to be seen before that.
+  if (!plan || (plan.files.length === 0 && deletedBy(plan).length === 0)) {
+    return (
+      <Text size="sm" c="dimmed" p="md">
+        {plan?.valid ? "Git says this already." : "The changes show here once they can be written."}
+      </Text>
+    );
+  }
+  const { changes, files } = plan;
+  return (
+    <>
+      {changes.some(hasPreview) && (
+        <Subsection title="In the cloud">
+          <Box px="md" pt={8} pb="sm">
+            <Previews changes={changes} />
+          </Box>
+        </Subsection>
+      )}
+      <Difference changes={changes} files={files} whole={changes.every((it) => it.action === "create")} />
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { Button, Group, Loader, Stack } from "@mantine/core";
+import type { ReactNode } from "react";
+
+import { requireSamePlan } from "../api/plan";
+import { useSubmit } from "../api/submit";
+import { BodyInput, ReasonInput } from "../form/inputs";
+import { Verdict } from "../request/Verdict";
+import { CostFigure } from "../ui/CostFigure";
+import { Loaded } from "../ui/Loaded";
+import { ErrorNotice } from "../ui/Notice";
+import { Panel } from "../ui/Panel";
+import { deletedBy, PlannedChanges } from "./PlannedChanges";
+import type { Proposal } from "./useProposal";
+
+interface Props {
+  proposal: Proposal;
+  verb: string;
+  /** The inputs around it hold something that is not in the plan. */
+  isHeld?: boolean;
+  onSubmitted?: () => Promise<unknown>;
+  /** Further inputs. */
+  children?: ReactNode;
+}
+
+/** A plan, and the button that submits that plan and no other. */
+export function ProposalPanel({ proposal, verb, isHeld, onSubmitted, children }: Props) {
+  const { submission, form, query, isCurrent } = proposal;
+  const submit = useSubmit({ check: () => requireSamePlan(query), onSubmitted });
+  const names = deletedBy(query.data).map((it) => it.name);
+  const unconfirmed = query.data?.errors.filter((it) => /(^|\.)confirm$/.test(it.field));
+  return (
+    <Panel title="Plan" flush aside={!isCurrent && <Loader size={14} aria-hidden />}>
+      <Stack p="md" gap="sm" aria-live="polite">
+        <Loaded query={query}>
+          {(plan) => (
+            <>
+              {plan.changes.length > 0 && <CostFigure cost={plan.cost} />}
+              <Verdict plan={plan} blanks={unconfirmed} />
+            </>
+          )}
+        </Loaded>
+      </Stack>
+      {Boolean(query.data?.changes.length) && <PlannedChanges plan={query.data} />}
+      <Stack p="md" gap="sm" style={{ borderTop: "1px solid var(--line)" }}>
+        {children}
+        {names.length > 0 && (
+          <BodyInput field="confirm" label={`Type “${names.join(", ")}” to confirm`} {...form} />
+        )}
+        <ReasonInput {...form} />
+        <ErrorNotice title="It was not submitted" error={submit.error} />
+        <Group justify="flex-end">
+          <Button
+            color={names.length > 0 ? "red.9" : undefined}
+            disabled={!isCurrent || !query.data?.valid || isHeld}
+            loading={submit.isPending}
+            onClick={() => submit.mutate(submission)}
+          >
+            {verb}
+          </Button>
+        </Group>
+      </Stack>
+    </Panel>
+  );
+}
