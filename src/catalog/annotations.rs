@@ -4,12 +4,13 @@ use itertools::Itertools;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::Value;
 
+use super::handover::HandoverFields;
 use super::unique::{NAME, NAMESPACE};
 use super::walk::schema_at;
 use crate::model::{Code, Fault, FieldPath};
 
 const PREFIX: &str = "claimdesk.io/";
-const KNOWN: [&str; 11] = [
+const KNOWN: [&str; 15] = [
     "title",
     "description",
     "aliases",
@@ -21,6 +22,10 @@ const KNOWN: [&str; 11] = [
     "references",
     "protection-field",
     "unique",
+    "per-environment",
+    "external-name-field",
+    "management-policies-field",
+    "deletion-policy-field",
 ];
 const USUAL_REGION_FIELDS: [&str; 6] = [
     "spec.region",
@@ -120,6 +125,26 @@ impl<'a> Annotations<'a> {
         };
         let combinations = entries.filter_map(|entry| entry.split('+').map(&mut field).collect());
         combinations.unique().collect()
+    }
+
+    pub fn per_environment(&mut self) -> Vec<FieldPath> {
+        const ANY: [&str; 6] = ["string", "integer", "number", "boolean", "object", "array"];
+        let paths = self.list("per-environment");
+        paths.filter_map(|path| self.typed_field("per-environment", path, &ANY)).collect()
+    }
+
+    pub fn handover(&mut self) -> HandoverFields {
+        let mut field = |name, kind| self.typed_field(name, self.text(name)?, &[kind]);
+        let fields = HandoverFields {
+            external_name: field("external-name-field", "string"),
+            management_policies: field("management-policies-field", "array"),
+            deletion_policy: field("deletion-policy-field", "string"),
+        };
+        if fields.external_name.is_some() && fields.management_policies.is_none() {
+            let message = "needs claimdesk.io/management-policies-field beside it";
+            self.faults.push(fault("external-name-field", message));
+        }
+        fields
     }
 
     pub fn into_faults(self) -> Vec<Fault> {

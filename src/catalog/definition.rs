@@ -177,6 +177,8 @@ fn offer(
         references: annotations.references(),
         protection_field: annotations.protection_field(),
         unique: annotations.unique(),
+        per_environment: annotations.per_environment(),
+        handover: annotations.handover(),
         group: spec.group,
         kind,
         plural,

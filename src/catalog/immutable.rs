@@ -38,8 +38,7 @@ impl ImmutableFields {
             field.steps().iter().filter(|it| matches!(it, Step::Key(_))).cloned().collect();
         let mut known = [&*BUILT_IN, &self.0].into_iter().filter_map(|it| it.get(&kind)).flatten();
         let settings = FieldPath::from("spec.forProvider");
-        known
-            .any(|it| keys.is_within(&settings.steps().iter().chain(it.steps()).cloned().collect()))
+        known.any(|it| keys.is_within(&settings.join(it)))
     }
 }
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::composition::{self, Composition, CompositionChoice, Selection};
 use super::example;
+use super::handover::HandoverFields;
 use super::machinery::Shape;
 use super::review::Review;
 use super::walk::{items, schema_at};
@@ -38,6 +39,8 @@ pub struct Product {
     pub address_ranges: Vec<FieldPath>,
     /// The boolean that keeps a resource from being deleted.
     pub protection_field: Option<FieldPath>,
+    pub handover: HandoverFields,
+    pub(super) per_environment: Vec<FieldPath>,
     /// Each entry's fields together may not be the same in two resources.
     pub(super) unique: Vec<Vec<FieldPath>>,
     pub(super) references: Option<Vec<(FieldPath, String)>>,

@@ -41,6 +41,16 @@ impl Product {
         id: &ResourceId,
         catalog: &Catalog,
     ) -> Vec<ResourceId> {
+        self.references_in(object, id, catalog).into_iter().map(|(_, named)| named).collect()
+    }
+
+    /// As [`Self::named_resources`], each with the field that names it.
+    pub fn references_in(
+        &self,
+        object: &Value,
+        id: &ResourceId,
+        catalog: &Catalog,
+    ) -> Vec<(FieldPath, ResourceId)> {
         search(&object["spec"], |cursor, value| {
             let name = value.as_str()?;
             let word = match &self.references {
@@ -56,12 +66,13 @@ impl Product {
             let target =
                 catalog.kinds().filter(is_meant).min_by_key(|it| it.group != self.group)?;
             let there = cursor.holder()["namespace"].as_str().or(id.namespace.as_deref());
-            Some(ResourceId {
+            let named = ResourceId {
                 control_plane: id.control_plane.clone(),
                 product: target.id.clone(),
                 namespace: there.filter(|_| target.namespaced).map(str::to_owned),
                 name: name.to_owned(),
-            })
+            };
+            Some((FieldPath::from("spec").join(&cursor.path()), named))
         })
     }
 }

@@ -86,6 +86,8 @@ impl Product {
             let revision = self.shape.machinery_path().key("compositionRevisionRef");
             fields.push((revision, "can get around the enforced Composition"));
         }
+        let effect = "belongs to the actions take_over and manage";
+        fields.extend(self.handover.guarded().map(|field| (field.clone(), effect)));
         let metadata = FieldPath::from("metadata");
         fields.extend(METADATA_FIELDS.map(|(name, effect)| (metadata.key(name), effect)));
         fields

@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 
 use super::clone::{BareClone, Draft, NewCommit};
 use super::files::{self, Changes};
-use super::{Error, Remote, Result};
+use super::log::Log;
+use super::{Error, Past, Remote, Result};
 use crate::delivery::Tree;
 use crate::model::{Proposal, Target};
 
@@ -23,6 +24,8 @@ pub struct Branch {
     folder: PathBuf,
     last_fetch: Mutex<Option<Fetch>>,
     head: Mutex<Option<Head>>,
+    /// Empty until somebody asks for a history.
+    log: Mutex<Log>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +50,7 @@ impl Branch {
             folder,
             last_fetch: Mutex::default(),
             head: Mutex::default(),
+            log: Mutex::default(),
         }))
     }
 
@@ -94,6 +98,11 @@ impl Branch {
 
     pub async fn changes(self: &Arc<Self>, from: Option<Oid>, to: Oid) -> Result<Changes> {
         self.with_clone(move |_, clone| files::changes(clone.repository(), from, to)).await
+    }
+
+    /// The commits up to `head`. It blocks, and the first call reads them all.
+    pub fn past(&self, head: Oid) -> Result<Past<'_>> {
+        Past::open(&self.folder, &self.log, head)
     }
 
     /// The commit that the branch had before this one.

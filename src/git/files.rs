@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use git2::{DiffFile, DiffOptions, FileMode, Oid, Repository};
+use git2::{DiffOptions, FileMode, Oid, Repository};
 
-use super::Result;
+use super::{Result, log};
 use crate::delivery::{Blobs, File, Tree};
 use crate::manifest::check_length;
+use crate::render::Inputs;
 
 #[derive(Default)]
 pub struct Changes {
@@ -30,26 +31,50 @@ pub(super) fn changes(repository: &Repository, from: Option<Oid>, to: Oid) -> Re
     for delta in difference.deltas() {
         let new = delta.new_file();
         let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default()).into_owned();
-        let file = new.exists().then(|| read(repository, &path, &new)).transpose()?;
+        let file = new
+            .exists()
+            .then(|| read(repository, &path, new.id(), new.mode().into()))
+            .transpose()?;
         files.push((path, file));
     }
     Ok(Changes { files, is_whole: old.is_none() })
 }
 
-fn read(repository: &Repository, path: &str, file: &DiffFile) -> Result<File> {
-    let blob = || repository.find_blob(file.id());
-    Ok(match file.mode() {
-        FileMode::Link => {
-            File::link(file.id(), String::from_utf8_lossy(blob()?.content()).into_owned())
+/// What `tree` lacks of a commit, as far as these paths go.
+pub(super) fn changes_among(
+    repository: &Repository,
+    tree: &Tree,
+    commit: Oid,
+    paths: &Inputs,
+) -> Result<Changes> {
+    let then = log::files_at(repository, commit, paths)?;
+    let in_folders = paths.folders.iter().flat_map(|it| tree.below(it));
+    let held = paths.files.iter().map(String::as_str).chain(in_folders);
+    let gone = held.filter(|it| tree.file(it).is_some() && !then.contains_key(*it));
+    let mut files = Vec::from_iter(gone.map(|it| (it.to_owned(), None)));
+    for (path, (blob, mode)) in then {
+        if tree.file(&path).is_none_or(|it| it.version != blob) {
+            let file = read(repository, &path, blob, mode)?;
+            files.push((path, Some(file)));
         }
+    }
+    Ok(Changes { files, is_whole: false })
+}
+
+fn read(repository: &Repository, path: &str, id: Oid, mode: i32) -> Result<File> {
+    let blob = || repository.find_blob(id);
+    Ok(if mode == i32::from(FileMode::Link) {
+        File::link(id, String::from_utf8_lossy(blob()?.content()).into_owned())
+    } else if mode == i32::from(FileMode::Commit) {
         // A submodule is like a link to somewhere out of our reach.
-        FileMode::Commit => File::link(file.id(), "/".to_owned()),
-        _ if File::is_data(path) => match check_length(repository.odb()?.read_header(file.id())?.0)
-        {
-            Ok(()) => File::committed(path, file.id(), blob()?.content()),
-            Err(error) => File::faulty(file.id(), error.to_string()),
-        },
-        _ => File::unread(file.id()),
+        File::link(id, "/".to_owned())
+    } else if File::is_data(path) {
+        match check_length(repository.odb()?.read_header(id)?.0) {
+            Ok(()) => File::committed(path, id, blob()?.content()),
+            Err(error) => File::faulty(id, error.to_string()),
+        }
+    } else {
+        File::unread(id)
     })
 }
 

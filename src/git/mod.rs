@@ -5,6 +5,8 @@ mod checkout;
 mod clone;
 mod error;
 mod files;
+mod log;
+mod past;
 mod remote;
 
 pub use branch::Branch;
@@ -12,4 +14,6 @@ pub use checkout::Checkout;
 pub use clone::{Draft, Identity, NewCommit, ensure_bare_repository};
 pub use error::{Error, Result};
 pub use files::Changes;
+pub use log::LogEntry;
+pub use past::Past;
 pub use remote::{Login, Password, Remote, Rotating, Ssh, set_network_timeouts, trust_authorities};

@@ -27,6 +27,10 @@ impl Deadlines {
         mismatch: &Mismatch,
         since: Timestamp,
     ) -> Option<Finding> {
+        // Such a spec only describes the cloud resource, rightly or not.
+        if object.external.as_ref().is_some_and(|it| it.is_observed) {
+            return None;
+        }
         let Mismatch { field, wanted, reported, is_blank, .. } = mismatch;
         let reported = if reported.is_null() { "nothing".to_owned() } else { reported.to_string() };
         let state = format!("asks for {wanted} in {field}, and the cloud still reports {reported}");

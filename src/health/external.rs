@@ -29,7 +29,9 @@ pub struct External {
     pub name: Option<Box<str>>,
     /// It stays in the cloud when the managed resource is deleted.
     pub is_orphaned: bool,
-    /// Equal for two that may be one cloud resource. None for one that is only observed.
+    /// Its policies let it change nothing.
+    pub is_observed: bool,
+    /// Equal for two that may be one cloud resource.
     pub mark: Option<u64>,
     /// The mark rests on the name of a ProviderConfig, which means another in each namespace.
     is_mark_namespaced: bool,
@@ -58,7 +60,7 @@ impl External {
         };
         let (config, global_id) =
             (&spec["providerConfigRef"], global_id(&object["status"]["atProvider"]));
-        let mark = name.as_ref().filter(|_| !is_observed).map(|name| {
+        let mark = name.as_ref().map(|name| {
             let place = global_id.map_or_else(
                 || {
                     let places =
@@ -79,6 +81,7 @@ impl External {
                 true => spec["deletionPolicy"] == "Orphan",
                 false => !policies.contains(&"Delete"),
             },
+            is_observed,
             mark,
             is_mark_namespaced: global_id.is_none() && config["kind"] == "ProviderConfig",
         })

@@ -17,6 +17,7 @@ mod external;
 mod finding;
 mod gitops;
 mod object;
+mod observation;
 mod references;
 mod retries;
 mod rollout;
@@ -40,6 +41,7 @@ pub use gitops::{
     assess_gitops_object, audience_of, withhold_message,
 };
 pub use object::Object;
+pub use observation::{CloudDifference, Observation};
 pub use references::parts as parts_of;
 pub use rollout::{first_difference, first_leftover, pending_choice};
 pub use settings::{HealthSettings, Timeouts};

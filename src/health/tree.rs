@@ -105,16 +105,16 @@ impl Node {
 
     /// Equal for two managed resources that manage one cloud resource.
     pub fn identity(&self) -> Option<u64> {
-        self.external()?.identity(self.id.namespace.as_deref())
+        self.external().filter(|it| !it.is_observed)?.identity(self.id.namespace.as_deref())
     }
 
     /// As [`Self::identity`], but taking ProviderConfigs of one name to lead to one account.
     pub fn likely_identity(&self) -> Option<u64> {
-        self.external()?.mark
+        self.external().filter(|it| !it.is_observed)?.mark
     }
 
     /// What an Object wraps is that Object's cloud resource, and has none of its own here.
-    fn external(&self) -> Option<&External> {
+    pub(super) fn external(&self) -> Option<&External> {
         self.object().filter(|_| self.link != Link::Wrapped)?.external.as_ref()
     }
 

@@ -3,6 +3,7 @@
 mod branch;
 mod changes;
 mod directory;
+mod history;
 mod identity;
 mod layout;
 mod object;
@@ -22,6 +23,7 @@ mod update;
 pub use branch::BaseBranch;
 pub use changes::received;
 pub use directory::{Cohort, Cohorts, Directory, Members};
+pub use history::{Bookmark, Version};
 pub use identity::Manifest;
 pub use layout::Layout;
 pub use object::Object;

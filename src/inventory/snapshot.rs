@@ -18,7 +18,7 @@ use crate::delivery::{
 };
 use crate::manifest::{differences, invites_substitution};
 use crate::model::digest_of;
-use crate::render::Error;
+use crate::render::{Error, Inputs};
 
 type Units = OrdMap<Unit, Arc<Rendering>>;
 
@@ -77,6 +77,11 @@ impl Snapshot {
 
     pub fn rendering(&self, unit: &Unit) -> Option<&Rendering> {
         self.units.get(unit).map(AsRef::as_ref)
+    }
+
+    /// None for a unit that reads nothing but its own file.
+    pub(super) fn inputs_of(&self, unit: &Unit) -> Option<&Inputs> {
+        Some(&self.rendering(unit)?.dependencies.as_ref()?.inputs)
     }
 
     pub fn objects(&self) -> impl Iterator<Item = &Arc<Object>> {
@@ -174,6 +179,13 @@ impl Snapshot {
             (Reverse(name(it)), is_elsewhere, differences(it, &object.value).len())
         });
         documents
+    }
+
+    /// An object's manifest as it is written, unless other environments share its file.
+    pub fn own_manifest_of(&self, object: &Object) -> Option<&Value> {
+        let renderings = self.objects_from(&object.path).count();
+        let (_, written) = *self.manifests_of(object).first()?;
+        (renderings <= self.tree.documents(&object.path).len()).then_some(written)
     }
 
     /// The [root](Object::root) of each route by which a file is read.

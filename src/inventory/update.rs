@@ -21,6 +21,9 @@ use crate::render::Error;
 /// Deliveries bring deliveries. Each level takes a round or two, and a circle has to end.
 const MOST_ROUNDS: usize = 24;
 
+/// Whether to render a unit of the snapshot that is being made.
+type Wanted<'a> = &'a dyn Fn(&Snapshot, &Unit) -> bool;
+
 pub struct Update {
     pub snapshot: Snapshot,
     /// Those that were rendered again.
@@ -43,10 +46,16 @@ impl Difference {
 
 impl Snapshot {
     /// Blocks while programs run. With no `context`, that stays as it is.
-    pub fn update(
+    pub fn update(&self, changes: Changes, context: Option<Context>) -> Update {
+        self.update_some(changes, context, &|_, _| true)
+    }
+
+    /// As [`Self::update`], but the units that are not `wanted` stay as they were.
+    pub(super) fn update_some(
         &self,
         Changes { mut files, is_whole }: Changes,
         context: Option<Context>,
+        wanted: Wanted,
     ) -> Update {
         let mut next = self.clone();
         if is_whole {
@@ -61,14 +70,14 @@ impl Snapshot {
         }
         let units = affected.units;
         next.context = context.map_or(next.context, Arc::new);
-        self.settle(next, units, rediscovers)
+        self.settle(next, units, rediscovers, wanted)
     }
 
     /// Tries again what has failed through no fault of the files.
     pub(super) fn retry(&self) -> Option<Update> {
         let passing = self.failures().filter(|(.., it)| !matches!(it.error, Error::Refused(_)));
         let units: BTreeSet<_> = passing.map(|(unit, ..)| unit.clone()).collect();
-        (!units.is_empty()).then(|| self.settle(self.clone(), units, false))
+        (!units.is_empty()).then(|| self.settle(self.clone(), units, false, &|_, _| true))
     }
 
     /// Notes what a changed file can reach. Says whether the deliveries may be others now.
@@ -107,9 +116,16 @@ impl Snapshot {
             || path::file_name(file).starts_with(".argocd-source")
     }
 
-    fn settle(&self, mut next: Self, mut units: BTreeSet<Unit>, mut rediscovers: bool) -> Update {
+    fn settle(
+        &self,
+        mut next: Self,
+        mut units: BTreeSet<Unit>,
+        mut rediscovers: bool,
+        wanted: Wanted,
+    ) -> Update {
         let mut rendered = BTreeSet::new();
         for _ in 0..MOST_ROUNDS {
+            units.retain(|it| wanted(&next, it));
             rediscovers |= next.render_again(&units);
             rendered.append(&mut units);
             if std::mem::take(&mut rediscovers) {
@@ -218,7 +234,7 @@ fn differences(before: &Snapshot, after: &Snapshot, units: &BTreeSet<Unit>) -> V
 }
 
 /// What is random differs between any two runs.
-fn says_the_same(old: &Object, new: &Object) -> bool {
+pub(super) fn says_the_same(old: &Object, new: &Object) -> bool {
     let is_random =
         |field| old.is_from_chart() && [old, new].iter().all(|it| it.unknown.contains(field));
     old.value == new.value

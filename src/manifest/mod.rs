@@ -24,6 +24,7 @@ mod skim;
 mod source;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod write;
 mod yaml;
 
@@ -43,4 +44,5 @@ pub use settings::{read_items, settings};
 pub use size::{MAX_DEPTH, Size};
 pub use skim::is_plain_data;
 pub use source::check_length;
+pub use undo::undo;
 pub use write::write;

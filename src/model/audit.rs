@@ -46,6 +46,8 @@ pub enum AuditAction {
     Call,
     /// The policies or the prices were read again.
     LoadRules,
+    /// A campaign was started or steered, or has paused or ended by itself.
+    Campaign,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display)]

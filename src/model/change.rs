@@ -6,7 +6,7 @@ use serde_json::Value;
 use sha2::{Digest as _, Sha256};
 use utoipa::ToSchema;
 
-use super::{Digest, FieldPath, Preview, ResourceId, Scope};
+use super::{Digest, FieldPath, Handover, HandoverStep, Preview, ResourceId, Scope};
 
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema, strum::Display,
@@ -45,6 +45,8 @@ pub struct Change {
     /// None in a plan that asks for none, and in a request from before there were any.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preview: Option<Preview>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub handover: Option<Handover>,
 }
 
 /// A value, or a combination of values, that no two resources of a product may have.
@@ -86,6 +88,15 @@ impl Change {
             (Some(_), Value::Null) => Action::Delete,
             (Some(_), _) => Action::Update,
         }
+    }
+
+    pub fn step(&self) -> Option<HandoverStep> {
+        self.handover.as_ref().map(|it| it.step)
+    }
+
+    /// The object that the cluster has before the change, which for an adoption Git has not.
+    pub fn previous_on_cluster(&self) -> Option<&Value> {
+        self.old.as_ref().or((self.step() == Some(HandoverStep::Adopt)).then_some(&self.new))
     }
 
     /// The new object without what its environment adds.

@@ -109,6 +109,15 @@ impl FieldPath {
         self.then(Step::Index(index))
     }
 
+    pub fn join(&self, rest: &Self) -> Self {
+        self.0.iter().chain(&rest.0).cloned().collect()
+    }
+
+    /// The map or list that holds it. The root is its own.
+    pub fn parent(&self) -> Self {
+        Self(self.0[..self.0.len().saturating_sub(1)].to_vec())
+    }
+
     pub fn steps(&self) -> &[Step] {
         &self.0
     }

@@ -29,6 +29,7 @@ pub fn change(namespace: &str, name: &str) -> Change {
         ranges: Vec::new(),
         unique: Vec::new(),
         references: Vec::new(),
+        handover: None,
         source: Default::default(),
         preview: None,
     }

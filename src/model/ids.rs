@@ -105,6 +105,11 @@ text_id! {
     Digest
 }
 
+text_id! {
+    /// A campaign's UUID. Ids sort by the time of their making.
+    CampaignId
+}
+
 /// The number of a pull request within its repository. GitLab calls it `iid`.
 #[derive(
     Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

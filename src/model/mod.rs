@@ -2,6 +2,7 @@
 
 mod approval;
 mod audit;
+mod campaign;
 mod change;
 mod check;
 mod clock;
@@ -13,6 +14,7 @@ mod filter;
 mod fix;
 #[cfg(test)]
 pub mod fixtures;
+mod handover;
 mod health;
 mod ids;
 mod json;
@@ -34,6 +36,9 @@ mod wording;
 
 pub use approval::{Approval, Approvals, PolicyDecision, RequiredApproval};
 pub use audit::{AuditAction, AuditEntry, Outcome};
+pub use campaign::{
+    Brief, Campaign, CampaignPhase, Command, Member, MemberName, MemberState, Select,
+};
 pub use change::{Action, Change, FileChange, Reference, Source, UniqueValue, digest_of, overlap};
 pub use check::{Check, Grade};
 pub use clock::now;
@@ -43,10 +48,11 @@ pub use event::{Event, EventPayload};
 pub use fault::{Fault, FieldPath, Step};
 pub use filter::{AuditFilter, RequestFilter};
 pub use fix::{Fix, ReadyManifests};
+pub use handover::{Handover, HandoverStep};
 pub use health::{
     Baseline, Diagnosis, Health, KnownParts, ObjectRef, SharedIdentity, Status, WhoActs,
 };
-pub use ids::{ControlPlaneId, Digest, EventId, ProductId, PullNumber};
+pub use ids::{CampaignId, ControlPlaneId, Digest, EventId, ProductId, PullNumber};
 pub use json::{items, split_api_version, text};
 pub use local_error::without_folders;
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};

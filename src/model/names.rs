@@ -149,8 +149,16 @@ pub struct Target {
 pub struct RequestId(Uuid);
 
 impl RequestId {
+    pub const TRAILER: &str = "Claimdesk-Request: ";
+
     pub fn generate() -> Self {
         Self(Uuid::now_v7())
+    }
+
+    /// Those that a commit's trailers name.
+    pub fn named_in(commit_message: &str) -> Vec<Self> {
+        let ids = commit_message.lines().filter_map(|line| line.strip_prefix(Self::TRAILER));
+        ids.filter_map(|id| id.trim().parse().ok()).collect()
     }
 
     /// The random end of the id, short enough for a branch name.

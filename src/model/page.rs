@@ -17,7 +17,7 @@ pub struct Page<T> {
 
 impl<T> Page<T> {
     pub fn of(items: Vec<T>, has_more: bool, total: usize, key: impl FnOnce(&T) -> String) -> Self {
-        let next_cursor = items.last().filter(|_| has_more).map(|last| hex::encode(key(last)));
+        let next_cursor = items.last().filter(|_| has_more).map(|last| Paging::cursor(&key(last)));
         Self { items, next_cursor, total }
     }
 
@@ -46,6 +46,10 @@ impl Paging {
         let decode = |cursor| String::from_utf8(hex::decode(cursor).ok()?).ok();
         let after = cursor.map(|cursor| decode(cursor).ok_or_else(bad_cursor)).transpose()?;
         Ok(Self { limit, after })
+    }
+
+    pub fn cursor(key: &str) -> String {
+        hex::encode(key)
     }
 
     /// The key that the page starts after.

@@ -85,7 +85,10 @@ impl Problem {
     /// Whether the service's own submit, so refused, is only to be tried again.
     pub fn may_pass(&self) -> bool {
         self.code == Code::ChangePending
-            || matches!(self.kind, ProblemKind::Unavailable | ProblemKind::Outdated)
+            || matches!(
+                self.kind,
+                ProblemKind::Unavailable | ProblemKind::Outdated | ProblemKind::TooFast { .. }
+            )
     }
 
     /// The same problem with each fault rewritten.

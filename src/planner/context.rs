@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use super::edit::{BranchEdit, Reader};
 use super::guardrails::Guardrails;
-use super::submission::ChangeInput;
+use super::submission::{ChangeInput, Verb};
 use super::viewer::Viewer;
 use crate::catalog::{Allowances, Product};
 use crate::cluster::ControlPlane;
 use crate::functions::Functions;
 use crate::inventory::{Directory, Inventory};
-use crate::model::{
-    Action, Caller, Code, ControlPlaneId, Fault, Problem, ProductId, Scope, Target,
-};
+use crate::model::{Caller, Code, ControlPlaneId, Fault, Problem, ProductId, Scope, Target};
 use crate::policy::Access;
 
 pub struct Planner {
@@ -38,7 +36,7 @@ impl Planner {
     ) -> Result<(&Arc<ControlPlane>, Arc<Product>), Problem> {
         let plane = self.inventory.plane(input.body.control_plane.as_deref())?;
         let catalog = self.inventory.require_loaded(&plane.name)?;
-        let exists = input.body.action.unwrap_or_default() != Action::Create;
+        let exists = !matches!(input.body.verb(), Verb::Create | Verb::TakeOver | Verb::Move);
         let is_known =
             |product: &ProductId| self.access.shows_product(caller, &plane.name, product);
         let product = catalog.find_visible(is_known, |catalog| {

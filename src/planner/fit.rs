@@ -3,8 +3,9 @@
 
 use crate::cluster::{NamespaceState, WatchState};
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Code, Fault, Problem, ProblemKind, Target};
+use crate::model::{Action, Change, Code, Fault, HandoverStep, Problem, ProblemKind, Target};
 use crate::planner::edit::{BranchEdit, Reader};
+use crate::planner::handover;
 
 /// The delivery may be one that only the change brings about, as with an ApplicationSet.
 fn brings_namespace(
@@ -74,6 +75,11 @@ pub(super) fn misfits(
         }
     }
 
+    match handover::check(inventory, change) {
+        Ok(found) => warnings.extend(found),
+        Err(fault) => problems.push(Problem::about(ProblemKind::Conflict, fault)),
+    }
+
     if let Some(old) = &change.old {
         let catalog = plane.filter(|_| is_deletion).and_then(|it| it.catalog().ok());
         let refusal =
@@ -86,18 +92,23 @@ pub(super) fn misfits(
         .manifests(id)
         .pop()
         .filter(|it| it.object.delivery().is_some() || !change.source.shares_file);
+    let mut hint = "choose another name";
     let holder = match in_git {
         // Outside namespaces it may be another owner's.
         Some(_) if id.namespace.is_none() => Some("in Git".to_owned()),
         Some(found) => Some(format!("in Git, in {}", found.object.path)),
-        None if live.is_some() => Some("on the cluster, though not in Git".to_owned()),
+        None if change.step() == Some(HandoverStep::Adopt) => None,
+        None if live.is_some() => {
+            hint = "choose another name, or adopt it";
+            Some("on the cluster, though not in Git".to_owned())
+        }
         // A namesake would collide with what is left in the cloud.
         None => inventory.report(id).map(|_| "in parts that are still being deleted".to_owned()),
     };
     problems.extend(holder.map(|holder| {
         let fault =
             Fault::new("metadata.name", Code::NameTaken, format!("{id} already exists {holder}"));
-        Problem::about(ProblemKind::Conflict, fault.with_hint("choose another name"))
+        Problem::about(ProblemKind::Conflict, fault.with_hint(hint))
     }));
     problems
 }

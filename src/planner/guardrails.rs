@@ -9,7 +9,7 @@ use parking_lot::RwLock;
 use super::remains;
 use crate::catalog::Product;
 use crate::inventory::Inventory;
-use crate::model::{Action, Change, Code, Fault, Problem, ProblemKind};
+use crate::model::{Action, Change, Code, Cost, Fault, HandoverStep, Problem, ProblemKind};
 use crate::policy::{Case, Policies, Prices, Quota, Subject};
 
 pub struct Guardrails {
@@ -24,6 +24,19 @@ pub struct Guardrails {
 pub struct Rulebook {
     pub policies: Policies,
     pub prices: Prices,
+}
+
+impl Rulebook {
+    /// What is adopted has cost the same before.
+    pub(super) fn cost(&self, case: &Case, change: &Change) -> Cost {
+        let cost = self.prices.cost(case);
+        let monthly = cost.monthly;
+        if change.step() == Some(HandoverStep::Adopt) {
+            cost.with_amounts(monthly, monthly)
+        } else {
+            cost
+        }
+    }
 }
 
 impl Guardrails {
@@ -44,8 +57,8 @@ impl Guardrails {
     }
 }
 
-pub(super) fn denial(faults: Vec<Fault>) -> Problem {
-    Problem::of(ProblemKind::Invalid, Code::PolicyDenied, faults)
+pub(super) fn denial(faults: Vec<Fault>) -> Option<Problem> {
+    (!faults.is_empty()).then(|| Problem::of(ProblemKind::Invalid, Code::PolicyDenied, faults))
 }
 
 pub(super) fn case<'a>(

@@ -10,7 +10,10 @@ mod edit;
 mod existing;
 mod fit;
 mod guardrails;
+mod handover;
 mod ledger;
+mod moving;
+mod origin;
 mod outcome;
 mod plan;
 mod planning;
@@ -33,5 +36,7 @@ pub use plan::{Plan, Planned, PlannedPart};
 pub use previews::{Objects, Surroundings};
 pub use quotas::{TeamUsage, WithinQuotas};
 pub use ranges::Claim;
-pub use submission::{Defaults, RequestBody, Submission, check_reason, size_of_request};
+pub use submission::{
+    Defaults, MOST_CHANGES, RequestBody, Submission, check_reason, size_of_request,
+};
 pub use viewer::{Viewer, is_in_folder_of};

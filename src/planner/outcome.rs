@@ -53,7 +53,7 @@ impl Plan {
         parts.filter_map(|part| Some(part.changes.first()?.target.clone())).collect()
     }
 
-    fn require_valid(&self) -> Result<(), Problem> {
+    pub fn require_valid(&self) -> Result<(), Problem> {
         let rank =
             |it: &&Problem| (it.kind != ProblemKind::Outdated, it.kind != ProblemKind::Invalid);
         let foremost = self.problems.iter().min_by_key(rank);

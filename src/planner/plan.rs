@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::ledger::Ledger;
-use super::submission::{ChangeInput, PartInput};
+use super::submission::{ChangeInput, PartInput, Verb};
 use crate::model::{
     Author, Caller, Change, Code, Cost, Fault, FieldPath, FileChange, IfMatch, PolicyDecision,
     Problem, ProblemKind, RequestId, RequiredApproval, Target, digest_of,
@@ -68,6 +68,10 @@ impl PlannedPart {
 }
 
 impl Planned {
+    pub fn is_apply(&self) -> bool {
+        self.input.body.verb() == Verb::Apply
+    }
+
     pub fn sets_ttl(&self) -> bool {
         self.input.body.ttl.is_some()
     }

@@ -33,7 +33,8 @@ impl Planner {
         let (rulebook, mut holders) = (self.guardrails.rulebook(), Holders::default());
         for asked in submission.parts {
             let authors = [asked.authors.clone(), vec![caller.into()]].concat();
-            let asking = Asking { caller, authors: &authors, rulebook: &rulebook, budget };
+            let copies = &self.copies(caller, &asked.inputs);
+            let asking = Asking { caller, authors: &authors, rulebook: &rulebook, budget, copies };
             let mut changes: Vec<Planned> = Vec::new();
             for input in &asked.inputs {
                 budget.require_caller()?;

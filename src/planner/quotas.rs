@@ -159,6 +159,12 @@ impl Planner {
         })
     }
 
+    /// What a resource costs a month as Git has it, or else as the cluster does.
+    pub fn monthly_cost(&self, rulebook: &Rulebook, resource: &Resource) -> Option<f64> {
+        let manifest = &*resource.object()?;
+        self.price(rulebook, Wanted { id: &resource.id, manifest, old: Some(manifest) }).ok()
+    }
+
     /// Nothing is worked out for a quota that only counts.
     fn price_under(
         &self,

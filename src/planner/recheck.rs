@@ -27,11 +27,14 @@ impl Planner {
                         .path
                         .to_string();
             }
+            let mut warnings = Vec::new();
             if let Some(misfit) =
-                fit::misfits(inventory, &request.target, change, &mut Vec::new()).into_iter().next()
+                fit::misfits(inventory, &request.target, change, &mut warnings).into_iter().next()
             {
                 return Err(misfit);
             }
+            warnings.retain(|it| it.code == Code::CloudDiffers);
+            require_accepted(request, warnings)?;
             // The timeline has many readers, so another team's resource goes unnamed.
             let own = change.scope();
             let readable = |scope: &Scope| access.shares_readers(&own, scope);
@@ -62,14 +65,7 @@ impl Planner {
         let mut edit = BranchEdit::new(inventory, &request.target, &reader)?;
         changes.iter().try_for_each(|it| edit.apply(it))?;
         let (draft, warnings) = edit.finish(&changes)?;
-        // An approval covers only the warnings that its revision had.
-        match warnings.into_iter().find(|it| !request.revision.warnings.contains(it)) {
-            Some(new) => Err(Problem::about(
-                ProblemKind::Conflict,
-                new.with_hint("amend the request to accept that"),
-            )),
-            None => Ok(draft),
-        }
+        require_accepted(request, warnings).map(|()| draft)
     }
 
     /// By the prices in force. None if a product is no longer in the catalog.
@@ -78,7 +74,7 @@ impl Planner {
         let cost = |change: &Change| {
             let catalog = self.inventory.require_loaded(&change.resource.control_plane).ok()?;
             let product = catalog.get(&change.resource.product)?;
-            Some(rulebook.prices.cost(&case(&self.inventory, product, change)))
+            Some(rulebook.cost(&case(&self.inventory, product, change), change))
         };
         let costs: Vec<_> = changes.iter().map(cost).collect::<Option<_>>()?;
         Cost::sum(changes.iter().map(|it| &it.resource).zip(&costs))
@@ -108,10 +104,19 @@ impl Planner {
             denials.extend(doubts.into_iter().filter(|_| !request.revision.needs_review));
             decisions.push(judgement.decision);
         }
-        if denials.is_empty() {
-            Ok(PolicyDecision::of_all(decisions))
-        } else {
-            Err(denial(denials))
-        }
+        denial(denials).map_or_else(|| Ok(PolicyDecision::of_all(decisions)), Err)
     }
+}
+
+/// An approval covers only the warnings that its revision had.
+fn require_accepted(request: &Request, warnings: Vec<Fault>) -> Result<(), Problem> {
+    let known = &request.revision.warnings;
+    let is_new =
+        |it: &Fault| known.iter().all(|old| (old.code, &old.message) != (it.code, &it.message));
+    warnings.into_iter().find(is_new).map_or(Ok(()), |new| {
+        Err(Problem::about(
+            ProblemKind::Conflict,
+            new.with_hint("amend the request to accept that"),
+        ))
+    })
 }

@@ -76,15 +76,7 @@ impl Aftermath {
         self.nodes().filter(|it| it.is_orphaned_on_delete())
     }
 
-    /// A warning has many readers, so a part in another namespace goes unnamed.
     fn orphan_names(&self, id: &ResourceId) -> Option<String> {
-        let name = |node: &Node| match node.external_name() {
-            _ if node.id.namespace.is_some() && node.id.namespace != id.namespace => {
-                format!("a {} in another namespace", node.id.kind)
-            }
-            Some(external) if external != node.id.name => format!("{} ({external})", node.id),
-            _ => node.id.to_string(),
-        };
-        some_of(MOST_NAMED, self.orphans().map(name))
+        some_of(MOST_NAMED, self.orphans().map(|it| it.name_for(id)))
     }
 }

@@ -1,5 +1,6 @@
 //! Grants by group, namespace and product. What no grant allows is denied.
 
+use itertools::Itertools;
 use serde::Deserialize;
 
 use super::Patterns;
@@ -114,6 +115,15 @@ impl Access {
             |grant: &Grant| one.namespace.as_ref().is_none_or(|it| grant.namespaces.matches(it));
         one.adjoins(other)
             && self.0.iter().filter(|it| reaches(it) && covers(it, one)).all(|it| covers(it, other))
+    }
+
+    /// Equal for two scopes of one owner in which the same people have the same rights.
+    pub fn grants_on(&self, scope: &Scope) -> Vec<usize> {
+        let reaches = |grant: &Grant| {
+            grant.covers_product(&scope.control_plane, &scope.product)
+                && scope.namespace.as_ref().is_none_or(|it| grant.namespaces.matches(it))
+        };
+        self.0.iter().positions(reaches).collect()
     }
 
     pub fn shows_product(

@@ -93,6 +93,15 @@ impl Prices {
         Ok(Self { currency: Some(currency), is_example: example, formulas })
     }
 
+    /// None when there is no price file.
+    pub fn currency(&self) -> Option<&str> {
+        self.currency.as_deref()
+    }
+
+    pub fn is_example(&self) -> bool {
+        self.is_example
+    }
+
     pub fn cost(&self, case: &Case) -> Cost {
         let [before, after] =
             [&case.old, &case.new].map(|it| it.as_ref().map_or(Ok(0.0), |it| self.monthly(it)));

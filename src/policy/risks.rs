@@ -8,7 +8,10 @@ use crate::manifest::{Difference, differences};
 use crate::model::{Code, Fault, FieldPath, Step};
 
 /// The codes of the warnings that are about losing something.
-pub const RISKS: [Code; 12] = [
+pub const RISKS: [Code; 15] = [
+    Code::Handover,
+    Code::CloudDiffers,
+    Code::NotUndone,
     Code::PreviewChanged,
     Code::DeletesPart,
     Code::OrphansPart,

@@ -12,6 +12,11 @@ pub struct Inputs {
 }
 
 impl Inputs {
+    pub fn extend(&mut self, other: &Self) {
+        self.files.extend(other.files.iter().cloned());
+        self.folders.extend(other.folders.iter().cloned());
+    }
+
     pub fn has(&self, file: &str) -> bool {
         self.files.contains(file) || self.folders.iter().any(|it| path::is_within(it, file))
     }

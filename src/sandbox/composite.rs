@@ -127,7 +127,7 @@ impl Composer<'_> {
     /// Says whether the managed resource is ready.
     fn leaf(&mut self, leaf: Leaf) -> bool {
         let network = network_values(&self.values);
-        let Resource { tree, instance, link, round, .. } = &mut *self.resource;
+        let Resource { tree, instance, link, round, wanted, .. } = &mut *self.resource;
         let (at, owner, cloud, values) = match leaf {
             Leaf::Instance => (&tree.instance, &tree.composite, instance, &self.values),
             Leaf::Link => (&tree.link, &tree.connectivity, link, &network),
@@ -138,11 +138,18 @@ impl Composer<'_> {
             "spec": {"forProvider": values, "managementPolicies": ["*"], "providerConfigRef": {"name": "default"}},
         });
         object["metadata"]["finalizers"] = json!(["finalizer.managedresource.crossplane.io"]);
+        let handover = &wanted.product.handover;
+        if handover.can_orphan() {
+            object["metadata"]["annotations"]["crossplane.io/external-name"] =
+                json!(tree.endpoint());
+        }
+        handover.pass_on(&wanted.object, &mut object);
         if fault.is_some_and(|it| it.effect == Effect::Paused) {
             object["metadata"]["annotations"]["crossplane.io/paused"] = json!("true");
         }
         let is_first_try = *round == PARTS && cloud.values.is_none() && self.fault.is_none();
         let report = match leaf {
+            _ if handover.is_observing(&wanted.object) => cloud.observe(values),
             Leaf::Instance if is_first_try => too_early(),
             _ => cloud.reconcile(values, fault, *round >= CLOUD),
         };

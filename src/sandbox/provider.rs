@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::failure::{Effect, InjectedFault};
 use super::objects::{bare_condition, condition};
+use super::values::{disturb, scalars};
 
 #[derive(Default)]
 pub struct Cloud {
@@ -47,6 +48,18 @@ impl Report {
 }
 
 impl Cloud {
+    /// Whatever is named exists, and differs in one value from what was first asked for.
+    pub fn observe(&mut self, wanted: &Value) -> Report {
+        let found = self.values.get_or_insert_with(|| {
+            let mut found = wanted.clone();
+            scalars(wanted).last().inspect(|it| disturb(&mut found, &it.path));
+            found
+        });
+        let mut report = Report::of([synced(), bare_condition("Ready", true, "Available", "")]);
+        report.status["atProvider"] = found.clone();
+        report
+    }
+
     /// `is_due` says that a call to the cloud has had the time that it takes.
     pub fn reconcile(
         &mut self,

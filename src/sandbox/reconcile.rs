@@ -71,6 +71,8 @@ impl Resource {
 
     /// What the root asks of the cloud.
     fn values(&self, root: &Value) -> Value {
+        let mut root = root.clone();
+        self.wanted.product.handover.clear(&mut root);
         match self.is_managed() {
             true => root["spec"]["forProvider"].clone(),
             false => members(&root["spec"], |key| !self.tree.shape.is_machinery(key)),

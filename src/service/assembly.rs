@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::audit::Audit;
 use super::automation::Automation;
+use super::campaigns::{Campaigns, Waves};
 use super::catalog::Products;
 use super::events::Events;
 use super::feed::Feed;
@@ -17,7 +18,7 @@ use super::quotas::Quotas;
 use super::repositories::Repositories;
 use super::repository::Forges;
 use super::requests::{Decisions, Plans, Requests, Saver, Submissions};
-use super::resources::Resources;
+use super::resources::{Fleets, Histories, Resources};
 use super::rights::Rights;
 use super::rules::Rules;
 use crate::inventory::Inventory;
@@ -34,6 +35,9 @@ pub struct Service {
     pub requests: Requests,
     pub decisions: Decisions,
     pub resources: Resources,
+    pub histories: Histories,
+    pub fleets: Fleets,
+    pub campaigns: Campaigns,
     pub events: Events,
     pub audit: Audit,
     pub quotas: Quotas,
@@ -53,6 +57,7 @@ pub struct Backend {
     pub saver: Saver,
     pub fixes: Fixes,
     pub automation: Automation,
+    pub waves: Waves,
     pub freshness: Arc<Freshness>,
     pub rules: Rules,
 }
@@ -123,7 +128,19 @@ pub async fn start(parts: Parts, tasks: &Tasks) -> store::Result<(Service, Backe
         saver: saver.clone(),
         audit: audit.clone(),
     };
+    let waves = Waves { plans: plans.clone(), saver: saver.clone() };
     let service = Service {
+        histories: Histories {
+            resources: resources.clone(),
+            store: store.clone(),
+            limits: limits.clone(),
+        },
+        fleets: Fleets {
+            resources: resources.clone(),
+            planner: planner.clone(),
+            limits: limits.clone(),
+        },
+        campaigns: Campaigns { plans: plans.clone(), resources: resources.clone() },
         submissions: Submissions {
             store: store.clone(),
             plans: plans.clone(),
@@ -175,6 +192,7 @@ pub async fn start(parts: Parts, tasks: &Tasks) -> store::Result<(Service, Backe
         saver,
         fixes,
         automation,
+        waves,
         freshness,
         rules,
     };

@@ -4,6 +4,7 @@
 mod assembly;
 mod audit;
 mod automation;
+mod campaigns;
 mod catalog;
 mod events;
 mod feed;
@@ -23,11 +24,14 @@ mod visibility;
 
 pub use assembly::{Backend, Parts, Service, start};
 pub use automation::Automation;
+pub use campaigns::{CampaignView, DryRun, Forecast, Prospect};
 pub use catalog::{Intent, Offer};
 pub use events::{EventFilter, Notice};
 pub use limits::BodyShare;
 pub use repository::{Forges, Repository};
 pub use requests::{LONGEST_KEY, Milestone, Previews, Submitted};
-pub use resources::{Inspection, Linked, Order, ResourceFilter, Tallies, Tally, WholeView};
+pub use resources::{
+    Bill, HistoryEntry, Inspection, Linked, Order, ResourceFilter, Tallies, Tally, WholeView,
+};
 pub use rules::Rules;
 pub use visibility::{Choices, Part, PlanView, RequestView, holds_only};

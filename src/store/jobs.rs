@@ -28,6 +28,8 @@ pub enum JobKind {
     Heal,
     /// Warns of expiries, and asks for their deletions.
     Expire,
+    /// Takes the campaigns through their waves.
+    Campaign,
     /// Sends the events to one outgoing webhook.
     Notify,
     /// Keeps a second replica from starting, where the configuration is for one.

@@ -5,6 +5,7 @@
 //! makes "check, then insert" safe on both databases.
 
 mod audit;
+mod campaigns;
 mod checkup;
 mod clause;
 mod cursors;

@@ -30,6 +30,37 @@ impl Store {
         self.load(&clause, &[resource.key()]).await
     }
 
+    /// The merged request that changed the resource in this commit: by the forge's word, or else
+    /// one of those that the commit `names`.
+    pub async fn request_merged_in(
+        &self,
+        resource: &ResourceId,
+        commit: &str,
+        names: &[RequestId],
+    ) -> Result<Option<Request>> {
+        const MOST_NAMES: usize = 20;
+        let mut values = Values::default();
+        let key = values.bind(resource.key());
+        let in_progress = values.and_contains("r.progress", commit);
+        let named =
+            names.iter().take(MOST_NAMES).map(|id| format!(" OR r.id = {}", values.bind(id)));
+        let clause = format!(
+            "r.id IN (SELECT request_id FROM changes WHERE resource = {key}) AND {NO_PARENT}
+             AND (1 = 1{in_progress}{})",
+            named.collect::<String>()
+        );
+        let mut found = self.load(&clause, &values.0).await?;
+        found.retain(|it| it.state.merged().is_some());
+        let is_it = |it: &Request| {
+            it.state.pull().and_then(|it| it.merge_commit.as_deref()) == Some(commit)
+        };
+        let place = found
+            .iter()
+            .position(is_it)
+            .or_else(|| found.iter().position(|it| names.contains(&it.id)));
+        Ok(place.map(|it| found.swap_remove(it)))
+    }
+
     /// The resources whose latest request ended unmerged after `time`.
     pub async fn abandoned_since(&self, time: jiff::Timestamp) -> Result<Vec<ResourceId>> {
         let query = sqlx::query_scalar::<_, String>(AssertSqlSafe(format!(

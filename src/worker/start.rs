@@ -26,6 +26,7 @@ pub fn start(runtime: &Runtime, worker: RequestWorker, webhooks: BTreeMap<String
     runtime.singleton(JobKind::Announce, "", singletons::announce);
     runtime.singleton(JobKind::Heal, "", singletons::heal);
     runtime.singleton(JobKind::Expire, "", singletons::expire);
+    runtime.singleton(JobKind::Campaign, "", singletons::run_campaigns);
     for name in backend.forges.0.keys() {
         runtime.singleton(JobKind::Poll, name, singletons::poll);
     }

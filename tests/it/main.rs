@@ -11,6 +11,7 @@ mod backstage;
 mod console;
 mod controllers;
 mod corpus;
+mod day_two;
 mod deliveries;
 mod deploy;
 mod diagnosis;

@@ -8,6 +8,7 @@ metadata:
     claimdesk.io/aliases: vpc
     claimdesk.io/tags: aws, network
     claimdesk.io/address-ranges: spec.cidr
+    claimdesk.io/per-environment: spec.environment
     claimdesk.io/holds-data: "false"
 spec:
   group: platform.example.com

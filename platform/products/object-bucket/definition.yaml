@@ -7,6 +7,7 @@ metadata:
     claimdesk.io/description: A private, encrypted and versioned S3 bucket.
     claimdesk.io/aliases: bucket, s3
     claimdesk.io/tags: aws, storage
+    claimdesk.io/per-environment: spec.environment, spec.deletionProtection
     claimdesk.io/holds-data: "true"
     claimdesk.io/protection-field: spec.deletionProtection
 spec:

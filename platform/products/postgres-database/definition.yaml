@@ -8,6 +8,7 @@ metadata:
     claimdesk.io/aliases: postgres, postgresql, database, db
     claimdesk.io/tags: aws, gcp, azure, database
     claimdesk.io/references: spec.network.name=network
+    claimdesk.io/per-environment: spec.environment, spec.highAvailability, spec.deletionProtection, spec.allowedCidrs
     claimdesk.io/holds-data: "true"
     claimdesk.io/protection-field: spec.deletionProtection
 spec:

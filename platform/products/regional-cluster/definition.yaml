@@ -8,6 +8,7 @@ metadata:
     claimdesk.io/aliases: cluster, kubernetes, k8s, eks
     claimdesk.io/tags: aws, compute, kubernetes
     claimdesk.io/address-ranges: spec.network.cidr
+    claimdesk.io/per-environment: spec.environment, spec.allowedCidrs, spec.publicAccessCidrs, spec.adminRoleArns
     claimdesk.io/holds-data: "false"
 spec:
   group: platform.example.com

@@ -8,6 +8,7 @@ metadata:
     claimdesk.io/aliases: mesh, istio
     claimdesk.io/tags: aws, kubernetes, network
     claimdesk.io/references: spec.cluster=regionalcluster
+    claimdesk.io/per-environment: spec.environment, spec.trustDomain
     claimdesk.io/holds-data: "false"
     claimdesk.io/unique: spec.cluster+metadata.namespace
 spec:

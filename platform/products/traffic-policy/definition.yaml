@@ -7,6 +7,7 @@ metadata:
     claimdesk.io/description: One host name for several regions, with health checks and failover, on Route 53 or Global Accelerator.
     claimdesk.io/aliases: traffic, failover, dns
     claimdesk.io/tags: aws, network, multi-region
+    claimdesk.io/per-environment: spec.environment, spec.activeRegion, spec.targets
     claimdesk.io/holds-data: "false"
     claimdesk.io/unique: spec.hostname+spec.hostedZoneId
 spec:

@@ -8,6 +8,7 @@ metadata:
     claimdesk.io/aliases: valkey, redis, cache, elasticache
     claimdesk.io/tags: aws, cache
     claimdesk.io/references: spec.network.name=network
+    claimdesk.io/per-environment: spec.environment, spec.allowedCidrs
     claimdesk.io/holds-data: "false"
 spec:
   group: platform.example.com

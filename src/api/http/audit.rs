@@ -104,8 +104,9 @@ pub async fn record_refusal(State(app): State<App>, mut call: Request, next: Nex
 
 fn action_of(method: &Method, route: &str) -> AuditAction {
     match (method.as_str(), route.strip_prefix("/v1/requests")) {
-        ("POST", Some("")) => AuditAction::Submit,
+        ("POST", Some("" | "/{id}/revert")) => AuditAction::Submit,
         ("POST", None) if route == "/v1/backstage/requests" => AuditAction::Submit,
+        ("POST", None) if route.starts_with("/v1/campaigns") => AuditAction::Campaign,
         ("PATCH", Some("/{id}")) => AuditAction::Amend,
         ("POST", Some("/{id}/approve")) => AuditAction::Approve,
         ("POST", Some("/{id}/reject")) => AuditAction::Reject,

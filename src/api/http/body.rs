@@ -97,6 +97,8 @@ pub struct Beside {
     reason: Option<String>,
     /// How long it is to live, such as `7d`.
     ttl: Option<String>,
+    /// `apply` has each manifest create its resource, or replace the spec that it has.
+    action: Option<String>,
 }
 
 impl Body {
@@ -176,9 +178,9 @@ pub struct Documents(Vec<Document>);
 impl Documents {
     pub fn submission(
         &self,
-        Beside { control_plane, owner, reason, ttl }: Beside,
+        Beside { control_plane, owner, reason, ttl, action }: Beside,
     ) -> Result<Submission, Problem> {
-        let defaults = Defaults { control_plane, owner, reason, ttl };
+        let defaults = Defaults { control_plane, owner, reason, ttl, action };
         let is_manifest = |object: &Value| {
             object["product"].is_null()
                 && !(object["kind"].is_null() && object["metadata"].is_null())

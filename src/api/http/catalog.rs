@@ -56,6 +56,8 @@ pub struct ProductSummary {
     aliases: Vec<String>,
     tags: Vec<String>,
     holds_data: bool,
+    /// Its XRD says how it takes over a cloud resource.
+    can_take_over: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -85,6 +87,7 @@ impl From<&Offer> for ProductSummary {
             aliases: product.aliases.clone(),
             tags: product.tags.clone(),
             holds_data: product.holds_data,
+            can_take_over: product.handover.can_take_over(),
         }
     }
 }
@@ -98,6 +101,7 @@ pub struct ProductList {
 }
 
 #[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct ProductDetail {
     #[serde(flatten)]
     summary: ProductSummary,
@@ -105,6 +109,10 @@ pub struct ProductDetail {
     #[schema(value_type = Object)]
     schema: Value,
     compositions: Vec<Composition>,
+    /// The fields that a copy never takes.
+    per_environment: Vec<String>,
+    /// The fields that only the steps of a takeover write.
+    takeover_fields: Vec<String>,
     /// A request body to start from.
     #[schema(value_type = Object)]
     example: Value,
@@ -141,6 +149,8 @@ pub async fn get_product(
         summary: (&offer).into(),
         schema: product.spec_schema().clone(),
         compositions: product.compositions.clone(),
+        per_environment: product.own_fields().map(ToString::to_string).collect(),
+        takeover_fields: product.handover.guarded().map(ToString::to_string).collect(),
         example,
     }))
 }

@@ -9,8 +9,8 @@ use utoipa::ToSchema;
 
 use crate::manifest::{self, Difference};
 use crate::model::{
-    self, Action, Change, ChangeStatus, Cost, Diagnosis, Digest, Fault, FieldPath, Health, Phase,
-    Preview, PullNumber, RequestId, ResourceId, Wait,
+    self, Action, Change, ChangeStatus, Cost, Diagnosis, Digest, Fault, FieldPath, HandoverStep,
+    Health, Phase, Preview, PullNumber, RequestId, ResourceId, Wait,
 };
 use crate::service::{self, RequestView};
 
@@ -77,6 +77,8 @@ pub struct RequestRecord {
 #[schema(as = Change)]
 pub struct ChangeRecord {
     action: Action,
+    /// Set for an adoption, and for a step of a takeover or a move.
+    step: Option<HandoverStep>,
     #[serde(flatten)]
     resource: ResourceId,
     owner: Option<String>,
@@ -104,27 +106,32 @@ pub struct ChangeRecord {
 }
 
 #[derive(Serialize, ToSchema)]
-struct FieldChange {
+pub struct FieldChange {
     field: String,
     /// Null where that side does not have it.
     before: Value,
     after: Value,
 }
 
-impl From<&Change> for ChangeRecord {
-    fn from(change: &Change) -> Self {
-        let Change { resource, owner, path, new: manifest, old: previous, source, preview, .. } =
-            change.clone();
-        let differences =
-            manifest::object_differences(previous.as_ref().unwrap_or_default(), &manifest);
-        let field = |it: Difference| FieldChange {
+impl FieldChange {
+    pub fn between(old: &Value, new: &Value) -> Vec<Self> {
+        let field = |it: Difference| Self {
             field: it.field.to_string(),
             before: it.old.clone(),
             after: it.new.clone(),
         };
-        let fields = differences.into_iter().map(field).collect();
+        manifest::object_differences(old, new).into_iter().map(field).collect()
+    }
+}
+
+impl From<&Change> for ChangeRecord {
+    fn from(change: &Change) -> Self {
+        let Change { resource, owner, path, new: manifest, old: previous, source, preview, .. } =
+            change.clone();
+        let fields = FieldChange::between(previous.as_ref().unwrap_or_default(), &manifest);
         Self {
             action: change.action(),
+            step: change.step(),
             resource,
             owner,
             path,

@@ -5,9 +5,10 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, StatusCode, header};
-use axum::response::{AppendHeaders, IntoResponse};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use serde::Deserialize;
-use utoipa::IntoParams;
+use serde_json::json;
+use utoipa::{IntoParams, ToSchema};
 
 use super::app::App;
 use super::body::{Beside, Body};
@@ -15,12 +16,20 @@ use super::catalog::{OnPlane, PageQuery};
 use super::records::RequestRecord;
 use super::versions::{etag, if_match};
 use crate::model::{Caller, Page, Phase, Problem, RequestFilter, RequestId};
-use crate::planner::RequestBody;
+use crate::planner::{Defaults, RequestBody, Submission};
 use crate::service::{LONGEST_KEY, Milestone, RequestView, Submitted};
 
 const LONGEST_WAIT: u64 = 50;
 
 impl App {
+    async fn accepted(&self, caller: &Caller, submitted: Submitted, wait: &Wait) -> Response {
+        let Submitted { request, replayed } = submitted;
+        let location = [(header::LOCATION, format!("/v1/requests/{}", request.id))];
+        let replayed = AppendHeaders(replayed.then_some(("idempotent-replayed", "true")));
+        let record = Json(self.record_after(caller, request, wait).await);
+        (StatusCode::ACCEPTED, location, replayed, record).into_response()
+    }
+
     /// The record, after the wait that the caller asked for.
     pub async fn record_after(
         &self,
@@ -88,7 +97,7 @@ pub fn idempotency_key(headers: &HeaderMap) -> Result<Option<String>, Problem> {
     request_body(content((RequestBody = "application/json"), (String = "application/yaml"))),
     responses((status = ACCEPTED, description = "The request is stored", body = RequestRecord, headers(
         ("Location" = String, description = "Where to read it"),
-        ("Idempotent-Replayed" = bool, description = "Present when the key had been used before")))))]
+        ("Idempotent-Replayed" = bool, description = "Present when the key had been used before, or an open request applies the same")))))]
 pub async fn submit_request(
     State(app): State<App>,
     caller: Caller,
@@ -106,16 +115,42 @@ pub async fn submit_request(
             .submit(&caller, documents.submission(beside)?.provided(if_match(&headers)), key)
             .await
     };
-    let Submitted { request, replayed } =
+    let submitted =
         submitted.await.map_err(|problem| problem.map_faults(|fault| documents.explain(fault)))?;
-    let location = [(header::LOCATION, format!("/v1/requests/{}", request.id))];
-    let replayed = AppendHeaders(replayed.then_some(("idempotent-replayed", "true")));
-    Ok((
-        StatusCode::ACCEPTED,
-        location,
-        replayed,
-        Json(app.record_after(&caller, request, &wait).await),
-    ))
+    Ok(app.accepted(&caller, submitted, &wait).await)
+}
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RevertBody {
+    /// Why it is undone.
+    reason: Option<String>,
+    /// The names of the resources that the request has created, with commas between them.
+    confirm: Option<String>,
+}
+
+/// Undo a merged request
+///
+/// A new request takes back its fields, and keeps later changes to others. To see that first, plan
+/// the body `{"revert": "ID"}`.
+#[utoipa::path(post, path = "/v1/requests/{id}/revert", tag = "Requests",
+    params(("id" = RequestId, Path), Wait, ("Idempotency-Key" = Option<String>, Header)),
+    request_body = Option<RevertBody>,
+    responses((status = ACCEPTED, description = "The new request", body = RequestRecord)))]
+pub async fn revert_request(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<String>,
+    Query(wait): Query<Wait>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<impl IntoResponse, Problem> {
+    app.service.plans.admit(&caller)?;
+    let RevertBody { reason, confirm } = body.options()?;
+    let asked = json!({"revert": request_id(&id)?, "reason": reason, "confirm": confirm});
+    let submission = Submission::of_body(&asked, &Defaults::default())?;
+    let submitted = app.service.submissions.submit(&caller, submission, idempotency_key(&headers)?);
+    Ok(app.accepted(&caller, submitted.await?, &wait).await)
 }
 
 /// List requests, newest first

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 use super::app::App;
 use super::catalog::{OnPlane, PageQuery};
 use super::versions::etag;
-use crate::health::{Connection, Drift, DriftState};
+use crate::health::{Connection, Drift, DriftState, Observation};
 use crate::inventory::Resource;
 use crate::model::{Caller, Diagnosis, Health, Page, Problem, ResourceId, digest_of};
 use crate::policy;
@@ -100,6 +100,8 @@ pub struct ResourceDetail {
     drift: Option<Drift>,
     /// Null when it is not on the cluster.
     connection: Option<Connection>,
+    /// Set while it only observes its cloud resources, until a request to `manage` them.
+    observation: Option<Observation>,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -180,7 +182,7 @@ pub async fn get_resource(
     Query(on): Query<OnPlane>,
 ) -> Result<(HeaderMap, Json<ResourceDetail>), Problem> {
     let place = [&*product, &namespace, &name];
-    let (Inspection { resource, connection, sources, drift, .. }, _) =
+    let (Inspection { resource, connection, sources, drift, observation, .. }, _) =
         app.service.resources.diagnose(&caller, on.control_plane.as_deref(), place).await?;
     let version = resource.manifest.as_ref().map(|it| digest_of(it.value().clone()));
     Ok((
@@ -200,6 +202,7 @@ pub async fn get_resource(
                 .and_then(|it| it.unpack().get_mut("status").map(Value::take)),
             drift,
             connection,
+            observation,
             summary: resource.into(),
         }),
     ))

@@ -5,8 +5,8 @@ use utoipa_axum::routes;
 
 use super::app::App;
 use super::{
-    audit, backstage, catalog, decisions, events, fleet, intents, login, plans, probes, quotas,
-    repositories, requests, resources, trees,
+    audit, backstage, campaigns, catalog, decisions, events, fleet, history, intents, login, plans,
+    probes, quotas, repositories, requests, resources, trees,
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -20,10 +20,14 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(decisions::approve_request))
         .routes(routes!(decisions::reject_request))
         .routes(routes!(decisions::cancel_request))
+        .routes(routes!(requests::revert_request))
+        .merge(campaigns::routes())
         .merge(resources::routes())
+        .routes(routes!(history::get_history))
         .merge(trees::routes())
         .merge(login::routes())
         .routes(routes!(fleet::get_fleet))
+        .routes(routes!(fleet::export_costs))
         .routes(routes!(events::stream_events))
         .routes(routes!(audit::list_audit_entries))
         .routes(routes!(quotas::list_quotas))

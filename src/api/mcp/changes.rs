@@ -7,12 +7,11 @@ use utoipa::ToSchema;
 use super::previews::MarkedPreview;
 use super::requests::RequestStatus;
 use super::session::Session;
-use super::tool::Tool;
-use super::untrusted::{MarkedApproval, MarkedCost, MarkedFault, Name, Untrusted};
-use crate::manifest;
-use crate::model::{Action, AuditAction, Code, Fault, Problem};
+use super::tool::{Tool, idempotency_key, key_as_argument};
+use super::untrusted::{MarkedApproval, MarkedCost, MarkedFault, Name, Untrusted, field_lines};
+use crate::model::{Action, AuditAction, HandoverStep, Problem, RequestId};
 use crate::planner::{Defaults, RequestBody, Submission};
-use crate::service::{LONGEST_KEY, Previews, Submitted};
+use crate::service::{Previews, Submitted};
 
 /// See what a request would do, without doing it: the diff, what it creates, changes and deletes in
 /// the cloud, the monthly cost and the approvals that it needs.
@@ -21,9 +20,12 @@ use crate::service::{LONGEST_KEY, Previews, Submitted};
 /// before submit_request, which takes the same arguments.
 ///
 /// To create, give product, namespace, name and spec. To update, give action "update" and in spec
-/// only what changes. To delete, give action "delete" and the name once more in confirm.
+/// only what changes. To delete, give action "delete" and the name once more in confirm. To copy or
+/// promote, give action "apply" and from. To undo a merged request, give only revert.
 #[derive(Deserialize, ToSchema)]
 pub struct PlanRequest {
+    /// The id of an open request. The other arguments are then changes to it.
+    amends: Option<RequestId>,
     #[serde(flatten)]
     #[schema(value_type = RequestBody)]
     body: Value,
@@ -46,6 +48,8 @@ pub struct Outline {
 #[derive(Serialize, ToSchema)]
 struct PlannedChange {
     action: Action,
+    /// Set for an adoption, and for a step of a takeover or a move.
+    step: Option<HandoverStep>,
     resource: String,
     composition: Option<Name>,
     /// What applies it, such as a Flux Kustomization.
@@ -62,24 +66,26 @@ impl Tool for PlanRequest {
 
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
         let Session { service, caller } = session;
-        let plan =
-            service.plans.plan(caller, session.submission(&self.body)?, Previews::With).await?;
+        let submission = session.submission(&self.body)?;
+        let plan = match self.amends {
+            Some(id) => {
+                let request = service.plans.amendable(caller, id).await?;
+                service.plans.plan_amendment(caller, &request, &submission, Previews::With).await?
+            }
+            None => service.plans.plan(caller, submission, Previews::With).await?,
+        };
         if !plan.errors().is_empty() {
             return Err(Problem::invalid(plan.errors()));
         }
         let changes = plan.parts.iter().flat_map(|part| &part.changes).map(|it| PlannedChange {
             action: it.change.action(),
+            step: it.change.step(),
             resource: it.change.resource.to_string(),
             composition: it.composition.as_ref().map(Into::into),
             preview: it.change.preview.as_ref().map(Into::into),
             delivery: it.change.source.delivery.clone().map(Into::into),
-            rendered: it.change.old.as_ref().filter(|_| !it.change.new.is_null()).map(|old| {
-                let fields = manifest::object_differences(old, &it.change.new).into_iter();
-                fields
-                    .map(|it| format!("{}: {} → {}\n", it.field, it.old, it.new))
-                    .collect::<String>()
-                    .into()
-            }),
+            rendered: (it.change.old.as_ref().filter(|_| !it.change.new.is_null()))
+                .map(|old| field_lines(old, &it.change.new)),
         });
         let files = plan.parts.iter().flat_map(|it| &it.files);
         let diff: String = files.map(|file| file.diff.as_str()).collect();
@@ -104,6 +110,8 @@ pub struct SubmitRequest {
     /// Any text that is new for each request, such as a UUID. The same key and arguments give the
     /// first request again, so a call whose answer was lost can safely be repeated.
     idempotency_key: String,
+    /// The id of an open request of your user's, to change that one in place of making another.
+    amends: Option<RequestId>,
     #[serde(flatten)]
     #[schema(value_type = RequestBody)]
     body: Value,
@@ -124,18 +132,20 @@ impl Tool for SubmitRequest {
     type Output = Receipt;
 
     async fn call(self, session: &Session) -> Result<Self::Output, Problem> {
-        let (submission, key) = (session.submission(&self.body)?, self.idempotency_key);
-        if !(1..=LONGEST_KEY).contains(&key.len()) || key.contains(char::is_control) {
-            let message = format!("must be one line of 1 to {LONGEST_KEY} bytes");
-            return Err(Problem::bad_parameter("idempotencyKey", message));
-        }
-        let as_argument = |fault: Fault| match fault.code {
-            Code::IdempotencyKeyReused => Fault { field: "idempotencyKey".into(), ..fault },
-            _ => fault,
+        let Session { service, caller } = session;
+        let (submission, key) =
+            (session.submission(&self.body)?, idempotency_key(self.idempotency_key)?);
+        let Submitted { request, replayed } = match self.amends {
+            Some(id) => Submitted {
+                request: service.submissions.amend(caller, id, &submission).await?,
+                replayed: false,
+            },
+            None => service
+                .submissions
+                .submit(caller, submission, Some(key))
+                .await
+                .map_err(key_as_argument)?,
         };
-        let submitted =
-            session.service.submissions.submit(&session.caller, submission, Some(key)).await;
-        let Submitted { request, replayed } = submitted.map_err(|it| it.map_faults(as_argument))?;
         Ok(Receipt { status: session.once_proposed(request).await, replayed })
     }
 }

@@ -202,6 +202,10 @@ pub struct ListRequests {
     /// Only those of the user that you act for.
     #[serde(default)]
     mine: bool,
+    /// Only those of this person.
+    requester: Option<String>,
+    /// Only those for this resource, as product/namespace/name.
+    resource: Option<String>,
     phase: Option<Phase>,
     product: Option<String>,
     /// "-" for cluster-scoped resources.
@@ -223,17 +227,21 @@ impl Tool for ListRequests {
     type Output = Requests;
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
-        let Self { mine, phase, product, namespace, control_plane, cursor } = self;
-        let requester = mine.then(|| caller.requester.id.clone());
+        let Self { mine, requester, resource, phase, product, namespace, control_plane, cursor } =
+            self;
+        let requester = mine.then(|| caller.requester.id.clone()).or(requester);
+        let named =
+            |text: String| service.products.resource_named(caller, control_plane.as_deref(), &text);
+        let resource = resource.map(named).transpose()?;
         let filter =
-            RequestFilter { phase, requester, control_plane, product, namespace, resource: None };
+            RequestFilter { phase, requester, control_plane, product, namespace, resource };
         let found = service.requests.list(caller, filter, &paging(cursor.as_deref())?).await?;
         Ok(Requests { page: found.map(|request| (&*request).into()) })
     }
 }
 
 /// Withdraw a request of your user's that is not merged yet, and close its pull request. It cannot
-/// be reopened. What is merged already takes a new request to undo.
+/// be reopened. What is merged already is undone by submit_request with revert.
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CancelRequest {

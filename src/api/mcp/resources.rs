@@ -8,10 +8,10 @@ use super::requests::RequestStatus;
 use super::session::Session;
 use super::tool::{Tool, paging};
 use super::untrusted::{Trouble, Untrusted};
-use crate::health::DriftState;
+use crate::health::{DriftState, Observation};
 use crate::inventory::Resource;
 use crate::model::{AuditAction, Digest, Health, Page, Problem, ResourceId};
-use crate::service::{Inspection, ResourceFilter};
+use crate::service::{Inspection, Order, Part, ResourceFilter};
 
 /// List the resources that you may read, whoever made them, with their health.
 #[derive(Deserialize, ToSchema)]
@@ -25,6 +25,11 @@ pub struct ListResources {
     namespace: Option<String>,
     /// The owning group.
     owner: Option<String>,
+    region: Option<String>,
+    /// Words that must all occur in the kind, namespace, name, owner or region.
+    query: Option<String>,
+    /// "health" puts the worst first.
+    sort: Option<Order>,
     control_plane: Option<String>,
     /// The nextCursor of the page before.
     cursor: Option<String>,
@@ -59,15 +64,29 @@ impl Tool for ListResources {
     type Output = Resources;
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
-        let Self { health, drift, product, namespace, owner, control_plane, cursor } = self;
+        let Self {
+            health,
+            drift,
+            product,
+            namespace,
+            owner,
+            region,
+            query: search,
+            sort,
+            control_plane,
+            cursor,
+        } = self;
+        let order = sort.unwrap_or_default();
         let filter = ResourceFilter {
             control_plane,
             product,
             namespace,
             owner,
+            region,
             health,
             drift,
-            ..Default::default()
+            search,
+            order,
         };
         let found = service.resources.list(caller, &filter, &paging(cursor.as_deref())?).await?;
         Ok(Resources { page: found.map(|resource| (&resource).into()) })
@@ -86,6 +105,9 @@ pub struct DiagnoseResource {
     name: String,
     /// Leave it out for the default one.
     control_plane: Option<String>,
+    /// Also list the objects that it is made of.
+    #[serde(default)]
+    tree: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -106,6 +128,10 @@ pub struct Examination {
     endpoints: Vec<Untrusted>,
     /// The Secrets that hold its credentials, as namespace/name.
     secrets: Vec<Untrusted>,
+    /// A line for each object that it is made of, indented below the one that has made it.
+    tree: Option<Untrusted>,
+    /// Set while it only observes its cloud resources: what action "manage" would change there.
+    observation: Option<Untrusted>,
     /// Why this may be out of date.
     stale: Option<Untrusted>,
     /// Its control plane is the sandbox, so nothing real exists.
@@ -133,7 +159,7 @@ impl Tool for DiagnoseResource {
 
     async fn call(self, Session { service, caller }: &Session) -> Result<Self::Output, Problem> {
         let place = [&*self.product, &self.namespace, &self.name];
-        let (Inspection { resource, connection, .. }, remedy) =
+        let (Inspection { resource, connection, tree, observation, .. }, remedy) =
             service.resources.diagnose(caller, self.control_plane.as_deref(), place).await?;
         let fix = remedy.map(|it| Proposal {
             untrusted_request: it.change(),
@@ -164,10 +190,34 @@ impl Tool for DiagnoseResource {
             untrusted_spec: resource.manifest.map(|it| it.value()["spec"].clone()),
             endpoints: endpoints.map(Into::into).collect(),
             secrets: secrets.map(Into::into).collect(),
+            tree: tree.filter(|_| self.tree).map(|it| tree_lines(&it, 0).into()),
+            observation: observation.map(|it| observation_lines(&it).into()),
             stale: resource.stale.map(Into::into),
             simulated: resource.simulated,
         })
     }
+}
+
+fn tree_lines(part: &Part, depth: usize) -> String {
+    let name = part.node.as_ref().map_or("(withheld)", |it| &it.id.name);
+    let external =
+        part.node.as_ref().and_then(|it| it.external_name()).map(|it| format!(" ({it})"));
+    let own = format!(
+        "{}{}/{name}{}: {}\n",
+        "  ".repeat(depth),
+        part.kind,
+        external.unwrap_or_default(),
+        part.health
+    );
+    part.children.iter().fold(own, |lines, it| lines + &tree_lines(it, depth + 1))
+}
+
+fn observation_lines(Observation { differences, uncompared }: &Observation) -> String {
+    let differences = differences.iter().map(ToString::to_string);
+    let uncompared =
+        uncompared.iter().map(|it| format!("{it} has settings that cannot be compared"));
+    let lines = Vec::from_iter(differences.chain(uncompared));
+    if lines.is_empty() { "No difference has been seen.".to_owned() } else { lines.join("\n") }
 }
 
 /// Submit the fix that diagnose_resource proposed, as a request of your own. It goes through the

@@ -15,7 +15,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 
 use super::session::Session;
 use super::tool::Entry;
-use super::{changes, products, requests, resources};
+use super::{campaigns, changes, history, overview, products, requests, resources};
 use crate::model::Caller;
 use crate::service::Service;
 
@@ -39,6 +39,12 @@ static TOOLS: LazyLock<Vec<Entry>> = LazyLock::new(|| {
         Entry::of::<resources::ListResources>(),
         Entry::of::<resources::DiagnoseResource>(),
         Entry::of::<resources::ApplyFix>(),
+        Entry::of::<history::ResourceHistory>(),
+        Entry::of::<overview::WhoAmI>(),
+        Entry::of::<overview::SummarizeFleet>(),
+        Entry::of::<campaigns::PlanCampaign>(),
+        Entry::of::<campaigns::RunCampaign>(),
+        Entry::of::<campaigns::ListCampaigns>(),
     ]
 });
 

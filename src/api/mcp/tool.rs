@@ -11,6 +11,7 @@ use super::schema;
 use super::session::Session;
 use super::untrusted::{MarkedFault, Untrusted, without_unseen};
 use crate::model::{AuditAction, Code, Fault, Paging, Problem, ProblemKind};
+use crate::service::LONGEST_KEY;
 
 /// A tool is the type of its arguments, whose doc comment is the description that a model reads.
 pub trait Tool: DeserializeOwned + ToSchema + Send + 'static {
@@ -129,4 +130,22 @@ fn refusal(Problem { kind, code, detail, mut errors, .. }: Problem) -> Value {
 /// Lists are short, since a model pays for each item.
 pub fn paging(cursor: Option<&str>) -> Result<Paging, Problem> {
     Paging::new(Some(25), cursor.filter(|it| !it.is_empty()))
+}
+
+pub fn idempotency_key(key: String) -> Result<String, Problem> {
+    if (1..=LONGEST_KEY).contains(&key.len()) && !key.contains(char::is_control) {
+        return Ok(key);
+    }
+    Err(Problem::bad_parameter(
+        "idempotencyKey",
+        format!("must be one line of 1 to {LONGEST_KEY} bytes"),
+    ))
+}
+
+/// In REST, the key is a header.
+pub fn key_as_argument(problem: Problem) -> Problem {
+    problem.map_faults(|fault| match fault.code {
+        Code::IdempotencyKeyReused => Fault { field: "idempotencyKey".into(), ..fault },
+        _ => fault,
+    })
 }

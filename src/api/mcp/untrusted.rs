@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use crate::manifest;
 use crate::model::{Code, Cost, Diagnosis, Fault, RequiredApproval, WhoActs};
 
 const LONGEST: usize = 4000;
@@ -32,6 +33,12 @@ impl<T: AsRef<str>> From<T> for Untrusted {
         }
         Self { untrusted_text: text }
     }
+}
+
+/// A line for each field that differs, with both of its values.
+pub fn field_lines(old: &Value, new: &Value) -> Untrusted {
+    let fields = manifest::object_differences(old, new).into_iter();
+    fields.map(|it| format!("{}: {} → {}\n", it.field, it.old, it.new)).collect::<String>().into()
 }
 
 /// Takes what cannot be seen out of a whole result, specs and schemas included.

@@ -14,7 +14,7 @@ use super::sharing::Identities;
 use super::state::{Entry, State, Trees, Update};
 use crate::cluster::mirror::Mirrors;
 use crate::cluster::source::Watches;
-use crate::health::{FlippingField, HealthSettings};
+use crate::health::{FlippingField, HealthSettings, Node};
 use crate::model::{Changed, ControlPlaneId, ObjectRef, Packed, ProductId, ResourceId};
 
 /// The sandbox writes a whole round at once, so only our own watches have to catch up.
@@ -126,6 +126,12 @@ impl Trees {
             .get(id)
             .map(|it| it.flips.flipping(since, Timestamp::now()))
             .unwrap_or_default()
+    }
+
+    /// A resource that manages the cloud resource which this part stands for.
+    pub fn manager_of(&self, part: &Node) -> Option<ResourceId> {
+        let state = self.state.lock();
+        part.possible_identities().find_map(|it| state.identities.managers(it).next().cloned())
     }
 
     /// The resources of a product whose root is gone, and whose parts are not.

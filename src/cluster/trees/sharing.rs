@@ -60,6 +60,10 @@ impl Identities {
         })
     }
 
+    pub fn managers(&self, identity: u64) -> impl Iterator<Item = &ResourceId> {
+        self.holders(identity).filter_map(|it| it.place.as_ref()).map(|(_, root)| &**root)
+    }
+
     fn holders(&self, identity: u64) -> impl Iterator<Item = &Holder> {
         let first = Holder { identity, is_orphaned: false, place: None };
         self.0.range(first..).take_while(move |it| it.identity == identity)

@@ -12,7 +12,8 @@ use super::state::State;
 use crate::model::review::people_among;
 use crate::model::{
     Accounts, Action, Approvals, AuditEntry, Author, Change, EventPayload, FieldPath, FileChange,
-    Health, KnownParts, Phase, Principal, RequestId, ResourceId, Review, Scope, Target, WaitingFor,
+    HandoverStep, Health, KnownParts, Phase, Principal, RequestId, ResourceId, Review, Scope,
+    Target, WaitingFor,
 };
 
 /// Its record can be read through it, but not written: only [`Request::apply`] changes that.
@@ -242,7 +243,12 @@ impl RequestRecord {
             .find(|it| it.action() == Action::Delete)
             .filter(|_| first.action() != Action::Delete)
             .unwrap_or(first);
-        let verb = first.action();
+        let verb = match first.step() {
+            Some(HandoverStep::Adopt) => "Adopt".to_owned(),
+            Some(HandoverStep::Observe) => "Observe".to_owned(),
+            Some(HandoverStep::Manage) => "Manage".to_owned(),
+            _ => first.action().to_string(),
+        };
         match others.len() {
             0 => format!("{verb} {}", first.resource),
             more => format!("{verb} {} and {more} more", first.resource),

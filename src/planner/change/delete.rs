@@ -20,9 +20,8 @@ impl ChangeDraft<'_> {
             )),
             None => Some(required("confirm").with_hint("repeat the name in it")),
         };
-        let needless = body.content_fields().chain(self.input.manifest.as_ref().map(|_| "spec"));
-        let needless = needless.map(|it| Fault::new(it, Code::UnknownField, "is not for a delete"));
-        self.faults.extend(unconfirmed.into_iter().chain(needless));
+        self.faults.extend(unconfirmed);
+        self.refuse_content("a delete");
 
         let Manifest { target, object } = self.existing(&id)?;
         let warnings = remains::after_deleting(&self.planner.inventory, &id)
@@ -37,6 +36,7 @@ impl ChangeDraft<'_> {
             ranges: Vec::new(),
             unique: Vec::new(),
             references: Vec::new(),
+            handover: self.input.handover.clone(),
             source: object.source(),
             preview: None,
         };

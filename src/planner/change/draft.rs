@@ -12,6 +12,7 @@ use crate::planner::budget::Budget;
 use crate::planner::context::Planner;
 use crate::planner::existing;
 use crate::planner::guardrails::Rulebook;
+use crate::planner::origin::Copies;
 use crate::planner::submission::ChangeInput;
 use crate::policy::Right;
 use crate::schema;
@@ -23,6 +24,7 @@ pub struct Asking<'a> {
     pub authors: &'a [Author],
     pub rulebook: &'a Rulebook,
     pub budget: &'a Budget,
+    pub copies: &'a Copies,
 }
 
 /// Faults gather in it; an `Err` ends it.
@@ -30,6 +32,7 @@ pub(super) struct ChangeDraft<'a> {
     pub planner: &'a Planner,
     pub caller: &'a Caller,
     pub budget: &'a Budget,
+    pub copies: &'a Copies,
     pub input: &'a ChangeInput,
     pub plane: &'a ControlPlane,
     pub product: &'a Product,
@@ -110,6 +113,14 @@ impl ChangeDraft<'_> {
         self.planner
             .with_edit(self.caller, &only.target, |it| it.require_rendered(&only.object))?;
         Ok(only)
+    }
+
+    /// For a change that takes nothing but the resource's name.
+    pub(super) fn refuse_content(&mut self, what: &str) {
+        let ChangeInput { body, manifest, .. } = self.input;
+        let needless = body.content_fields().chain(manifest.as_ref().map(|_| "spec"));
+        let message = format!("is not for {what}");
+        self.faults.extend(needless.map(|it| Fault::new(it, Code::UnknownField, &message)));
     }
 
     /// A value that one check has refused needs no complaint from the next.

@@ -1,30 +1,31 @@
 //! Putting a planned change before the policies and the prices.
 
-use super::draft::{Asking, ChangeDraft};
-use crate::model::Problem;
-use crate::planner::guardrails::{case, denial};
+use crate::catalog::Product;
+use crate::inventory::Inventory;
+use crate::model::{Author, Fault};
+use crate::planner::guardrails::{Rulebook, case};
 use crate::planner::plan::Planned;
 
-impl ChangeDraft<'_> {
-    /// Fills in the cost and the decision. Gives what the policies deny.
-    pub(super) fn judge(&self, asking: &Asking, planned: &mut Planned) -> Option<Problem> {
-        let Asking { authors, rulebook, .. } = asking;
-        let case = case(&self.planner.inventory, self.product, &planned.change);
-        planned.cost = rulebook.prices.cost(&case);
-        if !planned.change.changes_something() {
-            return None;
+impl Planned {
+    /// Fills in the cost and the decision. Gives the policies' warnings, and those of their denials
+    /// that are not `told` already.
+    pub(in crate::planner) fn judge(
+        &mut self,
+        (inventory, product): (&Inventory, &Product),
+        rulebook: &Rulebook,
+        authors: &[Author],
+        told: &[Fault],
+    ) -> (Vec<Fault>, Vec<Fault>) {
+        let (change, case) = (&self.change, case(inventory, product, &self.change));
+        self.cost = rulebook.cost(&case, change);
+        if !change.changes_something() {
+            return Default::default();
         }
-        let (judgement, doubts) = rulebook.policies.judge_known(
-            &case,
-            &planned.change.source.unknown,
-            &rulebook.prices,
-            authors,
-        );
-        let denials = judgement.new_denials(&self.faults);
-        planned.needs_review |= !doubts.is_empty();
-        planned.warnings.extend(doubts);
-        planned.warnings.extend(judgement.warnings);
-        planned.decision = judgement.decision;
-        (!denials.is_empty()).then(|| denial(denials))
+        let (judgement, doubts) =
+            rulebook.policies.judge_known(&case, &change.source.unknown, &rulebook.prices, authors);
+        let denials = judgement.new_denials(told);
+        self.needs_review |= !doubts.is_empty();
+        self.decision = judgement.decision;
+        ([doubts, judgement.warnings].concat(), denials)
     }
 }

@@ -1,11 +1,12 @@
 //! The order in which a change is worked out and judged.
 
 use super::draft::{Asking, ChangeDraft};
-use crate::model::{Action, Code, Fault, Problem, ProblemKind};
+use crate::model::{Code, Fault, HandoverStep, Problem, ProblemKind, ResourceId};
 use crate::planner::context::Planner;
+use crate::planner::guardrails::denial;
 use crate::planner::plan::Planned;
 use crate::planner::ranges::Claim;
-use crate::planner::submission::ChangeInput;
+use crate::planner::submission::{ChangeInput, Verb};
 use crate::planner::{existing, fit};
 
 impl Planner {
@@ -16,6 +17,20 @@ impl Planner {
         input: &ChangeInput,
         claims: &mut Vec<Claim>,
     ) -> Result<(Option<Planned>, Vec<Problem>), Problem> {
+        let step = match input.body.verb() {
+            Verb::Move => match self.next_step(asking.caller, input) {
+                Ok(step) => Some(step),
+                Err(problem) if problem.errors.is_empty() => return Err(problem),
+                Err(problem) => {
+                    return Ok((
+                        None,
+                        vec![problem.map_faults(|it| input.point_at_input(it, None))],
+                    ));
+                }
+            },
+            _ => None,
+        };
+        let input = step.as_ref().unwrap_or(input);
         let mut problems = Vec::new();
         let mut region_field = None;
         let drafted = self.product_for(asking.caller, input).and_then(|(plane, product)| {
@@ -24,6 +39,7 @@ impl Planner {
                 planner: self,
                 caller: asking.caller,
                 budget: asking.budget,
+                copies: asking.copies,
                 input,
                 plane,
                 product: &product,
@@ -33,7 +49,11 @@ impl Planner {
             let mut planned = draft.run(claims, &mut problems);
             asking.budget.require_caller()?;
             if let Ok(Some(planned)) = &mut planned {
-                problems.extend(draft.judge(asking, planned));
+                let Asking { rulebook, authors, .. } = asking;
+                let (warnings, denials) =
+                    planned.judge((&self.inventory, &product), rulebook, authors, &draft.faults);
+                planned.warnings.extend(warnings);
+                problems.extend(denial(denials));
             }
             if !draft.faults.is_empty() {
                 problems.insert(0, Problem::invalid(draft.faults));
@@ -64,21 +84,8 @@ impl ChangeDraft<'_> {
         conflicts: &mut Vec<Problem>,
     ) -> Result<Option<Planned>, Problem> {
         let id = self.identify()?;
-        let is_named = self.faults.is_empty();
-        let action = self.input.body.action.unwrap_or_default();
-        if action != Action::Delete && self.input.body.confirm.is_some() {
-            let fault = Fault::new("confirm", Code::UnknownField, "is only for a delete");
-            self.faults.push(fault.with_hint("set \"action\" to \"delete\""));
-        }
-        let mut planned = match action {
-            Action::Create => self.write(id, None, claims, is_named)?,
-            _ if !is_named => None,
-            Action::Update => self.write(id.clone(), Some(self.existing(&id)?), claims, true)?,
-            Action::Delete => {
-                Some(self.delete(id)?).inspect(|it| self.budget.spend_on(&it.change.old))
-            }
-        };
-        if let Some(Planned { target, change, warnings, .. }) = &mut planned {
+        let mut planned = self.by_verb(id, claims)?;
+        if let Some(Planned { target, change, warnings, needs_review, .. }) = &mut planned {
             warnings.splice(..0, self.warnings.drain(..));
             if change.old.is_none() {
                 let id = &change.resource;
@@ -93,7 +100,51 @@ impl ChangeDraft<'_> {
                     _ => conflicts.push(problem),
                 }
             }
+            *needs_review |=
+                warnings.iter().any(|it| matches!(it.code, Code::Handover | Code::NotUndone));
         }
         Ok(planned)
+    }
+
+    fn by_verb(
+        &mut self,
+        id: ResourceId,
+        claims: &mut Vec<Claim>,
+    ) -> Result<Option<Planned>, Problem> {
+        let (input, is_named) = (self.input, self.faults.is_empty());
+        let (verb, step) = (input.body.verb(), input.handover.as_ref().map(|it| it.step));
+        for (field, is_given, own, word) in [
+            ("confirm", input.body.confirm.is_some(), Verb::Delete, "delete"),
+            ("externalName", input.body.external_name.is_some(), Verb::TakeOver, "take_over"),
+        ] {
+            if is_given && verb != own {
+                let fault = Fault::new(field, Code::UnknownField, format!("is only for a {word}"));
+                self.faults.push(fault.with_hint(format!("set \"action\" to \"{word}\"")));
+            }
+        }
+        let existing = match verb {
+            Verb::Create | Verb::TakeOver => None,
+            Verb::Apply if self.planner.inventory.manifests(&id).is_empty() => None,
+            _ if !is_named => return Ok(None),
+            Verb::Adopt => None,
+            Verb::Delete => {
+                input.undoes.iter().try_for_each(|it| self.require_as_created(it))?;
+                return Ok(
+                    Some(self.delete(id)?).inspect(|it| self.budget.spend_on(&it.change.old))
+                );
+            }
+            Verb::Update | Verb::Apply | Verb::Manage | Verb::Move => Some(self.existing(&id)?),
+        };
+        let wanted = match (verb, step, &existing, &input.undoes) {
+            (.., Some(change)) => self.undone(change, existing.as_ref())?,
+            (Verb::Adopt, ..) => self.adopted(&id)?,
+            (Verb::TakeOver, ..) => self.observing(&id)?,
+            (Verb::Manage, _, Some(it), _) | (_, Some(HandoverStep::Manage), Some(it), _) => {
+                self.managing(it)?
+            }
+            (_, Some(HandoverStep::Orphan), Some(it), _) => self.orphaning(it)?,
+            _ => self.wanted(&id, existing.as_ref())?,
+        };
+        self.write(id, existing.as_ref(), wanted, claims, is_named)
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::draft::ChangeDraft;
+use super::wanted::Wanted;
 use crate::catalog::{Allowances, Review};
 use crate::inventory::Manifest;
 use crate::manifest;
@@ -14,7 +15,8 @@ use crate::planner::context::Planner;
 use crate::planner::edit::Placed;
 use crate::planner::plan::Planned;
 use crate::planner::ranges::{self, Claim};
-use crate::planner::{compose, references, unknown};
+use crate::planner::submission::Verb;
+use crate::planner::{references, unknown};
 use crate::policy::{self, Right, Ttl};
 
 impl ChangeDraft<'_> {
@@ -22,37 +24,32 @@ impl ChangeDraft<'_> {
     pub(super) fn write(
         &mut self,
         id: ResourceId,
-        existing: Option<Manifest>,
+        existing: Option<&Manifest>,
+        Wanted { mut new, accepted, handover }: Wanted,
         claims: &mut Vec<Claim>,
         is_named: bool,
     ) -> Result<Option<Planned>, Problem> {
         let (input, product) = (self.input, self.product);
-        let old = existing.as_ref().map(Manifest::value);
-        let pending = input.pending.as_ref().map(|it| compose::resumed(it, old));
-        // What was accepted before is not held against the caller again.
-        let accepted = pending.as_ref().or(old);
-        let mut new = match accepted.filter(|_| input.manifest.is_none()) {
-            Some(accepted) => compose::updated(input, product, accepted, self.budget)?,
-            None => compose::created(input, product, id.namespace.as_deref())?,
-        };
-        // A whole manifest starts afresh, so it is compared with Git's alone.
-        let accepted = if input.manifest.is_some() { old } else { accepted };
+        let old = existing.map(Manifest::value);
+        let accepted = accepted.as_deref();
 
         // Refusals come before our own annotations go in, which callers may not write.
         let allowances =
             Allowances { sandbox: self.plane.is_simulated(), ..self.planner.allowances.clone() };
-        self.faults.extend(product.refusals(&new, accepted, &allowances));
+        let mut refusals = product.refusals(&new, accepted, &allowances);
+        refusals.retain(|it| input.undoes.is_none() || it.code != Code::ReservedKey);
+        self.faults.extend(refusals);
         let mut owner = self.assign_owner(&id, &mut new, accepted)?;
         if let Some(ttl) = input.body.ttl {
             ttl.write(&mut new);
         }
         self.check_references(&id, &new, accepted);
         // On a live resource, another Composition would rebuild it.
-        if old.is_none() {
+        if old.is_none() && input.body.verb() != Verb::Adopt {
             product.pin_default_composition(&mut new);
         }
-        self.faults.extend(unknown::guard(&mut new, existing.as_ref().map(|it| &*it.object)));
-        let mut source = existing.as_ref().map(|it| it.object.source()).unwrap_or_default();
+        self.faults.extend(unknown::guard(&mut new, existing.map(|it| &*it.object)));
+        let mut source = existing.map(|it| it.object.source()).unwrap_or_default();
         source.unknown.retain(|field| old.is_some_and(|old| field.find(old) == field.find(&new)));
         let unwritable = manifest::unwritable(&new);
         let mut checked = unknown::check(product, &new, old, &source.unknown);
@@ -64,7 +61,7 @@ impl ChangeDraft<'_> {
             return Ok(None);
         }
 
-        let (target, path) = match &existing {
+        let (target, path) = match existing {
             Some(Manifest { target, object }) => (target.clone(), object.path.to_string()),
             None => match self.place(&id, &new, &checked.effective) {
                 Ok((target, placed)) => {
@@ -107,6 +104,7 @@ impl ChangeDraft<'_> {
             references: Vec::new(),
             source,
             preview: None,
+            handover,
         };
         let readable = |scope: &_| self.planner.access.allows(self.caller, Right::Read, scope);
         let overlaps = ranges::claim(inventory, product, &mut change, claims, readable);

@@ -1,9 +1,14 @@
 //! Applying one change of a request: a creation, an update or a deletion.
 
+use std::sync::Arc;
+
+use serde_json::Value;
+
 use super::branch::BranchEdit;
 use super::conflict::conflict;
+use crate::inventory::Object;
 use crate::manifest::is_same_object;
-use crate::model::{Action, Change, Code, Problem};
+use crate::model::{Action, Change, Code, Problem, ResourceId};
 
 impl BranchEdit<'_> {
     pub fn apply(&mut self, change: &Change) -> Result<(), Problem> {
@@ -30,5 +35,9 @@ impl BranchEdit<'_> {
             Action::Delete => self.delete(id, &now.object),
             _ => self.update(id, now.object, &change.new),
         }
+    }
+
+    pub fn can_update(mut self, id: &ResourceId, object: &Arc<Object>, new: &Value) -> bool {
+        self.update(id, object.clone(), new).is_ok()
     }
 }

@@ -1,12 +1,14 @@
 //! Adding previews to a plan: their warnings, their refusals, and what the policies make of them.
 
 use itertools::Itertools;
+use serde_json::json;
 
 use crate::model::{
-    Action, Author, Caller, Change, Code, Fault, PartAction, Preview, Problem, some_of,
+    Action, Author, Caller, Change, Code, Fault, FieldPath, HandoverStep, PartAction, PartChange,
+    Preview, PreviewSource, Problem, some_of,
 };
 use crate::planner::context::Planner;
-use crate::planner::guardrails::{case, denial};
+use crate::planner::guardrails::denial;
 use crate::planner::plan::{Plan, Planned};
 
 const MOST_NAMED: usize = 20;
@@ -61,30 +63,42 @@ impl Planner {
         else {
             return Ok(None);
         };
+        if change.step() == Some(HandoverStep::Observe)
+            && let Some(fault) = more_than_observed(change)
+        {
+            return Ok(Some(planned.point_at_input(fault).into()));
+        }
         let is_loss = change.action() == Action::Update && preview.losses().next().is_some();
         planned.needs_review |= preview.failed || is_loss && product.holds_data;
         planned.warnings.extend(warnings(change));
         if !rulebook.policies.read_previews() {
             return Ok(None);
         }
-        let case = case(&self.inventory, product, change);
-        let (judgement, doubts) =
-            rulebook.policies.judge_known(&case, &change.source.unknown, &rulebook.prices, authors);
-        let denials = judgement
-            .new_denials(&[])
-            .into_iter()
-            .map(|it| planned.point_at_input(it))
-            .collect_vec();
-        planned.needs_review |= !doubts.is_empty();
-        let warnings = doubts
-            .into_iter()
-            .chain(judgement.warnings)
-            .map(|it| planned.point_at_input(it))
-            .collect_vec();
+        let (warnings, denials) =
+            planned.judge((&self.inventory, product), &rulebook, authors, &[]);
+        let [warnings, denials] = [warnings, denials]
+            .map(|faults| faults.into_iter().map(|it| planned.point_at_input(it)).collect_vec());
         planned.warnings.extend(warnings);
-        planned.decision = judgement.decision;
-        Ok((!denials.is_empty()).then(|| denial(denials)))
+        Ok(denial(denials))
     }
+}
+
+/// A Composition that does not pass the policies on would change the cloud resource at once.
+fn more_than_observed(change: &Change) -> Option<Fault> {
+    let is_real = |it: &Preview| it.source == Some(PreviewSource::Functions);
+    let preview = change.public_preview().filter(is_real)?;
+    let is_managed = |part: &&PartChange| {
+        let settings = FieldPath::from("spec.forProvider");
+        part.external_name.is_some() || part.fields.iter().any(|it| it.field.is_within(&settings))
+    };
+    let observes = |part: &PartChange| {
+        let policies = FieldPath::from("spec.managementPolicies");
+        part.fields.iter().any(|it| it.field == policies && it.after == json!(["Observe"]))
+    };
+    let active = preview.parts.iter().filter(is_managed).filter(|it| !observes(it));
+    let parts = some_of(MOST_NAMED, active.map(ToString::to_string))?;
+    let message = format!("its Composition would do more than observe with these: {parts}");
+    Some(Fault::new("product", Code::CannotTakeOver, message))
 }
 
 /// A deletion has warnings of its own.

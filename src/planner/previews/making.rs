@@ -113,19 +113,16 @@ impl Planner {
     }
 
     /// The resource as the cluster holds it before the change, and after.
-    fn sides(
-        &self,
-        product: &Product,
-        Change { resource, old, new, .. }: &Change,
-    ) -> (Option<Value>, Value) {
+    fn sides(&self, product: &Product, change: &Change) -> (Option<Value>, Value) {
+        let (Change { resource, new, .. }, old) = (change, change.previous_on_cluster());
         let live = self.inventory.live(resource);
         let placed = |mut object: Value| {
             FieldPath::from("metadata.namespace")
                 .set(&mut object, resource.namespace.clone().map(Into::into));
             object
         };
-        let after = product.effective(new, old.as_ref(), live.as_ref());
-        (old.as_ref().map(|it| placed(product.stored(it, live.as_ref()))), placed(after))
+        let after = product.effective(new, old, live.as_ref());
+        (old.map(|it| placed(product.stored(it, live.as_ref()))), placed(after))
     }
 }
 

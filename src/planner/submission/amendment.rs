@@ -4,10 +4,12 @@ use serde_json::Value;
 
 use super::body::RequestBody;
 use super::input::{ChangeInput, PartInput, Submission, check_size};
+use super::verb::Verb;
 use crate::inventory::Inventory;
 use crate::manifest::Size;
 use crate::model::{
-    Action, Change, Code, Digest, Fault, FieldPath, Phase, Problem, Request, RequestRecord,
+    Action, Change, Code, Digest, Fault, FieldPath, HandoverStep, Phase, Problem, Request,
+    RequestRecord,
 };
 
 pub fn size_of_request(request: &RequestRecord) -> Size {
@@ -22,6 +24,7 @@ impl Submission {
         let given = match &self.parts[..] {
             [only] if only.region.is_none() && only.after.is_empty() => &only.inputs,
             [PartInput { region: None, .. }] => return Err(fixed("after".into()).into()),
+            [] => return Err(fixed("revert".into()).into()),
             _ => return Err(fixed("regions".into()).into()),
         };
         let pending = requests.iter().map(|request| size_of_request(request));
@@ -60,6 +63,7 @@ impl Submission {
                 fingerprint: Digest::default(),
                 if_match: None,
                 size,
+                revert: None,
             }),
         }
     }
@@ -87,7 +91,7 @@ impl ChangeInput {
             && (id.namespace.is_none() || namespace.is_none() || namespace == id.namespace)
             && name.is_none_or(|it| it == id.name)
             && body.control_plane.as_ref().is_none_or(|it| id.control_plane == **it)
-            && body.action.is_none_or(|it| it == change.action())
+            && body.action.is_none_or(|it| it.may_come_to(change.action()))
     }
 
     fn says_something(&self) -> bool {
@@ -104,8 +108,13 @@ impl ChangeInput {
             manifest["metadata"]["name"] = id.name.as_str().into();
             manifest["metadata"]["namespace"] = id.namespace.as_deref().into();
         }
+        let verb = match (pending.step(), self.body.action) {
+            (Some(HandoverStep::Adopt), _) => Verb::Adopt,
+            (_, Some(Verb::Apply)) => Verb::Apply,
+            _ => pending.action().into(),
+        };
         let body = RequestBody {
-            action: Some(pending.action()),
+            action: Some(verb),
             control_plane: Some(id.control_plane.into()),
             product: Some(id.product.into()),
             namespace: id.namespace,
@@ -113,7 +122,7 @@ impl ChangeInput {
             name: Some(id.name),
             ..self.body
         };
-        Self { body, pending: Some(pending.clone()), ..self }
+        Self { body, pending: Some(pending.clone()), handover: pending.handover.clone(), ..self }
     }
 
     fn unclear(&self) -> Fault {

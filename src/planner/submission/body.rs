@@ -1,19 +1,23 @@
 //! The request body, read so that all of its faults come at once.
 
-use serde::de::{Deserialize, DeserializeOwned};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use super::verb::Verb;
 use crate::catalog::CompositionChoice;
-use crate::model::{Action, Code, Fault, FieldPath, Problem, Step};
+use crate::model::{Code, Fault, FieldPath, Problem, RequestId, ResourceId, Step};
 use crate::policy::Ttl;
 
 /// A request: one change, or several in `changes`.
 #[derive(Debug, Clone, Default, ToSchema)]
 #[schema(rename_all = "camelCase")]
 pub struct RequestBody {
-    /// `create` unless said otherwise.
-    pub action: Option<Action>,
+    /// `create` unless said otherwise. `apply` creates, or replaces the spec. `adopt` puts into Git
+    /// what is on the cluster only. `take_over` observes a cloud resource, and `manage` follows it.
+    /// `move` takes the next step from a claim to this composite.
+    pub action: Option<Verb>,
     /// The default one unless said otherwise.
     pub control_plane: Option<String>,
     /// A product's id, kind, plural or alias.
@@ -31,18 +35,25 @@ pub struct RequestBody {
     pub labels: Option<Map<String, Value>>,
     #[schema(value_type = Option<Object>)]
     pub annotations: Option<Map<String, Value>>,
-    /// The whole spec for a create; a JSON Merge Patch on it for an update.
+    /// The whole spec for a create or an apply. A JSON Merge Patch for an update, and with `from`.
     #[schema(value_type = Option<Object>, example = json!({"region": "eu-west-1"}))]
     pub spec: Option<Map<String, Value>>,
     /// For an update: a JSON Patch on the manifest.
     #[schema(value_type = Option<Vec<Object>>)]
     pub patch: Option<json_patch::Patch>,
     pub composition: Option<CompositionChoice>,
+    /// The resource whose spec to start from, or the claim to move.
+    pub from: Option<Origin>,
+    /// For `take_over`: what the cloud calls the resource.
+    pub external_name: Option<String>,
+    /// The id of a merged request to undo. It goes with `reason` and `confirm` alone.
+    #[schema(value_type = Option<String>)]
+    pub revert: Option<RequestId>,
     /// How long it is to live from now, such as `36h` or `7d`; or until when. A warning comes
     /// first, then a request to delete it. `never` takes an expiry away.
     #[schema(value_type = Option<String>)]
     pub ttl: Option<Ttl>,
-    /// For a delete: the name once more.
+    /// For a delete: the name once more. For a revert that deletes several, commas part the names.
     pub confirm: Option<String>,
     /// Why it is wanted. Reviewers see it in the pull request.
     pub reason: Option<String>,
@@ -55,6 +66,17 @@ pub struct RequestBody {
     /// Several changes for one pull request.
     #[schema(no_recursion)]
     pub changes: Option<Vec<RequestBody>>,
+}
+
+/// Another resource. What is left out is as in the change itself.
+#[derive(Debug, Clone, Default, ToSchema)]
+#[schema(rename_all = "camelCase")]
+pub struct Origin {
+    pub control_plane: Option<String>,
+    /// Only for `move`: the claim's product.
+    pub product: Option<String>,
+    pub namespace: Option<String>,
+    pub name: Option<String>,
 }
 
 /// One region, and what is different there.
@@ -72,10 +94,18 @@ pub struct RegionBody {
 impl RequestBody {
     pub(super) fn read(value: &Value, at: &FieldPath, faults: &mut Vec<Fault>) -> Self {
         let mut fields = Fields::new(value, at, faults);
+        let revert =
+            at.steps().is_empty().then(|| fields.take("revert", "a request's id")).flatten();
+        if revert.is_some() {
+            let (reason, confirm) = (fields.text("reason"), fields.text("confirm"));
+            fields.finish();
+            return Self { revert, reason, confirm, ..Self::default() };
+        }
         let mut body = Self {
             action: fields.action(),
             control_plane: fields.text("controlPlane"),
             reason: fields.text("reason"),
+            from: fields.origin(),
             ttl: fields.ttl(),
             ..Self::default()
         };
@@ -90,6 +120,7 @@ impl RequestBody {
             body.name = fields.text("name");
             body.owner = fields.text("owner");
             body.confirm = fields.text("confirm");
+            body.external_name = fields.text("externalName");
             body.labels = fields.take("labels", "an object");
             body.annotations = fields.take("annotations", "an object");
             body.spec = fields.take("spec", "an object");
@@ -104,6 +135,22 @@ impl RequestBody {
         body
     }
 
+    /// One that says what to do with a resource, and no more.
+    pub fn about(id: &ResourceId, verb: Verb) -> Self {
+        Self {
+            action: Some(verb),
+            control_plane: Some(id.control_plane.to_string()),
+            product: Some(id.product.to_string()),
+            namespace: id.namespace.clone(),
+            name: Some(id.name.clone()),
+            ..Self::default()
+        }
+    }
+
+    pub fn verb(&self) -> Verb {
+        self.action.unwrap_or_default()
+    }
+
     /// The fields that are given, among those that say what a manifest is to hold.
     pub fn content_fields(&self) -> impl Iterator<Item = &'static str> {
         let is_filled = |map: &Option<Map<_, _>>| map.as_ref().is_some_and(|it| !it.is_empty());
@@ -114,6 +161,7 @@ impl RequestBody {
             ("patch", self.patch.is_some()),
             ("ttl", self.ttl.is_some()),
             ("composition", self.composition.is_some()),
+            ("from", self.from.is_some()),
         ];
         fields.into_iter().filter_map(|(field, is_given)| is_given.then_some(field))
     }
@@ -211,17 +259,18 @@ impl<'a> Fields<'a> {
         )
     }
 
-    fn action(&mut self) -> Option<Action> {
-        let word = self.text("action")?;
-        let fault = |code, message| Fault::new(self.at.key("action"), code, message);
-        self.faults.push(match word.as_str() {
-            "create" => return Some(Action::Create),
-            "update" => return Some(Action::Update),
-            "delete" => return Some(Action::Delete),
-            _ => fault(Code::UnknownAction, "must be create, update or delete")
-                .suggesting(&word, ["create", "update", "delete"]),
-        });
-        None
+    fn action(&mut self) -> Option<Verb> {
+        let verb = Verb::read(&self.text("action")?, self.at.key("action"));
+        verb.map_err(|fault| self.faults.push(fault)).ok()
+    }
+
+    fn origin(&mut self) -> Option<Origin> {
+        let (value, at) = (self.take::<Value>("from", "an object")?, self.at.key("from"));
+        let mut fields = Fields::new(&value, &at, self.faults);
+        let [control_plane, product, namespace, name] =
+            ["controlPlane", "product", "namespace", "name"].map(|key| fields.text(key));
+        fields.finish();
+        Some(Origin { control_plane, product, namespace, name })
     }
 
     fn ttl(&mut self) -> Option<Ttl> {

@@ -4,14 +4,15 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::body::{self, RegionBody, RequestBody};
+use super::verb::Verb;
 use crate::manifest::Size;
 use crate::model::{
-    Action, Author, Change, Code, Digest, Fault, FieldPath, IfMatch, Problem, ProblemKind,
+    Author, Change, Code, Digest, Fault, FieldPath, Handover, IfMatch, Problem, ProblemKind,
     RequestId, digest_of,
 };
 use crate::{catalog, manifest};
 
-const MOST_CHANGES: usize = 100;
+pub const MOST_CHANGES: usize = 100;
 const LARGEST_EXPANSION: usize = 1 << 20;
 const LONGEST_REASON: usize = 4000;
 
@@ -24,6 +25,15 @@ pub struct Submission {
     pub fingerprint: Digest,
     pub if_match: Option<IfMatch>,
     pub size: Size,
+    /// It has no parts until [`Self::undoing`] has given it those.
+    pub revert: Option<Revert>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Revert {
+    pub request: RequestId,
+    /// The names of what it deletes, with commas between them.
+    pub(super) confirm: Option<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -52,6 +62,10 @@ pub struct ChangeInput {
     pub region: Option<(FieldPath, RegionBody)>,
     /// In an amendment, the change as it stands.
     pub pending: Option<Change>,
+    /// In a revert, the change to undo.
+    pub undoes: Option<Change>,
+    /// In a move, the step that this is.
+    pub handover: Option<Handover>,
 }
 
 /// What a manifest has no place for, and so comes beside it.
@@ -63,6 +77,8 @@ pub struct Defaults {
     /// Left out of a fingerprint when absent, so that stored idempotency keys keep theirs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ttl: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
 }
 
 impl Submission {
@@ -72,6 +88,10 @@ impl Submission {
         let size: Size = manifests.iter().map(Size::of).sum();
         let several = manifests.len() > 1;
         let body = defaults.fill(RequestBody::default())?;
+        if !matches!(body.verb(), Verb::Create | Verb::Apply) {
+            let fault = Fault::new("action", Code::UnknownAction, "must be create or apply");
+            return Err(fault.with_hint("any other takes a request body, and no manifest").into());
+        }
         let input = |(index, mut object): (usize, Value)| {
             manifest::strip_server_fields(&mut object);
             let at =
@@ -89,6 +109,7 @@ impl Submission {
             fingerprint,
             if_match: None,
             size,
+            revert: None,
         })
     }
 
@@ -107,7 +128,9 @@ impl Submission {
 
         let mut whole = PartInput::default();
         whole.wait_for(body.after.as_deref(), &FieldPath::root(), &[], &mut faults);
+        let revert = body.revert.map(|request| Revert { request, confirm: body.confirm.clone() });
         let parts = match (body.changes.take(), body.regions.take()) {
+            _ if revert.is_some() => Vec::new(),
             (Some(changes), _) => vec![whole.with_changes(changes, &body)],
             (None, Some(regions)) => whole.for_each_region(&regions, &body, &mut faults),
             (None, None) => {
@@ -125,6 +148,7 @@ impl Submission {
             reason,
             fingerprint: digest_of(json!([value, defaults])),
             if_match: None,
+            revert,
             size,
         })
     }
@@ -132,6 +156,12 @@ impl Submission {
     /// For a body that was worked out from what the caller sent, which this is the digest of.
     pub fn known_by(self, fingerprint: Digest) -> Self {
         Self { fingerprint, ..self }
+    }
+
+    /// With a line of our own after the caller's reason.
+    pub fn remarking(self, remark: String) -> Self {
+        let reason = self.reason.map_or(remark.clone(), |it| format!("{it}\n\n{remark}"));
+        Self { reason: Some(reason), ..self }
     }
 
     pub fn amends(&self, id: RequestId) -> bool {
@@ -147,6 +177,8 @@ impl Defaults {
     fn fill(&self, mut body: RequestBody) -> Result<RequestBody, Fault> {
         body.ttl =
             body.ttl.or(self.ttl.as_deref().map(|it| body::ttl(it, "ttl".into())).transpose()?);
+        let verb = self.action.as_deref().map(|it| Verb::read(it, "action".into()));
+        body.action = body.action.or(verb.transpose()?);
         body.control_plane = body.control_plane.or_else(|| self.control_plane.clone());
         body.owner = body.owner.or_else(|| self.owner.clone());
         body.reason = body.reason.or_else(|| self.reason.clone());
@@ -160,7 +192,8 @@ impl PartInput {
             body.action = body.action.or(shared.action);
             body.control_plane = body.control_plane.or_else(|| shared.control_plane.clone());
             body.owner = body.owner.or_else(|| shared.owner.clone());
-            body.ttl = body.ttl.or(shared.ttl.filter(|_| body.action != Some(Action::Delete)));
+            body.ttl = body.ttl.or(shared.ttl.filter(|_| body.action != Some(Verb::Delete)));
+            body.from = body.from.or_else(|| shared.from.clone());
             ChangeInput {
                 body,
                 at: FieldPath::from("changes").index(index),
@@ -251,6 +284,15 @@ fn overlaid(
 }
 
 impl ChangeInput {
+    pub fn with_body(&self, body: RequestBody) -> Self {
+        Self { body, ..self.clone() }
+    }
+
+    /// Another change in its place.
+    pub fn with(&self, body: RequestBody, handover: Option<Handover>) -> Self {
+        Self { body, handover, at: self.at.clone(), ..Self::default() }
+    }
+
     /// Moves a fault from its place in the manifest to where the caller wrote the value.
     pub fn point_at_input(&self, mut fault: Fault, region_field: Option<&FieldPath>) -> Fault {
         if self.manifest.is_none() {

@@ -7,9 +7,10 @@ use tokio::sync::OwnedSemaphorePermit;
 use tokio_util::sync::CancellationToken;
 
 use super::reading::{Requests, not_open};
+use crate::manifest::is_same_object;
 use crate::model::{
-    Caller, Code, Fault, FieldPath, Problem, ProblemKind, Request, RequestId, RequestRecord,
-    RequiredApproval,
+    Caller, Change, Code, Fault, FieldPath, Problem, ProblemKind, Request, RequestId,
+    RequestRecord, RequiredApproval,
 };
 use crate::planner::{Budget, Claim, Plan, Planned, PlannedPart, Planner, Submission};
 use crate::policy::Right;
@@ -42,6 +43,8 @@ pub(in crate::service) struct CheckedPlan {
     pub plan: Plan,
     /// The open deletions of what has expired, and gets a new `ttl` here.
     pub outdated_expiries: Vec<RequestId>,
+    /// The open request that asks for all of this already, if this is an apply.
+    pub twin: Option<RequestId>,
     /// Its part of the caller's share, since a submit keeps it while waiting to write.
     _room: OwnedSemaphorePermit,
 }
@@ -60,7 +63,11 @@ impl Plans {
         previews: Previews,
     ) -> Result<PlanView, Problem> {
         let checked = self.check(caller, submission, previews).await?;
-        Ok(PlanView::new(self.requests.viewer(caller), checked.plan))
+        Ok(self.view(caller, checked.plan))
+    }
+
+    pub(in crate::service) fn view(&self, caller: &Caller, plan: Plan) -> PlanView {
+        PlanView::new(self.requests.viewer(caller), plan)
     }
 
     /// Refuses a caller who may not amend the request, whatever they have sent.
@@ -120,13 +127,14 @@ impl Plans {
         }
     }
 
-    async fn check(
+    pub(in crate::service) async fn check(
         &self,
         caller: &Caller,
         submission: Submission,
         previews: Previews,
     ) -> Result<CheckedPlan, Problem> {
         self.admit(caller)?;
+        let submission = self.with_reverted_changes(caller, submission).await?;
         let queued = self.limits.hold(caller, submission.size)?;
         self.planner.inventory.await_first_lists().await;
         let turn = self.limits.turn(caller).await;
@@ -150,7 +158,8 @@ impl Plans {
             }
             drop(queued);
             let _room = limits.hold(&who, budget.spent())?;
-            Ok::<_, Problem>((CheckedPlan { plan, outdated_expiries: Vec::new(), _room }, turn))
+            let checked = CheckedPlan { plan, outdated_expiries: Vec::new(), twin: None, _room };
+            Ok::<_, Problem>((checked, turn))
         })
         .await?;
 
@@ -169,26 +178,63 @@ impl Plans {
         Ok(checked)
     }
 
+    async fn with_reverted_changes(
+        &self,
+        caller: &Caller,
+        submission: Submission,
+    ) -> Result<Submission, Problem> {
+        let Some(revert) = submission.revert.clone() else { return Ok(submission) };
+        let mut merged = Vec::new();
+        for id in self.requests.readable(caller, revert.request).await?.members() {
+            let member = self.store.request(id).await?.filter(|it| it.state.merged().is_some());
+            merged.extend(member.into_iter().flat_map(|it| it.into_record().changes));
+        }
+        submission.undoing(&revert, &merged)
+    }
+
+    /// The open request that asks for each change of the plan, as a pipeline's last run has.
+    async fn twin(&self, caller: &Caller, plan: &Plan, holder: RequestId) -> Option<RequestId> {
+        let mut request = self.requests.readable(caller, holder).await.ok()?;
+        if let Some(parent) = request.parent.filter(|_| plan.parts.len() > 1) {
+            request = self.requests.readable(caller, parent).await.ok()?;
+        }
+        let is_asked = |planned: &Planned| {
+            let Change { resource, new, .. } = &planned.change;
+            let is_same = |it: &Change| it.resource == *resource && is_same_object(&it.new, new);
+            planned.is_apply()
+                && (!planned.change.changes_something() || request.changes.iter().any(is_same))
+        };
+        let is_repeat =
+            |part: &PlannedPart| part.amends().is_none() && part.changes.iter().all(is_asked);
+        (request.is_undecided() && plan.parts.iter().all(is_repeat)).then_some(request.id)
+    }
+
     /// Those that hold its names, and those that it is to come after.
     async fn check_other_requests(
         &self,
         caller: &Caller,
-        CheckedPlan { plan, outdated_expiries, .. }: &mut CheckedPlan,
+        CheckedPlan { plan, outdated_expiries, twin, .. }: &mut CheckedPlan,
     ) -> Result<(), Problem> {
         let mut seen = HashSet::new();
         let shares_a_value = plan.problems.iter().any(|it| it.code == Code::NotUnique);
         for part in &plan.parts {
             for planned in &part.changes {
-                match self
+                let held = self
                     .store
                     .reservation_on(&planned.target, &planned.change, part.amends())
-                    .await?
+                    .await?;
+                if let (Some(Reservation::Name(holder)), None) = (&held, &twin)
+                    && planned.is_apply()
                 {
+                    *twin = self.twin(caller, plan, *holder).await;
+                }
+                match held {
                     Some(Reservation::Name(holder))
                         if planned.sets_ttl() && self.is_open_expiry(caller, holder).await =>
                     {
                         outdated_expiries.push(holder);
                     }
+                    Some(Reservation::Name(_)) if twin.is_some() => {}
                     // A merged request's value is in Git too, and has been refused there.
                     Some(Reservation::Value(..)) if shares_a_value => {}
                     Some(other) => plan.problems.push(self.held(caller, planned, other).await),

@@ -7,7 +7,7 @@ use crate::service::metrics::Metrics;
 use crate::store::{self, Job, Store};
 
 /// How often a write is tried while others keep coming first.
-pub(super) const ATTEMPTS: usize = 8;
+pub(in crate::service) const ATTEMPTS: usize = 8;
 
 #[derive(Clone)]
 pub struct Saver {

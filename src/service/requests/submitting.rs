@@ -19,7 +19,7 @@ pub const LONGEST_KEY: usize = 255;
 
 pub struct Submitted {
     pub request: RequestView,
-    /// The idempotency key had been used before, and this is the request from then.
+    /// This is an earlier request: that of the idempotency key, or one that applies the same.
     pub replayed: bool,
 }
 
@@ -49,6 +49,12 @@ impl Submissions {
             }
             let checked = checked?;
             let mut family = checked.plan.requests(caller)?;
+            if let Some(twin) = checked.twin {
+                return Ok(Submitted {
+                    request: self.requests.get(caller, twin).await?,
+                    replayed: true,
+                });
+            }
             for &id in &checked.outdated_expiries {
                 self.decisions.cancel(caller, id, Some("It gets a new time to live")).await?;
             }
@@ -132,14 +138,13 @@ impl Submissions {
             Some((id, fingerprint)) if fingerprint == key.fingerprint => {
                 self.requests.get(caller, id).await.map(Some)
             }
-            Some((id, _)) => {
-                let message = format!("was used for request {id}, which had another body");
-                let fault = Fault::new("Idempotency-Key", Code::IdempotencyKeyReused, message);
-                Err(Problem::about(
-                    ProblemKind::Invalid,
-                    fault.with_hint("use a new key for a new request"),
-                ))
-            }
+            Some((id, _)) => Err(key_reused(&format!("request {id}"))),
         }
     }
+}
+
+pub(in crate::service) fn key_reused(first_use: &str) -> Problem {
+    let message = format!("was used for {first_use}, which had another body");
+    let fault = Fault::new("Idempotency-Key", Code::IdempotencyKeyReused, message);
+    Problem::about(ProblemKind::Invalid, fault.with_hint("use a new key for a new request"))
 }

@@ -1,7 +1,7 @@
 //! A closer look at one resource.
 
 use super::lookup::Resources;
-use crate::health::{Connection, Drift};
+use crate::health::{Connection, Drift, Observation};
 use crate::inventory::Resource;
 use crate::model::{Caller, Problem};
 use crate::service::fixes::Remedy;
@@ -17,6 +17,8 @@ pub struct Inspection {
     /// The files that have a part in it.
     pub sources: Vec<String>,
     pub drift: Option<Drift>,
+    /// While it only observes its cloud resources.
+    pub observation: Option<Observation>,
     /// Why the warning events of its parts cannot be read.
     pub warnings_unavailable: Option<String>,
 }
@@ -43,6 +45,7 @@ impl Resources {
                 .trees
                 .warnings_stale_reason(),
             drift: self.drift(&resource),
+            observation: self.observation(&resource),
             resource: self.shown(caller, resource),
         })
     }
@@ -62,6 +65,12 @@ impl Resources {
             diagnosis.fix = remedy.as_ref().map(|remedy| remedy.fix.clone().into());
         }
         Ok((inspection, remedy.filter(Remedy::has_request)))
+    }
+
+    fn observation(&self, Resource { id, manifest, report, .. }: &Resource) -> Option<Observation> {
+        let catalog = self.inventory.require_loaded(&id.control_plane).ok()?;
+        let observes = catalog.get(&id.product)?.handover.is_observing(manifest.as_ref()?.value());
+        observes.then(|| report.as_ref().map(|it| it.tree.observation()).unwrap_or_default())
     }
 
     /// None while the live object cannot be read.

@@ -124,6 +124,19 @@ impl Resources {
         Ok(page.map(|it| self.shown(caller, Arc::unwrap_or_clone(it))))
     }
 
+    /// All that the filter finds, by id, and not yet filtered for the caller's eyes.
+    pub(in crate::service) async fn all(
+        &self,
+        caller: &Caller,
+        filter: &ResourceFilter,
+    ) -> Result<Vec<Arc<Resource>>, Problem> {
+        let members = |found: &[Found]| {
+            let all = found.iter().map(|it| it.after(None)).kmerge_by(|a, b| a.id < b.id);
+            all.cloned().collect()
+        };
+        self.find_resources(caller, filter, members).await
+    }
+
     pub(super) async fn find_resources<T>(
         &self,
         caller: &Caller,

@@ -1,5 +1,6 @@
 //! Every test here runs on SQLite and on PostgreSQL.
 
+mod campaigns;
 mod releases;
 mod reviews;
 
@@ -9,6 +10,7 @@ use futures::future::join_all;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
+use self::campaigns::*;
 use self::reviews::*;
 use super::*;
 use crate::model::fixtures::{self, change};
@@ -57,6 +59,7 @@ on_both_databases!(
     pull_requests_are_found_by_number_and_head,
     an_attempt_is_counted_with_its_request_or_not_at_all,
     a_new_webhook_begins_at_the_present,
+    a_wave_is_stored_with_its_request_or_not_at_all,
 );
 
 async fn fresh_postgres() -> Option<String> {

@@ -18,8 +18,6 @@ use crate::policy::RISKS;
 const ROOM_FOR_FIELDS: usize = 16_000;
 const LONGEST_VALUE: usize = 200;
 
-const REQUEST_TRAILER: &str = "Claimdesk-Request: ";
-
 pub fn branch_name(request: &Request) -> String {
     let subject =
         request.changes.first().map(|it| format!("{}-{}", it.resource.kind(), it.resource.name));
@@ -39,12 +37,7 @@ pub fn commit_message(request: &Request) -> String {
     let number = request.revision.number;
     let revision = (number > 1).then(|| format!("Claimdesk-Revision: {number}\n"));
     let trailers: String = actor.chain(others).chain(revision).collect();
-    format!("{}\n\n{REQUEST_TRAILER}{}\n{trailers}", request.title(), request.id)
-}
-
-pub fn requests_named_in(commit_message: &str) -> Vec<RequestId> {
-    let ids = commit_message.lines().filter_map(|line| line.strip_prefix(REQUEST_TRAILER));
-    ids.filter_map(|id| id.trim().parse().ok()).collect()
+    format!("{}\n\n{}{}\n{trailers}", request.title(), RequestId::TRAILER, request.id)
 }
 
 pub fn pull_request_body(request: &Request, request_url: &str) -> String {
@@ -192,6 +185,7 @@ mod tests {
             ranges: Vec::new(),
             unique: Vec::new(),
             references: Vec::new(),
+            handover: None,
             source: Default::default(),
             preview: Some(Preview::absent(text)),
         };

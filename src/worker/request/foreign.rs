@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use super::context::{RequestWorker, post_status, retry_after};
-use super::describe;
 use crate::forge::{self, StatusPost};
-use crate::model::{CommitStatus, PullNumber, PullState, Target};
+use crate::model::{CommitStatus, PullNumber, PullState, RequestId, Target};
 use crate::store::{self, Job, Next};
 use crate::worker::runtime::retry;
 
@@ -35,7 +34,7 @@ impl RequestWorker {
         }
         // A status belongs to the commit. A requester could open a pull request of their own with
         // a request's commit, even one that we have yet to push, to have it pass.
-        for id in describe::requests_named_in(&reviews.commit_message(&head).await?) {
+        for id in RequestId::named_in(&reviews.commit_message(&head).await?) {
             if backend.store.request(id).await?.is_none_or(|it| it.state.merged().is_none()) {
                 return Ok(());
             }

@@ -2,6 +2,7 @@
 
 mod announce;
 mod branches;
+mod campaigns;
 mod changed;
 mod expiry;
 mod healing;
@@ -9,6 +10,7 @@ mod notify;
 mod poll;
 
 pub use announce::{RETENTION, announce};
+pub use campaigns::run_campaigns;
 pub use changed::{BATCH, sort_out};
 pub use expiry::expire;
 pub use healing::heal;

@@ -93,7 +93,7 @@ async fn tools_say_what_they_do_and_none_approves() {
             assert!(!input.to_string().contains(keyword), "{input}");
         }
     }
-    assert_eq!(writers, ["submit_request", "cancel_request", "apply_fix"]);
+    assert_eq!(writers, ["submit_request", "cancel_request", "apply_fix", "run_campaign"]);
     let unknown = client.service.call_tool(CallToolRequestParams::new("approve_request")).await;
     assert!(unknown.unwrap_err().to_string().contains("there are find_products, "));
 

@@ -86,6 +86,7 @@ async fn every_operation_refuses_strangers_and_callers_without_a_grant() {
 async fn every_tool_refuses_strangers_and_callers_without_a_grant() {
     let (app, request) = guarded().await;
     let place = json!({"product": "cache", "namespace": "payments", "name": "cart"});
+    let campaign = json!({"campaign": {"select": {"product": "cache"}, "spec": {"replicas": 3}}});
     let arguments = json!({
         "find_products": {},
         "describe_product": {"product": "cache"},
@@ -98,6 +99,12 @@ async fn every_tool_refuses_strangers_and_callers_without_a_grant() {
         "diagnose_resource": place,
         "apply_fix": with(place.clone(), json!({"digest": "none"})),
         "cancel_request": {"id": request["id"]},
+        "resource_history": place,
+        "who_am_i": {},
+        "summarize_fleet": {},
+        "plan_campaign": campaign,
+        "run_campaign": with(campaign.clone(), json!({"command": "start", "idempotencyKey": "one"})),
+        "list_campaigns": {},
     });
     let connect = |token| Client::connect(&app.url, token);
     let (guest, viewer, admin) =

@@ -6,5 +6,5 @@ mod passed_on;
 mod programs;
 mod proofs;
 mod property;
-mod site;
+pub mod site;
 pub mod small;

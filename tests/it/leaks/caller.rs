@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::marks::OWN;
 use crate::agents::client::Client;
-use crate::support::app::{App, Reply, text};
+use crate::support::app::{App, Reply, text, with};
 
 pub const TOKEN: &str = "searcher";
 
@@ -76,15 +76,30 @@ impl<'a> Caller<'a> {
         let id = text(&request["id"]);
         self.get("/v1/requests/{id}", &[id]).await;
         self.get("/v1/audit", &[&format!("?request={id}")]).await;
+        self.call("POST /v1/requests/{id}/revert", &[id], &json!({})).await;
         self.tool("wait_for_request", &json!({"id": id, "timeoutSeconds": 0})).await;
+    }
+
+    /// It is somebody else's, over every team's caches.
+    pub async fn look_at_campaign(&mut self, campaign: &Value, brief: &Value) {
+        let id = text(&campaign["id"]);
+        self.get("/v1/campaigns/{id}", &[id]).await;
+        self.call("POST /v1/campaigns", &["?dryRun=true"], brief).await;
+        self.tool("plan_campaign", &json!({"campaign": brief})).await;
+        self.tool("run_campaign", &json!({"command": "pause", "campaignId": id})).await;
+        for command in ["pause", "resume", "skip", "cancel"] {
+            self.call(&format!("POST /v1/campaigns/{{id}}/{command}"), &[id], &json!({})).await;
+        }
     }
 
     pub async fn look_at_cache(&mut self, name: &str) {
         let place = ["valkeycache", OWN, name];
         self.get("/v1/resources/{product}/{namespace}/{name}", &place).await;
         self.get("/v1/resources/{product}/{namespace}/{name}/tree", &place).await;
+        self.get("/v1/resources/{product}/{namespace}/{name}/history", &place).await;
         let mut place = json!({"product": place[0], "namespace": OWN, "name": name});
-        self.tool("diagnose_resource", &place).await;
+        self.tool("diagnose_resource", &with(place.clone(), json!({"tree": true}))).await;
+        self.tool("resource_history", &place).await;
         place["digest"] = "none".into();
         self.tool("apply_fix", &place).await;
     }
@@ -97,7 +112,9 @@ impl<'a> Caller<'a> {
             "/v1/audit",
             "/v1/backstage/entities",
             "/v1/catalog",
+            "/v1/campaigns",
             "/v1/fleet",
+            "/v1/fleet/costs.csv",
             "/v1/login",
             "/v1/me",
             "/v1/quotas",
@@ -108,13 +125,21 @@ impl<'a> Caller<'a> {
             self.get(route, &[]).await;
         }
         self.get("/v1/resources", &["?q=mk"]).await;
+        self.get("/v1/fleet", &["?cost=true"]).await;
         self.get("/v1/catalog/{product}", &["valkeycache"]).await;
         self.call("POST /v1/webhooks/{forge}", &["builtin"], &json!({})).await;
         let wish = json!({"text": "a cache in eu-west-1"});
         self.call("POST /v1/intents", &[], &wish).await;
         self.tool("draft_request", &wish).await;
         self.tool("describe_product", &json!({"product": "valkeycache"})).await;
-        for tool in ["find_products", "list_requests", "list_resources"] {
+        for tool in [
+            "find_products",
+            "list_campaigns",
+            "list_requests",
+            "list_resources",
+            "summarize_fleet",
+            "who_am_i",
+        ] {
             self.tool(tool, &json!({})).await;
         }
     }

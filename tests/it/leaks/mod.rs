@@ -53,6 +53,13 @@ async fn try_with(seed: u64) {
         caller.look_at_request(&theirs).await;
     }
     let [caller, witness] = &mut callers;
+    let brief = json!({"select": {"product": "cache"}, "spec": {"replicas": 5}, "waves": [1]});
+    let campaign = app.post("admin", "/v1/campaigns", &brief).await.expect(202);
+    caller.look_at_campaign(&campaign, &brief).await;
+    let campaign = format!("/v1/campaigns/{}", text(&campaign["id"]));
+    app.post("admin", &format!("{campaign}/cancel"), &json!({})).await.expect(200);
+    app.until(&campaign, |it| it["wave"].is_null()).await;
+
     let own = caller.plan(&update("shared")).await;
     assert!(text(&own["files"][0]["diff"]).contains("+  replicas: 3"), "{own:#}");
 

@@ -5,6 +5,7 @@
 mod case;
 mod cast;
 mod cloud;
+mod handovers;
 mod kubernetes;
 mod platform;
 mod previews;
@@ -16,6 +17,8 @@ mod sql;
 mod suite;
 
 use real::Provider::{Helm, Kubernetes, Sql};
+
+use crate::day_two::site::Layout;
 
 /// Short enough to wait for. It has to outlast the first failed tries.
 const IMPATIENT: &str = "passing_seconds = 20\nwaiting_seconds = 20";
@@ -48,6 +51,18 @@ async fn real_releases_and_objects_are_followed_through_failures() {
 #[ignore = "needs Crossplane, provider-sql and four functions"]
 async fn real_previews_announce_what_then_happens() {
     suite::with_real(&[Sql], "", previews::cases()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Crossplane and provider-sql"]
+async fn real_handovers_keep_the_rows_in_a_plain_folder() {
+    handovers::keep_the_rows(Layout::Plain).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Crossplane and provider-sql"]
+async fn real_handovers_keep_the_rows_in_overlays() {
+    handovers::keep_the_rows(Layout::Overlays).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -91,6 +91,21 @@ impl Repo {
         self.commit(branch, TreeUpdateBuilder::new().remove(path));
     }
 
+    /// Moves a file or a folder, and writes `files`, in one commit.
+    pub fn rename(&self, branch: &str, from: &str, to: &str, files: &[(&str, &str)]) {
+        let (mut update, all) = (TreeUpdateBuilder::new(), self.files(branch));
+        let blob = |text: &str| self.clone.blob(text.as_bytes()).unwrap();
+        for (path, text) in all.iter().filter(|(path, _)| path.starts_with(from)) {
+            update.remove(path.as_str()).upsert(
+                path.replacen(from, to, 1),
+                blob(text),
+                FileMode::Blob,
+            );
+        }
+        files.iter().for_each(|(path, text)| _ = update.upsert(*path, blob(text), FileMode::Blob));
+        self.commit(branch, &mut update);
+    }
+
     /// Merges a branch that is ahead of `main`, with nothing but Git.
     pub fn fast_forward_main_to(&self, branch: &str) {
         self.push(self.tip(branch).id(), "main");

@@ -1,0 +1,59 @@
+//! A campaign as one caller may see it.
+
+use std::ops::Deref;
+
+use crate::model::{Caller, Campaign, Problem, Select};
+use crate::policy::{Access, Right};
+
+/// It has only the resources that the caller may read.
+pub struct CampaignView {
+    campaign: Campaign,
+    /// The wave that it is at, whoever's resources are in that.
+    pub wave: Option<u32>,
+    pub waves: u32,
+    pub may_steer: bool,
+}
+
+impl CampaignView {
+    /// None for a caller who may read none of its resources.
+    pub(super) fn new(access: &Access, caller: &Caller, mut campaign: Campaign) -> Option<Self> {
+        let may_steer =
+            !campaign.phase.is_over() && require_steering(access, caller, &campaign).is_ok();
+        let (wave, waves, all) =
+            (campaign.wave(), campaign.members.last()?.wave, campaign.members.len());
+        campaign.members.retain(|it| access.allows(caller, Right::Read, &it.scope()));
+        if campaign.members.len() < all {
+            // The rest may name other teams.
+            let product = std::mem::take(&mut campaign.brief.select.product);
+            campaign.brief.select = Select { product, ..Select::default() };
+        }
+        (!campaign.members.is_empty()).then_some(Self { campaign, wave, waves, may_steer })
+    }
+}
+
+impl Deref for CampaignView {
+    type Target = Campaign;
+
+    fn deref(&self) -> &Campaign {
+        &self.campaign
+    }
+}
+
+pub(super) fn require_steering(
+    access: &Access,
+    caller: &Caller,
+    campaign: &Campaign,
+) -> Result<(), Problem> {
+    let (own, scopes) = (campaign.caller(), campaign.scopes());
+    // An agent does not get further than its own grants by resuming what its person has started.
+    let is_own = caller.requester.is(&own.requester)
+        && scopes.iter().all(|it| {
+            access.allows(caller, Right::Request, it) || !access.allows(&own, Right::Request, it)
+        });
+    match is_own || access.allows_all(caller, Right::Admin, &scopes) {
+        true => Ok(()),
+        false => Err(Problem::forbidden(
+            "only who started it, or an admin of all its resources, steers a campaign",
+        )),
+    }
+}
