@@ -163,6 +163,7 @@ fn offer(
     let mut annotations = Annotations::new(metadata, open_api);
     let unserved = spec.versions.iter().filter(|it| !it.served).map(|it| it.name.clone());
     let CustomResourceDefinitionNames { kind, plural, .. } = spec.names;
+    let handover = annotations.handover();
     let product = Product {
         id: format!("{kind}.{}", spec.group).to_lowercase().into(),
         title: annotations.title().unwrap_or_else(|| kind.clone()),
@@ -178,7 +179,6 @@ fn offer(
         protection_field: annotations.protection_field(),
         unique: annotations.unique(),
         per_environment: annotations.per_environment(),
-        handover: annotations.handover(),
         group: spec.group,
         kind,
         plural,
@@ -186,7 +186,8 @@ fn offer(
         namespaced: spec.scope == "Namespaced",
         compositions: selection.usable.clone(),
         selection: selection.clone(),
-        form: shape.without_machinery(&open_api["properties"]["spec"]),
+        form: handover.without_guarded(shape.without_machinery(&open_api["properties"]["spec"])),
+        handover,
         unserved: unserved.collect(),
         preferred,
         example: OnceLock::new(),

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::FieldPath;
+use crate::model::{FieldPath, Step};
 
 const EXTERNAL_NAME: &str = "crossplane.io/external-name";
 
@@ -27,6 +27,21 @@ impl HandoverFields {
     pub fn guarded(&self) -> impl Iterator<Item = &FieldPath> {
         let fields = self.external_name.iter().chain(&self.management_policies);
         fields.filter(|_| self.can_take_over())
+    }
+
+    /// A spec's schema without the fields that no form may offer.
+    pub(super) fn without_guarded(&self, mut schema: Value) -> Value {
+        for field in self.guarded() {
+            let below = |step: &Step| [Step::Key("properties".to_owned()), step.clone()];
+            field
+                .steps()
+                .iter()
+                .skip(1)
+                .flat_map(below)
+                .collect::<FieldPath>()
+                .set(&mut schema, None);
+        }
+        schema
     }
 
     /// Gives `object` the guarded fields as `other` has them.

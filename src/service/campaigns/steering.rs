@@ -83,6 +83,13 @@ impl Campaigns {
             let mut campaign = self.plans.store.campaign(id).await?.ok_or_else(absent)?;
             self.view(caller, campaign.clone())?;
             require_steering(self.access(), caller, &campaign)?;
+            // Its waves are the person's own requests, to which no policy for agents applies.
+            let goes_on = matches!(command, Command::Resume | Command::Skip(_));
+            if goes_on && caller.actor.is_some() && campaign.author.actor.is_none() {
+                return Err(Problem::forbidden(
+                    "an agent can only pause or cancel a person's campaign",
+                ));
+            }
             campaign.steer(command, caller)?;
             match self.plans.store.save_campaign(&mut campaign, None).await {
                 Err(error) if error.is_lost_race() => continue,

@@ -45,7 +45,7 @@ pub(super) fn require_steering(
     campaign: &Campaign,
 ) -> Result<(), Problem> {
     let (own, scopes) = (campaign.caller(), campaign.scopes());
-    // An agent does not get further than its own grants by resuming what its person has started.
+    // An agent needs the grants that the campaign uses, which may be more than its own.
     let is_own = caller.requester.is(&own.requester)
         && scopes.iter().all(|it| {
             access.allows(caller, Right::Request, it) || !access.allows(&own, Right::Request, it)

@@ -99,3 +99,17 @@ async fn an_agent_runs_a_campaign_that_only_a_person_can_approve() {
     assert_eq!(done["states"], json!({"ready": 1, "skipped": 1}));
     assert_eq!(app.get("admin", "/v1/requests").await.body["items"][0]["actor"], "agent");
 }
+
+#[tokio::test]
+async fn an_agent_can_stop_a_persons_campaign_but_not_make_it_go_on() {
+    let app = App::dev();
+    app.provision(&cache("dev", "a")).await;
+    let brief = json!({"select": {"product": "cache"}, "spec": {"size": "medium"}});
+    let campaign = app.post("developer", "/v1/campaigns", &brief).await.expect(202);
+    let agent = Client::connect(&app.url, "agent").await;
+    let command = |word| json!({"command": word, "campaignId": campaign["id"]});
+    assert_eq!(agent.call("run_campaign", &command("pause")).await["phase"], "paused");
+    for word in ["resume", "skip"] {
+        assert_eq!(agent.refusal("run_campaign", &command(word)).await["code"], "forbidden");
+    }
+}

@@ -95,6 +95,11 @@ async fn no_other_request_writes_a_takeovers_fields() {
     ] {
         assert_eq!(faults(&plan(&app, &body).await), [fault], "{body}");
     }
+    let form = app.get("developer", "/v1/catalog/ledger").await.expect(200);
+    assert_eq!(
+        Vec::from_iter(form["schema"]["properties"].as_object().unwrap().keys()),
+        ["connectionLimit"]
+    );
     let copy = valid_plan(&app, &ledger("create", named(json!({"from": {"name": "books"}})))).await;
     assert_eq!(*spec_of(&copy), json!({}));
 }
