@@ -1,7 +1,7 @@
 import { Anchor, Text } from "@mantine/core";
 import { Link, useParams } from "react-router";
 
-import { useCampaign } from "../api/queries";
+import { useCampaign, useProductTitle } from "../api/queries";
 import type { Campaign, CampaignBody, CampaignResource, MemberState } from "../api/types";
 import { CAMPAIGNS, requestLink, resourceLink } from "../links";
 import { Code } from "../ui/Code";
@@ -91,12 +91,13 @@ function CampaignView({ campaign }: { campaign: Campaign }) {
 }
 
 function Brief({ asked: { select, spec, patch, waves, tolerate, reason } }: { asked: CampaignBody }) {
+  const titleOf = useProductTitle();
   return (
     <>
       <Panel title="As asked">
         <Facts
           of={[
-            ["Product", select.product],
+            ["Product", titleOf(select.product)],
             ["Namespace", select.namespace],
             ["Team", select.owner],
             ["Control plane", select.controlPlane],

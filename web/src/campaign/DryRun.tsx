@@ -55,7 +55,7 @@ function Forecast({ resource }: { resource: PlannedResource }) {
   return (
     <Row
       resource={resource}
-      aside={state === "changes" && typeof cost?.change === "number" && `${costChange(cost)} a month`}
+      aside={state === "changes" && Boolean(cost?.change) && `${costChange(cost)} a month`}
     >
       {remarks.length > 0 && (
         <Box px="md" pb="sm">

@@ -25,7 +25,7 @@ export function useCampaignTitle() {
 }
 
 export const waveOf = ({ wave, waveCount }: CampaignSummary) =>
-  wave ? `${wave} of ${waveCount}` : `All ${waveCount}`;
+  wave ? `${wave} of ${waveCount}` : `${waveCount} in all`;
 
 export function Tally({ campaign: { states } }: { campaign: CampaignSummary }) {
   return (

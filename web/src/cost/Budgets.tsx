@@ -18,8 +18,18 @@ export function Budgets({ pricing }: { pricing: Pricing }) {
         rows={pricing.budgets}
         keyOf={(it) => `${it.quota} ${it.team}`}
         columns={[
-          { name: "Team", grows: true, cell: (it) => it.team },
-          { name: "Quota", grows: true, cell: (it) => it.quota },
+          {
+            name: "Team",
+            grows: true,
+            cell: (it) => (
+              <>
+                {it.team}
+                <Text size="xs" c="dimmed">
+                  Quota {it.quota}
+                </Text>
+              </>
+            ),
+          },
           { name: "Used a month", cell: (it) => <Usage budget={it} pricing={pricing} /> },
         ]}
       />
@@ -33,7 +43,7 @@ function Usage({ budget, pricing }: { budget: Budget; pricing: Pricing }) {
   const isKnown = typeof used === "number";
   const isOver = isKnown && used > limit;
   return (
-    <Stack gap={4}>
+    <Stack gap={4} w="min(24rem, 42vw)">
       <span>
         {isKnown ? money(used, pricing) : "Unknown"} of {money(limit, pricing)}
         {isOver && ", over budget"}

@@ -5,12 +5,9 @@ import { hasPreview, Previews } from "../preview/Previews";
 import { Difference } from "../request/Difference";
 import { Subsection } from "../request/Subsection";
 
-export const deletedBy = (plan?: Plan) => plan?.changes.filter((it) => it.action === "delete") ?? [];
-
 /** What a plan does in the cloud, to the objects and to the files. */
 export function PlannedChanges({ plan }: { plan?: Plan }) {
-  // A deletion has no files until it is confirmed, and has to be seen before that.
-  if (!plan || (plan.files.length === 0 && deletedBy(plan).length === 0)) {
+  if (!plan?.files.length) {
     return (
       <Text size="sm" c="dimmed" p="md">
         {plan?.valid ? "Git says this already." : "The changes show here once they can be written."}

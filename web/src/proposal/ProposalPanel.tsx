@@ -1,6 +1,7 @@
 import { Button, Group, Loader, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 
+import { isFinal } from "../api/client";
 import { requireSamePlan } from "../api/plan";
 import { useSubmit } from "../api/submit";
 import { BodyInput, ReasonInput } from "../form/inputs";
@@ -9,7 +10,7 @@ import { CostFigure } from "../ui/CostFigure";
 import { Loaded } from "../ui/Loaded";
 import { ErrorNotice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
-import { deletedBy, PlannedChanges } from "./PlannedChanges";
+import { PlannedChanges } from "./PlannedChanges";
 import type { Proposal } from "./useProposal";
 
 interface Props {
@@ -26,19 +27,23 @@ interface Props {
 export function ProposalPanel({ proposal, verb, isHeld, onSubmitted, children }: Props) {
   const { submission, form, query, isCurrent } = proposal;
   const submit = useSubmit({ check: () => requireSamePlan(query), onSubmitted });
-  const names = deletedBy(query.data).map((it) => it.name);
+  const names = query.data?.changes.flatMap((it) => (it.action === "delete" ? it.name : [])) ?? [];
   const unconfirmed = query.data?.errors.filter((it) => /(^|\.)confirm$/.test(it.field));
   return (
     <Panel title="Plan" flush aside={!isCurrent && <Loader size={14} aria-hidden />}>
       <Stack p="md" gap="sm" aria-live="polite">
-        <Loaded query={query}>
-          {(plan) => (
-            <>
-              {plan.changes.length > 0 && <CostFigure cost={plan.cost} />}
-              <Verdict plan={plan} blanks={unconfirmed} />
-            </>
-          )}
-        </Loaded>
+        {isFinal(query.error) ? (
+          <ErrorNotice title="This cannot be submitted" error={query.error} />
+        ) : (
+          <Loaded query={query}>
+            {(plan) => (
+              <>
+                {plan.changes.length > 0 && <CostFigure cost={plan.cost} />}
+                <Verdict plan={plan} blanks={unconfirmed} />
+              </>
+            )}
+          </Loaded>
+        )}
       </Stack>
       {Boolean(query.data?.changes.length) && <PlannedChanges plan={query.data} />}
       <Stack p="md" gap="sm" style={{ borderTop: "1px solid var(--line)" }}>
@@ -51,7 +56,7 @@ export function ProposalPanel({ proposal, verb, isHeld, onSubmitted, children }:
         <Group justify="flex-end">
           <Button
             color={names.length > 0 ? "red.9" : undefined}
-            disabled={!isCurrent || !query.data?.valid || isHeld}
+            disabled={!isCurrent || query.isError || !query.data?.valid || isHeld}
             loading={submit.isPending}
             onClick={() => submit.mutate(submission)}
           >
