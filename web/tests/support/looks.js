@@ -5,10 +5,11 @@ import { expect, expectAccessible } from "./test.js";
 const DESK = { width: 1360, height: 900 };
 export const PHONE = { width: 375, height: 740 };
 export const LOOKS = { light: ["light", DESK], dark: ["dark", DESK], phone: ["light", PHONE] };
+const ALL = { ...LOOKS, darkPhone: ["dark", PHONE] };
 
 /** Gives a check that the page fits its screen and that axe finds nothing serious, once a landmark shows. */
 export function inspector(page, look) {
-  const [colorScheme, viewport] = LOOKS[look];
+  const [colorScheme, viewport] = ALL[look];
   return async (name, landmark) => {
     await expect(landmark).toBeVisible();
     await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
@@ -21,4 +22,14 @@ export function inspector(page, look) {
       .toBeLessThanOrEqual(viewport.width);
     await expectAccessible(page, name);
   };
+}
+
+/** Checks a page in the middle of a test: dark at phone width, and then as it was. */
+export async function inspectEachWidth(page, name, landmark) {
+  for (const look of ["darkPhone", "light"]) {
+    const [colorScheme, viewport] = ALL[look];
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+    await inspector(page, look)(name, landmark);
+  }
 }

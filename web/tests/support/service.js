@@ -56,7 +56,7 @@ export class Service {
     return answer;
   }
 
-  /** Commits to the base branch of `dev`, as a person would: a folder's content, and files by their paths. */
+  /** Commits to the base branch of `dev`, as a person would: a folder's content, and files by their paths. Null deletes one. */
   push({ folder, files = {} }) {
     const clone = mkdtempSync(path.join(this.folder, "clone-"));
     const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
@@ -65,7 +65,8 @@ export class Service {
     if (folder) cpSync(folder, clone, { recursive: true });
     for (const [name, text] of Object.entries(files)) {
       mkdirSync(path.dirname(path.join(clone, name)), { recursive: true });
-      writeFileSync(path.join(clone, name), text);
+      if (text === null) rmSync(path.join(clone, name));
+      else writeFileSync(path.join(clone, name), text);
     }
     git("add", "--all");
     git("-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--message", "Write by hand");
@@ -79,8 +80,20 @@ export class Service {
 
   /** Takes a request as far as it goes: to ready, or to a failure. */
   async provision(body) {
-    const { id, digest } = await this.open(body);
+    return this.approve(await this.open(body));
+  }
+
+  approve({ id, digest }) {
     return this.call("admin", `requests/${id}/approve?wait=ready`, { digest });
+  }
+
+  /** The record of the request whose page this is. */
+  shown(page) {
+    return this.call("admin", new URL(page.url()).pathname.slice(1));
+  }
+
+  async approveShown(page) {
+    return this.approve(await this.shown(page));
   }
 }
 
