@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::model::{Caller, Campaign, Problem, Select};
+use crate::model::{Caller, Campaign, CampaignPhase, MemberState, Problem, Select};
 use crate::policy::{Access, Right};
 
 /// It has only the resources that the caller may read.
@@ -19,8 +19,14 @@ impl CampaignView {
     pub(super) fn new(access: &Access, caller: &Caller, mut campaign: Campaign) -> Option<Self> {
         let may_steer =
             !campaign.phase.is_over() && require_steering(access, caller, &campaign).is_ok();
-        let (wave, waves, all) =
-            (campaign.wave(), campaign.members.last()?.wave, campaign.members.len());
+        let stopper = campaign.members.iter().rfind(|it| it.state == MemberState::Failed);
+        let stopper = stopper
+            .filter(|_| campaign.phase == CampaignPhase::Paused && campaign.paused_by.is_none());
+        let (wave, waves, all) = (
+            stopper.map(|it| it.wave).or(campaign.wave()),
+            campaign.members.last()?.wave,
+            campaign.members.len(),
+        );
         campaign.members.retain(|it| access.allows(caller, Right::Read, &it.scope()));
         if campaign.members.len() < all {
             // The rest may name other teams.

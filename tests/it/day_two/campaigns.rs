@@ -176,6 +176,7 @@ async fn a_refusal_or_a_rejection_pauses_it_and_a_resume_tries_those_again() {
     steer(&app, &campaign, "/resume", json!({})).await.expect(200);
     let paused = approving_until(&app, &campaign, "paused").await;
     assert_eq!(each(&paused["resources"], "state"), ["ready", "failed", "pending"]);
+    assert_eq!(paused["wave"], 2);
     assert!(text(&paused["resources"][1]["why"]).contains("policy_denied"), "{paused:#}");
     assert_eq!(steer(&app, &campaign, "/skip", json!({})).await.expect(200)["phase"], "running");
     approving_until(&app, &campaign, "done").await;
