@@ -114,7 +114,7 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
             }
         }
         let ObjectRef { kind, namespace, name, .. } = ObjectRef::of(object);
-        changes.push(Change { kind, namespace, name, errors, preview });
+        changes.push(Change { kind: kind.to_string(), namespace, name, errors, preview });
     }
     output::print(|out| match args.output {
         _ if args.desired => {

@@ -21,8 +21,8 @@ impl ControlPlane {
         let source = &*self.watches.source;
         let kind = self.mirror(&root.product).ok_or("it is not in the catalog")?.kind.clone();
         let root = ObjectRef {
-            api_version: kind.api_version.clone(),
-            kind: kind.kind.clone(),
+            api_version: kind.api_version.as_str().into(),
+            kind: kind.kind.as_str().into(),
             namespace: root.namespace.clone(),
             name: root.name.clone(),
         };

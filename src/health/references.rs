@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::first_difference;
-use super::scalars::text;
+use super::scalars::{text, word};
 use crate::model::ObjectRef;
 
 /// A claim and its composite each have their own.
@@ -33,8 +33,8 @@ pub fn parts(object: &Value) -> Box<[ObjectRef]> {
 /// None for the nameless placeholders of Crossplane 1.
 pub(super) fn reference(value: &Value) -> Option<ObjectRef> {
     Some(ObjectRef {
-        api_version: text(&value["apiVersion"])?,
-        kind: text(&value["kind"])?,
+        api_version: word(&value["apiVersion"])?,
+        kind: word(&value["kind"])?,
         namespace: text(&value["namespace"]),
         name: text(&value["name"])?,
     })

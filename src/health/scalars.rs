@@ -2,14 +2,22 @@
 
 use std::num::NonZeroU64;
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
+use crate::model::interned;
+
 /// A string that is not empty.
 pub(super) fn text(value: &Value) -> Option<String> {
     value.as_str().filter(|it| !it.is_empty()).map(str::to_owned)
+}
+
+/// As [`text`], for one that many objects have.
+pub(super) fn word(value: &Value) -> Option<ArcStr> {
+    value.as_str().filter(|it| !it.is_empty()).map(interned)
 }
 
 pub(super) fn time(value: &Value) -> Option<Timestamp> {

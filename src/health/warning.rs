@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::scalars::{text, time, uid};
+use super::scalars::{text, time, uid, word};
 use crate::model::ObjectRef;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
@@ -39,8 +39,8 @@ impl Warning {
         ];
         (event["type"] == "Warning").then(|| Self {
             about: ObjectRef {
-                api_version: text(&about["apiVersion"]).unwrap_or_default(),
-                kind: text(&about["kind"]).unwrap_or_default(),
+                api_version: word(&about["apiVersion"]).unwrap_or_default(),
+                kind: word(&about["kind"]).unwrap_or_default(),
                 namespace: text(&about["namespace"]),
                 name: text(&about["name"]).unwrap_or_default(),
             },

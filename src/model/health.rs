@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use arcstr::ArcStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Digest, FieldPath, Fix, ResourceId};
+use super::{Digest, FieldPath, Fix, ResourceId, interned, text};
 
 /// From best to worst, so that the health of many is the greatest of theirs.
 #[derive(
@@ -94,20 +95,23 @@ impl Diagnosis {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ObjectRef {
-    pub api_version: String,
-    pub kind: String,
+    #[schema(value_type = String)]
+    pub api_version: ArcStr,
+    #[schema(value_type = String)]
+    pub kind: ArcStr,
     pub namespace: Option<String>,
     pub name: String,
 }
 
 impl ObjectRef {
     pub fn of(object: &Value) -> Self {
-        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let word = |value| interned(text(value));
         Self {
-            api_version: text(&object["apiVersion"]),
-            kind: text(&object["kind"]),
-            namespace: Some(text(&object["metadata"]["namespace"])).filter(|it| !it.is_empty()),
-            name: text(&object["metadata"]["name"]),
+            api_version: word(&object["apiVersion"]),
+            kind: word(&object["kind"]),
+            namespace: Some(text(&object["metadata"]["namespace"]).to_owned())
+                .filter(|it| !it.is_empty()),
+            name: text(&object["metadata"]["name"]).to_owned(),
         }
     }
 

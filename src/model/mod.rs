@@ -17,6 +17,7 @@ pub mod fixtures;
 mod handover;
 mod health;
 mod ids;
+mod interned;
 mod json;
 mod local_error;
 mod names;
@@ -53,6 +54,7 @@ pub use health::{
     Baseline, Diagnosis, Health, KnownParts, ObjectRef, SharedIdentity, Status, WhoActs,
 };
 pub use ids::{CampaignId, ControlPlaneId, Digest, EventId, ProductId, PullNumber};
+pub use interned::interned;
 pub use json::{items, split_api_version, text};
 pub use local_error::without_folders;
 pub use names::{Changed, RequestId, ResourceId, Scope, Target, kind_of, product_id};

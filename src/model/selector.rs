@@ -45,6 +45,6 @@ impl Selector {
 
 impl From<ObjectRef> for Selector {
     fn from(ObjectRef { api_version, kind, namespace, name }: ObjectRef) -> Self {
-        Self { api_version, kind, namespace, name: Some(name), labels: BTreeMap::new() }
+        Self { namespace, name: Some(name), ..Self::of_kind(&api_version, &kind) }
     }
 }

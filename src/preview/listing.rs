@@ -69,8 +69,11 @@ impl Listing {
         let id = ObjectRef::of(existing);
         if fields.is_empty() {
             let Place { within, name, namespace } = place;
-            let part =
-                UnchangedPart { name: name.to_owned(), within: within.to_vec(), kind: id.kind };
+            let part = UnchangedPart {
+                name: name.to_owned(),
+                within: within.to_vec(),
+                kind: id.kind.to_string(),
+            };
             return self.unchanged.push((id.namespace.filter(|it| Some(&**it) != namespace), part));
         }
         for field in &mut fields {
@@ -111,8 +114,8 @@ impl Listing {
             action,
             name: place.name.to_owned(),
             within: place.within.to_vec(),
-            api_version,
-            kind,
+            api_version: api_version.to_string(),
+            kind: kind.to_string(),
             namespace: place.namespace.map(str::to_owned).or(namespace),
             external_name: external_name(part),
             fields,

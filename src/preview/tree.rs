@@ -48,8 +48,8 @@ fn removal(node: &Node, role: Option<&str>, within: Vec<String>, is_pruned: bool
         // Only the object itself knows its name in the Composition, and a Secret is not read.
         name: role.unwrap_or(&node.id.name).to_owned(),
         within,
-        api_version: node.id.api_version.clone(),
-        kind: node.id.kind.clone(),
+        api_version: node.id.api_version.to_string(),
+        kind: node.id.kind.to_string(),
         namespace: node.id.namespace.clone(),
         external_name: node.external_name().map(str::to_owned),
         fields: Vec::new(),

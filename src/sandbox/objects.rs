@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::sync::broadcast;
 
-use crate::model::ObjectRef;
+use crate::model::{ObjectRef, interned};
 
 pub struct Objects {
     /// As JSON text, which takes a fraction of the memory of a parsed object.
@@ -134,7 +134,7 @@ pub fn bare_condition(kind: &str, holds: bool, reason: &str, message: &str) -> V
 }
 
 pub fn named(api_version: &str, kind: &str, namespace: Option<&str>, name: &str) -> ObjectRef {
-    let [api_version, kind, name] = [api_version, kind, name].map(str::to_owned);
+    let (api_version, kind, name) = (interned(api_version), interned(kind), name.to_owned());
     ObjectRef { api_version, kind, namespace: namespace.map(str::to_owned), name }
 }
 

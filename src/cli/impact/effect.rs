@@ -84,7 +84,7 @@ impl Upgrade {
         let (ObjectRef { kind, namespace, name, .. }, preview) =
             (ObjectRef::of(&object), Preview::absent("it is refused"));
         let mut effect = Effect {
-            kind,
+            kind: kind.to_string(),
             namespace,
             name,
             file: file.clone(),

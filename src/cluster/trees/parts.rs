@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -29,7 +30,7 @@ pub(super) struct Parts {
     watches: Watches,
     on_change: OnChange,
     /// By API version and kind.
-    kinds: HashMap<(String, String), Watched>,
+    kinds: HashMap<(ArcStr, ArcStr), Watched>,
     /// Watched from the first tree on.
     warnings: Option<Mirror<Warning>>,
     /// No entry has `None`, which only marks where a topic begins.

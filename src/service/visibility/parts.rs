@@ -41,8 +41,8 @@ fn part(
     };
     let below = (index + 1..).zip(tree.below(index)).filter(|(_, it)| it.depth == node.depth + 1);
     Part {
-        api_version: node.id.api_version.clone(),
-        kind: node.id.kind.clone(),
+        api_version: node.id.api_version.to_string(),
+        kind: node.id.kind.to_string(),
         link: node.link,
         health: node.status.health,
         node: is_shown.then(|| node.clone()),

@@ -64,6 +64,6 @@ fn unreadable(why: &str) -> Progress {
 
 fn arrived(status: Status, tree: &Tree) -> Progress {
     let status = with_namespace(status, tree);
-    let at_work = tree.at_work().filter(|node| node.depth > 0).map(|node| node.id.kind.clone());
+    let at_work = tree.at_work().filter(|node| node.depth > 0).map(|node| node.id.kind.to_string());
     Progress { status, stage: Stage::Arrived(at_work.collect()) }
 }
