@@ -9,12 +9,14 @@ use anyhow::{Context, ensure};
 use reqwest::header::HeaderMap;
 use reqwest::{Certificate, Client, ClientBuilder, Proxy, Response, redirect};
 use serde_json::Value;
-use url::Url;
+use url::{Host, Url};
 
-const FORGE_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const FORGE_TIMEOUT: Duration = Duration::from_secs(60);
 const IDENTITY_TIMEOUT: Duration = Duration::from_secs(10);
 const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(15);
+/// Longer than any call may take the service, which answers a timeout with a reason.
+const TERMINAL_TIMEOUT: Duration = Duration::from_secs(75);
 const LARGEST_JSON_REPLY: usize = 1 << 20;
 
 /// How a host is reached, and who may vouch for it.
@@ -29,7 +31,7 @@ pub struct Network {
 /// `headers` go with every call.
 pub fn for_forge(network: &Network, headers: HeaderMap) -> reqwest::Result<Client> {
     let builder = outbound(network, FORGE_TIMEOUT)?;
-    builder.connect_timeout(FORGE_CONNECT_TIMEOUT).default_headers(headers).build()
+    builder.connect_timeout(CONNECT_TIMEOUT).default_headers(headers).build()
 }
 
 /// For an OIDC issuer or Backstage.
@@ -40,6 +42,21 @@ pub fn for_identity_provider(ca_file: Option<&Path>) -> anyhow::Result<Client> {
 
 pub fn for_webhook() -> reqwest::Result<Client> {
     outbound(&Network::default(), WEBHOOK_TIMEOUT)?.build()
+}
+
+/// For the terminal's calls to a server or an issuer. Loopback is not a proxy's to reach.
+pub fn for_terminal(url: &Url) -> reqwest::Result<Client> {
+    let builder = outbound(&Network::default(), TERMINAL_TIMEOUT)?.connect_timeout(CONNECT_TIMEOUT);
+    if is_loopback(url) { builder.no_proxy() } else { builder }.build()
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
 }
 
 /// For calls to this very process, which a proxy could not reach.

@@ -7,6 +7,7 @@ mod architecture;
 mod auth;
 mod catalog;
 mod cli;
+mod client;
 mod clone_url;
 mod cluster;
 mod config;
@@ -27,6 +28,7 @@ mod model;
 #[path = "../tests/it/support/needs.rs"]
 mod needs;
 mod notify;
+mod output;
 mod placement;
 mod planner;
 mod playbook;

@@ -12,9 +12,9 @@ const onPath = ["chromium-headless-shell", "chromium"]
 export default defineConfig({
   testDir: "tests",
   projects: [
-    { name: "console", testIgnore: "keycloak.spec.js" },
+    { name: "console", testIgnore: "keycloak*.spec.js" },
     // It is there once `scripts/bed.sh keycloak` has run. To ask for it before is an error.
-    ...(process.env.BED_KEYCLOAK_URL ? [{ name: "keycloak", testMatch: "keycloak.spec.js" }] : []),
+    ...(process.env.BED_KEYCLOAK_URL ? [{ name: "keycloak", testMatch: "keycloak*.spec.js" }] : []),
   ],
   reporter: "list",
   forbidOnly: Boolean(process.env.CI),

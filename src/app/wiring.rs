@@ -19,14 +19,14 @@ use crate::git::Branch;
 use crate::health::{HealthSettings, Rules};
 use crate::inventory::{BaseBranch, Directory, Inventory};
 use crate::model::{ControlPlaneId, Principal};
-use crate::notify::Webhook;
+use crate::notify::{Channel, Webhook};
 use crate::planner::{Guardrails, Planner};
 use crate::playbook::Playbooks;
 use crate::policy::{Access, Right};
 use crate::service::{self, Forges, Service};
 use crate::store::Store;
 use crate::tasks::Tasks;
-use crate::worker::{self, RequestWorker, Runtime};
+use crate::worker::{self, Receivers, RequestWorker, Runtime};
 
 pub const SQLITE_FILE: &str = "claimdesk.db";
 const LEASE_SECONDS: u32 = 20;
@@ -37,7 +37,7 @@ pub struct App {
     pub service: Arc<Service>,
     pub runtime: Runtime,
     pub worker: RequestWorker,
-    pub webhooks: BTreeMap<String, Webhook>,
+    pub receivers: Receivers,
 }
 
 pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> anyhow::Result<App> {
@@ -71,7 +71,9 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
 
     let access = Access::new(config.grants.clone());
     let playbooks = read_playbooks(config, &health_settings.rules, &access).context("playbooks")?;
-    let webhooks = open_webhooks(config, &store).await?;
+    let public_url =
+        config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
+    let receivers = open_receivers(config, &public_url, &store).await?;
     let inventory = Arc::new(inventory(config, planes, branches, health_settings)?);
     for (target, branch) in &inventory.branches {
         let poll = repositories.get(&target.repository).context("a branch has no repository")?.poll;
@@ -121,11 +123,9 @@ pub async fn assemble(config: &Config, address: SocketAddr, tasks: &Tasks) -> an
             "{part} is for a single replica, and another one is using the database"
         );
     }
-    let public_url =
-        config.public_url.as_ref().map_or_else(|| format!("http://{address}"), ToString::to_string);
     let public_url = public_url.trim_end_matches('/').to_owned();
     let worker = RequestWorker { backend, committer: config.committer.clone(), public_url, lease };
-    Ok(App { service: Arc::new(service), runtime, worker, webhooks })
+    Ok(App { service: Arc::new(service), runtime, worker, receivers })
 }
 
 pub fn inventory(
@@ -185,18 +185,25 @@ pub fn read_playbooks(
     Ok(playbooks)
 }
 
-async fn open_webhooks(
+async fn open_receivers(
     config: &Config,
+    public_url: &str,
     store: &Store,
-) -> anyhow::Result<BTreeMap<String, Webhook>> {
-    let mut webhooks = BTreeMap::new();
+) -> anyhow::Result<Receivers> {
+    let (mut webhooks, mut channels) = (BTreeMap::new(), BTreeMap::new());
     for (name, settings) in &config.webhooks {
         let opened = open_webhook(settings);
         webhooks.insert(name.clone(), opened.with_context(|| format!("webhooks.{name}"))?);
-        // Before the first call is answered, so that a new webhook misses nothing.
+    }
+    for (name, settings) in &config.notices {
+        let key = format!("notices.{name}");
+        channels.insert(key.clone(), Channel::new(settings).context(key)?);
+    }
+    // Before the first call is answered, so that a new receiver misses nothing.
+    for name in webhooks.keys().chain(channels.keys()) {
         store.cursor(name).await.context("database")?;
     }
-    Ok(webhooks)
+    Ok(Receivers { webhooks, channels, console: public_url.parse().context("public_url")? })
 }
 
 pub fn open_webhook(settings: &config::Webhook) -> anyhow::Result<Webhook> {

@@ -13,12 +13,12 @@ use modules::Tree;
 /// From the top down. A module imports from its own row and those below.
 const LAYERS: &[&str] = &[
     "cli config app",
-    "api",
+    "api client",
     "service worker",
     "planner inventory",
     "git render forge cluster functions store auth notify sandbox http_client",
     "catalog schema manifest delivery placement preview policy health playbook intent lifecycle",
-    "model clone_url tasks secret encoding markdown",
+    "model clone_url tasks secret encoding markdown output",
 ];
 
 /// What `api` reaches only through `service`, which filters for the caller.

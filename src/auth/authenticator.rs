@@ -97,6 +97,10 @@ impl Authenticator {
         self.issuers.iter().filter_map(Issuer::sign_in).collect()
     }
 
+    pub fn terminal_sign_ins(&self) -> Vec<SignIn> {
+        self.issuers.iter().filter_map(Issuer::terminal_sign_in).collect()
+    }
+
     /// The origins that the console calls to sign in, such as `https://login.example.com`.
     pub async fn sign_in_origins(&self) -> Vec<String> {
         let of_each = futures::future::join_all(self.issuers.iter().map(Issuer::sign_in_origins));

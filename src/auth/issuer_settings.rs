@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use itertools::Itertools;
 use jsonwebtoken::Algorithm;
 use serde::Deserialize;
 use serde_json::Value;
@@ -17,7 +18,7 @@ const USUAL_SCOPES: [&str; 3] = ["openid", "profile", "email"];
 pub struct IssuerSettings {
     /// Exactly as tokens give it in `iss`.
     pub issuer: String,
-    /// The console's client when left out.
+    /// The console's and the terminal's clients when left out.
     audience: Option<Audience>,
     /// Found by discovery when left out.
     pub jwks_url: Option<Url>,
@@ -43,11 +44,14 @@ pub struct IssuerSettings {
     /// The console's own client.
     pub client_id: Option<String>,
     pub client_secret: Option<Secret>,
+    /// The public client of `claimdesk login`.
+    pub terminal_client_id: Option<String>,
     /// The other clients whose tokens people hold themselves.
     #[serde(default)]
     pub person_clients: Vec<String>,
     scopes: Option<Vec<String>>,
     mcp_scopes: Option<Vec<String>>,
+    terminal_scopes: Option<Vec<String>>,
 }
 
 impl IssuerSettings {
@@ -55,12 +59,16 @@ impl IssuerSettings {
         Some(Url::parse(&self.issuer).ok()?.host_str()?.to_owned())
     }
 
-    pub fn audiences(&self) -> &[String] {
+    pub fn audiences(&self) -> Vec<&str> {
         match &self.audience {
-            Some(Audience::One(name)) => std::slice::from_ref(name),
-            Some(Audience::Several(names)) => names,
-            None => self.client_id.as_slice(),
+            Some(Audience::One(name)) => vec![name],
+            Some(Audience::Several(names)) => names.iter().map(String::as_str).collect(),
+            None => self.own_clients().map(String::as_str).collect(),
         }
+    }
+
+    fn own_clients(&self) -> impl Iterator<Item = &String> {
+        self.client_id.iter().chain(&self.terminal_client_id)
     }
 
     pub fn id_claim(&self) -> &str {
@@ -72,7 +80,7 @@ impl IssuerSettings {
     }
 
     pub fn clients_of_people(&self) -> impl Iterator<Item = &String> {
-        self.client_id.iter().chain(&self.person_clients)
+        self.own_clients().chain(&self.person_clients)
     }
 
     pub fn scopes(&self) -> Vec<String> {
@@ -82,6 +90,13 @@ impl IssuerSettings {
     /// A client that is told none asks for none, which some issuers refuse.
     pub fn mcp_scopes(&self) -> Vec<String> {
         self.mcp_scopes.clone().unwrap_or_else(|| self.scopes())
+    }
+
+    /// Without `offline_access`, most issuers give no refresh token.
+    pub fn terminal_scopes(&self) -> Vec<String> {
+        let usual =
+            || self.scopes().into_iter().chain(["offline_access".to_owned()]).unique().collect();
+        self.terminal_scopes.clone().unwrap_or_else(usual)
     }
 
     pub fn paths(&mut self) -> impl Iterator<Item = &mut PathBuf> {

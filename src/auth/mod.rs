@@ -20,4 +20,5 @@ mod workloads;
 pub use authenticator::Authenticator;
 pub use exchange::Grant;
 pub use oidc::{SignIn, TOKEN_ENDPOINT};
+pub use secure_channel::is_secure_channel;
 pub use settings::Settings;

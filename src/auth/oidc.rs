@@ -31,7 +31,7 @@ pub struct Issuer {
     client: Option<ConfidentialClient>,
 }
 
-/// What a browser needs to sign in by the code flow with PKCE.
+/// What the console or the terminal needs to sign in.
 #[derive(Serialize, utoipa::ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SignIn {
@@ -63,8 +63,8 @@ impl Issuer {
             ensure!(is_usable_id(&agent.id), "agents[{index}].id must be one short line");
             ensure!(
                 settings.clients_of_people().all(|it| agent.client_id.as_ref() != Some(it)),
-                "agents[{index}].client_id is the console's or in person_clients, so nobody could \
-                 approve there"
+                "agents[{index}].client_id is the console's, the terminal's or in person_clients, so \
+                 nobody could approve there"
             );
         }
         // They go into a header, between quotes.
@@ -103,18 +103,38 @@ impl Issuer {
     }
 
     pub fn sign_in(&self) -> Option<SignIn> {
-        let IssuerSettings { name, issuer, client_id, .. } = &self.settings;
+        let client_id = self.settings.client_id.as_ref()?;
         let query = form_urlencoded::Serializer::new(String::new())
-            .append_pair("issuer", issuer)
-            .append_pair("client_id", client_id.as_ref()?)
+            .append_pair("issuer", &self.settings.issuer)
+            .append_pair("client_id", client_id)
             .finish();
+        let token_endpoint = self.client.as_ref().map(|_| format!("{TOKEN_ENDPOINT}?{query}"));
+        Some(SignIn { token_endpoint, ..self.sign_in_as(client_id, self.settings.scopes())? })
+    }
+
+    /// With its own client, or else with the console's if that has no secret.
+    pub fn terminal_sign_in(&self) -> Option<SignIn> {
+        let consoles = self.settings.client_id.as_ref().filter(|_| self.client.is_none());
+        let client_id = self.settings.terminal_client_id.as_ref().or(consoles)?;
+        let mut sign_in = self.sign_in_as(client_id, self.settings.terminal_scopes())?;
+        // Where the console sends its ID token, the terminal sends its own.
+        if Some(&sign_in.audience) == self.settings.client_id.as_ref()
+            && self.settings.audiences().contains(&client_id.as_str())
+        {
+            sign_in.audience.clone_from(client_id);
+        }
+        Some(sign_in)
+    }
+
+    fn sign_in_as(&self, client_id: &str, scopes: Vec<String>) -> Option<SignIn> {
+        let IssuerSettings { name, issuer, .. } = &self.settings;
         Some(SignIn {
             name: name.clone().or_else(|| self.settings.host()).unwrap_or_else(|| issuer.clone()),
             issuer: issuer.clone(),
-            client_id: client_id.clone()?,
-            scopes: self.settings.scopes(),
-            audience: self.settings.audiences().first()?.clone(),
-            token_endpoint: self.client.as_ref().map(|_| format!("{TOKEN_ENDPOINT}?{query}")),
+            client_id: client_id.to_owned(),
+            scopes,
+            audience: (*self.settings.audiences().first()?).to_owned(),
+            token_endpoint: None,
         })
     }
 
@@ -155,7 +175,7 @@ impl Issuer {
 
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.settings.issuer]);
-        validation.set_audience(self.settings.audiences());
+        validation.set_audience(&self.settings.audiences());
         validation.set_required_spec_claims(&["exp", "iss", "aud"]);
         validation.validate_nbf = true;
         validation.leeway = 30;

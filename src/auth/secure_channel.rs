@@ -1,7 +1,9 @@
 //! Which addresses keys and secrets may travel to and from.
 
 use anyhow::ensure;
-use url::{Host, Url};
+use url::Url;
+
+use crate::http_client::is_loopback;
 
 /// Whoever can alter the keys on their way can sign in as anyone.
 pub fn require_secure_channel(url: &Url) -> anyhow::Result<()> {
@@ -10,11 +12,5 @@ pub fn require_secure_channel(url: &Url) -> anyhow::Result<()> {
 }
 
 pub fn is_secure_channel(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    url.scheme() == "https" || is_loopback
+    url.scheme() == "https" || is_loopback(url)
 }

@@ -1,12 +1,14 @@
 //! The subcommands, and the exit code that each ends with.
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
-use super::output::COULD_NOT_RUN;
-use super::{backstage, dev, diagnose, doctor, impact, log, preview, serve, validate};
+use super::{backstage, dev, diagnose, doctor, impact, inputs, log, preview, serve, validate};
+use crate::client;
+use crate::output::{self, COULD_NOT_RUN};
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -17,6 +19,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    #[command(flatten)]
+    Client(client::Command),
     /// Run the service with nothing else installed, on a simulated control plane
     Dev(dev::Args),
     /// Run the service
@@ -35,11 +39,14 @@ enum Command {
     Templates(backstage::Args),
     /// Print the OpenAPI document
     Openapi,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Runs the `claimdesk` program with the arguments of this process.
 pub fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Client(command) => return client::run(command, read_files),
         Command::Dev(args) => dev::run(&args),
         Command::Serve(args) => return serve::run(&args).unwrap_or_else(could_not_run),
         Command::Doctor(args) => return doctor::run(&args).unwrap_or_else(could_not_run),
@@ -49,6 +56,7 @@ pub fn run() -> ExitCode {
         Command::Diagnose(args) => diagnose::run(&args),
         Command::Templates(args) => backstage::run(&args),
         Command::Openapi => print_openapi(),
+        Command::Completions { shell } => print_completions(shell),
     };
     outcome.map_or_else(could_not_run, |()| ExitCode::SUCCESS)
 }
@@ -60,4 +68,16 @@ fn could_not_run(error: anyhow::Error) -> ExitCode {
 
 fn print_openapi() -> anyhow::Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", crate::api::http::document().to_pretty_json()?)?)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    // Written straight to a pipe that closes, the generator would panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "claimdesk", &mut script);
+    output::print(|out| out.write_all(&script))
+}
+
+fn read_files(paths: &[PathBuf]) -> anyhow::Result<Vec<client::File>> {
+    let read = |input: inputs::Input| Ok(client::File { name: input.name(), bytes: input.read()? });
+    inputs::expand(paths)?.into_iter().map(read).collect()
 }

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 
-use super::output::{self, Output};
 use crate::app::files;
 use crate::health::{Dump, Found, HealthSettings, Link, Node, Timeouts, Tree};
 use crate::manifest;
 use crate::model::{Diagnosis, WhoActs};
+use crate::output::{self, Output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 whatever it finds, and with 2 if it could not run.")]

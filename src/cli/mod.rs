@@ -11,7 +11,6 @@ mod impact;
 mod inputs;
 mod log;
 mod offline;
-mod output;
 mod preview;
 mod serve;
 mod validate;

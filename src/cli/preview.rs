@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 use super::offline::{
     Manifest, ObjectSet, as_applied, read_catalog, read_manifests, read_observed,
 };
-use super::output::{self, COULD_NOT_RUN, Output, on_one_line};
 use super::{functions, inputs, serve};
 use crate::app::control_plane;
 use crate::catalog::{Catalog, Product};
 use crate::model::{Code, Fault, ObjectRef, Preview};
+use crate::output::{self, COULD_NOT_RUN, Output, on_one_line};
 use crate::planner::{Objects, Surroundings};
 use crate::preview::{self, Side};
 

@@ -12,13 +12,13 @@ use tokio::runtime::Runtime;
 use tracing::Level;
 
 use super::log;
-use super::output::COULD_NOT_RUN;
 use crate::api::backstage::Portal;
 use crate::api::http;
 use crate::app::repository::prepare_git;
 use crate::app::wiring::{self, App};
 use crate::auth::Authenticator;
 use crate::config::{Config, Limits, LogFormat};
+use crate::output::COULD_NOT_RUN;
 use crate::tasks::Tasks;
 use crate::worker;
 
@@ -81,7 +81,7 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr, &Tasks)) -> an
     let address = listener.local_addr()?;
 
     cancel_on_signal(tasks)?;
-    let App { service, runtime, worker, webhooks } =
+    let App { service, runtime, worker, receivers } =
         wiring::assemble(&config, address, tasks).await?;
     let portal =
         Portal::new(&config.backstage, backstage.as_ref(), &config.grants, &worker.public_url)?;
@@ -98,7 +98,7 @@ async fn start(mut config: Config, greet: impl FnOnce(SocketAddr, &Tasks)) -> an
     let rates = http::Rates::new(calls_per_minute, anonymous_calls_per_minute, proxies);
     let router = http::router(service, authenticator, portal, rates, &worker.public_url);
     tasks.spawn_draining("answer calls", http::serve(listener, router, shutdown.clone()));
-    worker::start(&runtime, worker, webhooks);
+    worker::start(&runtime, worker, receivers);
     greet(address, tasks);
     let dying = async {
         tasks.first_death().await;

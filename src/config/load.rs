@@ -9,6 +9,7 @@ use url::Url;
 
 use super::{Config, ControlPlane, Repository, Secret};
 use crate::encoding::decode_text;
+use crate::notify::ChannelSettings;
 
 /// Only these can be overridden. Other variables with our prefix are not meant for us: Kubernetes
 /// sets `CLAIMDESK_PORT` and more for a Service of that name.
@@ -37,6 +38,7 @@ const TOP_LEVEL_KEYS: &[&str] = &[
     "expiry",
     "playbooks",
     "webhooks",
+    "notices",
     "backstage",
 ];
 
@@ -91,6 +93,7 @@ impl Config {
             .chain(&mut self.policies)
             .chain(&mut self.prices)
             .chain(self.webhooks.values_mut().filter_map(|it| it.secret.path()))
+            .chain(self.notices.values_mut().flat_map(ChannelSettings::paths))
             .chain(self.database.url.iter_mut().filter_map(Secret::path))
             .chain([&mut self.data_dir]);
         for path in paths {
@@ -128,7 +131,11 @@ fn set(table: &mut Table, key: &str, value: Value) -> anyhow::Result<()> {
 fn refuse_written_secrets(table: &Table) -> anyhow::Result<()> {
     const ADVICE: &str =
         "keep secrets out of this file: write { file = \"PATH\" } or { env = \"VARIABLE\" }";
-    for (section, keys) in [("repositories", Repository::SECRETS), ("webhooks", &["secret"])] {
+    for (section, keys) in [
+        ("repositories", Repository::SECRETS),
+        ("webhooks", &["secret"]),
+        ("notices", ChannelSettings::SECRETS),
+    ] {
         for (name, settings) in table.get(section).and_then(Value::as_table).into_iter().flatten() {
             for key in keys {
                 let written = key.split('.').try_fold(settings, |table, step| table.get(step));

@@ -21,6 +21,7 @@ use crate::api::backstage;
 use crate::delivery::Configured;
 use crate::git::Identity;
 use crate::model::{ControlPlaneId, Target};
+use crate::notify::ChannelSettings;
 use crate::placement::{PathTemplate, Placement, Placements};
 use crate::policy::{Grant, OwnerKey, Patterns, Quota};
 pub use crate::secret::Secret;
@@ -77,6 +78,8 @@ pub struct Config {
     pub playbooks: Vec<PathBuf>,
     #[serde(default)]
     pub webhooks: BTreeMap<String, Webhook>,
+    #[serde(default)]
+    pub notices: BTreeMap<String, ChannelSettings>,
     #[serde(default)]
     pub backstage: backstage::Settings,
 }

@@ -10,8 +10,8 @@ use super::context::Planner;
 use super::guardrails::Rulebook;
 use super::ledger::{Account, Fetched, Ledger};
 use crate::inventory::Resource;
-use crate::model::{Action, Caller, Change, Code, Fault, RequestId, ResourceId, Scope};
-use crate::policy::{Quota, Right, Subject, Usage};
+use crate::model::{Action, Change, Code, Fault, RequestId, ResourceId, Scope};
+use crate::policy::{Quota, Subject, Usage};
 use crate::store::{Pending, Precondition};
 
 /// How far the clocks of replicas may differ.
@@ -99,10 +99,10 @@ impl Planner {
         faults
     }
 
-    /// The usage of each team that has something, and all of whose share the caller may read. It blocks.
+    /// The usage of each team that has something, and all of whose share is readable. It blocks.
     pub fn usages(
         &self,
-        caller: &Caller,
+        is_readable: impl Fn(&Scope) -> bool,
         fetched: &Fetched,
         pending: &[Pending],
     ) -> Vec<TeamUsage<'_>> {
@@ -113,7 +113,7 @@ impl Planner {
             let mut count = |scope: Scope, wanted: Wanted| {
                 let Some(team) = quota.team_of(&scope) else { return };
                 match teams.entry(team.to_owned()).or_insert_with(|| Some(Usage::default())) {
-                    Some(usage) if self.access.allows(caller, Right::Read, &scope) => {
+                    Some(usage) if is_readable(&scope) => {
                         usage.add(wanted.id, self.price(&rulebook, wanted).ok());
                     }
                     hidden => *hidden = None,

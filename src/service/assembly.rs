@@ -14,7 +14,7 @@ use super::freshness::Freshness;
 use super::limits::CallerLimits;
 use super::metrics::Metrics;
 use super::probes::Probes;
-use super::quotas::Quotas;
+use super::quotas::{self, Quotas};
 use super::repositories::Repositories;
 use super::repository::Forges;
 use super::requests::{Decisions, Plans, Requests, Saver, Submissions};
@@ -22,7 +22,8 @@ use super::resources::{Fleets, Histories, Resources};
 use super::rights::Rights;
 use super::rules::Rules;
 use crate::inventory::Inventory;
-use crate::planner::Planner;
+use crate::model::Scope;
+use crate::planner::{Planner, TeamUsage};
 use crate::playbook::Playbooks;
 use crate::store::{self, Store};
 use crate::tasks::Tasks;
@@ -60,6 +61,16 @@ pub struct Backend {
     pub waves: Waves,
     pub freshness: Arc<Freshness>,
     pub rules: Rules,
+}
+
+impl Backend {
+    /// As [`Quotas::list`], for a reader who is no caller.
+    pub async fn usages(
+        &self,
+        is_readable: impl Fn(&Scope) -> bool,
+    ) -> store::Result<Vec<TeamUsage<'_>>> {
+        quotas::usages(&self.store, &self.planner, is_readable).await
+    }
 }
 
 pub struct Parts {

@@ -5,7 +5,7 @@ use super::rows::{from_json, known, to_json};
 use super::{
     Error, IdempotencyKey, Job, Precondition, Result, Store, Writer, audit, jobs, pending, requests,
 };
-use crate::model::{self, Campaign, CampaignId, Digest, Request, Scope};
+use crate::model::{self, Campaign, CampaignId, Digest, Request, RequestId, Scope};
 
 impl Store {
     /// It loses the race if the key has been used since the caller looked.
@@ -63,6 +63,15 @@ impl Store {
 
     pub async fn active_campaigns(&self) -> Result<Vec<Campaign>> {
         self.load_campaigns("is_active = 1 ORDER BY id", &Values::default()).await
+    }
+
+    /// The campaign that has made this request.
+    pub async fn campaign_of(&self, request: RequestId) -> Result<Option<Campaign>> {
+        let mut values = Values::default();
+        let clause = format!("body LIKE {}", values.bind(format!("%\"request\":\"{request}\"%")));
+        let is_its =
+            |it: &Campaign| it.members.iter().any(|member| member.request == Some(request));
+        Ok(self.load_campaigns(&clause, &values).await?.into_iter().find(is_its))
     }
 
     /// The campaign that a key was first used for, and the fingerprint that it had then.

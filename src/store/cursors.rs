@@ -1,4 +1,4 @@
-//! How far each outgoing webhook has come in the event log.
+//! How far each outgoing webhook and chat channel has come in the event log.
 
 use super::rows::{from_json, known};
 use super::{Job, Result, Store, jobs};

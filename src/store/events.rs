@@ -82,12 +82,13 @@ impl Store {
         Ok((oldest - 1..=last).contains(&id.0))
     }
 
-    /// Forgets the events and idempotency keys from before `time`.
+    /// Forgets the events, idempotency keys and notices from before `time`.
     pub async fn prune(&self, time: jiff::Timestamp) -> Result<()> {
         for delete in [
             // By id, so that replicas' clocks cannot tear a gap into the log.
             "DELETE FROM events WHERE id <= (SELECT MAX(id) FROM events WHERE at < $1)",
             "DELETE FROM idempotency_keys WHERE created_at < $1",
+            "DELETE FROM sent_notices WHERE quiet_until < $1",
         ] {
             sqlx::query(delete).bind(time.as_millisecond()).execute(&self.pool).await?;
         }

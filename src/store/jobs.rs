@@ -30,7 +30,7 @@ pub enum JobKind {
     Expire,
     /// Takes the campaigns through their waves.
     Campaign,
-    /// Sends the events to one outgoing webhook.
+    /// Sends the events to one outgoing webhook, or the notices to one chat channel.
     Notify,
     /// Keeps a second replica from starting, where the configuration is for one.
     Alone,

@@ -17,6 +17,7 @@ mod fixes;
 mod full_disk;
 mod jobs;
 mod merge_queue;
+mod notices;
 mod pending;
 mod progress_row;
 mod pulls;

@@ -10,4 +10,4 @@ mod waking;
 pub use request::RequestWorker;
 pub use runtime::Runtime;
 pub use simulation::feed_sandbox;
-pub use start::start;
+pub use start::{Receivers, start};

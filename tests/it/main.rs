@@ -8,6 +8,8 @@
 mod agents;
 mod api;
 mod backstage;
+#[cfg(target_os = "linux")]
+mod client;
 mod console;
 mod controllers;
 mod corpus;
@@ -20,6 +22,7 @@ mod forges;
 mod guardrails;
 mod leaks;
 mod limits;
+mod notices;
 mod platform;
 mod previews;
 mod providers;

@@ -31,6 +31,8 @@ pub struct Login {
     simulated: bool,
     /// The issuers that have a client for the console.
     oidc: Vec<SignIn>,
+    /// The issuers that have a client for `claimdesk login`.
+    terminal: Vec<SignIn>,
     /// The tokens of `claimdesk dev`. Empty anywhere else.
     identities: Vec<Identity>,
 }
@@ -65,6 +67,7 @@ pub async fn get_login(State(app): State<App>) -> Json<Login> {
     Json(Login {
         simulated: app.service.products.is_simulated(),
         oidc: app.authenticator.sign_ins(),
+        terminal: app.authenticator.terminal_sign_ins(),
         identities: identities.collect(),
     })
 }

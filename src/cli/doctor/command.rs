@@ -13,10 +13,10 @@ use super::report::{Report, misconfigured};
 use super::{control_planes, layout, local, repositories};
 use crate::app::repository::prepare_git;
 use crate::app::{control_plane, wiring};
-use crate::cli::output::Output;
 use crate::cli::serve;
 use crate::config::{self, Config};
 use crate::model::Check;
+use crate::output::Output;
 use crate::store;
 
 /// Above every limit of a single call, so that those get to say what hangs.

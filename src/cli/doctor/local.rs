@@ -8,6 +8,7 @@ use crate::app::rulebook::Sources;
 use crate::app::{control_plane, wiring};
 use crate::config::Config;
 use crate::model::Check;
+use crate::notify::Channel;
 use crate::policy::Access;
 
 pub fn examine(config: &Config, report: &mut Report) {
@@ -49,6 +50,10 @@ pub fn examine(config: &Config, report: &mut Report) {
     for (name, settings) in &config.webhooks {
         let sound = |_| "its address and secret are well formed; nothing was sent".to_owned();
         add(&format!("webhooks.{name}"), "monitoring", wiring::open_webhook(settings).map(sound));
+    }
+    for (name, settings) in &config.notices {
+        let sound = |_| "its settings are well formed; nothing was sent".to_owned();
+        add(&format!("notices.{name}"), "notices", Channel::new(settings).map(sound));
     }
 }
 

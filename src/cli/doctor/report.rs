@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::cli::log;
-use crate::cli::output::Output;
 use crate::model::{Check, Grade};
+use crate::output::Output;
 
 #[derive(Default, Serialize)]
 pub struct Report {

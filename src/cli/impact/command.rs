@@ -12,8 +12,8 @@ use super::effect::{Effect, Upgrade, Version};
 use super::report;
 use crate::app::control_plane;
 use crate::cli::offline::{read_catalog, read_manifests, read_observed};
-use crate::cli::output::{self, COULD_NOT_RUN};
 use crate::cli::{functions, serve};
+use crate::output::{self, COULD_NOT_RUN};
 use crate::tasks;
 
 /// For each processor. A thread spends much of its time waiting for a function.

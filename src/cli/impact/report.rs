@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::effect::{ChangedDefault, Effect};
-use crate::cli::output::on_one_line;
 use crate::markdown::section;
 use crate::model::some_of;
+use crate::output::on_one_line;
 
 /// In characters. GitHub refuses a comment of 65,536.
 const LONGEST: usize = 50_000;

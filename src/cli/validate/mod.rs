@@ -20,12 +20,12 @@ use self::policies::PolicyCheck;
 use self::report::Report;
 use self::run::Run;
 use super::inputs;
-use super::output::{self, Output};
 use crate::app::checkout::Settings;
 use crate::app::files;
 use crate::catalog::Definition;
 use crate::config::Config;
 use crate::manifest;
+use crate::output::{self, Output};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 0 if all is valid, 1 if not, and 2 if it could not run.")]

@@ -6,9 +6,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::catalog::Broken;
-use crate::cli::output::on_one_line;
 use crate::manifest::{Document, Position, ReadError};
 use crate::model::{Code, Fault, FieldPath};
+use crate::output::on_one_line;
 
 #[derive(Serialize)]
 pub struct Report {

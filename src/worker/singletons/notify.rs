@@ -3,23 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder};
 use serde_json::json;
 
+use super::retrying::until_taken;
 use crate::model::{Event, EventPayload};
 use crate::notify::Webhook;
 use crate::service::Backend;
 use crate::store::{self, Batch, Job, Store};
 
 /// How soon another replica's events are noticed.
-const POLL: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(300);
-const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
-    .with_min_delay(Duration::from_millis(250))
-    .with_max_delay(LONGEST_PAUSE)
-    .without_max_times();
-/// A message that the receiver objects to must not hold up the others for ever.
-const REFUSALS: u32 = 3;
+pub(super) const POLL: Duration = Duration::from_secs(1);
 
 pub async fn notify(backend: Arc<Backend>, job: Job, webhook: Arc<Webhook>) -> store::Result<()> {
     let store = &backend.store;
@@ -62,14 +55,5 @@ async fn deliver(name: &str, webhook: &Webhook, event: &Event) {
     (body["id"], body["at"]) = (json!(event.id), json!(event.at));
     let (id, body) =
         (format!("event-{}-{}", event.id, event.at.as_millisecond()), body.to_string());
-    let (mut pauses, mut refusals) = (BACKOFF.build(), 0);
-    while let Err(failure) = webhook.send(&id, &body).await {
-        refusals += u32::from(failure.is_refusal);
-        if refusals == REFUSALS {
-            return tracing::error!(webhook = name, "event {} is dropped: {failure}", event.id);
-        }
-        tracing::warn!(webhook = name, "event {} will be sent again: {failure}", event.id);
-        let pause = pauses.next().max(failure.retry_after).unwrap_or(LONGEST_PAUSE);
-        tokio::time::sleep(pause.min(LONGEST_PAUSE)).await;
-    }
+    until_taken(name, &format!("event {}", event.id), || webhook.send(&id, &body)).await;
 }

@@ -1,10 +1,11 @@
 //! The commands that a newcomer is given work as they are written.
 
-use std::fs;
+use std::path::Path;
 use std::process::Command;
+use std::{env, fs};
 
 use crate::support::app::{App, each};
-use crate::support::{on_path, project};
+use crate::support::{BINARY, on_path, project};
 
 /// Runs a script where `dev` runs, as if both were in the checkout.
 fn run(app: &App, script: &str) -> String {
@@ -12,6 +13,15 @@ fn run(app: &App, script: &str) -> String {
     shell
         .args(["-euo", "pipefail", "-c", script])
         .current_dir(app.path(""))
+        .env(
+            "PATH",
+            format!(
+                "{}:{}",
+                Path::new(BINARY).parent().unwrap().display(),
+                env::var("PATH").unwrap()
+            ),
+        )
+        .env("XDG_CONFIG_HOME", app.path("config"))
         .env("no_proxy", "127.0.0.1");
     let ended = shell.output().unwrap();
     let printed = String::from_utf8(ended.stdout).unwrap();
@@ -20,10 +30,19 @@ fn run(app: &App, script: &str) -> String {
 }
 
 #[tokio::test]
-async fn the_walk_through_takes_three_resources_to_ready() {
+async fn the_walk_through_with_the_client_takes_its_resources_to_ready() {
+    walk_through("README.md", 2).await;
+}
+
+#[tokio::test]
+async fn the_walk_through_with_curl_takes_its_resources_to_ready() {
+    walk_through("docs/requests.md", 3).await;
+}
+
+async fn walk_through(page: &str, resources: usize) {
     let Some(()) = on_path(&["bash", "curl", "git", "jq"]) else { return };
-    let readme = fs::read_to_string(project("README.md")).unwrap();
-    let section = readme.split("\n## ").find(|it| it.starts_with("Walk-through")).unwrap();
+    let page = fs::read_to_string(project(page)).unwrap();
+    let section = page.split("\n## ").find(|it| it.starts_with("Walk-through")).unwrap();
     let blocks = section.split("```sh\n").skip(1).map(|it| it.split_once("```").unwrap().0);
     let script: String = blocks.collect();
 
@@ -34,9 +53,9 @@ async fn the_walk_through_takes_three_resources_to_ready() {
     let printed = run(&app, &script.replace("http://127.0.0.1:8080", &app.url));
 
     let requests = app.get("viewer", "/v1/requests").await.expect(200);
-    assert_eq!(each(&requests["items"], "phase"), ["ready"; 3]);
+    assert_eq!(each(&requests["items"], "phase"), vec!["ready"; resources]);
     let on_main = app.repo().files("main");
-    assert_eq!(on_main.len(), 3);
+    assert_eq!(on_main.len(), resources);
     for (path, manifest) in on_main {
         assert!(printed.contains(&manifest), "git show did not print {path}:\n{printed}");
     }

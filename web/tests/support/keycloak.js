@@ -25,6 +25,8 @@ const user = (username, group) => ({
   email: `${username}@example.com`,
   emailVerified: true,
   groups: [group],
+  // A user who is made by hand has this role, and one who is imported has not.
+  realmRoles: ["offline_access"],
   credentials: [{ type: "password", value: PASSWORD }],
 });
 

@@ -9,7 +9,7 @@ import { createInterface } from "node:readline";
 
 import { expect } from "@playwright/test";
 
-const BINARY = path.resolve(
+export const BINARY = path.resolve(
   process.env.TEST_BINARY ?? path.join(import.meta.dirname, "../../../target/debug/claimdesk"),
 );
 

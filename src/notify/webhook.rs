@@ -1,7 +1,5 @@
 //! An outgoing webhook, signed as the Standard Webhooks specification says.
 
-use std::time::Duration;
-
 use anyhow::{Context, ensure};
 use aws_lc_rs::hmac;
 use base64::Engine;
@@ -11,6 +9,7 @@ use reqwest::header;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
+use super::post::{Failure, post};
 use crate::http_client;
 use crate::model::{ResourceId, Scope};
 use crate::policy::Patterns;
@@ -22,15 +21,6 @@ pub struct Webhook {
     url: Url,
     key: hmac::Key,
     namespaces: Patterns,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{why}")]
-pub struct Failure {
-    why: String,
-    /// The receiver objects to this message, so it may well take the next.
-    pub is_refusal: bool,
-    pub retry_after: Option<Duration>,
 }
 
 impl Webhook {
@@ -65,22 +55,7 @@ impl Webhook {
             .header("webhook-id", id)
             .header("webhook-timestamp", time)
             .header("webhook-signature", self.signature(id, time, body));
-        let reply = call.body(body.to_owned()).send().await.map_err(|error| Failure {
-            // An address may hold a token.
-            why: format!("{:#}", anyhow::Error::new(error.without_url())),
-            is_refusal: false,
-            retry_after: None,
-        })?;
-        if reply.status().is_success() {
-            return Ok(());
-        }
-        let seconds =
-            reply.headers().get(header::RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
-        Err(Failure {
-            why: format!("it answered {}", reply.status()),
-            is_refusal: matches!(reply.status().as_u16(), 400 | 409 | 413 | 422),
-            retry_after: seconds.map(Duration::from_secs),
-        })
+        post(call.body(body.to_owned())).await.map(drop)
     }
 
     fn signature(&self, id: &str, time: i64, body: &str) -> String {

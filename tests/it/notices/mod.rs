@@ -1,0 +1,4 @@
+//! Notices in chat, against stand-ins for Slack and Teams.
+
+mod sending;
+mod stand_in;
