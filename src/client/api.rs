@@ -115,6 +115,13 @@ impl Api {
     }
 
     pub async fn send(&self, call: &Call) -> Result<Value> {
+        // In a path, these would make it another route.
+        if let Some(name) = call.path.iter().find(|it| matches!(it.as_str(), "" | "." | "..")) {
+            return Err(Failure::could_not_run(
+                "bad_parameter",
+                format!("{name:?} is no name or id"),
+            ));
+        }
         let (mut pauses, mut tries, mut has_arrived) = (BACKOFF.build(), 0, false);
         loop {
             let miss = match self.try_once(call).await {

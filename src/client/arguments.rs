@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Span, SpanRelativeTo};
 use serde::Serialize;
 
 use crate::output::Output;
@@ -171,8 +171,14 @@ pub struct Manifests {
 #[derive(Args)]
 pub struct Timeout {
     /// How long to wait, such as 90s or 2h
-    #[arg(long, value_name = "TIME", default_value = "30m")]
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = duration)]
     pub timeout: SignedDuration,
+}
+
+fn duration(text: &str) -> Result<SignedDuration, &'static str> {
+    let of_days = |span: Span| span.to_duration(SpanRelativeTo::days_are_24_hours());
+    let duration = text.parse().and_then(of_days).ok().filter(|it| !it.is_negative());
+    duration.ok_or("write it as 90s, 30m, 2h or 1d")
 }
 
 /// Of each command that sets something going.

@@ -32,6 +32,13 @@ impl Documents {
             }
             documents.extend(read.into_iter().map(|it| (name.clone(), it)));
         }
+        let body = documents
+            .iter()
+            .find(|(_, it)| it.object.get("kind").is_none() && it.object.get("product").is_some());
+        if let Some((name, _)) = body.filter(|_| documents.len() > 1) {
+            let sentence = format!("{name}: a request's body has to be the only document");
+            return Err(Failure::refused("invalid", sentence));
+        }
         match documents.is_empty() {
             true => Err(Failure::could_not_run("empty_body", "what -f names holds no document")),
             false => Ok(Self(documents)),

@@ -176,7 +176,7 @@ pub struct Request {
     pub reason: Option<String>,
     pub pull_request: Option<PullRequest>,
     pub may: Choices,
-    pub health: Option<String>,
+    pub after: Vec<String>,
     pub children: Vec<Child>,
     pub timeline: Vec<TimelineEntry>,
     #[serde(flatten)]

@@ -4,7 +4,9 @@
 
 use rmcp::model::JsonObject;
 use serde_json::{Value, json};
-use utoipa::ToSchema;
+use utoipa::{PartialSchema, ToSchema};
+
+use crate::model::Action;
 
 /// The tool's description, and its input schema.
 pub fn of_arguments<T: ToSchema>() -> (String, JsonObject) {
@@ -19,7 +21,8 @@ pub fn of_result<T: ToSchema>() -> JsonObject {
 }
 
 fn whole<T: ToSchema>(is_input: bool) -> JsonObject {
-    let mut named = Vec::new();
+    // `RequestBody` refers to it by hand, which `schemas` does not follow.
+    let mut named = vec![(Action::name().into_owned(), Action::schema())];
     T::schemas(&mut named);
     let named = named.into_iter().map(|(name, schema)| (name, json!(schema))).collect();
     Inliner { named, is_input, open: Vec::new() }.inline(json!(T::schema()))
@@ -84,7 +87,9 @@ fn merged(mut first: JsonObject, second: JsonObject) -> JsonObject {
     for (keyword, value) in second {
         match (first.get_mut(&keyword), value) {
             (Some(Value::Object(fields)), Value::Object(more)) => fields.extend(more),
-            (Some(Value::Array(keys)), Value::Array(more)) if keyword == "required" => {
+            (Some(Value::Array(keys)), Value::Array(more))
+                if matches!(&*keyword, "required" | "enum") =>
+            {
                 keys.extend(more)
             }
             (_, value) => drop(first.insert(keyword, value)),

@@ -11,7 +11,7 @@ use crate::client::arguments::{self, CampaignCommand, CampaignFile, Proceeding, 
 use crate::client::failure::{Exit, Failure, Result};
 use crate::client::files::Documents;
 use crate::client::views::campaigns as view;
-use crate::client::views::layout::{state, word};
+use crate::client::views::layout::{fault, state, word};
 use crate::client::waiting::{Changes, Progress, Waiting};
 use crate::client::wire::{Campaign, CampaignPlan, Reply};
 
@@ -54,7 +54,15 @@ pub async fn run(context: &Context<'_>, args: arguments::Campaign) -> Result<()>
 
 async fn dry_run(context: &Context<'_>, documents: &Documents) -> Result<Reply<CampaignPlan>> {
     let call = Call::dry_run(&["campaigns"], &documents.body()).query(json!({"dryRun": true}));
-    context.send(&call, documents).await
+    let plan = context.send::<CampaignPlan>(&call, documents).await?;
+    match plan.resources.first().and_then(|it| it.errors.first()) {
+        // Its start would be refused too.
+        Some(error) if plan.resources.iter().all(|it| it.state == "refused") => {
+            let sentence = format!("it is refused for every resource: {}", fault(error));
+            Err(Failure::about(Exit::RefusedOrFailed, plan.json.clone(), sentence))
+        }
+        _ => Ok(plan),
+    }
 }
 
 async fn start(context: &Context<'_>, file: CampaignFile, how: Proceeding) -> Result<()> {

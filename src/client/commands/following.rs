@@ -1,5 +1,7 @@
 //! Following a request to its end.
 
+use std::collections::HashSet;
+
 use serde_json::{Value, json};
 
 use super::context::Context;
@@ -70,7 +72,14 @@ async fn judge(
             let resource = context.api.read::<Resource>(&route(&change.id, &[])).await?;
             match resource.diagnosis.as_ref().filter(|it| it.who_acts != "nobody") {
                 _ if resource.health == "ready" => continue,
-                Some(diagnosis) => return Err(failing(context, request, &change.id, diagnosis)),
+                Some(diagnosis) => {
+                    let sentence = failing(context, &change.id, diagnosis);
+                    return Err(Failure::about(
+                        Exit::RefusedOrFailed,
+                        request.json.clone(),
+                        sentence,
+                    ));
+                }
                 None => progress.is(resources::news(&resource)),
             }
             return Ok(false);
@@ -91,33 +100,61 @@ async fn judge(
         return Ok(false);
     };
     progress.is(format!("waiting for {}", wait.message));
-    // An approval may come at any moment, but a fault takes another request.
-    let is_fault = matches!(wait.kind.as_str(), "conflict" | "sync" | "crossplane")
-        || request.health.as_deref() == Some("failing");
-    if !(wait.needs_person && is_fault) {
+    if !wait.needs_person {
         return Ok(false);
     }
-    let mut diagnosed = changes.iter().filter_map(|it| Some((&it.id, it.diagnosis.as_ref()?)));
-    Err(match diagnosed.find(|(_, it)| it.who_acts != "nobody") {
-        Some((id, diagnosis)) => failing(context, request, id, diagnosis),
+    match fault_behind(context, request).await? {
+        Some(sentence) => {
+            Err(Failure::about(Exit::RefusedOrFailed, request.json.clone(), sentence))
+        }
+        None => Ok(false),
+    }
+}
+
+/// Of the request itself, or of the regions and earlier requests that it waits for.
+async fn fault_behind(context: &Context<'_>, request: &Request) -> Result<Option<String>> {
+    let (mut awaited, mut seen) = (Vec::new(), HashSet::new());
+    let mut fault = fault_of(context, request, &mut awaited);
+    while fault.is_none()
+        && let Some(id) = awaited.pop()
+    {
+        if !seen.insert(id.clone()) {
+            continue;
+        }
+        match context.api.read::<Request>(&Call::get(&["requests", &id])).await {
+            Ok(other) => fault = fault_of(context, &other, &mut awaited),
+            // An earlier request may be another team's.
+            Err(failure) if failure.exit == Exit::RefusedOrFailed => {}
+            Err(failure) => return Err(failure),
+        }
+    }
+    Ok(fault)
+}
+
+/// An approval may come at any moment, but a fault takes another request.
+fn fault_of(context: &Context, request: &Request, awaited: &mut Vec<String>) -> Option<String> {
+    let wait = request.waiting_for.as_ref().filter(|it| it.needs_person)?;
+    match wait.kind.as_str() {
+        "conflict" | "sync" | "crossplane" => {}
+        "requests" => {
+            awaited.extend(request.children.iter().map(|it| &it.id).chain(&request.after).cloned());
+            return None;
+        }
+        _ => return None,
+    }
+    let mut diagnosed =
+        request.effect.changes.iter().filter_map(|it| Some((&it.id, it.diagnosis.as_ref()?)));
+    Some(match diagnosed.find(|(_, it)| it.who_acts != "nobody") {
+        Some((id, diagnosis)) => failing(context, id, diagnosis),
         None => {
-            let sentence =
-                format!("the request cannot go on by itself: it waits for {}", wait.message);
-            Failure::about(Exit::RefusedOrFailed, request.json.clone(), sentence)
+            format!("request {} cannot go on by itself: it waits for {}", request.id, wait.message)
         }
     })
 }
 
-fn failing(
-    context: &Context,
-    request: &Reply<Request>,
-    id: &ResourceId,
-    diagnosis: &Diagnosis,
-) -> Failure {
+fn failing(context: &Context, id: &ResourceId, diagnosis: &Diagnosis) -> String {
     let (summary, resource) = (diagnosis.summary.trim_end_matches('.'), resources::arguments(id));
-    let sentence =
-        format!("{id} is failing: {summary}; see: claimdesk why {resource}{}", context.flags);
-    Failure::about(Exit::RefusedOrFailed, request.json.clone(), sentence)
+    format!("{id} is not ready: {summary}; see: claimdesk why {resource}{}", context.flags)
 }
 
 fn ended_badly(request: &Reply<Request>) -> Failure {

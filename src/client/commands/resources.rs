@@ -28,9 +28,6 @@ pub fn split_name<'a>(
         flag.is_none() || flag == namespace,
         "the name and --namespace give different namespaces"
     );
-    // As segments of a path, these would make it another route.
-    let is_name = |it: &str| !matches!(it, "" | "." | "..");
-    ensure!(is_name(name) && namespace.is_none_or(is_name), "name a resource as NAMESPACE/NAME");
     Ok((namespace, name))
 }
 

@@ -28,7 +28,13 @@ struct Draft {
 impl Draft {
     fn of_files(context: &Context, args: &Manifests) -> Result<Self> {
         let (documents, mut query) = (context.documents(&args.paths)?, json!(args));
-        let body = documents.body();
+        let mut body = documents.body();
+        // The server takes these only where a request's body has none of its own.
+        for (key, flag) in query.as_object().into_iter().flatten().filter(|(_, it)| !it.is_null()) {
+            if let Some(own) = body.get_mut(key) {
+                own.clone_from(flag);
+            }
+        }
         // A request's body may ask for something else, such as a takeover.
         if ["action", "revert"].iter().all(|key| body.get(key).is_none()) {
             query["action"] = "apply".into();

@@ -2,12 +2,15 @@
 
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
 use console::style;
+use itertools::Itertools;
 use serde_json::Value;
 
 use crate::client::wire::{Fault, FieldChange};
 
-/// A column that no row fills is left out. In a terminal the last column wraps, and then the
-/// others, but never the first, which is what one copies.
+const NARROWEST_COLUMN: u16 = 16;
+
+/// A column that no row fills is left out. In a terminal the columns wrap, except the first, which
+/// is what one copies. Where that leaves too little room, each row becomes a paragraph.
 pub fn table(width: Option<u16>, header: &[&str], rows: &[Vec<String>]) -> String {
     let filled: Vec<_> =
         (0..header.len()).filter(|at| rows.iter().any(|it| !it[*at].is_empty())).collect();
@@ -18,6 +21,17 @@ pub fn table(width: Option<u16>, header: &[&str], rows: &[Vec<String>]) -> Strin
         column.set_padding((0, 2));
     }
     if let Some(width) = width {
+        let widths = table.column_max_content_widths().into_iter().enumerate();
+        let needed = widths
+            .map(|(at, it)| 2 + usize::from(if at == 0 { it } else { it.min(NARROWEST_COLUMN) }));
+        if needed.sum::<usize>() > width.into() {
+            let record = |row: &Vec<String>| {
+                labelled(
+                    &filled.iter().map(|at| (header[*at], Some(row[*at].clone()))).collect_vec(),
+                )
+            };
+            return rows.iter().map(record).join("\n");
+        }
         table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
         table.set_constraints([ColumnConstraint::ContentWidth]);
     }
@@ -64,5 +78,24 @@ pub fn word(text: &str) -> String {
     match text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c)) {
         true => text.to_owned(),
         false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_wraps_and_then_gives_way_to_paragraphs() {
+        let rows = [["0123456789", "", "one two three four five six"].map(str::to_owned).to_vec()];
+        let at = |width| {
+            console::strip_ansi_codes(&table(width, &["ID", "NONE", "TITLE"], &rows)).into_owned()
+        };
+        assert_eq!(at(None), "ID          TITLE\n0123456789  one two three four five six\n");
+        assert_eq!(
+            at(Some(32)),
+            "ID          TITLE\n0123456789  one two three four\n            five six\n"
+        );
+        assert_eq!(at(Some(20)), "ID:    0123456789\nTITLE: one two three four five six\n");
     }
 }

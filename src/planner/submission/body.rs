@@ -14,9 +14,7 @@ use crate::policy::Ttl;
 #[derive(Debug, Clone, Default, ToSchema)]
 #[schema(rename_all = "camelCase")]
 pub struct RequestBody {
-    /// `create` unless said otherwise. `apply` creates, or replaces the spec. `adopt` puts into Git
-    /// what is on the cluster only. `take_over` observes a cloud resource, and `manage` follows it.
-    /// `move` takes the next step from a claim to this composite.
+    #[schema(schema_with = Verb::schema, required = false)]
     pub action: Option<Verb>,
     /// The default one unless said otherwise.
     pub control_plane: Option<String>,

@@ -159,6 +159,8 @@ async fn a_campaign_is_planned_steered_and_followed() {
         refused.code == 1 && refused.stderr.starts_with("claimdesk: grow.yaml:3: waves"),
         "{refused:?}"
     );
+    developer.write("grow.yaml", "select: {product: valkeycache}\nspec: {size: huge}\n");
+    assert_eq!(developer.run("campaign plan -f grow.yaml").code, 1);
     developer
         .write("grow.yaml", "select: {product: valkeycache}\nspec: {size: medium}\nwaves: [1]\n");
     insta::assert_snapshot!(developer.ok("campaign plan -f grow.yaml"));
@@ -174,4 +176,28 @@ async fn a_campaign_is_planned_steered_and_followed() {
     let followed = developer.ok(&format!("campaign wait {id}"));
     assert!(followed.ends_with("The campaign is done: 1 ready, 1 skipped.\n"), "{followed}");
     assert!(developer.ok("campaign list").contains(&id));
+}
+
+#[tokio::test]
+async fn a_wait_stops_at_a_fault_of_a_region_or_of_an_earlier_request() {
+    let app = App::dev();
+    let (developer, admin) = (Shell::logged_in(&app, "developer"), Shell::logged_in(&app, "admin"));
+    let apply = |body: Value| {
+        developer.write("body.json", body.to_string());
+        let request = developer.json("apply -f body.json --reason Flag");
+        assert_eq!(request["reason"], "Flag");
+        let ran = admin.run(&format!("approve {} --wait --timeout 1d", text(&request["id"])));
+        assert!(
+            ran.code == 1 && ran.stderr.ends_with("why valkeycache payments/a-us-east-1\n"),
+            "{ran:?}"
+        );
+        request
+    };
+    let paused = json!({"sandbox.claimdesk.io/fail": "child-paused"});
+    let first = apply(json!({
+        "product": "valkeycache", "namespace": "payments", "name": "a", "reason": "File",
+        "regions": ["eu-west-1", {"region": "us-east-1", "annotations": paused}],
+    }));
+    apply(with(cache("payments", "b"), json!({"after": [first["id"]]})));
+    assert_eq!(developer.run("wait ..").stderr, "claimdesk: \"..\" is no name or id\n");
 }

@@ -187,3 +187,26 @@ async fn a_rate_limit_is_obeyed_and_a_dead_channel_holds_up_no_other() {
     assert!(all[0].at - limited_at >= Duration::from_secs(2));
     assert!(all[1].at - all[0].at >= Duration::from_secs(1));
 }
+
+#[tokio::test]
+async fn regions_share_a_notice_until_one_is_amended_held_back_or_paused() {
+    let chat = Chat::start().await;
+    let app = serve(&[chat.channel("payments", "slack_webhook", PAYMENTS)]);
+    let held = json!({"region": "us-east-1", "after": ["eu-west-1"], "annotations": {FAIL: "child-paused"}});
+    let body = json!({"product": "valkeycache", "namespace": "payments", "name": "a", "regions": ["eu-west-1", held]});
+    let parent = app.submit(&body).await;
+    let child = |at: usize| json!({"id": parent["children"][at]["id"]});
+    chat.until("payments", "Approval needed").await;
+    let change = json!({"spec": {"size": "medium"}, "reason": "Larger"});
+    app.amend("developer", &app.read(&parent).await, &change).await.expect(200);
+    let both = "Approval needed: create valkeycache payments/a-eu-west-1, create valkeycache payments/a-us-east-1";
+    chat.until("payments", &format!("{both}\nRequested by developer\nReason: Larger")).await;
+
+    app.approve(&app.read(&child(0)).await).await;
+    let second = "Approval needed: create valkeycache payments/a-us-east-1";
+    chat.until("payments", second).await;
+    app.approve(&app.read(&child(1)).await).await;
+    let all = chat.until("payments", "Stuck").await;
+    assert_eq!(titles(&all)[..3], [both, both, second]);
+    assert!(all.len() == 4 && all[3].shown().contains("is paused"), "{all:#?}");
+}

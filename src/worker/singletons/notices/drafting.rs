@@ -27,7 +27,9 @@ pub struct Drafter<'a> {
 impl Drafter<'_> {
     pub async fn of_event(&self, event: &Event) -> store::Result<Option<Draft>> {
         let draft = match &event.payload {
-            EventPayload::Request { request, phase, .. } if phase.is_open() || phase.is_done() => {
+            EventPayload::Request { request, phase, health, .. }
+                if phase.is_open() || phase.is_done() || *health == Some(Health::Paused) =>
+            {
                 self.of_request(*request).await?
             }
             EventPayload::Resource { resource, health: Some(health), cause: Some(_) }
@@ -46,27 +48,37 @@ impl Drafter<'_> {
 
     async fn of_request(&self, id: RequestId) -> store::Result<Option<Draft>> {
         let store = &self.backend.store;
-        let Some(request) = store.request(id).await? else { return Ok(None) };
+        let Some(mut request) = store.request(id).await? else { return Ok(None) };
+        let waits_for = |what| request.waits_for(what) && request.needs_person();
+        let needs_approval = request.is_undecided()
+            && !request.is_parent()
+            && (waits_for(WaitingFor::Approval) || waits_for(WaitingFor::Review));
+        // A pause is somebody's intent, and is news only where it holds up a request.
+        let is_paused =
+            waits_for(WaitingFor::Crossplane) && request.health() == Some(Health::Paused);
+        let is_stuck =
+            is_paused || waits_for(WaitingFor::Conflict) || request.phase() == Phase::Failed;
+        let is_ready = request.phase() == Phase::Ready && request.parent.is_none();
+
+        // Regions are approved together, but one that was held back may have been left out.
+        if let Some(parent) =
+            request.parent.filter(|_| needs_approval && request.entered(Phase::Waiting).is_none())
+        {
+            request = store.request(parent).await?.unwrap_or(request);
+        }
         let own =
             request.changes.iter().filter(|it| self.channel.covers(&it.scope())).collect_vec();
-        if own.is_empty() {
-            return Ok(None);
-        }
-        let waits_for = |what| request.waits_for(what) && request.needs_person();
-        Ok(
-            if request.is_undecided()
-                && (waits_for(WaitingFor::Approval) || waits_for(WaitingFor::Review))
-            {
-                (!request.is_parent()).then(|| self.wording.approval(&request, &own))
-            } else if request.phase() == Phase::Failed || waits_for(WaitingFor::Conflict) {
-                Some(self.wording.stuck(&request, &own))
-            } else if request.phase() == Phase::Ready && request.parent.is_none() {
-                // A campaign is told of when it is done.
-                store.campaign_of(id).await?.is_none().then(|| self.wording.ready(&request, &own))
-            } else {
-                None
-            },
-        )
+        Ok(if own.is_empty() {
+            None
+        } else if needs_approval {
+            Some(self.wording.approval(&request, &own))
+        } else if is_stuck {
+            Some(self.wording.stuck(&request, &own))
+        } else {
+            // A campaign is told of when it is done.
+            let is_news = is_ready && store.campaign_of(id).await?.is_none();
+            is_news.then(|| self.wording.ready(&request, &own))
+        })
     }
 
     async fn of_fault(&self, id: &ResourceId, event: &Event) -> store::Result<Option<Draft>> {

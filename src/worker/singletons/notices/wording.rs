@@ -31,7 +31,6 @@ pub struct Wording {
 }
 
 impl Wording {
-    /// The regions of a request are approved together, so they share a notice.
     pub fn approval(&self, request: &RequestRecord, own: &[&Change]) -> Draft {
         let agent = request.actor.as_ref().filter(|it| it.id != request.requester.id);
         let agent = agent.map(|it| format!(", through {}", it.id)).unwrap_or_default();
@@ -43,13 +42,8 @@ impl Wording {
                 request.approvals.decision.waiting_for().map(|it| format!("Needs {}", it.message)),
             );
         }
-        lines.extend(request.parent.map(|_| "It is one region of a larger request.".to_owned()));
-        let (id, subject) = match request.parent {
-            Some(parent) => (parent, format!("approval of {parent}")),
-            None => {
-                (request.id, format!("approval of {} as {}", request.id, request.revision.digest))
-            }
-        };
+        let (id, digest) = (request.id, &request.revision.digest);
+        let subject = format!("approval of {id} as {digest}");
         let notice = Notice::new(
             &format!("Approval needed: {}", summary(own)),
             lines,
@@ -72,17 +66,24 @@ impl Wording {
 
     /// The words of the obstacle may name what the channel does not cover, so they are left to the console.
     pub fn stuck(&self, request: &RequestRecord, own: &[&Change]) -> Draft {
-        let cause = match request.phase() {
-            Phase::Failed => "Cause: the request has ended before it was merged",
-            _ => "Cause: the request no longer fits the branch or the cluster",
+        let requester = request.requester.id.as_str();
+        let (title, cause, who) = match request.phase() {
+            Phase::Failed if request.is_parent() => {
+                ("Failed", "not all of its regions became ready", requester)
+            }
+            Phase::Failed => ("Failed", "the request has ended before it was merged", requester),
+            phase if phase.is_open() => {
+                ("Stuck", "the request no longer fits the branch or the cluster", requester)
+            }
+            _ => ("Stuck", "the resource or a part of it is paused", "whoever has paused it"),
         };
-        let lines = [cause.to_owned(), format!("Who acts: {}", request.requester.id)];
+        let lines = [format!("Cause: {cause}"), format!("Who acts: {who}")];
         let id = request.parent.unwrap_or(request.id);
         let notice =
-            Notice::new(&format!("Failed: {}", summary(own)), lines, self.request_page(id));
+            Notice::new(&format!("{title}: {}", summary(own)), lines, self.request_page(id));
         Draft {
             topic: Topic::Failing,
-            subject: format!("failure of {id}"),
+            subject: format!("{} request {id}", title.to_lowercase()),
             quiet: RETENTION,
             notice,
         }
