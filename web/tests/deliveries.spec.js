@@ -173,10 +173,11 @@ replacements:
   await link(page, "Change").click();
   await button(page, /^Annotations/).click();
   await button(page, "Add to Annotations").click();
-  await input(page, "Value of newKey").fill("${other}");
+  await input(page, "Key").fill("note");
+  await input(page, "Value of note").fill("${other}");
   await expect(plan).toContainText("no delivery tells whether Flux substitutes those");
   await expect(plan).toContainText("under [[deliveries]]");
-  await expect(input(page, "Value of newKey")).toHaveAccessibleDescription(/\[\[deliveries\]\]/);
+  await expect(input(page, "Value of note")).toHaveAccessibleDescription(/\[\[deliveries\]\]/);
 
   await page.goto(service.url + DEV);
   await expect(page.getByText("Kustomization flux-system/orders-dev does not render")).toBeVisible();

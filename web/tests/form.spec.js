@@ -1,9 +1,12 @@
 import { execFileSync } from "node:child_process";
 import path from "node:path";
 
+import { narrowestInput } from "./support/looks.js";
 import { button, expect, input, link, panel, phase, test } from "./support/test.js";
 
 const CATALOG = path.join(import.meta.dirname, "catalog");
+
+const valuesIn = (it) => (typeof it === "object" ? Object.values(it).flatMap(valuesIn) : [it]);
 
 test("each shape of field gives its own type, and what is left blank stays out", async ({
   service,
@@ -18,7 +21,7 @@ test("each shape of field gives its own type, and what is left blank stays out",
   await input(page, "Ratio").pressSequentially("1.05");
   await input(page, "Port").fill("8080");
   await input(page, "Values").fill("{");
-  await expect(input(page, "Values")).toHaveAccessibleDescription(/must be an object/i);
+  await expect(input(page, "Values")).toHaveAccessibleDescription(/not valid JSON/);
   await input(page, "Values").fill('{"a": [1, true]}');
 
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -38,7 +41,6 @@ test("each shape of field gives its own type, and what is left blank stays out",
   await input(page, "Value of example.com/gpu").fill("4");
 
   await button(page, /^Pools/).click();
-  await button(page, "Start from the default").click();
   await button(page, /^Zones/).click();
   for (const zone of [1, 2, 3]) {
     await button(page, "Add to Zones").click();
@@ -48,7 +50,6 @@ test("each shape of field gives its own type, and what is left blank stays out",
   await input(page, "Zones 2").fill("b");
   await expect(input(page, "Zones 1")).toHaveAttribute("aria-invalid", "true");
   await button(page, "Remove Zones 1").click();
-  await button(page, "Remove Users 1").click();
   await button(page, "Add to Limits").click();
 
   await input(page, "Anything").fill('{"a": 1,}');
@@ -112,6 +113,7 @@ test("the copied curl command makes the same request", async ({ context, service
   const page = await visit("developer", "/catalog/valkeycache");
   const reason = 'It\'s "$HOME", `id` \\ and\na second line';
   await input(page, "Name").fill("cart");
+  await input(page, "Region").fill("eu-west-1");
   await input(page, "Reason").fill(reason);
   await button(page, "Copy as curl").click();
   await expect(button(page, "Copied")).toBeVisible();
@@ -124,7 +126,7 @@ test("several regions make one request for each", async ({ service, visit }) => 
   await service.dev();
   const page = await visit("developer", "/catalog/valkeycache");
   await input(page, "Name").fill("cart");
-  await page.getByLabel("Several regions").first().pressSequentially("eu-west-1,us-east-1,");
+  await input(page, "Several regions").pressSequentially("eu-west-1,us-east-1,");
   await expect(panel(page, "Plan").locator("pre")).toHaveText([/cart-eu-west-1/, /cart-us-east-1/]);
   await button(page, "Submit request").click();
   await expect(panel(page, "Changes").locator("pre")).toHaveText([/"eu-west-1"/, /"us-east-1"/]);
@@ -134,7 +136,10 @@ test("several regions make one request for each", async ({ service, visit }) => 
   await expect(page.getByRole("heading", { level: 1 })).toContainText("cart-us-east-1");
 });
 
-test("every XRD of the corpus has a form that sends its example unharmed", async ({ service, visit }) => {
+test("every XRD of the corpus has a form with all of its fields, and no made-up value", async ({
+  service,
+  visit,
+}) => {
   if (!process.env.CLAIMDESK_SHARED) {
     expect(process.env.TEST_NO_SKIPS, "the corpus that CLAIMDESK_SHARED names").toBeUndefined();
     console.log("skipped: the forms of public XRDs need the corpus that CLAIMDESK_SHARED names");
@@ -147,20 +152,22 @@ test("every XRD of the corpus has a form that sends its example unharmed", async
   test.setTimeout(items.length * 10_000);
   const step = process.env.TEST_FULL ? 1 : 12;
   for (const { id } of items.filter((_, at) => at % step === 0)) {
-    const { example, schema } = await service.call("developer", `catalog/${id}`);
+    const { schema } = await service.call("developer", `catalog/${id}`);
     const planned = page.waitForRequest("**/v1/plans?*");
     await page.locator(`a[href^="/catalog/${id}?"]`).click();
-    expect((await planned).postDataJSON().spec, id).toEqual(example.spec);
+    expect(valuesIn((await planned).postDataJSON().spec ?? {}), id).toEqual([]);
 
     const form = panel(page, "Configuration");
     // Each round opens one more level, with one item in each list and map.
     for (let level = 0; level < 4; level++) {
       await form
-        .locator("[role=group] > [aria-expanded=false], [aria-label^='Add to']:not([data-used])")
-        .evaluateAll((buttons) => {
+        .locator("[role=group] > [aria-expanded=false], button:has(.lucide-plus):not([data-used])")
+        .evaluateAll(async (buttons) => {
           for (const it of buttons) {
             it.dataset.used = "";
             it.click();
+            // React draws a click's result in a microtask.
+            await Promise.resolve();
           }
         });
     }
@@ -168,6 +175,10 @@ test("every XRD of the corpus has a form that sends its example unharmed", async
       form.locator(`[id="field-spec.${name}"]`).count(),
     );
     expect(await Promise.all(fields), id).not.toContain(0);
+    for (const width of [375, 1280]) {
+      await page.setViewportSize({ width, height: 900 });
+      expect(await narrowestInput(form), `${id} at ${width}`).toBeGreaterThan(100);
+    }
     await link(page.getByRole("main"), "Catalog").click();
   }
 });

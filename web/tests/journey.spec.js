@@ -15,6 +15,7 @@ test("from the form through approval to ready, without a reload", async ({ visit
   const plan = panel(page, "Plan");
   await input(page, "Name").fill("ledger");
   await input(page, "Namespace").fill("payments");
+  await input(page, "Region").fill("eu-west-1");
   await input(page, "Storage GB").fill("3");
   await expect(input(page, "Storage GB")).toHaveAccessibleDescription(/Must be at least 20/);
   await input(page, "Storage GB").fill("100");
@@ -181,6 +182,11 @@ test("a request can be made with the keyboard alone", async ({ page, service }) 
   await expect(panel(page, "Plan")).toContainText("Still to fill in");
   await page.keyboard.press("Enter");
   await expect(input(page, "Name")).toBeFocused();
-  await page.keyboard.type("cart\n");
+  await page.keyboard.type("cart");
+  await tabTo(input(page, "Region"));
+  await page.keyboard.type("eu-west-1");
+  await expect(panel(page, "Plan")).toContainText("Policy allows this");
+  await expect(button(page, "Submit request")).toBeEnabled();
+  await page.keyboard.press("Enter");
   await expect(phase(page)).toHaveText("In review");
 });

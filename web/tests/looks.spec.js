@@ -36,6 +36,7 @@ for (const [look, [colorScheme, viewport]] of Object.entries(LOOKS)) {
       await inspect("catalog", link(page, /^PostgreSQL/));
       await link(page, /^PostgreSQL/).click();
       await input(page, "Name").fill("orders");
+      await input(page, "Region").fill("eu-west-1");
       await input(page, "Storage GB").fill("3");
       await inspect("form", panel(page, "Plan").getByText("storageGB: 3"));
 

@@ -67,6 +67,7 @@ test("the sandbox's parts show as a resource is created, changed and deleted", a
   const page = await visit("developer", "/catalog/valkeycache");
   await input(page, "Name").fill("cart");
   await input(page, "Namespace").fill("payments");
+  await input(page, "Region").fill("eu-west-1");
   async function expectCreation(cloud) {
     await expect(cloud.getByRole("list", { name: "Parts of payments/cart" })).toBeVisible();
     await expect(cloud).toContainText("These parts are simulated");
@@ -119,16 +120,21 @@ test("a preview that failed, is absent or is empty says so", async ({ context, s
   await expect(onPage(page)).toHaveCount(0);
 });
 
-test("a slow preview holds up neither typing nor the submit", async ({ visit }) => {
+test("a slow preview does not hold up typing, and the submit waits for it", async ({ visit }) => {
   const page = await visit("developer", "/catalog/valkeycache");
   await expect(panel(page, "Plan")).toContainText("Still to fill in");
-  await page.route(PLANS, () => {});
-  const asked = page.waitForRequest(PLANS);
+  const held = [];
+  await page.route(PLANS, (route) => held.push(route));
+  await input(page, "Region").fill("eu-west-1");
+  const asked = page.waitForRequest((it) => it.postData()?.includes('"car"'));
   await input(page, "Name").fill("car");
   const overtaken = await asked;
   const aborted = page.waitForEvent("requestfailed", (it) => it === overtaken);
   await input(page, "Name").fill("cart");
   await aborted;
+  await expect.poll(() => held.at(-1).request().postDataJSON().name).toBe("cart");
+  await expect(button(page, "Submit request")).toBeDisabled();
+  await held.at(-1).continue();
   await button(page, "Submit request").click();
   await expect(phase(page)).toHaveText("In review");
 });

@@ -3,6 +3,7 @@ import createClient from "openapi-fetch";
 import { root } from "../links";
 import { bearer, endSession } from "../session/session";
 import type { paths } from "../../generated/schema";
+import { parseExactly } from "./exact";
 import type { Fault, Problem } from "./types";
 
 /** A refusal by the service. The status is 0 when no answer came. */
@@ -11,6 +12,7 @@ export class ApiError extends Error {
     message: string,
     readonly status = 0,
     readonly faults: Fault[] = [],
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -43,7 +45,7 @@ api.use({
     const detail = problem?.detail ?? `the service answered with status ${response.status}`;
     const sent = request.headers.get("Authorization")?.slice("Bearer ".length);
     if (response.status === 401) endSession(sent, detail);
-    throw new ApiError(detail, response.status, problem?.errors);
+    throw new ApiError(detail, response.status, problem?.errors, problem?.code);
   },
   onError: ({ request }) =>
     request.signal.aborted ? undefined : new ApiError("the service does not answer"),
@@ -55,3 +57,6 @@ export async function body<T>(call: Promise<{ data?: T }>): Promise<T> {
   if (data === undefined) throw new ApiError("the service sent an empty answer");
   return data;
 }
+
+/** The same for a reply that holds manifests, whose numbers must not be rounded. Call with `parseAs: "text"`. */
+export const exactBody = async <T>(call: Promise<{ data?: string }>) => parseExactly(await body(call)) as T;

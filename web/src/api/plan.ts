@@ -2,9 +2,11 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
 
 import { resourceLink } from "../links";
-import { api, ApiError, body } from "./client";
+import { api, ApiError, exactBody } from "./client";
+import { parseExactly } from "./exact";
+import { planFully } from "./narrowing";
 import { payloadOf, type Submission } from "./submit";
-import type { Plan } from "./types";
+import type { Plan, RequestBody } from "./types";
 
 /**
  * What a submission would do, asked for whenever typing pauses. Its preview may wait for functions, so the
@@ -16,10 +18,13 @@ export function usePlan({ body: wanted, manifests, amends }: Submission, refetch
   const query = useQuery({
     queryKey: ["plan", amends, settled],
     queryFn({ signal }) {
-      const { query, content } = payloadOf(JSON.parse(settled) as Submission);
-      return body(
-        api.POST("/v1/plans", { params: { query: { ...query, amends, preview: true } }, ...content, signal }),
-      );
+      const asked = parseExactly(settled) as Submission;
+      function plan(body: RequestBody) {
+        const { query, content } = payloadOf({ ...asked, body });
+        const params = { query: { ...query, amends, preview: true } };
+        return exactBody<Plan>(api.POST("/v1/plans", { params, ...content, signal, parseAs: "text" }));
+      }
+      return planFully(plan, asked.body);
     },
     placeholderData: keepPreviousData,
     refetchInterval,

@@ -1,10 +1,10 @@
 // Every read. The first word of a key is what `live.ts` refreshes it by.
 
-import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useInfiniteQuery, useQuery, useQueryClient } from "@tanstack/react-query";
 
 import type { Address } from "../links";
-import { api, body, isFinal } from "./client";
-import type { Phase, QueryOf } from "./types";
+import { api, body, exactBody, isFinal } from "./client";
+import type { Phase, QueryOf, Request, Resource, ResourceId } from "./types";
 
 export const PAGE_SIZE = 50;
 /** Drift and the parts of a tree change without an event. */
@@ -57,19 +57,31 @@ export function useControlPlanes() {
   return [...new Set([...offering, ...holding])];
 }
 
-export function useProduct(product: string, controlPlane?: string) {
+const productQuery = (product: string, controlPlane?: string) => ({
+  queryKey: ["product", product, controlPlane],
+  staleTime: 60_000,
+  queryFn: () =>
+    body(api.GET("/v1/catalog/{product}", { params: { path: { product }, query: { controlPlane } } })),
+});
+
+export const useProduct = (product: string, controlPlane?: string) =>
+  useQuery(productQuery(product, controlPlane));
+
+/** The product of each resource, in their order. */
+export function useProductsOf(resources: ResourceId[]) {
+  const client = useQueryClient();
+  const queries = resources.map((it) => productQuery(it.product, it.controlPlane));
   return useQuery({
-    queryKey: ["product", product, controlPlane],
-    staleTime: 60_000,
-    queryFn: () =>
-      body(api.GET("/v1/catalog/{product}", { params: { path: { product }, query: { controlPlane } } })),
+    queryKey: ["products", queries.map((it) => it.queryKey)],
+    queryFn: () => Promise.all(queries.map((it) => client.query(it))),
   });
 }
 
 export function useRequest(id: string) {
   return useQuery({
     queryKey: ["request", id],
-    queryFn: () => body(api.GET("/v1/requests/{id}", { params: { path: { id } } })),
+    queryFn: () =>
+      exactBody<Request>(api.GET("/v1/requests/{id}", { params: { path: { id } }, parseAs: "text" })),
   });
 }
 
@@ -114,8 +126,12 @@ export function useUndecided(enabled = true) {
 async function readResource({ controlPlane, ...path }: Address) {
   const call = api.GET("/v1/resources/{product}/{namespace}/{name}", {
     params: { path, query: { controlPlane } },
+    parseAs: "text",
   });
-  return { ...(await body(call)), etag: (await call).response.headers.get("ETag") ?? undefined };
+  return {
+    ...(await exactBody<Resource>(call)),
+    etag: (await call).response.headers.get("ETag") ?? undefined,
+  };
 }
 
 export function useResource(address: Address, enabled = true) {

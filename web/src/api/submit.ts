@@ -1,9 +1,10 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { useNavigate } from "react-router";
 
 import { requestLink } from "../links";
-import { api, body } from "./client";
+import { api, ApiError, exactBody } from "./client";
+import { insisting, UnknownOutcome } from "./lost";
 import type { Request, RequestBody } from "./types";
 
 export interface Submission {
@@ -48,41 +49,64 @@ export function useIdempotencyKeys() {
   };
 }
 
+/** Whether a write was refused because what it changes is no longer what was shown. */
+export const isOutdated = (error: unknown) => error instanceof ApiError && error.status === 412;
+
 interface Options {
   /** Runs first. Nothing is sent if it throws. */
   check?: () => Promise<void>;
+  /** Runs once the service has it. */
+  onSent?: () => void;
   /** In place of going to the request's page. */
   onSubmitted?: () => Promise<unknown>;
 }
 
 /** Submits, reverts or amends, and goes to the request's page. */
-export function useSubmit({ check, onSubmitted }: Options = {}) {
+export function useSubmit({ check, onSent, onSubmitted }: Options = {}) {
   const [client, navigate, keys] = [useQueryClient(), useNavigate(), useIdempotencyKeys()];
 
-  async function send(submission: Submission): Promise<Request> {
-    await check?.();
+  const [doubted, setDoubted] = useState<string>();
+  /** It was sent, and no reply came. A plan that refuses it by now may be its own doing. */
+  const isInDoubt = (submission: Submission) => doubted === JSON.stringify(submission);
+
+  function call(submission: Submission) {
     const { body: sent, manifests, amends, ifMatch } = submission;
-    const version = { "If-Match": ifMatch };
+    const [version, parseAs] = [{ "If-Match": ifMatch }, "text" as const];
+    // An amendment has no idempotency key. If-Match keeps it from being made twice.
     if (amends)
-      return body(
-        api.PATCH("/v1/requests/{id}", { params: { path: { id: amends }, header: version }, body: sent }),
-      );
+      return api.PATCH("/v1/requests/{id}", {
+        params: { path: { id: amends }, header: version },
+        body: sent,
+        parseAs,
+      });
     const header = { ...version, ...keys.headerFor([sent, manifests]) };
     const { revert: id, reason, confirm } = sent;
     if (id)
-      return body(
-        api.POST("/v1/requests/{id}/revert", { params: { path: { id }, header }, body: { reason, confirm } }),
-      );
+      return api.POST("/v1/requests/{id}/revert", {
+        params: { path: { id }, header },
+        body: { reason, confirm },
+        parseAs,
+      });
     const { query, content } = payloadOf(submission);
-    return body(api.POST("/v1/requests", { params: { header, query }, ...content }));
+    return api.POST("/v1/requests", { params: { header, query }, ...content, parseAs });
   }
 
-  return useMutation({
-    mutationFn: send,
+  const mutation = useMutation({
+    async mutationFn(submission: Submission) {
+      const wasLost = isInDoubt(submission);
+      if (!wasLost) await check?.();
+      return insisting(() => exactBody<Request>(call(submission)), wasLost);
+    },
+    onError(error, submission) {
+      if (error instanceof UnknownOutcome) setDoubted(JSON.stringify(submission));
+    },
     async onSuccess(request) {
       keys.forget();
+      setDoubted(undefined);
+      onSent?.();
       client.setQueryData(["request", request.id], request);
       await (onSubmitted ? onSubmitted() : navigate(requestLink(request.id)));
     },
   });
+  return { ...mutation, isInDoubt };
 }

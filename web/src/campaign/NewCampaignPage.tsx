@@ -6,6 +6,7 @@ import { type SubmitEvent, useState } from "react";
 import { useNavigate } from "react-router";
 
 import { api, ApiError, body } from "../api/client";
+import { insisting } from "../api/lost";
 import { useIdempotencyKeys } from "../api/submit";
 import type { Campaign, CampaignBody, CampaignPlan } from "../api/types";
 import { FaultsContext, focusOn } from "../form/faults";
@@ -98,7 +99,7 @@ function Start({ brief, first }: { brief: CampaignBody; first: CampaignPlan }) {
       if (membersOf(latest) !== membersOf(plan))
         throw new ApiError("other resources match by now, so read the dry run again");
       const params = { header: keys.headerFor(brief) };
-      return body(api.POST("/v1/campaigns", { params, body: brief })) as Promise<Campaign>;
+      return insisting(() => body(api.POST("/v1/campaigns", { params, body: brief }))) as Promise<Campaign>;
     },
     onSuccess: ({ id }) => navigate(campaignLink(id)),
   });

@@ -1,12 +1,12 @@
 // From the campaign form's texts to its body. Each text is kept under the name of its field.
 
 import type { CampaignBody, Fault } from "../api/types";
-import { valueOf } from "../form/schema";
+import { readText } from "../form/typed";
 import { readYaml } from "../form/yaml";
 
 export type Texts = Partial<Record<string, string>>;
 
-const wholeNumber = (text = "") => valueOf(text, { type: "integer" });
+const wholeNumber = (text = "") => readText(text, { type: "integer" }).value;
 
 export const changeField = (texts: Texts) => (texts.form === "patch" ? "patch" : "spec");
 

@@ -1,8 +1,6 @@
-import { deepEquals } from "@rjsf/utils";
-
 import type { ResourceId } from "../api/types";
 import { fieldName } from "../form/faults";
-import { fieldsOf, isFields } from "../form/json";
+import { deepEquals, fieldsOf, isFields } from "../form/json";
 
 /** What two environments have of one product and name. */
 export interface Pair {

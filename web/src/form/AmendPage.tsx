@@ -1,16 +1,14 @@
-import { Button, Group, NativeSelect } from "@mantine/core";
+import { Button, Group } from "@mantine/core";
 import { Lock } from "lucide-react";
-import { useState } from "react";
 import { Link, useParams } from "react-router";
 
-import { useRequest, useResource } from "../api/queries";
-import type { Change, Request } from "../api/types";
-import { addressOf, requestLink } from "../links";
+import { useProductsOf, useRequest } from "../api/queries";
+import type { Request } from "../api/types";
+import { requestLink } from "../links";
 import { Empty } from "../ui/Empty";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
-import { nameOf } from "../ui/words";
-import { PatchForm } from "./PatchForm";
+import { AmendForm } from "./AmendForm";
 
 export default function AmendPage() {
   const { id = "" } = useParams();
@@ -46,49 +44,27 @@ function RegionChoice({ request }: { request: Request }) {
 }
 
 function Amendment({ request }: { request: Request }) {
-  const [position, setPosition] = useState(0);
   const changes = request.changes.filter((it) => it.manifest);
-  const change = changes[position];
+  const products = useProductsOf(changes);
   return (
     <>
       <Heading title={`Amend: ${request.title}`} back={{ to: requestLink(request.id), label: "Request" }}>
         The same request is updated, and an approval no longer counts.
       </Heading>
-      {changes.length > 1 && (
-        <NativeSelect
-          label="Resource"
-          maw="26rem"
-          data={changes.map((it, at) => ({ value: String(at), label: `${nameOf(it)} (${it.product})` }))}
-          value={position}
-          onChange={(event) => setPosition(Number(event.currentTarget.value))}
-        />
-      )}
-      {change && request.may.amend ? (
-        <ChangeForm key={position} request={request} change={change} />
+      {changes.length > 0 && request.may.amend ? (
+        <Loaded query={products}>
+          {(it) => (
+            <AmendForm
+              request={request}
+              parts={changes.flatMap((change, at) => (it[at] ? { change, product: it[at] } : []))}
+            />
+          )}
+        </Loaded>
       ) : (
         <Empty icon={Lock} title="You cannot amend this request">
           A creation or a change can be amended by its requester or an admin, until it is merged.
         </Empty>
       )}
     </>
-  );
-}
-
-function ChangeForm({ request, change }: { request: Request; change: Change }) {
-  // A request does not say which fields are unknown. Its resource does.
-  const resource = useResource(addressOf(change), change.action === "update");
-  return (
-    <PatchForm
-      resource={change}
-      manifest={change.manifest}
-      unknown={resource.data?.unknown ?? []}
-      reason={request.reason}
-      start={{
-        amends: request.id,
-        ifMatch: `"${request.digest}"`,
-        body: { product: change.product, namespace: change.namespace, name: change.name },
-      }}
-      verb="Amend request"
-    />
   );
 }

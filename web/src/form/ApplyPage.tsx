@@ -1,5 +1,4 @@
 import { Stack } from "@mantine/core";
-import { useSetState } from "@mantine/hooks";
 import { FileCode } from "lucide-react";
 
 import type { Submission } from "../api/submit";
@@ -10,12 +9,18 @@ import { Empty } from "../ui/Empty";
 import { Heading } from "../ui/Heading";
 import { Columns, Panel } from "../ui/Panel";
 import { CodeInput, PlaneInput } from "./inputs";
+import { RestoredNotice } from "./RestoredNotice";
+import { useDraft } from "./useDraft";
 
 export default function ApplyPage() {
-  const [draft, set] = useSetState<{ manifests?: string; controlPlane?: string }>({});
+  const {
+    value: draft,
+    update: set,
+    keeping,
+  } = useDraft<{ manifests?: string; controlPlane?: string }>("apply", {});
   const { manifests, controlPlane } = draft;
   const plan = manifests?.trim() ? (
-    <Application body={{ action: "apply", controlPlane }} manifests={manifests} />
+    <Application body={{ action: "apply", controlPlane }} manifests={manifests} onSent={keeping.forget} />
   ) : (
     <Panel title="Plan" flush>
       <Empty icon={FileCode} title="Paste a manifest to see its plan" />
@@ -28,6 +33,7 @@ export default function ApplyPage() {
       </Heading>
       <ForRequesters>
         <Columns width="minmax(24rem, 50%)" side={plan}>
+          <RestoredNotice {...keeping} />
           <Panel>
             <Stack gap="sm">
               <CodeInput
@@ -46,6 +52,6 @@ export default function ApplyPage() {
   );
 }
 
-function Application(submission: Submission) {
-  return <ProposalPanel proposal={useProposal(submission)} verb="Submit request" />;
+function Application({ onSent, ...submission }: Submission & { onSent: () => void }) {
+  return <ProposalPanel proposal={useProposal(submission)} verb="Submit request" onSent={onSent} />;
 }

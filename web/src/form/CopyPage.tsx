@@ -1,6 +1,3 @@
-import { useSetState } from "@mantine/hooks";
-import { useState } from "react";
-
 import { useProduct, useResource } from "../api/queries";
 import type { Product, RequestBody, Resource } from "../api/types";
 import { resourceLink, useAddress } from "../links";
@@ -10,14 +7,15 @@ import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
 import { nameOf } from "../ui/words";
-import { contentOf, filledContent, without } from "./content";
+import { contentOf, difference, filledContent, without } from "./content";
 import { Editor } from "./Editor";
 import { fieldName } from "./faults";
 import classes from "./form.module.css";
 import { BodyInput, PlaneInput } from "./inputs";
-import { type Fields, fieldsOf, mergePatch } from "./json";
+import type { Fields } from "./json";
 import { RequestPanel, SpecPanel } from "./panels";
 import { lockedPaths } from "./unknown";
+import { useDraft } from "./useDraft";
 
 export default function CopyPage() {
   const address = useAddress();
@@ -44,22 +42,26 @@ function CopyForm({ source, product }: { source: Resource; product: Product }) {
   const { controlPlane, namespace, name } = source;
   const { spec } = contentOf(source.manifest);
   const notTaken = [...product.perEnvironment, ...lockedPaths({ spec }, source.unknown).map(fieldName)];
-  const [taken] = useState(() => without({ spec }, notTaken));
-  const [draft, set] = useSetState<Fields>({ ...taken, controlPlane, namespace });
-  const filled = filledContent(product, draft, taken);
+  const copied = without({ spec }, notTaken);
+  const start: Record<"taken" | "draft", Fields> = {
+    taken: copied,
+    draft: { ...copied, controlPlane, namespace },
+  };
+  const { value, update, keeping } = useDraft(`copy ${resourceLink(source)}`, start);
+  const { taken, draft } = value;
+  const set = (fields: Fields) => update({ draft: { ...draft, ...fields } });
+  // The service makes the copy, and knows more that must not be taken. It gets only the user's edits.
+  const { fields, faults } = difference(product, draft, filledContent(product, taken, taken).content);
   const body: RequestBody = {
     action: "create",
     product: product.id,
     from: { controlPlane, namespace, name },
-    ...draft,
-    ...filled,
-    // The service makes the copy, and knows more that must not be taken. It gets only the user's edits.
-    spec: mergePatch(fieldsOf(filledContent(product, taken, taken).spec), fieldsOf(filled.spec)),
+    ...fields,
   };
   const toFill = notTaken.filter((it) => !product.takeoverFields.includes(it));
   const form = { draft, set };
   return (
-    <Editor submission={{ body }} verb="Submit request" waitsForPlan>
+    <Editor submission={{ body }} verb="Submit request" faults={faults} keeping={keeping} plansAgain>
       <Panel title="Name and place">
         <div className={classes.grid}>
           <BodyInput field="name" label="Name" required {...form} />
@@ -72,7 +74,7 @@ function CopyForm({ source, product }: { source: Resource; product: Product }) {
           <span className="mono">{toFill.join(", ")}</span>
         </Notice>
       )}
-      <SpecPanel product={product} {...form} />
+      <SpecPanel product={product} old={taken} {...form} />
       <RequestPanel
         lifetimeHint="After this, the copy’s deletion is proposed. Left out, it stays."
         {...form}

@@ -1,5 +1,4 @@
-import { Checkbox, NativeSelect, Stack, TagsInput } from "@mantine/core";
-import { useSetState } from "@mantine/hooks";
+import { Checkbox, Stack } from "@mantine/core";
 import { useParams, useSearchParams } from "react-router";
 
 import { useProduct } from "../api/queries";
@@ -10,15 +9,16 @@ import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
 import { Notice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
-import { shown } from "../ui/words";
+import { CompositionInput } from "./CompositionInput";
 import { filledContent, without } from "./content";
 import { Editor } from "./Editor";
-import { inputId, useFaultText } from "./faults";
 import classes from "./form.module.css";
 import { BodyInput, type Draft, textOf } from "./inputs";
-import { type Fields, fieldsOf } from "./json";
+import type { Fields } from "./json";
 import { RequestPanel, SpecPanel } from "./panels";
+import { type Asked, askedBy, unanswered } from "./questions";
 import { Reading } from "./Reading";
+import { useDraft } from "./useDraft";
 
 export default function CreatePage() {
   const { product = "" } = useParams();
@@ -31,19 +31,27 @@ export default function CreatePage() {
   );
 }
 
+/** The example's spec is made up, so it gives only placeholders. */
+function startOf({ example, takeoverFields }: Product, intent?: Intent): { draft: Fields; asked?: Asked } {
+  const { namespace, owner, composition } = example;
+  const given: Fields = { namespace, owner, ...(intent?.request ?? { composition }) };
+  const regions = Array.isArray(given.regions) ? given.regions.join(", ") : undefined;
+  const draft = without({ ...given, regions }, takeoverFields);
+  return { draft, asked: intent && askedBy(intent, draft) };
+}
+
 function CreateForm({ product, intent }: { product: Product; intent?: Intent }) {
-  const { namespace, owner, spec, composition } = product.example;
-  // A sentence's gaps are asked about, and never filled in from the example.
-  const start: Fields = without(
-    { namespace, owner, ...(intent?.request ?? { spec, composition }) },
-    product.takeoverFields,
-  );
-  const [draft, set] = useSetState(start);
+  const start = startOf(product, intent);
+  const { value, update, keeping } = useDraft(`create ${product.controlPlane} ${product.id}`, start);
+  const { draft, asked } = value;
+  const set = (fields: Fields) => update({ draft: { ...draft, ...fields } });
+  const { content, faults } = filledContent(product, draft);
   const body: RequestBody = {
     controlPlane: product.controlPlane,
     product: product.id,
     ...draft,
-    ...filledContent(product, draft, start),
+    ...content,
+    regions: textOf(draft.regions).match(/[^\s,]+/g) ?? undefined,
   };
   const deprecation = product.versions.find((it) => product.apiVersion.endsWith(`/${it.name}`))?.deprecation;
   const form = { draft, set };
@@ -54,8 +62,15 @@ function CreateForm({ product, intent }: { product: Product; intent?: Intent }) 
         {product.description}
       </Heading>
       {deprecation && <Notice tone="warn">{deprecation}</Notice>}
-      <Editor submission={{ body }} verb="Submit request" waitsForPlan={takesOver}>
-        {intent && <Reading intent={intent} product={product} {...form} />}
+      <Editor
+        submission={{ body }}
+        verb="Submit request"
+        faults={faults}
+        questions={unanswered(asked, draft)}
+        keeping={keeping}
+        plansAgain={takesOver}
+      >
+        {asked && <Reading {...{ asked, product, draft, update }} />}
         <Panel title="Name and place">
           <div className={classes.grid}>
             <BodyInput
@@ -77,10 +92,18 @@ function CreateForm({ product, intent }: { product: Product; intent?: Intent }) 
           </div>
         </Panel>
         {product.canTakeOver && <TakeOverPanel isChosen={takesOver} {...form} />}
-        <SpecPanel product={product} {...form} />
+        <SpecPanel product={product} old={asked?.start} {...form} />
         <RequestPanel lifetimeHint="After this, its deletion is proposed. Left out, it stays." {...form}>
           <OwnerInput {...form} />
-          {!takesOver && <RegionsInput {...form} />}
+          {!takesOver && (
+            <BodyInput
+              field="regions"
+              label="Several regions"
+              description="One resource and one pull request for each, in place of the region above."
+              placeholder="Separated by commas"
+              {...form}
+            />
+          )}
         </RequestPanel>
       </Editor>
     </>
@@ -113,39 +136,6 @@ function TakeOverPanel({ isChosen, ...form }: Draft & { isChosen: boolean }) {
   );
 }
 
-function CompositionInput({ product: { compositions }, draft, set }: Draft & { product: Product }) {
-  const error = useFaultText("composition", true);
-  if (compositions.length < 2 || compositions.some((it) => it.enforced)) return null;
-  const labelled = (labels: unknown) =>
-    Object.entries(fieldsOf(labels))
-      .map(([key, value]) => `${key}: ${shown(value)}`)
-      .join(", ");
-  const usual = compositions.find((it) => it.default);
-  const chosen = draft.composition ? JSON.stringify(draft.composition) : "";
-  const choices = [
-    { value: "", label: usual ? `Default: ${usual.name}` : "Not set" },
-    ...compositions.map(({ name }) => ({ value: JSON.stringify({ name }), label: name })),
-  ];
-  const { name, labels } = fieldsOf(draft.composition);
-  if (!choices.some((it) => it.value === chosen))
-    choices.push({ value: chosen, label: textOf(name) || labelled(labels) });
-  return (
-    <NativeSelect
-      id={inputId("composition")}
-      label="Composition"
-      description={
-        labelled((chosen ? compositions.find((it) => it.name === name) : usual)?.labels) || "How it is built."
-      }
-      error={error}
-      data={choices}
-      value={chosen}
-      onChange={({ currentTarget }) =>
-        set({ composition: currentTarget.value ? JSON.parse(currentTarget.value) : undefined })
-      }
-    />
-  );
-}
-
 function OwnerInput(form: Draft) {
   return (
     <>
@@ -162,30 +152,5 @@ function OwnerInput(form: Draft) {
         ))}
       </datalist>
     </>
-  );
-}
-
-function RegionsInput({ draft, set }: Draft) {
-  // An item is a region's name, or an object that also says what is different there.
-  const items: unknown[] = Array.isArray(draft.regions) ? draft.regions : [];
-  const nameOf = (item: unknown) => textOf(item) || textOf(fieldsOf(item).region);
-  return (
-    <TagsInput
-      id={inputId("regions")}
-      label="Several regions"
-      description="One resource and one pull request for each, in place of the region above."
-      placeholder={items.length > 0 ? undefined : "Separated by commas"}
-      splitChars={[",", " "]}
-      error={useFaultText("regions", false)}
-      value={items.map(nameOf)}
-      onChange={(names) =>
-        set({
-          regions:
-            names.length > 0
-              ? names.map((name) => items.find((it) => nameOf(it) === name) ?? name)
-              : undefined,
-        })
-      }
-    />
   );
 }

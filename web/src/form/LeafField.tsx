@@ -1,16 +1,14 @@
 import { Input, NativeSelect, Switch, Textarea, TextInput } from "@mantine/core";
-import { ADDITIONAL_PROPERTY_FLAG, deepEquals, type FieldProps } from "@rjsf/utils";
 import { type ReactNode, useState } from "react";
 
-import { humanized, shown } from "../ui/words";
+import { shown } from "../ui/words";
 import { Description } from "./Description";
 import { fieldName, inputId, useFaultText } from "./faults";
-import { isJson, isNumeric, type Schema, sourceOf, valueOf } from "./schema";
+import type { FieldProps } from "./Field";
+import { isJson, isNumeric, type Schema } from "./schema";
+import { held, typedText, written } from "./typed";
 
-interface Props {
-  schema: Schema;
-  value: unknown;
-  onChange: (value: unknown) => void;
+interface Props extends FieldProps {
   frame: {
     id: string;
     label?: string;
@@ -22,37 +20,25 @@ interface Props {
 }
 
 /** One input. Left blank it is not in the manifest, and shows the default that then holds. */
-export function LeafField({
-  schema,
-  fieldPathId: { path },
-  formData,
-  required,
-  onChange,
-}: FieldProps<unknown>) {
-  const source = sourceOf(schema);
-  const [field, key, outer] = [fieldName(path), path.at(-1), humanized(String(path.at(-2)))];
-  const naming =
-    typeof key === "number"
-      ? { "aria-label": `${outer} ${key + 1}` }
-      : ADDITIONAL_PROPERTY_FLAG in schema
-        ? { "aria-label": `Value of ${key ?? ""}` }
-        : {
-            label: source.title ?? humanized(key ?? ""),
-            description: source.description && <Description text={source.description} />,
-            required,
-          };
-  const props = {
-    schema: source,
-    value: formData ?? undefined,
-    onChange: (value: unknown) => onChange(value, path),
-    frame: { id: inputId(field), error: useFaultText(field, true), ...naming },
-  };
-  if (source.type === "boolean" && source.default !== undefined) return <Toggle {...props} />;
-  if (source.type === "boolean" || source.enum) return <Choice {...props} />;
-  return <Typed {...props} />;
+export function LeafField(props: FieldProps) {
+  const { schema, path, title, isRow, isRequired, value } = props;
+  const field = fieldName(path);
+  const naming = isRow
+    ? { "aria-label": title }
+    : {
+        label: title,
+        description: schema.description && <Description text={schema.description} />,
+        required: isRequired,
+      };
+  const frame = { id: inputId(field), error: useFaultText(field, true), ...naming };
+  if (schema.type !== "boolean" && !schema.enum) return <Typed {...props} frame={frame} />;
+  const Chooser = schema.type === "boolean" && schema.default !== undefined ? Toggle : Choice;
+  return (
+    <Chooser {...props} frame={frame} value={typedText(value) === "" ? undefined : (value ?? undefined)} />
+  );
 }
 
-function Toggle({ schema, value, onChange, frame }: Props) {
+function Toggle({ schema, value, old, onChange, frame }: Props) {
   const isOn = (value ?? schema.default) === true;
   const told = [frame.error && `${frame.id}-error`, frame.description && `${frame.id}-description`];
   return (
@@ -63,7 +49,8 @@ function Toggle({ schema, value, onChange, frame }: Props) {
         aria-describedby={told.filter(Boolean).join(" ") || undefined}
         py={8}
         checked={isOn}
-        onChange={(event) => onChange(event.currentTarget.checked)}
+        // Switched back, it is as it was, and that may be left out.
+        onChange={() => onChange(((old ?? schema.default) === true) === isOn ? !isOn : old)}
       />
     </Input.Wrapper>
   );
@@ -94,43 +81,29 @@ function Choice({ schema, value, onChange, frame }: Props) {
   );
 }
 
-function hint(schema: Schema) {
+function hint(schema: Schema, example: unknown = schema.example) {
   if (schema.default !== undefined) return `Default: ${shown(schema.default)}`;
-  if (schema.example !== undefined) return `Such as ${shown(schema.example)}`;
+  if (example !== undefined) return `Such as ${shown(example)}`;
   if (schema.minimum !== undefined && schema.maximum !== undefined)
     return `${schema.minimum} to ${schema.maximum}`;
-  return isJson(schema) ? "JSON" : undefined;
+  return isJson(schema) ? "JSON or YAML" : undefined;
 }
 
-function Typed({ schema, value, onChange, frame }: Props) {
-  const [typed, setTyped] = useState("");
-  // What was typed stays, such as "1." on the way to "1.5", unless the value has changed from outside.
-  const written =
-    typeof value === "string" && !isJson(schema)
-      ? value
-      : value === undefined
-        ? ""
-        : JSON.stringify(value, null, 2);
-  const text = deepEquals(valueOf(typed, schema) ?? undefined, value) ? typed : written;
+function Typed({ schema, value, old, example, onChange, frame }: Props) {
+  const text = written(value, schema);
   // An <input> would drop the line breaks of a certificate or a script.
   const [isLong, setLong] = useState(isJson(schema) || text.includes("\n"));
-  function change(next: string) {
-    setTyped(next);
-    onChange(valueOf(next, schema));
-  }
-  // A field of any type would take broken JSON as a string, so the service cannot refuse it.
-  const isBroken = !schema.type && isJson(schema) && value === text && /^\s*[{[]/.test(text);
+  const change = (next: string) => onChange(next === written(old, schema) ? old : held(next, schema));
   const props = {
     ...frame,
-    ...(isBroken && { error: "This is not valid JSON.", "data-broken": true }),
     value: text,
-    placeholder: hint(schema),
+    placeholder: hint(schema, example),
     autoComplete: "off",
     autoCapitalize: "off",
     spellCheck: false,
     onChange: (event: { currentTarget: { value: string } }) => change(event.currentTarget.value),
   };
-  if (isLong)
+  if (isLong || text.includes("\n"))
     return (
       <Textarea
         {...props}

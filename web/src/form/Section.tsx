@@ -35,7 +35,13 @@ export function Section({ field, title, description, isRequired, isFilled, child
         onClick={() => set({ isOpen: !isOpen, called })}
       >
         <ChevronRight size={15} />
-        {title}
+        <span className={classes.title}>
+          {title}
+          <span className={`${classes.where} mono`} aria-hidden>
+            {/* Zero-width spaces let it break between its steps. */}
+            {field.replaceAll(".", "\u200b.")}
+          </span>
+        </span>
         {!isRequired && !isFilled && (
           <Text span size="xs" c="dimmed">
             optional

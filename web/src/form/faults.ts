@@ -7,8 +7,10 @@ import { faultText } from "../ui/Notice";
 
 export const FaultsContext = createContext<Fault[]>([]);
 
+export type Path = (string | number)[];
+
 /** A path as the service writes it: `spec.pools[0].labels["example.com/team"]`. */
-export function fieldName(path: (string | number)[]) {
+export function fieldName(path: Path) {
   const step = (it: string | number) =>
     typeof it === "string" && /^[\p{L}\p{N}_-]+$/u.test(it) ? `.${it}` : `[${JSON.stringify(it)}]`;
   return path.map(step).join("").replace(/^\./, "");
@@ -22,6 +24,16 @@ export const pathOf = (field: string) =>
 
 /** A form holds one change, and what its regions have in common. */
 export const fieldOf = (fault: Fault) => fault.field.replace(/^(regions\[\d+\]\.(?=spec)|metadata\.)/, "");
+
+const PART = /^changes\[(\d+)\]\.?/;
+
+/** Which of a body's `changes` a fault is in. */
+export function partOf({ field }: Fault) {
+  const at = PART.exec(field)?.[1];
+  return at === undefined ? undefined : Number(at);
+}
+
+export const withinPart = (fault: Fault) => ({ ...fault, field: fault.field.replace(PART, "") });
 
 export const isWithin = (field: string, outer: string) =>
   field === outer || field.startsWith(`${outer}.`) || field.startsWith(`${outer}[`);

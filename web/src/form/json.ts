@@ -1,11 +1,25 @@
-import { deepEquals } from "@rjsf/utils";
+import { LongInteger } from "../api/exact";
 
 export type Fields = Record<string, unknown>;
 
 export const isFields = (value: unknown): value is Fields =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+  typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof LongInteger);
 
 export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+
+export const isEmpty = (value: unknown) =>
+  (isFields(value) || Array.isArray(value)) && Object.keys(value).length === 0;
+
+export function deepEquals(a: unknown, b: unknown): boolean {
+  if (Array.isArray(a) && Array.isArray(b))
+    return a.length === b.length && a.every((it, at) => deepEquals(it, b[at]));
+  if (isFields(a) && isFields(b))
+    return Object.keys({ ...a, ...b }).every((key) => deepEquals(a[key], b[key]));
+  return a instanceof LongInteger && b instanceof LongInteger ? a.digits === b.digits : a === b;
+}
+
+export const valueAt = (fields: Fields, path: string[]) =>
+  path.reduce<unknown>((value, key) => fieldsOf(value)[key], fields);
 
 /** The JSON Merge Patch that turns `old` into `next`. Undefined when they are the same. */
 export function mergePatch(old: Fields, next: Fields): Fields | undefined {
@@ -18,9 +32,25 @@ export function mergePatch(old: Fields, next: Fields): Fields | undefined {
     : undefined;
 }
 
-/** `fields` with one value set, at a path such as `spec.network.cidr`. */
+/** A merge patch takes a null for a removal. This JSON Patch then writes the nulls that `next` means. */
+export function nullPatch(old: unknown, next: unknown, path: string): Fields[] {
+  if (next === null) return old === null ? [] : [{ op: "add", path, value: null }];
+  const within = Object.entries(fieldsOf(next)).flatMap(([key, value]) =>
+    nullPatch(fieldsOf(old)[key], value, `${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`),
+  );
+  // The service drops an object whose last key is removed, which would leave no place for the nulls.
+  const holdsOnlyNulls = (it: unknown): boolean =>
+    it === null || (isFields(it) && Object.values(it).every(holdsOnlyNulls));
+  return within.length > 0 && holdsOnlyNulls(next) ? [{ op: "add", path, value: next }] : within;
+}
+
+/** `fields` with one value set, at a path such as `spec.network.cidr`. An object goes with its last value. */
 export function withValue(fields: Fields, [key = "", ...rest]: string[], value: unknown): Fields {
-  return { ...fields, [key]: rest.length > 0 ? withValue(fieldsOf(fields[key]), rest, value) : value };
+  const inner = rest.length > 0 ? withValue(fieldsOf(fields[key]), rest, value) : value;
+  const isGone = inner === undefined || (rest.length > 0 && isEmpty(inner));
+  return isGone
+    ? Object.fromEntries(Object.entries(fields).filter(([name]) => name !== key))
+    : { ...fields, [key]: inner };
 }
 
 /** `old` with a JSON Merge Patch applied. */

@@ -5,18 +5,25 @@ import type { ReactNode } from "react";
 
 import type { Product } from "../api/types";
 import { Panel } from "../ui/Panel";
-import { METADATA, useSpecSchema } from "./content";
+import { TEXTS, useSpecSchema } from "./content";
+import { Field } from "./Field";
 import classes from "./form.module.css";
 import { BodyInput, type Draft, ReasonInput } from "./inputs";
-import { SchemaForm } from "./SchemaForm";
+import type { Fields } from "./json";
 
-export function SpecPanel({ product, draft, set }: Draft & { product: Product }) {
+/** `old` is the content that the draft began with. */
+export function SpecPanel({ product, old, draft, set }: Draft & { product: Product; old?: Fields }) {
   return (
     <Panel title="Configuration">
-      <SchemaForm
+      <Field
         schema={useSpecSchema(product)}
-        value={{ spec: draft.spec }}
-        onChange={({ spec }) => set({ spec })}
+        path={["spec"]}
+        title="Spec"
+        isRequired
+        value={draft.spec}
+        old={old?.spec}
+        example={product.example.spec}
+        onChange={(spec) => set({ spec })}
       />
     </Panel>
   );
@@ -28,6 +35,15 @@ export function RequestPanel({
   lifetimeHint,
   children,
 }: Draft & { lifetimeHint: string; children?: ReactNode }) {
+  const texts = (name: string, title: string) => (
+    <Field
+      schema={TEXTS}
+      path={[name]}
+      title={title}
+      value={draft[name]}
+      onChange={(value) => set({ [name]: value })}
+    />
+  );
   return (
     <Panel title="Request">
       <Stack gap="sm">
@@ -42,11 +58,8 @@ export function RequestPanel({
           />
           {children}
         </div>
-        <SchemaForm
-          schema={METADATA}
-          value={{ labels: draft.labels, annotations: draft.annotations }}
-          onChange={({ labels, annotations }) => set({ labels, annotations })}
-        />
+        {texts("labels", "Labels")}
+        {texts("annotations", "Annotations")}
       </Stack>
     </Panel>
   );

@@ -4,7 +4,7 @@
 import { createContext } from "react";
 
 import { fieldName, isWithin } from "./faults";
-import { type Fields, fieldsOf, isFields, withValue } from "./json";
+import { type Fields, isFields, valueAt, withValue } from "./json";
 
 /** The names of the fields that the form leaves alone. */
 export const LockedContext = createContext<string[]>([]);
@@ -22,9 +22,8 @@ export function lockedPaths(content: Fields, unknown: string[]) {
   return within(content, []);
 }
 
-export const valueAt = (fields: Fields, path: string[]) =>
-  path.reduce<unknown>((value, key) => fieldsOf(value)[key], fields);
-
 /** `fields` with what `old` has at each of `paths`. */
 export const keeping = (fields: Fields, old: Fields, paths: string[][]) =>
-  paths.reduce((kept, path) => withValue(kept, path, valueAt(old, path)), fields);
+  paths
+    .filter((path) => valueAt(fields, path) !== valueAt(old, path))
+    .reduce((kept, path) => withValue(kept, path, valueAt(old, path)), fields);

@@ -18,15 +18,16 @@ interface Props {
   verb: string;
   /** The inputs around it hold something that is not in the plan. */
   isHeld?: boolean;
+  onSent?: () => void;
   onSubmitted?: () => Promise<unknown>;
   /** Further inputs. */
   children?: ReactNode;
 }
 
 /** A plan, and the button that submits that plan and no other. */
-export function ProposalPanel({ proposal, verb, isHeld, onSubmitted, children }: Props) {
+export function ProposalPanel({ proposal, verb, isHeld, onSent, onSubmitted, children }: Props) {
   const { submission, form, query, isCurrent } = proposal;
-  const submit = useSubmit({ check: () => requireSamePlan(query), onSubmitted });
+  const submit = useSubmit({ check: () => requireSamePlan(query), onSent, onSubmitted });
   const names = query.data?.changes.flatMap((it) => (it.action === "delete" ? it.name : [])) ?? [];
   const unconfirmed = query.data?.errors.filter((it) => /(^|\.)confirm$/.test(it.field));
   return (
@@ -56,7 +57,9 @@ export function ProposalPanel({ proposal, verb, isHeld, onSubmitted, children }:
         <Group justify="flex-end">
           <Button
             color={names.length > 0 ? "red.9" : undefined}
-            disabled={!isCurrent || query.isError || !query.data?.valid || isHeld}
+            disabled={
+              !submit.isInDoubt(submission) && (!isCurrent || query.isError || !query.data?.valid || isHeld)
+            }
             loading={submit.isPending}
             onClick={() => submit.mutate(submission)}
           >

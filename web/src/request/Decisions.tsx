@@ -5,6 +5,7 @@ import { useState } from "react";
 import { Link } from "react-router";
 
 import { api, body } from "../api/client";
+import { insisting } from "../api/lost";
 import type { Request } from "../api/types";
 import { requestLink } from "../links";
 import { isMerged } from "../resource/history";
@@ -14,7 +15,7 @@ import { RevertButton } from "./RevertButton";
 function useDecision<Input>(id: string, send: (input: Input) => Promise<{ data?: Request }>) {
   const client = useQueryClient();
   return useMutation({
-    mutationFn: (input: Input) => body(send(input)),
+    mutationFn: (input: Input) => insisting(() => body(send(input))),
     // Read again, since the reply may be older than what an event has brought meanwhile.
     onSettled: () => client.invalidateQueries({ queryKey: ["request", id] }),
   });

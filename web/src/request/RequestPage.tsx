@@ -2,6 +2,7 @@ import { Anchor, Button, Group, Stack, Text, Timeline } from "@mantine/core";
 import { useState } from "react";
 import { Link, useParams } from "react-router";
 
+import { UnknownOutcome } from "../api/lost";
 import { useRequest } from "../api/queries";
 import type { Change, Request } from "../api/types";
 import { requestLink, resourceLink } from "../links";
@@ -9,6 +10,7 @@ import { hasPreview, Previews } from "../preview/Previews";
 import { DiagnosisCard } from "../resource/DiagnosisCard";
 import { Code } from "../ui/Code";
 import { DataTable } from "../ui/DataTable";
+import { useMe } from "../session/me";
 import { Heading } from "../ui/Heading";
 import { Loaded } from "../ui/Loaded";
 import { ErrorNotice, Notice } from "../ui/Notice";
@@ -30,7 +32,7 @@ export function RequestPage() {
 }
 
 function RequestView({ request }: { request: Request }) {
-  const approval = useApproval(request.id);
+  const [approval, me] = [useApproval(request.id), useMe()];
   // The page is live, so an amendment could slip in between reading the diff and approving it.
   const [readDigest, setReadDigest] = useState(request.digest);
   const isUnread = request.may.approve && readDigest !== request.digest;
@@ -59,7 +61,10 @@ function RequestView({ request }: { request: Request }) {
       >
         Asked for by {askerOf(request)} · <Time at={request.createdAt} />
       </Heading>
-      <ErrorNotice title="It was not approved" error={approval.error} />
+      {/* The page is live, and may have learnt what a lost reply would have said. */}
+      {!(approval.error instanceof UnknownOutcome && request.approval?.by === me.id) && (
+        <ErrorNotice title="It was not approved" error={approval.error} />
+      )}
       {isUnread && (
         <Notice tone="warn" role="alert" title="This request has changed while you had it open">
           <Group justify="space-between">
@@ -79,7 +84,7 @@ function RequestView({ request }: { request: Request }) {
       {diagnosis && <DiagnosisCard diagnosis={diagnosis} resource={worst} isLinked />}
       <Columns side={<Particulars request={request} />}>
         <Warnings of={request} />
-        {request.reason && (
+        {request.reason?.trim() && (
           <Panel title="Reason">
             <Text size="sm" className="prose">
               {request.reason}

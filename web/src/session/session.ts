@@ -3,6 +3,7 @@
 import { useSyncExternalStore } from "react";
 
 import type { Issuer } from "../api/types";
+import { dropDrafts } from "./drafts";
 
 const KEY = "claimdesk.session";
 /** A token is renewed this long before it expires, in milliseconds. */
@@ -47,7 +48,10 @@ function set(next: State) {
 
 export const signIn = (credentials: Credentials) => set({ credentials, generation: state.generation + 1 });
 
-export const signOut = () => set({ generation: state.generation + 1 });
+export function signOut() {
+  dropDrafts();
+  set({ generation: state.generation + 1 });
+}
 
 /** Signs out because the service refused `token`, unless another has taken its place meanwhile. */
 export function endSession(token: string | undefined, ending: string) {

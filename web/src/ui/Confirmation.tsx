@@ -9,7 +9,7 @@ interface Props {
   verb: string;
   isOpen: boolean;
   isAllowed?: boolean;
-  action: { isPending: boolean; error: Error | null };
+  action: { isPending: boolean; error: Error | null; reset: () => void };
   onConfirm: () => void;
   onClose: () => void;
   children: ReactNode;
@@ -30,14 +30,19 @@ export function Confirmation({
     event.preventDefault();
     if (isAllowed) onConfirm();
   }
+  function close() {
+    // A refusal is of this try, and must not greet the next.
+    if (!action.isPending) action.reset();
+    onClose();
+  }
   return (
-    <Modal opened={isOpen} onClose={onClose} title={title} size="lg" styles={{ title: { fontWeight: 600 } }}>
+    <Modal opened={isOpen} onClose={close} title={title} size="lg" styles={{ title: { fontWeight: 600 } }}>
       <form onSubmit={submit}>
         <Stack>
           {children}
           <ErrorNotice error={action.error} />
           <Group justify="flex-end" gap="xs">
-            <Button variant="default" onClick={onClose}>
+            <Button variant="default" onClick={close}>
               Go back
             </Button>
             <Button type="submit" color="red.9" disabled={!isAllowed} loading={action.isPending}>

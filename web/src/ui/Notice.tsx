@@ -3,6 +3,8 @@ import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { ApiError } from "../api/client";
+import { UnknownOutcome } from "../api/lost";
+import { isOutdated } from "../api/submit";
 import type { Fault } from "../api/types";
 import type { Tone } from "./Pill";
 import classes from "./ui.module.css";
@@ -60,13 +62,28 @@ export function FaultLine({ fault }: { fault: Fault }) {
   );
 }
 
+function Doubt({ refusal }: { refusal?: ApiError }) {
+  return (
+    <Notice tone="warn" title="It is not known whether this went through" role="alert">
+      {!refusal
+        ? "No reply came. Send the same again to find out: nothing is done twice."
+        : isOutdated(refusal)
+          ? "No reply came, and it has been changed since, perhaps by this. Look at the request."
+          : `No reply came, and a second try was refused: ${sentence(refusal.message)} Look at the requests.`}
+    </Notice>
+  );
+}
+
 /** Nothing while there is no error. */
 export function ErrorNotice({ error, title }: { error: Error | null; title?: string }) {
   if (!error) return null;
+  if (error instanceof UnknownOutcome) return <Doubt refusal={error.refusal} />;
   const faults = error instanceof ApiError ? error.faults : [];
   return (
     <Notice tone="bad" title={title} role="alert">
-      {faults.length > 0 ? (
+      {isOutdated(error) ? (
+        "It has been changed since you read it."
+      ) : faults.length > 0 ? (
         faults.map((fault, at) => <FaultLine key={at} fault={fault} />)
       ) : (
         <Message text={error.message} />

@@ -34,6 +34,15 @@ spec:
                 anything: { x-kubernetes-preserve-unknown-fields: true }
                 values: { type: object, x-kubernetes-preserve-unknown-fields: true }
                 limits: { type: object, additionalProperties: { type: integer } }
+                tuning:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    level: { type: integer }
+                metrics:
+                  type: object
+                  properties:
+                    path: { type: string }
                 backup:
                   type: object
                   required: [bucket]

@@ -33,3 +33,9 @@ export async function inspectEachWidth(page, name, landmark) {
     await inspector(page, look)(name, landmark);
   }
 }
+
+/** In pixels. */
+export const narrowestInput = (scope) =>
+  scope
+    .locator("input:not([type=checkbox]), select, textarea")
+    .evaluateAll((inputs) => Math.min(...inputs.map((it) => it.offsetWidth)));

@@ -1,0 +1,50 @@
+import { useState } from "react";
+import { useLocation } from "react-router";
+
+import { useIntent } from "../catalog/intent";
+import { dropDraft, readDraft, storeDraft } from "../session/drafts";
+import { useMe } from "../session/me";
+
+interface Stored<T> {
+  value: T;
+  /** The visit in which a sentence filled it in. */
+  origin?: string;
+}
+
+export interface Keeping {
+  /** It was begun on an earlier visit. */
+  isRestored: boolean;
+  /** Goes back to the start. */
+  discard: () => void;
+  /** For once it is submitted. */
+  forget: () => void;
+}
+
+/** All that a form holds, kept for its user from the first edit on. Until then it follows `start`. */
+export function useDraft<T extends object>(name: string, start: T) {
+  const { id, actor } = useMe();
+  const key = JSON.stringify([id, actor, name]);
+  const visit = useLocation().key;
+  const origin = useIntent() && visit;
+  const [restored] = useState(() => {
+    const stored = readDraft(key) as Stored<T> | undefined;
+    // A new sentence starts a new draft.
+    return !origin || stored?.origin === origin ? stored?.value : undefined;
+  });
+  const [edited, setEdited] = useState(restored);
+  const [isRestored, setRestored] = useState(restored !== undefined);
+  const value = edited ?? start;
+
+  function update(part: Partial<T>) {
+    const next = { ...value, ...part };
+    setEdited(next);
+    storeDraft(key, { value: next, origin });
+  }
+  function discard() {
+    dropDraft(key);
+    setEdited(undefined);
+    setRestored(false);
+  }
+  const keeping: Keeping = { isRestored, discard, forget: () => dropDraft(key) };
+  return { value, update, keeping };
+}

@@ -1,0 +1,22 @@
+import path from "node:path";
+
+import { button, expect, input, phase } from "./test.js";
+
+export const CATALOG = path.join(import.meta.dirname, "../catalog");
+
+export const select = (page, name) => page.getByRole("combobox", { name, exact: true });
+
+/** The form of a new cache, filled in so that it can be submitted. */
+export async function cacheForm(visit, identity = "developer") {
+  const page = await visit(identity, "/catalog/valkeycache");
+  await input(page, "Name").fill("cart");
+  await input(page, "Region").fill("eu-west-1");
+  return page;
+}
+
+/** Submits a form, and gives the request that the service then has. */
+export async function submit(service, page, verb = "Submit request") {
+  await button(page, verb).click();
+  await expect(phase(page)).toHaveText("In review");
+  return service.shown(page);
+}
