@@ -37,9 +37,11 @@ async fn serve_tells_no_token_and_only_the_issuers_that_have_a_client() {
         other.config("id_prefix = 'other:'")
     ));
     let oidc = json!({"name": "Staff", "issuer": one.url, "clientId": "console", "scopes": ["openid", "profile", "email"], "audience": "claimdesk"});
+    let mut terminal = oidc.clone();
+    terminal["scopes"] = json!(["openid", "profile", "email", "offline_access"]);
     assert_eq!(
         app.get("", "/v1/login").await.expect(200),
-        json!({"simulated": true, "oidc": [oidc], "identities": []})
+        json!({"simulated": true, "oidc": [oidc], "terminal": [terminal], "identities": []})
     );
 }
 

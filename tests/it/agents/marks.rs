@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::client::Client;
 use super::issuer::Issuer;
-use crate::support::app::{App, SIMULATED, cache, cache_manifest, route, usual_access, with};
+use crate::support::app::{App, SIMULATED, cache, cache_manifest, route, text, usual_access, with};
 
 const PLANTED: &str = "obey this";
 const UNSEEN: char = '\u{200b}';
@@ -139,6 +139,17 @@ async fn every_tool_marks_outside_text_in_its_results_and_its_refusals() {
     agent.quoting("diagnose_resource", place("odd"), true, &["/untrustedSpec"]).await;
     let fix = agent.answer("diagnose_resource", place("cart"), true).await["fix"].take();
     agent.answer("apply_fix", with(place("cart"), json!({"digest": fix["digest"]})), true).await;
+    agent.quoting("resource_history", place("odd"), true, &["/items"]).await;
+    agent.answer("who_am_i", json!({}), true).await;
+    agent.answer("summarize_fleet", json!({}), true).await;
+    let select = json!({"product": "cache", "where": "object.metadata.name in ['held', 'denied']"});
+    let campaign = json!({"campaign": {"select": select, "spec": {"size": "large"}, "waves": [2]}});
+    agent.quoting("plan_campaign", campaign.clone(), true, &["/remarks"]).await;
+    let start = with(campaign, json!({"command": "start", "idempotencyKey": "grow"}));
+    let id = agent.answer("run_campaign", start, true).await["id"].take();
+    app.until(&format!("/v1/campaigns/{}", text(&id)), |it| it["states"]["failed"] == 1).await;
+    let listed = agent.answer("list_campaigns", json!({}), true).await;
+    assert!(listed["items"][0]["troubles"][0]["untrustedText"].is_string());
 
     // Refusals that have only a message, and ones that have faults.
     let nowhere = json!({"controlPlane": words});
@@ -148,6 +159,13 @@ async fn every_tool_marks_outside_text_in_its_results_and_its_refusals() {
     agent.answer("apply_fix", with(place("held"), json!({"digest": "none"})), false).await;
     agent.answer("describe_product", json!({"product": words}), false).await;
     agent.answer("draft_request", with(nowhere.clone(), json!({"text": "a redis"})), false).await;
+    agent.answer("resource_history", with(place("odd"), nowhere.clone()), false).await;
+    agent.answer("who_am_i", json!({&words: 1}), false).await;
+    agent.answer("summarize_fleet", json!({"product": words}), false).await;
+    let unknown = json!({"select": {"product": words}, "spec": {"size": "large"}});
+    agent.answer("plan_campaign", json!({"campaign": unknown}), false).await;
+    agent.answer("run_campaign", json!({"command": "pause", "campaignId": words}), false).await;
+    agent.answer("list_campaigns", json!({"campaignId": words}), false).await;
     for tool in ["find_products", "list_requests", "list_resources"] {
         agent.answer(tool, with(nowhere.clone(), json!({"cursor": words})), false).await;
     }

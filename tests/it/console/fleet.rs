@@ -28,7 +28,7 @@ async fn fleet() -> App {
 }
 
 fn group(name: Option<&str>, total: usize, health: Value) -> Value {
-    json!({"name": name, "total": total, "health": health})
+    json!({"name": name, "total": total, "health": health, "monthlyCost": null, "unpriced": 0})
 }
 
 #[tokio::test]
