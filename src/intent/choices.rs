@@ -121,7 +121,8 @@ pub fn topics(text: &mut Text, fields: &[Field]) -> Vec<Candidate> {
     for at in 0..text.words.len() {
         let span = at..at + 1;
         let word = &text.words[at];
-        let opener = text.before(at).map(|it| &text.words[it]).find(|it| !it.is("a an any read"));
+        let opener =
+            text.before(at).map(|it| &text.words[it]).find(|it| !it.is("a an any read need want"));
         let is_denied = opener.is_some_and(|it| it.is_negation() || it.is("or"));
         if !word.is_unknown() || !is_denied {
             continue;

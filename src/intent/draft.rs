@@ -9,7 +9,7 @@ use super::question::Question;
 use super::setting::Setting;
 use super::text::Text;
 use super::word::Role;
-use super::{choices, compositions, names, polarity, regions, resolve, subject, values};
+use super::{choices, compositions, names, polarity, regions, resolve, subject, teams, values};
 use crate::model::Action;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
@@ -32,6 +32,7 @@ impl Draft {
 pub fn draft(sentence: &str, setting: &Setting) -> Draft {
     let mut text = Text::read(sentence);
     let mut candidates = names::namespaces(&mut text);
+    let is_namespace_named = !candidates.is_empty();
     let subject = match subject::find(&mut text, setting) {
         Ok(subject) => subject,
         Err(question) => return Draft::without_request(question, &text),
@@ -39,17 +40,35 @@ pub fn draft(sentence: &str, setting: &Setting) -> Draft {
     let product = subject.product;
     let fields = Field::all_of(product);
 
+    let mut places = Vec::new();
     if subject.action != Action::Delete {
-        candidates.extend(regions::read(&mut text, &fields));
+        places = regions::find(&mut text, &fields);
         candidates.extend(compositions::read(&mut text, product, setting.products));
         candidates.extend(choices::flags(&mut text, &fields));
         candidates.extend(choices::listed_values(&mut text, &fields));
         candidates.extend(values::read(&mut text, &fields, &subject));
         candidates.extend(choices::topics(&mut text, &fields));
     }
+    if product.namespaced && !is_namespace_named {
+        let mut teams = teams::read(&mut text, &subject, &(setting.namespaces)(product));
+        // What is only a guess does not contest a namespace that came beside the text.
+        teams.retain(|it| {
+            setting.namespace.is_none() || text.words[it.span.start].role == Role::Value
+        });
+        candidates.extend(teams);
+    }
+    if places.is_empty() && subject.action == Action::Create && fields.iter().any(|it| it.is_region)
+    {
+        places.extend(regions::unknown(&mut text));
+    }
     candidates.extend(names::of_resource(&mut text, &subject));
     if let Some(question) = subject.doubt(&text) {
         return Draft::without_request(question, &Text::read(sentence));
+    }
+    if let Some(field) = fields.iter().find(|it| it.is_region) {
+        let said = candidates.iter().map(|it| (polarity::of(it, &text, &subject.span), it));
+        let cloud = compositions::cloud(product, said);
+        candidates.extend(places.iter().flat_map(|it| it.candidates(field, cloud)));
     }
     if subject.action == Action::Update {
         subject.keep_new_values(&mut text, &mut candidates);

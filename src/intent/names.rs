@@ -25,9 +25,9 @@ pub fn namespaces(text: &mut Text) -> Vec<Candidate> {
         let is_name = |it: &usize| !text.words[*it].is_filler() && !text.words[*it].is_negation();
         let mut before = text.before(at);
         let leading = before.next().filter(is_name).filter(|_| {
-            before.next().is_some_and(|it| {
-                text.words[it].is("the our my") || text.words[it].is(PREPOSITIONS)
-            })
+            before
+                .next()
+                .is_none_or(|it| text.words[it].is("the our my") || text.words[it].is(PREPOSITIONS))
         });
         let is_place = text.before(at).any(|it| text.words[it].is("in into to"));
         let is_link =

@@ -15,6 +15,10 @@ pub enum Polarity {
 
 pub fn of(candidate: &Candidate, text: &Text, product: &Span) -> Polarity {
     match before(text, &candidate.span, candidate.form) {
+        // "HIPAA is not needed"
+        _ if candidate.form == Form::Adjective && is_unneeded(text, &candidate.span) => {
+            Polarity::Negated
+        }
         _ if is_about_something_else(candidate, text, product) => Polarity::Uncertain,
         Polarity::Affirmed if !candidate.is_sure || is_taken_back(text, &candidate.span) => {
             Polarity::Uncertain
@@ -49,7 +53,7 @@ pub fn before(text: &Text, span: &Span, form: Form) -> Polarity {
             gap.has_other_value = true;
         } else if word.is_negation() {
             return gap.negated_by(text, at, form);
-        } else if word.is("but then") || word.is("from") && gap.has_new_phrase {
+        } else if word.is("but then so because") || word.is("from") && gap.has_new_phrase {
             break;
         } else if word.is(HEDGES) && !gap.has_comma {
             let reaches = !gap.has_other_value || word.is("maybe perhaps if unless either whether");
@@ -109,6 +113,11 @@ impl Gap {
     }
 }
 
+fn is_unneeded(text: &Text, span: &Span) -> bool {
+    let mut following = text.after(span.end - 1).map(|it| &text.words[it]);
+    following.find(|it| !it.is("is are compliance")).is_some_and(|it| it.is("unneeded"))
+}
+
 /// "large or medium", "eu-west-1 is full", "with a standby, actually no".
 fn is_taken_back(text: &Text, span: &Span) -> bool {
     let rest = |at: usize| text.after(at).map(|it| &text.words[it]);
@@ -146,6 +155,13 @@ fn follows_unknown(text: &Text, span: &Span) -> bool {
     let Some(unknown) = before.next().filter(|it| it.is_unknown() && !it.is_literal()) else {
         return false;
     };
+    // "Keep" is a word for retention, but "keep versioning on" has no other sense.
+    if unknown.written.eq_ignore_ascii_case("keep")
+        && preposition.is_none()
+        && text.words[span.end - 1].is("on off")
+    {
+        return false;
+    }
     let is_possession = before.find(|it| it.is(PREPOSITIONS)).is_some_and(|it| it.is("with"));
     match preposition {
         Some(link) => unknown.is_participle() || is_possession && link.is("in on at"),

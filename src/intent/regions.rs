@@ -1,58 +1,160 @@
-//! Regions, told by the way in which the large clouds name theirs.
+//! Where the resource is to be: by a region's name, or by a place that the chosen cloud has a region in.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use itertools::{Itertools, izip};
+use serde_json::Value;
 
 use super::candidate::{Candidate, Form};
 use super::fields::Field;
-use super::text::Text;
-use super::word::Role;
+use super::places::{self, LONGEST_PLACE, cloud_of};
+use super::text::{Span, Text};
+use super::vocabulary;
+use super::word::{Role, Word};
 
-static NAMINGS: LazyLock<[(&str, Regex); 3]> = LazyLock::new(|| {
-    let direction = "(?:(?:north|south)(?:east|west)?|east|west|central)";
-    let continent = "(?:us|europe|asia|australia|africa|me|northamerica|southamerica)";
-    let land = "(?:us|uk|uae|europe|asia|india|japan|korea|canada|brazil|france|germany|norway|\
-                sweden|poland|italy|spain|australia|switzerland|southafrica)";
-    [
-        ("aws", format!(r"^(?:us|eu|ap|sa|ca|me|af|il|mx|cn)(?:-gov)?-{direction}-\d$")),
-        ("gcp", format!(r"^{continent}-{direction}\d\d?$")),
-        ("azure", format!(r"^(?:{direction}+{land}|{land}{direction}+)\d?$")),
-    ]
-    .map(|(cloud, naming)| (cloud, Regex::new(&naming).expect("a constant pattern")))
-});
+/// Who uses a resource need not be where it is.
+const USERS: &str = "client customer user visitor player shopper buyer reader viewer subscriber \
+    consumer audience market partner people folk office colleague traffic peer";
 
-pub fn cloud_of(region: &str) -> Option<&'static str> {
-    NAMINGS.iter().find(|(_, naming)| naming.is_match(region)).map(|(cloud, _)| *cloud)
+/// What follows one of these in its clause is the other end of something.
+const CONNECTING: &str = "from peer peered peering connect connected talk talking serve serving";
+
+/// Words that name a place. Which region they mean is known only once the cloud is.
+pub struct Place {
+    span: Span,
+    regions: Vec<String>,
+    /// The region is named itself, so it stands whatever the cloud.
+    is_region: bool,
+    is_sure: bool,
 }
 
-pub fn is_cloud(word: &str) -> bool {
-    NAMINGS.iter().any(|(cloud, _)| *cloud == word)
-}
-
-pub fn read(text: &mut Text, fields: &[Field]) -> Vec<Candidate> {
-    let Some(field) = fields.iter().find(|it| it.is_region) else { return Vec::new() };
-    let mut candidates = Vec::new();
-    for at in 0..text.words.len() {
-        let word = &text.words[at];
-        let follows_name = text.previous(&(at..at + 1)).is_some_and(|it| it.term() == "name");
-        if word.role != Role::Free || follows_name || cloud_of(&word.meaning).is_none() {
+pub fn find(text: &mut Text, fields: &[Field]) -> Vec<Place> {
+    let (mut found, mut at) = (Vec::<Place>::new(), 0);
+    while at < text.words.len() && fields.iter().any(|it| it.is_region) {
+        let Some(place) = place_at(text, at, fields) else {
+            at += 1;
             continue;
+        };
+        at = place.span.end;
+        // "Frankfurt, Germany" and "US East (N. Virginia)" are one place each.
+        let is_shared = |it: &&mut Place| it.regions.iter().any(|it| place.regions.contains(it));
+        match found.last_mut().filter(|it| it.span.end == place.span.start).filter(is_shared) {
+            Some(wider) => {
+                wider.regions.retain(|it| place.regions.contains(it));
+                (wider.span.end, wider.is_region) = (at, wider.is_region || place.is_region);
+            }
+            None => found.push(place),
         }
-        // "backup region us-east-1" and "replicated to us-east-1" are about something else.
-        let mut before = text.before(at).map(|it| &text.words[it]);
-        let is_elsewhere = before.next().is_some_and(|it| it.is("region location to"))
-            && before.next().is_some_and(|it| it.is_unknown() && !it.is_literal());
-        let is_labelled = text.previous(&(at..at + 1)).is_some_and(|it| it.is("region location"));
-        let span = at - usize::from(is_labelled)..at + 1;
-        candidates.push(Candidate {
-            field: field.path.clone(),
-            value: word.meaning.clone().into(),
-            span: span.clone(),
-            form: Form::Plain,
-            is_sure: !is_elsewhere,
-        });
-        text.mark(span, Role::Value);
     }
-    candidates
+
+    let are_users = found.iter().map(|it| is_where_users_are(text, &it.span)).collect_vec();
+    let own =
+        || found.iter().zip(&are_users).filter(|(_, is_of_users)| !**is_of_users).map(|(it, _)| it);
+    let are_wider = found.iter().map(|wide| own().any(|it| wide.is_narrowed_by(it))).collect_vec();
+
+    // The users' place is passed over if the resource has its own, and is otherwise worth a question.
+    let mut places = Vec::new();
+    for (mut place, is_of_users, is_wider) in izip!(found, &are_users, are_wider) {
+        place.is_sure &= !is_of_users;
+        let is_labelled = text.previous(&place.span).is_some_and(|it| it.is("region location"));
+        place.span.start -= usize::from(is_labelled);
+        text.mark(place.span.clone(), Role::Value);
+        if !is_wider && (!is_of_users || are_users.iter().all(|it| *it)) {
+            places.push(place);
+        }
+    }
+    places
+}
+
+/// "in Iceland", once nothing else has a use for the word.
+pub fn unknown(text: &mut Text) -> Option<Place> {
+    let is_proper = |word: &Word| {
+        let mut letters = word.written.chars();
+        word.is_unknown()
+            && !word.is_literal()
+            && letters.next().is_some_and(char::is_uppercase)
+            && letters.all(char::is_lowercase)
+    };
+    let at = (1..text.words.len())
+        .find(|at| text.words[at - 1].is("in") && is_proper(&text.words[*at]))?;
+    let span =
+        at..text.after(at).take_while(|it| is_proper(&text.words[*it])).last().unwrap_or(at) + 1;
+    text.mark(span.clone(), Role::Value);
+    Some(Place { span, regions: Vec::new(), is_region: false, is_sure: false })
+}
+
+fn place_at(text: &Text, at: usize, fields: &[Field]) -> Option<Place> {
+    let (word, before) = (&text.words[at], || text.before(at).map(|it| &text.words[it]));
+    let is_name =
+        before().find(|it| !it.is("it is")).is_some_and(|it| it.term() == "name" || it.is("call"));
+    if word.role != Role::Free || is_name {
+        return None;
+    }
+    // "backup region us-east-1" and "replicated to us-east-1" are about something else.
+    let is_elsewhere = before().next().is_some_and(|it| it.is("region location to"))
+        && before().nth(1).is_some_and(|it| it.is_unknown() && !it.is_literal());
+    let place =
+        |span, regions, is_region| Some(Place { span, regions, is_region, is_sure: !is_elsewhere });
+    if cloud_of(&word.meaning).is_some() {
+        return place(at..at + 1, vec![word.meaning.clone()], true);
+    }
+
+    let spans = (at + 1..=text.after(at).end.min(at + LONGEST_PLACE)).rev().map(|end| at..end);
+    let spans = spans.filter(|it| {
+        text.words[it.clone()].iter().all(|it| it.role == Role::Free && !it.is_quoted)
+    });
+    // "Give us a" does not spell a country.
+    let mut spans = spans.filter(|it| !text.words[it.end - 1].is("a"));
+    let (span, regions) =
+        spans.find_map(|it| Some((it.clone(), places::regions_in(&text.quote(&it))?)))?;
+    let written = text.quote(&span);
+    let is_pronoun = written == "us" && !before().next().is_some_and(|it| it.is("the in"));
+    let is_choice = |it: &Value| it.as_str().is_some_and(|it| it.eq_ignore_ascii_case(&written));
+    if is_pronoun || fields.iter().flat_map(Field::choices).any(is_choice) {
+        return None;
+    }
+    place(span, regions.iter().map(|it| (*it).to_owned()).collect(), false)
+}
+
+/// "for clients in Ohio", "our users are mostly in Japan", "for EU customers", "peered with Paris".
+fn is_where_users_are(text: &Text, place: &Span) -> bool {
+    let are_users = |it: &Word| it.role == Role::Free && vocabulary::has(USERS, it.term());
+    let before = text.before(place.start).map(|it| &text.words[it]);
+    let mut phrase = before.take_while(|it| it.role == Role::Free && !it.is("for with but so"));
+    // In "for users in Ohio in Oregon", only the first is theirs.
+    let links = text.before(place.start).take_while(|it| !are_users(&text.words[*it]));
+    let is_theirs = links.filter(|it| text.words[*it].is("in at across from")).count() == 1;
+    let mut free =
+        text.before(place.start).map(|it| &text.words[it]).take_while(|it| it.role == Role::Free);
+    let is_other_end = free.any(|it| vocabulary::has(CONNECTING, it.term()));
+    is_other_end || text.next(place).is_some_and(are_users) || is_theirs && phrase.any(are_users)
+}
+
+impl Place {
+    /// In "we launch in Japan, so use Osaka", the first adds nothing.
+    fn is_narrowed_by(&self, other: &Self) -> bool {
+        let is_within = other.regions.iter().all(|it| self.regions.contains(it));
+        is_within && (other.regions.len(), self.span.start) < (self.regions.len(), other.span.start)
+    }
+
+    /// One for each region that it may mean. With no `cloud` that is any cloud's, and none is sure.
+    pub fn candidates(&self, field: &Field, cloud: Option<&str>) -> Vec<Candidate> {
+        let is_offered = |region: &str| {
+            field.choices().is_empty() || field.choices().iter().any(|it| it == region)
+        };
+        let fits = |it: &&String| {
+            self.is_region || is_offered(it) && cloud.is_none_or(|own| cloud_of(it) == Some(own))
+        };
+        let regions =
+            self.regions.iter().filter(fits).map(|it| Value::from(it.as_str())).collect_vec();
+        let is_settled = self.is_region || cloud.is_some() || !field.choices().is_empty();
+        let is_sure = self.is_sure && is_settled && regions.len() == 1;
+        let values = if regions.is_empty() { vec![Value::Null] } else { regions };
+        let candidate = |value| Candidate {
+            field: field.path.clone(),
+            value,
+            span: self.span.clone(),
+            form: Form::Plain,
+            is_sure,
+        };
+        values.into_iter().map(candidate).collect()
+    }
 }

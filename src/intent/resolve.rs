@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::body::{self, add_required, put};
@@ -21,6 +22,8 @@ struct Resolver<'a> {
     fields: &'a [Field<'a>],
     values: BTreeMap<FieldPath, Value>,
     regions: Vec<Value>,
+    /// The labels that the Composition is not to have.
+    denied: Vec<(String, String)>,
     questions: Vec<Question>,
 }
 
@@ -32,8 +35,8 @@ pub fn request(
     setting: &Setting,
 ) -> (Value, Vec<Question>) {
     let (product, action) = (subject.product, subject.action);
-    let (values, regions, questions) = Default::default();
-    let mut resolver = Resolver { product, fields, values, regions, questions };
+    let (values, regions, denied, questions) = Default::default();
+    let mut resolver = Resolver { product, fields, values, regions, denied, questions };
     let mut by_field: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (polarity, candidate) in judged {
         by_field.entry(candidate.field.clone()).or_default().push((polarity, candidate));
@@ -136,7 +139,7 @@ impl Resolver<'_> {
             && !affirmed.is_empty()
             && !affirmed.iter().any(|it| negated.contains(it));
         let quotes: Vec<_> =
-            said.iter().map(|(_, it)| format!("\"{}\"", text.quote(&it.span))).collect();
+            said.iter().map(|(_, it)| format!("\"{}\"", text.quote(&it.span))).dedup().collect();
         let quotes = quotes.join(" and ");
 
         let message = if action == Action::Update && is(|it| it.is_list || it.is_in_list()) {
@@ -152,6 +155,12 @@ impl Resolver<'_> {
         {
             self.regions = affirmed;
             return;
+        } else if let Some(key) =
+            compositions::label_key(path).filter(|_| affirmed.is_empty() && uncertain.is_empty())
+        {
+            return self.denied.extend(negated.iter().map(|it| (key.to_owned(), shown(it))));
+        } else if is(|it| it.is_region) && uncertain == [Value::Null] && affirmed.is_empty() {
+            format!("No region of its cloud is known in {quotes}. Which is it to be?")
         } else if *path == "composition".into() {
             let message = format!("No way of building it is marked as {quotes}. Which will do?");
             return self.ask(compositions::question(message, &self.product.compositions));
@@ -209,8 +218,10 @@ impl Resolver<'_> {
             self.fields.iter().filter(|it| it.is_region).filter_map(|it| self.values.get(&it.path));
         let mut regions: Vec<_> = in_spec.chain(&self.regions).map(Value::as_str).collect();
         regions.resize(regions.len().max(1), None);
-        let chosen: Result<Vec<_>, _> =
-            regions.into_iter().map(|it| compositions::choose(self.product, &labels, it)).collect();
+        let chosen: Result<Vec<_>, _> = regions
+            .into_iter()
+            .map(|it| compositions::choose(self.product, &labels, &self.denied, it))
+            .collect();
         chosen.map_err(|question| self.ask(question)).ok()?.pop()?
     }
 

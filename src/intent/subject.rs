@@ -147,10 +147,16 @@ fn action(
     let is_verb = |it: &Word| [CREATING, UPDATING, DELETING].iter().any(|verbs| it.is(verbs));
     // The last one, since "I want to delete" is about deleting.
     let verb = earlier.iter().rposition(is_verb);
+    // "I don't need replicas, just a cache" denies only the replicas.
+    let is_aside = |at: &usize| {
+        earlier[*at].is("need want") && earlier[*at].clause < text.words[noun.start].clause
+    };
+    let is_denied_at = |at: &usize| text.before(*at).any(|it| text.words[it].is_negation());
+    let verb = verb.filter(|at| !(is_aside(at) && is_denied_at(at)));
     let opens_question = text.words.first().is_some_and(|it| it.is(ASKING));
     let is_other_action =
         text.before(noun.start).any(|it| text.words[it].is(ASKING) && !text.words[it].is_filler());
-    let is_denied = verb.is_some_and(|at| text.before(at).any(|it| text.words[it].is_negation()));
+    let is_denied = verb.as_ref().is_some_and(is_denied_at);
     if opens_question || is_other_action || is_denied {
         return Err(which_action(NO_ACTION));
     }

@@ -16,14 +16,16 @@ static PIECES: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#""[^"]+"|`[^`]+`|\B'[^']+'\B|[<>]=|(?:\d,\d|[^\s,;()!?="`])+|[\S\n]"#)
 });
 static SPACED_RANGE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(\s\d+) - (\d)"));
+static ABBREVIATION: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\b(n|st)\. "));
 /// Words that are several, each with what stands for it.
-static COMPOUNDS: LazyLock<[(Regex, &str); 6]> = LazyLock::new(|| {
+static COMPOUNDS: LazyLock<[(Regex, &str); 7]> = LazyLock::new(|| {
     [
         (r"^([A-Za-z]+):([^:/]+)$", "$1 = $2"),
         (r"^(\d+)-(\d+)(?:-?([A-Za-z]+))?$", "$1 to $2 $3"),
         (r"(?i)^(\d+|one|two|three|four|five|six|seven)-([a-z]+)$", "$1 $2"),
         (r"(?i)^(non|no)-(.+)$", "non $2"),
         (r"(?i)^(.+)-(compliant|sized|based|enabled)$", "$1 $2"),
+        (r"(?i)^(aws|amazon|azure|gcp|google)'s$", "$1"),
         (r"(?i)^v(\d[\d.]*)$", "version $1"),
     ]
     .map(|(whole, parts)| (pattern(whole), parts))
@@ -36,6 +38,9 @@ pub fn words_of(sentence: &str) -> Vec<Word> {
         .replace(['–', '‑'], "-")
         .replace('—', ",")
         .replace(['\u{feff}', '\u{200b}'], "");
+    // The dot of "N. Virginia" and "the U.S." ends no sentence.
+    let plain = plain.replace("U.S.", "US").replace("U.K.", "UK");
+    let plain = ABBREVIATION.replace_all(&plain, "$1 ");
     let plain = SPACED_RANGE.replace_all(&plain, "$1 to $2");
     let mut tokenizer = Tokenizer::default();
     PIECES.find_iter(&plain).for_each(|piece| tokenizer.take(piece.as_str()));
@@ -59,7 +64,8 @@ impl Tokenizer {
         let word = piece.trim_end_matches(['.', ':', '\'']);
         let lower = word.to_lowercase();
         let is_name = self.words.last().filter(|it| it.clause == self.clause).is_some_and(|it| {
-            it.is("named called") && !vocabulary::has("after as like the", &lower)
+            it.is("named called")
+                && !vocabulary::has("after as like the from by via when with in on", &lower)
                 || it.is("name") && !vocabulary::is_filler(&lower)
         });
         if word == "=" {

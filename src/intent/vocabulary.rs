@@ -13,6 +13,7 @@ const SYNONYMS: &[(&str, &str)] = &[
     ),
     ("storage", "disk|disks|disk space|ssd"),
     ("memory", "ram"),
+    ("cidr", "range|address range|ip range|cidr range|cidr block"),
     ("retention", "retain|retained|retaining|keep|keeps|keeping|kept"),
     ("expire", "expires|expiring|expiry|expiration"),
     ("allow", "allowed|allowing|allows"),

@@ -89,6 +89,11 @@ impl Access {
         self.granted(caller, |grant, who| grant.allows(who, right, scope))
     }
 
+    /// The namespaces that any grant names outright.
+    pub fn named_namespaces(&self) -> impl Iterator<Item = String> {
+        self.0.iter().flat_map(|it| it.namespaces.names())
+    }
+
     pub fn allows_all(&self, caller: &Caller, right: Right, scopes: &[Scope]) -> bool {
         scopes.iter().all(|scope| self.allows(caller, right, scope))
     }

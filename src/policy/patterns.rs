@@ -18,6 +18,11 @@ impl Patterns {
         self.matches(id) || id.split_once('.').is_some_and(|(kind, _)| self.matches(kind))
     }
 
+    /// Those that have no wildcard.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(WildMatch::pattern).filter(|it| !it.contains(['*', '?']))
+    }
+
     /// Whether `pattern` itself is in the list.
     pub fn lists(&self, pattern: &str) -> bool {
         self.0.iter().any(|listed| listed.pattern() == pattern)

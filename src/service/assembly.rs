@@ -93,7 +93,11 @@ pub async fn start(parts: Parts, tasks: &Tasks) -> store::Result<(Service, Backe
         async move { follower.follow_merges(&followed).await },
     );
 
-    let products = Products { inventory: inventory.clone(), access: access.clone() };
+    let products = Products {
+        directory: planner.directory.clone(),
+        inventory: inventory.clone(),
+        access: access.clone(),
+    };
     let fixes = Fixes {
         store: store.clone(),
         inventory: inventory.clone(),

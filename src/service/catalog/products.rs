@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::catalog::{Broken, Product};
 use crate::cluster::ControlPlane;
 use crate::intent;
-use crate::inventory::Inventory;
+use crate::inventory::{Directory, Inventory};
 use crate::model::{
     Action, Caller, ControlPlaneId, Page, Paging, Problem, ProblemKind, ProductId, ResourceId,
 };
@@ -44,6 +44,7 @@ impl Offer {
 pub struct Products {
     pub(in crate::service) inventory: Arc<Inventory>,
     pub(in crate::service) access: Arc<Access>,
+    pub(in crate::service) directory: Arc<Directory>,
 }
 
 impl Products {

@@ -16,11 +16,14 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::support::app::{App, SIMULATED, each, faults, text, token, usual_access, with};
+use crate::support::app::{App, SIMULATED, cache, each, faults, text, token, usual_access, with};
 use crate::support::needs;
 
 const OWN_FIELDS: [&str; 8] =
     ["name", "namespace", "composition", "regions", "ttl", "confirm", "changes", "spec"];
+
+const TEAMS_NAMESPACES: &[&str] =
+    &["default", "payments", "search", "checkout-staging", "checkout-prod"];
 
 fn path(label: &str) -> String {
     let is_own = OWN_FIELDS.contains(&label.split('.').next().unwrap());
@@ -82,10 +85,10 @@ fn differences(labels: &str, draft: &Value) -> Vec<String> {
     found
 }
 
-fn serve(catalog: &str) -> App {
+fn serve(catalog: &str, namespaces: &[&str]) -> App {
     let config = SIMULATED.replace("sandbox = true", &format!("sandbox = true\n{catalog}"));
     let placement = "[[placements]]\ndefault_namespace = 'default'\n";
-    App::serve(&[&config, placement, &usual_access(&["*"])].concat())
+    App::serve(&[&config, placement, &usual_access(namespaces)].concat())
 }
 
 async fn check(app: App, section: &str, at_least: usize) {
@@ -93,6 +96,7 @@ async fn check(app: App, section: &str, at_least: usize) {
         include_str!("sentences/first.txt"),
         include_str!("sentences/harder.txt"),
         include_str!("sentences/everyday.txt"),
+        include_str!("sentences/places.txt"),
     ];
     let sections =
         sets.iter().flat_map(|set| set.split("\n[").filter_map(|it| it.strip_prefix(section)));
@@ -121,13 +125,76 @@ async fn check(app: App, section: &str, at_least: usize) {
 
 #[tokio::test]
 async fn sentences_about_the_starter_products_give_the_right_draft_or_a_question() {
-    check(serve(""), "starter]", 50).await;
+    check(serve("", &["*"]), "starter]", 50).await;
 }
 
 #[tokio::test]
 async fn sentences_about_public_products_give_the_right_draft_or_a_question() {
     let Some(xrds) = needs::shared("corpus/xrds") else { return };
-    check(serve(&format!("catalog = {xrds:?}")), "corpus]", 20).await;
+    check(serve(&format!("catalog = {xrds:?}"), &["*"]), "corpus]", 20).await;
+}
+
+#[tokio::test]
+async fn sentences_about_places_and_teams_give_the_right_draft_or_a_question() {
+    check(serve("", TEAMS_NAMESPACES), "teams]", 60).await;
+}
+
+/// The rules must not be tuned to these, or their figure says nothing of new sentences.
+#[tokio::test]
+async fn held_out_sentences_do_as_well_as_the_docs_say() {
+    let app = serve("", TEAMS_NAMESPACES).ready().await;
+    let cases =
+        include_str!("sentences/held-out.txt").lines().filter_map(|it| it.split_once(" => "));
+    let (mut right, mut misses) = (0, Vec::new());
+    for (sentence, labels) in cases {
+        let draft =
+            app.post("developer", "/v1/intents", &json!({"text": sentence})).await.expect(200);
+        let mut found = differences(labels, &draft);
+        let is_needed = |it: &&Value| {
+            let is_labelled = |label: &str| {
+                label.strip_prefix('?').is_some_and(|field| it["field"] == path(field))
+            };
+            let is_lacking = ["What is it called?", "This is required"]
+                .iter()
+                .any(|words| text(&it["message"]).starts_with(words));
+            is_lacking || labels.split(' ').any(is_labelled)
+        };
+        let questions = draft["questions"].as_array().unwrap().iter();
+        found.extend(
+            questions.filter(|it| !is_needed(it)).map(|it| format!("NEEDLESS {}", it["field"])),
+        );
+        right += usize::from(found.is_empty());
+        misses.extend((!found.is_empty()).then(|| format!("{sentence}\n  {found:?}\n  {draft}")));
+    }
+    let report = format!("{right} are right, and these are not:\n{}", misses.join("\n"));
+    assert!(right >= 32 && report.matches("WRONG").count() <= 1, "{report}");
+    println!("{report}");
+}
+
+#[tokio::test]
+async fn only_a_namespace_that_the_caller_may_request_in_is_taken_or_offered() {
+    let grant =
+        "[[grants]]\ngroups = ['others']\nrights = ['request']\nnamespaces = ['merger-acme']\n";
+    let app = App::serve(&[SIMULATED, grant, &usual_access(&["payments"])].concat());
+    let intent = json!({"text": "a cache in Ohio for merger"});
+    let draft = app.post("developer", "/v1/intents", &intent).await.expect(200);
+    assert_eq!(
+        (&draft["request"]["namespace"], &draft["ignored"]),
+        (&Value::Null, &json!(["merger"]))
+    );
+    assert!(!draft.to_string().contains("acme"), "{draft}");
+
+    // In the sandbox any name may be a namespace, so it is asked about until it has a resource.
+    let (app, intent) = (App::dev(), json!({"text": "a cache in Ohio for payments called a"}));
+    let draft = app.post("developer", "/v1/intents", &intent).await.expect(200);
+    let asked = draft["questions"].as_array().unwrap().iter().find(|it| it["field"] == "namespace");
+    assert_eq!(asked.unwrap()["options"], json!(["payments"]));
+    app.provision(&cache("payments", "cart")).await;
+    let draft = app.post("developer", "/v1/intents", &intent).await.expect(200);
+    assert_eq!(
+        (&draft["request"]["namespace"], &draft["questions"]),
+        (&json!("payments"), &json!([]))
+    );
 }
 
 #[tokio::test]

@@ -1,0 +1,102 @@
+//! A namespace that is told by its bare name or by its team, as in "for payments".
+
+use itertools::Itertools;
+
+use super::candidate::{Candidate, Form};
+use super::setting::Namespaces;
+use super::subject::Subject;
+use super::text::{Span, Text};
+use super::word::Role;
+use crate::model::Action;
+
+const TEAM: &str = "team team's teams squad group folks people crew";
+
+/// A word that may be a namespace, and what stands around it.
+struct Mention {
+    /// With "team", if that is beside it.
+    span: Span,
+    /// "the payments team", "team payments".
+    is_team: bool,
+    /// "for payments".
+    is_purpose: bool,
+    /// "in payments", "owned by payments", "payments needs".
+    is_placed: bool,
+    /// "for checkout sessions" may only tell what it is for.
+    goes_on: bool,
+}
+
+pub fn read(text: &mut Text, subject: &Subject, namespaces: &Namespaces) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    for at in 0..text.words.len() {
+        let Some(Mention { span, is_team, is_purpose, is_placed, goes_on }) =
+            mention_at(text, at, subject)
+        else {
+            continue;
+        };
+        let name = text.words[at].meaning.trim_end_matches("'s").to_owned();
+        let mut meant = namespaces.called(&name);
+        let is_known = !meant.is_empty();
+        if !is_known && is_purpose && !goes_on && (is_team || (namespaces.may_be_new)(&name)) {
+            meant.push(&name);
+        }
+        if let Ok(only) =
+            meant.iter().filter(|it| is_environment_named(text, it, &name)).exactly_one()
+        {
+            meant = vec![only];
+        }
+        // One that is known is asked about even with no such cue, and never passed over.
+        let is_sure =
+            is_known && meant.len() == 1 && (is_team || is_purpose || is_placed) && !goes_on;
+        candidates.extend(meant.iter().map(|it| Candidate {
+            field: "namespace".into(),
+            value: (*it).into(),
+            span: span.clone(),
+            form: Form::Plain,
+            is_sure,
+        }));
+        if is_known {
+            text.mark(span, Role::Value);
+        }
+    }
+    // Beside a namespace that is certain, "for sessions" is only a purpose.
+    if candidates.iter().any(|it| it.is_sure) {
+        candidates.retain(|it| it.is_sure);
+    }
+    candidates
+}
+
+fn mention_at(text: &Text, at: usize, subject: &Subject) -> Option<Mention> {
+    let (word, next) = (&text.words[at], text.next(&(at..at + 1)));
+    let leads = text.previous(&(at..at + 1)).is_some_and(|it| it.is(TEAM));
+    let follows = next.is_some_and(|it| it.is(TEAM));
+    let mut before = text
+        .before(at)
+        .filter(|it| !text.words[*it].is("the our my it") && !text.words[*it].is(TEAM));
+    let (opener, verb) = (before.next(), before.next());
+    let opens = |words| opener.is_some_and(|it| text.words[it].is(words));
+    let is_beside_product = at == subject.span.end || at + 1 == subject.span.start;
+    let is_name = opens("name call") || is_beside_product && subject.action != Action::Create;
+    if !word.is_unknown() || word.is_quoted || word.is(TEAM) || word.is("default") || is_name {
+        return None;
+    }
+    let owned = verb.filter(|it| opens("by to") && text.words[*it].is("owned belongs belonging"));
+    Some(Mention {
+        span: owned.unwrap_or(at - usize::from(leads))..at + 1 + usize::from(follows),
+        is_team: leads || follows,
+        is_purpose: opens("for"),
+        is_placed: opens("in into under to")
+            || owned.is_some()
+            || next.is_some_and(|it| it.is("need needs want wants")),
+        goes_on: !follows && next.is_some_and(|it| it.is_unknown()),
+    })
+}
+
+/// Whether the text asks for the rest of the namespace's name: "production" for `checkout-prod`.
+fn is_environment_named(text: &Text, namespace: &str, team: &str) -> bool {
+    let rest = Text::terms_of(&namespace.replacen(team, "", 1));
+    let is_said = |term: &String| {
+        let mut places = (0..text.words.len()).filter(|it| text.words[*it].term() == term);
+        places.any(|at| !text.before(at).any(|it| text.words[it].is_negation()))
+    };
+    !rest.is_empty() && rest.iter().all(is_said)
+}
