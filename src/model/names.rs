@@ -113,6 +113,15 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// As patterns match it.
+    pub fn namespace_or_dash(&self) -> &str {
+        self.namespace.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE)
+    }
+
+    pub fn owner_or_dash(&self) -> &str {
+        self.owner.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE)
+    }
+
     /// Whether the two are in one namespace or, where there is none, of one owner.
     pub fn adjoins(&self, other: &Self) -> bool {
         (&self.control_plane, &self.namespace) == (&other.control_plane, &other.namespace)

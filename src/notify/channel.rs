@@ -12,7 +12,7 @@ use super::post::{Failure, post};
 use super::{slack, teams};
 use crate::auth::is_secure_channel;
 use crate::http_client;
-use crate::model::{ResourceId, Scope};
+use crate::model::Scope;
 use crate::policy::Patterns;
 use crate::secret::Secret;
 
@@ -103,8 +103,7 @@ impl Channel {
     }
 
     pub fn covers(&self, scope: &Scope) -> bool {
-        let [owner, namespace] = [&scope.owner, &scope.namespace]
-            .map(|it| it.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE));
+        let (owner, namespace) = (scope.owner_or_dash(), scope.namespace_or_dash());
         self.owners.matches(&owner.to_lowercase()) && self.namespaces.matches(namespace)
     }
 

@@ -11,7 +11,7 @@ use url::Url;
 
 use super::post::{Failure, post};
 use crate::http_client;
-use crate::model::{ResourceId, Scope};
+use crate::model::Scope;
 use crate::policy::Patterns;
 
 const SHORTEST_SECRET: usize = 16;
@@ -42,9 +42,7 @@ impl Webhook {
     }
 
     pub fn wants(&self, scopes: &[Scope]) -> bool {
-        scopes.iter().all(|it| {
-            self.namespaces.matches(it.namespace.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE))
-        })
+        scopes.iter().all(|it| self.namespaces.matches(it.namespace_or_dash()))
     }
 
     /// `id` is the same in each try, so that the receiver can tell a repeat.

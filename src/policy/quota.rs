@@ -64,8 +64,7 @@ impl Quota {
 
     /// The team that a resource counts for, if it counts. Those with none share one allowance.
     pub fn team_of<'a>(&self, scope: &'a Scope) -> Option<&'a str> {
-        let [owner, namespace] = [&scope.owner, &scope.namespace]
-            .map(|it| it.as_deref().unwrap_or(ResourceId::CLUSTER_SCOPE));
+        let (owner, namespace) = (scope.owner_or_dash(), scope.namespace_or_dash());
         let counts = self.covers(&scope.control_plane)
             && self.products.matches_product(&scope.product)
             && self.namespaces.matches(namespace)

@@ -12,7 +12,7 @@ use crate::client::failure::{Exit, Failure, Result};
 use crate::client::files::Documents;
 use crate::client::views::layout::fault;
 use crate::client::views::requests::effect;
-use crate::client::wire::{Plan, Reply, Request, Resource};
+use crate::client::wire::{Fault, Plan, Reply, Request, Resource};
 
 /// A request that is still to be planned or submitted.
 #[derive(Default)]
@@ -50,8 +50,7 @@ impl Draft {
         if plan.valid {
             return Ok(plan);
         }
-        let lines = plan.errors.iter().map(fault).collect();
-        Err(Failure { exit: Exit::RefusedOrFailed, lines, body: plan.json })
+        Err(refusal(&plan, &plan.errors))
     }
 
     /// The names of what it deletes, if the server wants them repeated.
@@ -61,8 +60,7 @@ impl Draft {
         let (unconfirmed, others): (Vec<_>, Vec<_>) =
             plan.errors.iter().partition(|it| it.field.to_string().ends_with("confirm"));
         if !others.is_empty() {
-            let lines = others.into_iter().map(fault).collect();
-            return Err(Failure { exit: Exit::RefusedOrFailed, lines, body: plan.json });
+            return Err(refusal(&plan, others));
         }
         let deleted = plan.effect.changes.iter().filter(|it| it.action == "delete");
         Ok((!unconfirmed.is_empty()).then(|| deleted.map(|it| &it.id.name).join(",")))
@@ -98,6 +96,11 @@ impl Draft {
         }
         conclude(context, request, how).await
     }
+}
+
+fn refusal<'a>(plan: &Reply<Plan>, errors: impl IntoIterator<Item = &'a Fault>) -> Failure {
+    let lines = errors.into_iter().map(fault).collect();
+    Failure { exit: Exit::RefusedOrFailed, lines, body: plan.json.clone() }
 }
 
 pub async fn plan(context: &Context<'_>, args: Manifests) -> Result<()> {

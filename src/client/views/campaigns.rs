@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::layout::{self, fault, field_change, labelled, state};
 use super::requests::approval;
+use super::resources;
 use crate::client::wire::{Campaign, CampaignPlan, Member};
 use crate::model::{PartAction, text};
 
@@ -17,7 +18,7 @@ fn members(width: Option<u16>, members: &[Member]) -> String {
             .chain(parts.map(|part| format!("{} {part}", part.action)))
             .chain(it.approvals.iter().map(|it| format!("approval {}", approval(it))))
             .join("; ");
-        let name = it.id.namespace.iter().chain([&it.id.name]).join("/");
+        let name = resources::name(&it.id);
         vec![
             name,
             it.wave.to_string(),

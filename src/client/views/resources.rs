@@ -10,7 +10,7 @@ use crate::manifest;
 use crate::model::ResourceId;
 
 /// As commands take it: `payments/cart`.
-fn name(id: &ResourceId) -> String {
+pub fn name(id: &ResourceId) -> String {
     id.namespace.iter().chain([&id.name]).join("/")
 }
 
